@@ -1,0 +1,48 @@
+"""Each module has `run(solr_url, scratch)`, which yields figures. `python3 run.py benchmark NAME` runs one."""
+
+import subprocess
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import NamedTuple
+
+import psutil
+
+from harness.site import Site
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    unit: str
+    target: str = ""
+
+
+def seconds(work: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    work()
+    return time.perf_counter() - started
+
+
+def peak_megabytes(site: Site, *arguments: object) -> float:
+    """The largest resident size that the command, or any one of its workers, reaches."""
+    peak = 0
+    finished = threading.Event()
+    process = subprocess.Popen(
+        site.command(*arguments), env=site.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+
+    def watch() -> None:
+        nonlocal peak
+        while not finished.wait(0.02):
+            with suppress(psutil.Error):
+                command = psutil.Process(process.pid)
+                peak = max(peak, *(each.memory_info().rss for each in (command, *command.children())))
+
+    threading.Thread(target=watch, daemon=True).start()
+    errors = process.communicate()[1]
+    finished.set()
+    if process.returncode:
+        raise RuntimeError(errors.decode())
+    return peak / 1e6

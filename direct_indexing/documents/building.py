@@ -1,0 +1,88 @@
+"""A record and its circumstances in, Solr documents out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import repeat
+
+import orjson
+
+from direct_indexing.documents import derived, fields
+from direct_indexing.documents.columns import Columns, Layout, pack, to_columns
+from direct_indexing.reading.records import GROUPS, LINE, Record, group
+from solr.fields import Document, Kind
+
+_SUMMED = frozenset(
+    field.name for field in (*fields.ACTIVITY_FIELDS, *fields.ORGANISATION_FIELDS) if field.kind is Kind.NUMBER
+)
+_INDEXED_CONTEXT = frozenset(field.name for field in fields.INDEXED_CONTEXT)
+_CARRIED_CONTEXT = {field.name: field.many for field in fields.CARRIED_CONTEXT}
+
+
+@dataclass(frozen=True)
+class Circumstances:
+    """Everything outside a record that shapes its documents."""
+
+    key: str
+    dataset_fields: Document
+    duplicate: bool
+    load_stamp: int
+    codelists: derived.Codelists
+
+
+def build(kind: str, record: Record, circumstances: Circumstances) -> Iterator[tuple[str, Iterable[bytes]]]:
+    """Each core with its documents as JSON. The record is used up, and each core's must be taken in turn."""
+    record |= circumstances.dataset_fields
+    if circumstances.duplicate:
+        record["duplicate"] = True
+    derived.add_names(record, kind, circumstances.codelists)
+    of_transactions: list[Document] = []
+    if kind == "activity":
+        derived.add_activity_fields(record)
+        of_activity, of_transactions = derived.either_level(record)
+        record |= of_activity
+    single, columns, layout = to_columns(record)
+    document = single | {"id": circumstances.key, "load_stamp": circumstances.load_stamp}
+    yield kind, [orjson.dumps(_packed(document, columns, layout, fields.LAYOUT.name))]
+
+    if cores := [core for core in fields.ROW_CORES if group(record, core)]:
+        # Serialised once, and spliced onto every row.
+        context = b"," + orjson.dumps(_context(single, columns, circumstances))[1:]
+        for core in cores:
+            extras = of_transactions if core == "transaction" else repeat({})
+            yield core, _rows(group(record, core), extras, circumstances.key, context, keeps_sizes=core == "result")
+
+
+def _packed(document: Document, columns: Columns, layout: Layout, layout_field: str) -> Document:
+    pack(columns, document, layout, _SUMMED)
+    if layout:
+        document[layout_field] = orjson.dumps(layout, option=orjson.OPT_SORT_KEYS).decode()
+    return document
+
+
+def _context(single: Document, columns: Columns, circumstances: Circumstances) -> Document:
+    carried = {
+        name: columns[name] if name in columns else [single[name]] if many else single[name]
+        for name, many in _CARRIED_CONTEXT.items()
+        if name in columns or name in single
+    }
+    document = {name: single[name] for name in _INDEXED_CONTEXT.intersection(single)} | {
+        "activity_id": circumstances.key,
+        "load_stamp": circumstances.load_stamp,
+        fields.CARRIED.name: orjson.dumps(carried).decode(),
+    }
+    indexed = {name: columns[name] for name in _INDEXED_CONTEXT.intersection(columns)}
+    return _packed(document, indexed, {}, fields.CONTEXT_LAYOUT.name)
+
+
+def _rows(
+    members: Iterable[Record], extras: Iterable[Document], key: str, context: bytes, keeps_sizes: bool
+) -> Iterator[bytes]:
+    for position, (row, extra) in enumerate(zip(members, extras, strict=False)):
+        if GROUPS in row:
+            row, columns, sizes = to_columns(row)
+            _packed(row, columns, sizes if keeps_sizes else {}, fields.LAYOUT.name)
+        else:
+            row.pop(LINE, None)
+        row |= extra
+        row["id"] = f"{key}-{position:05}"
+        yield orjson.dumps(row)[:-1] + context

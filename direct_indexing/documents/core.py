@@ -1,0 +1,149 @@
+"""Completes the documents of an IATI core as they are read: lays lists out, and adds what is not stored."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import orjson
+
+from direct_indexing.documents import columns, nested
+from direct_indexing.documents.columns import COUNTS, Layout
+from direct_indexing.documents.fields import (
+    CARRIED,
+    CONTEXT_LAYOUT,
+    CURRENT_DATASET_FIELDS,
+    LAYOUT,
+    LOAD_STAMP,
+    declare,
+    with_names,
+)
+from direct_indexing.documents.listings import dataset_document
+from direct_indexing.models import Dataset
+from direct_indexing.standard.nodes import Node, Repeats, underscored
+from direct_indexing.standard.tree import ACTIVITY
+from iaticloud.database import chunks
+from solr.fields import Core, Document, Field, Kind
+
+_LAYOUTS = (LAYOUT.name, CONTEXT_LAYOUT.name)
+_CURRENT = frozenset(field.name for field in CURRENT_DATASET_FIELDS)
+
+
+@dataclass(frozen=True)
+class Computed:
+    field: Field
+    compute: Callable[[Document, Layout], Any]
+
+
+class RecordCore(Core):
+    def __init__(self, name: str, fields: Iterable[Field], computed: Iterable[Computed] = (), **options: Any) -> None:
+        self._computed = {each.field.name: each for each in computed}
+        every = [*fields, *(each.field for each in self._computed.values()), *CURRENT_DATASET_FIELDS]
+        super().__init__(name, with_names(name, [*every, LAYOUT, LOAD_STAMP]), hides_duplicates=True, **options)
+
+    @cached_property
+    def _text_lists(self) -> frozenset[str]:
+        wordless = (Kind.NUMBER, Kind.INTEGER, Kind.DATE, Kind.BOOLEAN)
+        return frozenset(field.name for field in self.fields.values() if field.many and field.kind not in wordless)
+
+    def sources(self, fields: Iterable[Field]) -> set[str]:
+        found = super().sources(fields)
+        while computed := [self.fields[name] for name in found if self.fields[name].computed_from is not None]:
+            found = found - {field.name for field in computed} | super().sources(computed)
+        if any(self.fields[name].many for name in found):
+            found |= self.fields.keys() & _LAYOUTS
+        return found
+
+    def complete(self, documents: list[Document], wanted: frozenset[str]) -> None:
+        computed = [self._computed[name] for name in wanted & self._computed.keys()]
+        text_lists = wanted & self._text_lists
+        # An activity's rows share these texts, so each is parsed once.
+        layouts: dict[str, Layout] = {"": {}}
+        carried: dict[str, Document] = {}
+        needed = wanted.union(*(self.fields[name].computed_from or () for name in wanted))
+        for document in documents:
+            layout: Layout = orjson.loads(text) if (text := document.pop(LAYOUT.name, "")) else {}
+            columns.unpack(document, layout)
+            if (text := document.pop(CONTEXT_LAYOUT.name, "")) not in layouts:
+                layouts[text] = orjson.loads(text)
+            columns.unpack(document, layouts[text])
+            if text := document.pop(CARRIED.name, ""):
+                if text not in carried:
+                    carried[text] = {name: value for name, value in orjson.loads(text).items() if name in needed}
+                document.update(carried[text])
+            for each in computed:
+                if value := each.compute(document, layout):
+                    document[each.field.name] = value
+            # A gap is null among numbers and dates, and empty among texts.
+            for name in text_lists.intersection(document):
+                if None in document[name]:
+                    document[name] = [item or "" for item in document[name]]
+        if wanted & _CURRENT:
+            _add_current_dataset_fields(documents)
+
+
+def _add_current_dataset_fields(documents: list[Document]) -> None:
+    current = {}
+    for uids in chunks({document.get("dataset_id") for document in documents}):
+        for dataset in Dataset.objects.filter(uid__in=uids).select_related("publisher"):
+            values = {f"dataset_{name}": value for name, value in dataset_document(dataset).items()}
+            current[dataset.uid] = {
+                name: value[0] if isinstance(value, list) else value
+                for name, value in values.items()
+                if name in _CURRENT
+            }
+    for document in documents:
+        document.update(current.get(document.get("dataset_id", ""), {}))
+
+
+def json_fields() -> Iterator[Computed]:
+    def compute(node: Node, document: Document, layout: Layout) -> Any:
+        record = columns.to_records(Node("", children=(node,)), document, layout)[0]
+        if node.repeats is Repeats.NO:
+            return record and orjson.dumps(nested.as_json(node, record)).decode()
+        return [orjson.dumps(nested.as_json(node, member)).decode() for member in nested.group(record, node.field)]
+
+    for node in ACTIVITY.children:
+        if node.children or node.repeats is Repeats.YES:
+            field = declare(
+                f"json.{node.tag}",
+                Kind.STORED,
+                f"Each {node.tag} element as JSON.",
+                many=node.repeats is Repeats.YES,
+                computed_from=(LAYOUT.name, *(value.field for each, _ in node.walk() for value in each.values)),
+            )
+            yield Computed(field, partial(compute, node))
+
+
+def _index_list(dotted: str, description: str, sources: tuple[str, ...], compute: Any) -> Computed:
+    return Computed(declare(f"{dotted}-index", Kind.INTEGER, description, many=True, computed_from=sources), compute)
+
+
+def position_lists(*dotted: str, paired_with: str = "") -> Iterator[Computed]:
+    """`paired_with` names a list that has one item for each element, to cut off the narratives' translations."""
+
+    def compute(name: str, document: Document, layout: Layout) -> list[int]:
+        return nested.positions(document.get(name, ()))[: len(document.get(paired_with, ())) or None]
+
+    for each in dotted:
+        sources = tuple(filter(None, (underscored(each), paired_with)))
+        yield _index_list(each, f"Each element's position in {each}, or -1.", sources, partial(compute, sources[0]))
+
+
+def start_lists(*dotted: str) -> Iterator[Computed]:
+    def compute(name: str, document: Document, layout: Layout) -> list[int]:
+        return nested.first_positions(_sizes(layout, name))
+
+    for each in dotted:
+        description = f"For each parent, the position of its first {each}, or -1."
+        yield _index_list(each, description, (LAYOUT.name,), partial(compute, underscored(each)))
+
+
+def size_list(dotted: str) -> Computed:
+    description = f"How many {dotted} elements each parent has."
+    return _index_list(dotted, description, (LAYOUT.name,), lambda _, layout: _sizes(layout, underscored(dotted)))
+
+
+def _sizes(layout: Layout, name: str) -> list[int]:
+    sizes = layout.get(name + COUNTS)
+    return sizes if isinstance(sizes, list) else []

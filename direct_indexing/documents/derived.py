@@ -1,0 +1,139 @@
+"""Adds to a record the values that are not in the XML: code names, common dates and the like."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from direct_indexing.reading.records import GROUPS, Record, group
+from direct_indexing.standard.nodes import Node, Repeats, underscored
+from direct_indexing.standard.tree import TREES
+
+Codelists = Mapping[str, Mapping[str, str]]
+
+_DATE_TYPES = {"1": "start_planned", "2": "start_actual", "3": "end_planned", "4": "end_actual"}
+
+
+@dataclass(frozen=True)
+class _Label:
+    code: str
+    vocabulary: str
+    codelists: Mapping[str, str]
+    stand_in: str
+    field: str
+
+
+@dataclass(frozen=True)
+class _Labels:
+    own: list[_Label]
+    of_groups: dict[str, "_Labels"]
+
+
+def _labels(node: Node) -> _Labels:
+    own = [
+        _Label(
+            value.field,
+            "" if "" in value.codelists else f"{node.field}_vocabulary",
+            value.codelists,
+            f"{node.field}_narrative" if value.name == "code" else "",
+            underscored(value.label),
+        )
+        for value in node.values
+        if value.codelists
+    ]
+    of_groups: dict[str, _Labels] = {}
+    for child in node.children:
+        below = _labels(child)
+        if child.repeats is not Repeats.YES:
+            own += below.own
+            of_groups |= below.of_groups
+        elif below.own or below.of_groups:
+            of_groups[child.field] = below
+    return _Labels(own, of_groups)
+
+
+_LABELS = {kind: _labels(tree) for kind, tree in TREES.items()}
+NAMING_LISTS = frozenset(
+    name
+    for tree in TREES.values()
+    for node, _ in tree.walk()
+    for value in node.values
+    for name in (value.codelists or {}).values()
+)
+
+
+def add_names(record: Record, kind: str, codelists: Codelists) -> None:
+    _add_names([record], _LABELS[kind], codelists)
+
+
+def _add_names(records: Iterable[Record], labels: _Labels, codelists: Codelists) -> None:
+    for record in records:
+        for label in labels.own:
+            if label.code in record:
+                names = codelists.get(label.codelists.get(record.get(label.vocabulary, ""), ""))
+                if name := (names and names.get(record[label.code])) or record.get(label.stand_in, "")[:1000]:
+                    record[label.field] = name
+        if GROUPS in record:
+            for name, below in labels.of_groups.items():
+                if members := group(record, name):
+                    _add_names(members, below, codelists)
+
+
+def add_activity_fields(activity: Record) -> None:
+    if title := activity.get("title_narrative"):
+        titles = [activity, *group(activity, "title_narrative")]
+        english = (each["title_narrative"] for each in titles if each.get("title_narrative_lang", "")[:2] == "en")
+        activity["title_narrative_first"] = title
+        activity["title_narrative_display"] = next(english, title)
+    for entry in group(activity, "activity_date"):
+        if (name := _DATE_TYPES.get(entry.get("activity_date_type", ""))) and "activity_date_iso_date" in entry:
+            activity.setdefault(f"activity_date_{name}", entry["activity_date_iso_date"])
+    for end in ("start", "end"):
+        if day := activity.get(f"activity_date_{end}_actual") or activity.get(f"activity_date_{end}_planned"):
+            activity[f"activity_date_common_{end}"] = day
+    for marker in group(activity, "policy_marker"):
+        if code := marker.get("policy_marker_code"):
+            marker["policy_marker_combined"] = f"{code}__{marker.get('policy_marker_significance', 'n')}"[:1000]
+    for link in group(activity, "document_link"):
+        if codes := _codes(link, "document_link_category"):
+            link["document_link_category_codes_combined"] = ",".join(codes)[:1000]
+
+
+def _codes(record: Record, name: str) -> list[str]:
+    field = f"{name}_code"
+    return [member[field] for member in group(record, name) if field in member]
+
+
+def either_level(activity: Record) -> tuple[dict[str, Any], list[dict[str, Any]]]:
+    """The `any_*` fields of the activity, and of each of its transactions."""
+    places = {
+        "any_country_code": _codes(activity, "recipient_country"),
+        "any_region_code": _codes(activity, "recipient_region"),
+    }
+    places = {field: codes for field, codes in places.items() if codes}
+    sectors = _codes(activity, "sector")
+    inherited: dict[str, Any] = places | ({"any_sector_code": sectors} if sectors else {})
+    if "humanitarian" in activity:
+        inherited["any_humanitarian"] = activity["humanitarian"]
+    union = {field: set(codes) for field, codes in inherited.items() if field != "any_humanitarian"}
+    rows = []
+    for transaction in group(activity, "transaction"):
+        own: dict[str, Any] = {}
+        if country := transaction.get("transaction_recipient_country_code"):
+            own["any_country_code"] = [country]
+        if region := transaction.get("transaction_recipient_region_code"):
+            own["any_region_code"] = [region]
+        # A transaction's own place replaces both the countries and the regions of its activity.
+        replaced = places if own else ()
+        if GROUPS in transaction and (codes := _codes(transaction, "transaction_sector")):
+            own["any_sector_code"] = codes
+        for field, codes in own.items():
+            union.setdefault(field, set()).update(codes)
+        if "transaction_humanitarian" in transaction:
+            own["any_humanitarian"] = transaction["transaction_humanitarian"]
+        rows.append(
+            {field: inherited[field] for field in inherited if field not in replaced} | own if own else inherited
+        )
+    of_activity: dict[str, Any] = {field: sorted(codes) for field, codes in union.items()}
+    if flags := [each["any_humanitarian"] for each in (inherited, *rows) if "any_humanitarian" in each]:
+        of_activity["any_humanitarian"] = any(flags)
+    return of_activity, rows

@@ -1,0 +1,180 @@
+"""Every field of the cores that hold IATI records: the Standard's, from its tree, and the ones derived here."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from fnmatch import fnmatch
+from typing import Any
+
+from direct_indexing.documents.names import underscore_names
+from direct_indexing.standard.nodes import Form, Node, underscored
+from direct_indexing.standard.tree import ACTIVITY, ORGANISATION
+from solr.fields import Field, Kind, Name
+
+ROW_CORES = ("transaction", "budget", "result")
+
+
+def declare(dotted: str, kind: Kind, description: str = "", **options: Any) -> Field:
+    """A field known so far by its dotted name alone; `with_names` adds the others."""
+    options.setdefault("indexed", any(fnmatch(dotted, pattern) for pattern in _OFTEN_SEARCHED))
+    return Field(underscored(dotted), kind, aliases=(Name(dotted),), description=description, **options)
+
+
+def dotted_name(field: Field) -> str:
+    return field.aliases[0].text
+
+
+# These get an inverted index. The other codes, numbers and dates are searched by scanning their column, which is
+# slower for a rare value but costs far less to write.
+_OFTEN_SEARCHED = (
+    "hierarchy",
+    "activity-status.code",
+    "*humanitarian",
+    "*recipient-*.code",
+    "*sector.code",
+    "any_*",
+    "tag.code",
+    "transaction.transaction-type.code",
+    "*-org.narrative",
+    "dataset.name",
+    "activity_id",
+    "duplicate",
+)
+
+
+def standard_fields(node: Node) -> Iterator[Field]:
+    for element, many in node.walk():
+        for value in element.values:
+            searched = value.form in (Form.TEXT, Form.NAME) or value.field in _ALSO_IN_BARE_SEARCH
+            yield declare(value.dotted, value.form.kind, many=many, catch_all=searched)
+            if value.label:
+                is_searched = value.name == "code" and element.tag != "activity-status"
+                kind = Kind.NAME if is_searched else Kind.CODE
+                yield declare(value.label, kind, f"The name of {value.dotted}.", many=many, catch_all=is_searched)
+            if value.quarter:
+                yield declare(value.quarter, Kind.INTEGER, f"The calendar quarter of {value.dotted}.", many=many)
+
+
+_ALSO_IN_BARE_SEARCH = ("iati_identifier", "organisation_identifier", "reporting_org_ref")
+
+LAYOUT = Field("layout", Kind.STORED, internal=True)
+CONTEXT_LAYOUT = Field("context_layout", Kind.STORED, internal=True)
+CARRIED = Field("carried", Kind.STORED, internal=True)
+LOAD_STAMP = Field("load_stamp", Kind.INTEGER, indexed=False, stored=False, internal=True)
+DUPLICATE = declare("duplicate", Kind.BOOLEAN, "True on a copy that lost to another with the same identifier.")
+ACTIVITY_ID = declare("activity_id", Kind.CODE, "The `id` of the row's activity.")
+
+DATASET_FIELDS = [
+    declare("dataset.id", Kind.CODE),
+    declare("dataset.name", Kind.CODE),
+    declare("dataset.extras.iati_version", Kind.CODE, "The version that the file states."),
+    declare("dataset.extras.publisher", Kind.CODE, "The publisher's short name."),
+    declare("dataset.extras.publisher_iati_id", Kind.CODE),
+    declare("dataset.resources.url", Kind.CODE),
+]
+# These change with every edit of a file, so they are looked up on reading instead of being written to every activity.
+CURRENT_DATASET_FIELDS = [
+    declare(f"dataset.{name}", kind, "As in the dataset core.", computed_from=("dataset_id",))
+    for name, kind in (
+        ("metadata_created", Kind.DATE),
+        ("metadata_modified", Kind.DATE),
+        ("resources.hash", Kind.CODE),
+        ("resources.last_modified", Kind.DATE),
+    )
+]
+EITHER_LEVEL_FIELDS = [
+    *(
+        declare(
+            f"any_{thing}_code",
+            Kind.CODE,
+            f"An activity's {thing} codes and its transactions'. On a transaction: its own, or else its activity's.",
+            many=True,
+            stored=False,
+        )
+        for thing in ("country", "region", "sector")
+    ),
+    declare("any_humanitarian", Kind.BOOLEAN, "Like any_country_code, for the humanitarian flag.", stored=False),
+]
+
+ACTIVITY_FIELDS = [
+    *standard_fields(ACTIVITY),
+    declare("title.narrative.first", Kind.NAME, "The first title."),
+    declare("title.narrative.display", Kind.STORED, "The English title, or else the first."),
+    *(
+        declare(f"activity-date.{name}", Kind.DATE, "The first activity-date of this type.")
+        for name in ("start-planned", "start-actual", "end-planned", "end-actual")
+    ),
+    *(
+        declare(f"activity-date.common.{end}", Kind.DATE, f"The actual {end}, or else the planned one.")
+        for end in ("start", "end")
+    ),
+    declare("policy-marker.combined", Kind.CODE, "Code and significance, as in 1__2.", many=True),
+    declare("document-link.category-codes-combined", Kind.CODE, "Each document's categories, with commas.", many=True),
+    *EITHER_LEVEL_FIELDS,
+    *DATASET_FIELDS,
+    DUPLICATE,
+]
+ORGANISATION_FIELDS = [*standard_fields(ORGANISATION), *DATASET_FIELDS, DUPLICATE]
+
+# What a row holds of its activity: these can be filtered, faceted and sorted on ...
+_INDEXED_CONTEXT = """
+    iati-identifier hierarchy humanitarian default-currency title.narrative activity-status.code
+    reporting-org.ref reporting-org.type reporting-org.secondary-reporter reporting-org.narrative
+    participating-org.ref activity-date.common.* recipient-country.code recipient-country.name recipient-region.code
+    sector.code sector.vocabulary policy-marker.combined tag.code collaboration-type.code default-*.code
+    dataset.name duplicate
+"""
+# ... and these are returned from one stored value, and searched through the activity.
+_CARRIED_CONTEXT = """
+    lang last-updated-datetime linked-data-uri budget-not-provided title.* description.* activity-status.*
+    activity-scope.code reporting-org.* participating-org.* activity-date.[itse]* recipient-country.[np]*
+    recipient-region.* sector.name sector.percentage tag.vocabulary policy-marker.code policy-marker.significance
+    policy-marker.vocabulary default-aid-type.* capital-spend.percentage dataset.*
+"""
+
+
+def _matching(patterns: str) -> list[Field]:
+    return [field for field in ACTIVITY_FIELDS if any(fnmatch(dotted_name(field), each) for each in patterns.split())]
+
+
+INDEXED_CONTEXT = [
+    # A bare query on a row searches its own text, and its activity's title and identifier.
+    replace(field, catch_all=field.name in ("title_narrative", "iati_identifier"))
+    for field in _matching(_INDEXED_CONTEXT)
+]
+CARRIED_CONTEXT = [
+    replace(field, computed_from=(CARRIED.name,), searched_in="activity")
+    for field in _matching(_CARRIED_CONTEXT)
+    if field not in _matching(_INDEXED_CONTEXT)
+]
+
+
+def row_fields(core: str) -> list[Field]:
+    either_level = EITHER_LEVEL_FIELDS if core == "transaction" else []
+    own = standard_fields(ACTIVITY.child(core))
+    return [*own, *either_level, *INDEXED_CONTEXT, *CARRIED_CONTEXT, ACTIVITY_ID, CONTEXT_LAYOUT, CARRIED]
+
+
+def with_names(core: str, fields: Iterable[Field]) -> Iterator[Field]:
+    for field in fields:
+        if field.internal:
+            yield field
+            continue
+        dotted = dotted_name(field)
+        # IATI.cloud returns a transaction's and a result's own dotted values as lists, even of one.
+        listed = core != "budget" and dotted.startswith(f"{core}.") and "value-usd" not in dotted
+        others = (name for name in dict.fromkeys(underscore_names(core, dotted)) if name != dotted)
+        yield replace(
+            field,
+            aliases=(
+                Name(dotted, "list" if listed else "same"),
+                *(Name(name, _underscore_shape(core, name), digits=field.kind is Kind.BOOLEAN) for name in others),
+            ),
+        )
+
+
+def _underscore_shape(core: str, name: str) -> Any:
+    if core == "transaction" and name.startswith(
+        ("transaction_provider_org_narr", "transaction_recipient_country_narr")
+    ):
+        return "first"
+    return "same"

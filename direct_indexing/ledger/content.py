@@ -1,0 +1,41 @@
+"""How an entry's identity and content are held in the ledger."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+
+import orjson
+import zstandard
+
+from direct_indexing.models import Content
+from direct_indexing.reading.records import Record
+from iaticloud.database import chunks
+
+
+def identity_of(identifier: str, kind: str = "activity") -> str:
+    """Equal for identifiers that differ in case alone, and short enough for a database index."""
+    folded = identifier.lower()
+    short = folded if len(folded) <= 200 else hashlib.sha1(folded.encode()).hexdigest()
+    return f"{kind[0]}:{short}"
+
+
+def entry_key(dataset_uid: str, identity: str, occurrence: int) -> str:
+    """The keys of a dataset share a prefix, which keeps its documents together in Solr's term index."""
+    of_dataset = hashlib.sha1(dataset_uid.encode()).hexdigest()[:6]
+    return of_dataset + hashlib.sha1(f"{dataset_uid} {identity} {occurrence}".encode()).hexdigest()[:12]
+
+
+def _contents(column: str, keys: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    decompress = zstandard.ZstdDecompressor().decompress
+    for chunk in chunks(keys):
+        found = dict(Content.objects.filter(entry_id__in=chunk).values_list("entry_id", column))
+        yield from ((key, decompress(found[key])) for key in chunk if key in found)
+
+
+def records(keys: Iterable[str]) -> Iterator[tuple[str, Record]]:
+    """By key, in the order given. Keys that have left the ledger are passed over."""
+    return ((key, orjson.loads(text)) for key, text in _contents("record", keys))
+
+
+def published_xml(keys: Iterable[str]) -> Iterator[tuple[str, bytes]]:
+    """Like `records`, with each element as its file has it, in UTF-8."""
+    return _contents("xml", keys)

@@ -1,0 +1,96 @@
+"""Records a catalogue's publishers and datasets in the ledger, writing only what changed."""
+
+import uuid
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+
+from direct_indexing.models import Dataset, Entry, Publisher
+from direct_indexing.sources.offers import Catalogue, Offer
+from iaticloud.database import chunks
+
+_LONGEST_NAME = 255
+
+
+def _invented_uid(*names: str) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, "/".join(names)))
+
+
+def _storable(name: str) -> str:
+    """File names may hold bytes that are not text."""
+    return name.encode(errors="replace").decode()[:_LONGEST_NAME]
+
+
+@transaction.atomic
+def register_publishers(described: dict[str, dict[str, Any]], names: Iterable[str] = ()) -> dict[str, Publisher]:
+    known = {publisher.name: publisher for publisher in Publisher.objects.all()}
+    new = {name: Publisher(name=name, uid=_invented_uid(name)) for name in {*described, *names} - known.keys()}
+    known |= new
+    for name, metadata in described.items():
+        publisher = known[name]
+        if publisher.metadata == metadata:
+            continue
+        iati_id = str(metadata.get("publisher_iati_id", publisher.iati_id))[:_LONGEST_NAME]
+        if name not in new:
+            publisher.datasets.update(pending=True)
+            if iati_id != publisher.iati_id:
+                Entry.objects.filter(dataset__publisher=publisher).update(pending=True)
+        publisher.metadata, publisher.iati_id, publisher.uid = metadata, iati_id, metadata.get("id", publisher.uid)
+        if name not in new:
+            publisher.save()
+    Publisher.objects.bulk_create(new.values())
+    return known
+
+
+@transaction.atomic
+def register(catalogue: Catalogue, origin: str) -> list[tuple[Dataset, Offer]]:
+    """A dataset is the same one if the registry's id says so, or else if its publisher and name do."""
+    for offer in catalogue.offers:
+        offer.publisher, offer.name = _storable(offer.publisher), _storable(offer.name)
+    publishers = register_publishers(catalogue.publishers, (offer.publisher for offer in catalogue.offers))
+    by_pk = {publisher.pk: publisher for publisher in publishers.values()}
+    by_uid = {dataset.uid: dataset for dataset in Dataset.objects.all()}
+    offered_uids = {offer.uid for offer in catalogue.offers}
+    by_name = {
+        (by_pk[dataset.publisher_id].name, dataset.name): dataset
+        for dataset in by_uid.values()
+        if dataset.uid not in offered_uids
+    }
+    pairs: dict[str, tuple[Dataset, Offer]] = {}
+    rewritten = []
+    for offer in catalogue.offers:
+        uid = offer.uid or _invented_uid(offer.publisher, offer.name)
+        dataset = by_uid.get(uid) or by_name.pop((offer.publisher, offer.name), None) or Dataset(uid=uid, origin=origin)
+        if dataset.uid in pairs:
+            if pairs[dataset.uid][1].location != offer.location:
+                place = (offer.location or {}).get("member") or (offer.location or {}).get("path") or offer.name
+                catalogue.refused.append((place, f"Another file of this run is already the dataset {dataset}."))
+            continue
+        in_documents = {
+            "uid": offer.uid or dataset.uid,
+            "name": offer.name,
+            "publisher_id": publishers[offer.publisher].pk,
+            "source_url": offer.source_url or dataset.source_url,
+        }
+        other = {
+            "metadata": offer.metadata or dataset.metadata,
+            "download_url": offer.download_url if offer.uid else dataset.download_url,
+            # What an operator indexes by hand from the registry's own dump stays the feed's to withdraw.
+            "origin": Dataset.Origin.FEED if origin == Dataset.Origin.FEED and offer.uid else dataset.origin,
+        }
+        changed = {name for name, value in (in_documents | other).items() if getattr(dataset, name) != value}
+        for name, value in (in_documents | other).items():
+            setattr(dataset, name, value)
+        dataset.publisher = publishers[offer.publisher]
+        if changed and dataset.pk:
+            dataset.pending = True
+            dataset.save()
+            if changed & in_documents.keys():
+                rewritten.append(dataset.pk)
+        by_uid[uid] = by_uid[dataset.uid] = dataset
+        pairs[dataset.uid] = dataset, offer
+    Dataset.objects.bulk_create([dataset for dataset, _ in pairs.values() if not dataset.pk], batch_size=500)
+    for pks in chunks(rewritten):
+        Entry.objects.filter(dataset__in=pks).update(pending=True)
+    return list(pairs.values())

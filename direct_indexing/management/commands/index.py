@@ -1,0 +1,36 @@
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+
+from direct_indexing import reporting
+from direct_indexing.indexing import command_job
+from direct_indexing.sources.arguments import catalogue_of
+from iaticloud.commands import ProductCommand, invocation
+
+
+class Command(ProductCommand):
+    help = "Index IATI XML files, folders of <publisher>/<dataset>.xml, ZIP archives, dumps and URLs."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("sources", nargs="+", metavar="PATH|URL")
+        parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        started = time.monotonic()
+        with command_job("index") as job, catalogue_of(options["sources"]) as catalogue:
+            job.index(catalogue)
+            summary = job.finish() | {"refused": job.refused, "skipped": catalogue.skipped}
+        indexed = job.results["loaded"] + job.results["unchanged"]
+        if options["json"]:
+            self.print_json(summary | {"seconds": round(time.monotonic() - started, 2)})
+        else:
+            self.stdout.write("\n".join(reporting.describe(summary)))
+            if indexed:
+                self.stdout.write(
+                    f"\nQuery it:\n  {invocation()} query activity 'q=water&fl=iati_identifier,title_narrative'\n"
+                    f"  {invocation()} serve    # then open http://127.0.0.1:8000/api/v2/activity?q=water"
+                )
+        if not indexed:
+            raise CommandError("Nothing could be indexed." if job.refused else "No XML files were found.")

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from direct_indexing import reporting
+from direct_indexing.indexing import command_job
+from direct_indexing.ledger.lookup import datasets_named
+from iaticloud.commands import ProductCommand
+from iaticloud.errors import Refused
+
+
+class Command(ProductCommand):
+    help = "Take datasets out of every core."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("datasets", nargs="+", metavar="DATASET", help="a name, publisher/name or id")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with command_job("remove") as job:
+            chosen = []
+            for name in options["datasets"]:
+                first, *others = datasets_named(name)
+                if others:
+                    raise Refused(f"{name} could be {first} or {others[0]}. Give it as publisher/name.")
+                chosen.append(first.pk)
+            job.remove(chosen)
+            summary = job.finish()
+        self.stdout.write("\n".join(reporting.describe(summary)))

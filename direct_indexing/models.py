@@ -1,0 +1,169 @@
+"""The ledger: what has been read, and what Solr should hold. Solr can always be rebuilt from it."""
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+
+class Publisher(models.Model):
+    name = models.CharField("short name", max_length=255, unique=True)
+    uid = models.CharField("id", max_length=100)
+    iati_id = models.CharField("IATI identifier", max_length=255, blank=True)
+    metadata = models.JSONField(default=dict, blank=True)
+    listed = models.BooleanField(default=False, help_text="Whether the feed lists this publisher.")
+
+    class Meta:
+        ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def title(self) -> str:
+        return self.metadata.get("title") or self.name
+
+
+class Dataset(models.Model):
+    class Origin(models.TextChoices):
+        FEED = "feed"
+        LOCAL = "local"
+        CUSTOM = "custom"
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        INDEXED = "indexed"
+        REFUSED = "refused"  # the file is not readable IATI XML
+        FAILED = "failed"  # the file could not be had
+        REMOVED = "removed"  # deleted once Solr has dropped its documents
+
+    COUNTS = ("activities", "transactions", "budgets", "results", "organisations", "duplicates", "problems")
+
+    uid = models.CharField("id", max_length=100, unique=True)
+    publisher = models.ForeignKey(Publisher, models.PROTECT, related_name="datasets")
+    name = models.CharField(max_length=255, db_index=True)
+    origin = models.CharField(max_length=10, choices=Origin)
+    source_url = models.TextField("source URL", blank=True)
+    download_url = models.TextField("download URL", blank=True, help_text="The feed's cached copy.")
+    override_url = models.URLField(
+        "override URL", max_length=2000, blank=True, help_text="Fetched instead of the feed's copy, until you clear it."
+    )
+    metadata = models.JSONField(default=dict, blank=True)
+    listed_hash = models.CharField(max_length=100, blank=True, help_text="The feed's hash of the last file read.")
+    created = models.DateTimeField(default=timezone.now)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.WAITING)
+    error = models.TextField(blank=True)
+    pending = models.BooleanField(default=True, help_text="Whether the dataset core is behind.")
+
+    # The last good file.
+    loaded = models.DateTimeField("last good load", null=True, blank=True)
+    stored_file = models.CharField(max_length=255, blank=True)
+    file_hash = models.CharField(max_length=40, blank=True)
+    reader_version = models.IntegerField(default=0)
+    size = models.BigIntegerField(default=0)
+    kind = models.CharField(max_length=12, blank=True)
+    version = models.CharField(max_length=20, blank=True)
+    generated = models.CharField(max_length=40, blank=True)
+
+    activities = models.IntegerField(default=0)
+    transactions = models.IntegerField(default=0)
+    budgets = models.IntegerField(default=0)
+    results = models.IntegerField(default=0)
+    organisations = models.IntegerField(default=0)
+    duplicates = models.IntegerField(default=0, help_text="Copies here that lost to another with their identifier.")
+    problems = models.IntegerField(default=0)
+
+    class Meta:
+        ordering = ["name", "id"]
+
+    def __str__(self) -> str:
+        return f"{self.publisher.name}/{self.name}"
+
+
+class Entry(models.Model):
+    """One activity or organisation of one dataset. Its key is its document's id."""
+
+    key = models.CharField(max_length=18, primary_key=True)
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="entries")
+    kind = models.CharField(max_length=12)
+    identifier = models.TextField()
+    identity = models.CharField(max_length=210, db_index=True, help_text="What copies have in common.")
+    line = models.IntegerField()
+    size = models.IntegerField()
+    content_hash = models.CharField(max_length=40)
+    secondary = models.BooleanField()
+    reporter = models.TextField()
+    updated = models.CharField(max_length=30)
+    transactions = models.IntegerField()
+    budgets = models.IntegerField()
+    results = models.IntegerField()
+
+    duplicate = models.BooleanField(db_default=False)
+    removed = models.BooleanField(db_default=False, help_text="Deleted once Solr has dropped its documents.")
+    pending = models.BooleanField(db_default=True, help_text="Whether Solr is behind.")
+    sent = models.BooleanField(db_default=False, help_text="Whether Solr may hold documents of it.")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["dataset"], condition=Q(pending=True), name="entry_pending"),
+            models.Index(fields=["identity"], condition=Q(duplicate=True), name="entry_duplicate"),
+        ]
+
+    def __str__(self) -> str:
+        return self.identifier
+
+
+class Content(models.Model):
+    """An entry as published and as read, both compressed. Apart from the entry, so that scans stay quick."""
+
+    entry = models.OneToOneField(Entry, models.CASCADE, primary_key=True)
+    xml = models.BinaryField()
+    record = models.BinaryField()
+
+
+class Link(models.Model):
+    """A parent and a child, by identity, as one entry declares them."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="links")
+    parent = models.CharField(max_length=210, db_index=True)
+    child = models.CharField(max_length=210, db_index=True)
+
+
+class Problem(models.Model):
+    class Stage(models.TextChoices):
+        """Each stage replaces its own problems, and no others."""
+
+        ATTEMPT = "attempt"  # why the latest file was not loaded
+        FILE = "file"
+        RECORD = "record"
+        ELECTION = "election"
+        WRITING = "writing"
+
+    COLUMNS = ("dataset_id", "entry_id", "activity", "stage", "kind", "line", "field", "text", "action")
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, db_index=False)
+    entry = models.ForeignKey(Entry, models.CASCADE, null=True, blank=True)
+    activity = models.TextField(blank=True)
+    stage = models.CharField(max_length=10, choices=Stage)
+    kind = models.CharField(max_length=40, db_index=True)
+    line = models.IntegerField(null=True, blank=True)
+    field = models.TextField(blank=True)
+    text = models.TextField("as published", blank=True)
+    action = models.TextField("what was done")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["dataset", "kind", "line"], name="problem_by_dataset"),
+            models.Index(fields=["stage"], condition=Q(stage="election"), name="problem_election"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} on line {self.line}"
+
+
+class Codelist(models.Model):
+    name = models.CharField(max_length=100, primary_key=True)
+    codes = models.JSONField()
+
+    def __str__(self) -> str:
+        return self.name

@@ -1,0 +1,164 @@
+"""Streams the activities and organisations out of an IATI file, in flat memory."""
+
+import re
+from collections.abc import Iterator
+from itertools import chain
+from typing import IO
+
+from lxml import etree
+
+from iaticloud.errors import Refused
+
+PIECE_BYTES = 1 << 16
+# An IATI element must begin this early, so that a large file of another kind is refused at once.
+OPENING_BYTES = 1 << 20
+LARGEST_RECORD_BYTES = 256 << 20
+
+RECORD_KINDS = {"iati-activity": "activity", "iati-organisation": "organisation"}
+FILE_KINDS = {"iati-activities": "activity", "iati-organisations": "organisation"}
+# Without `huge_tree`, libxml2 refuses nesting beyond 256 levels and a text beyond 10 MB.
+SAFE_PARSING = {"resolve_entities": False, "no_network": True, "remove_comments": True, "remove_pis": True}
+
+# XML allows nothing before the declaration, yet publishers' templates leave blank lines there.
+_LEADING_SPACE = re.compile(rb"(\xff\xfe)((?:\s\0)*)|(\xfe\xff)((?:\0\s)*)|(\xef\xbb\xbf|)(\s*)")
+_OTHER_FORMATS = {
+    b"PK\x03\x04": "a ZIP archive or a spreadsheet",
+    b"\xd0\xcf\x11\xe0": "an Office document",
+    b"%PDF": "a PDF document",
+    b"\x1f\x8b": "gzip-compressed",
+    b"{": "JSON",
+}
+_OTHER_ROOTS = {"html": "an HTML page", "workbook": "a spreadsheet"}
+_LAST_EXACT_LINE = 65535
+_SCHEMA_NAMESPACES = ("", "http://www.w3.org/2001/XMLSchema", "http://www.w3.org/2001/XMLSchema-instance")
+
+
+class UnreadableFile(Refused):
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def local_name(element: etree._Element) -> str:
+    return str(element.tag).rpartition("}")[2]
+
+
+def line_of(element: etree._Element) -> int:
+    """The line on which an element starts."""
+    line = element.sourceline or 0
+    if line > _LAST_EXACT_LINE:
+        # Beyond that line libxml2 answers with the line on which the next text ends.
+        return line - (element.text or ("" if len(element) else element.tail) or "").count("\n")
+    if line in (0, _LAST_EXACT_LINE) and (parent := element.getparent()) is not None:
+        return line_of(parent)
+    return line
+
+
+class IatiFile:
+    """Iterating yields each record's kind and element, which is emptied as soon as the next is asked for."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        opening = stream.read(OPENING_BYTES)
+        match = _LEADING_SPACE.match(opening)
+        assert match  # the last alternative matches anything
+        mark, space = (group for group in match.groups() if group is not None)
+        self.skipped_lines = space.count(b"\n")
+        self._opening = mark + opening[match.end() :]
+        self._stream = stream
+        container = self._first_iati_element()
+        self.kind = (FILE_KINDS | RECORD_KINDS)[local_name(container)]
+        self.version = (container.get("version") or "").strip()
+        self.generated = container.get("generated-datetime") or ""
+        self.strays: list[tuple[int, str]] = []  # line and name of each element that is no record
+        self.namespaces: set[str] = set()  # of the publisher's extensions
+
+    def _pieces(self) -> Iterator[bytes]:
+        return (self._opening[start : start + PIECE_BYTES] for start in range(0, len(self._opening), PIECE_BYTES))
+
+    def _first_iati_element(self) -> etree._Element:
+        if not self._opening:
+            raise UnreadableFile("The file is empty.")
+        for signature, description in _OTHER_FORMATS.items():
+            if self._opening.startswith(signature):
+                raise UnreadableFile(f"The file is {description}, not IATI XML.")
+        parser = etree.XMLPullParser(events=("start",), **SAFE_PARSING)
+        root, fault = "", None
+        for start in range(0, len(self._opening), 1024):
+            try:
+                parser.feed(self._opening[start : start + 1024])
+            except etree.XMLSyntaxError as error:
+                fault = error
+            for _, element in parser.read_events():
+                root = root or local_name(element)
+                declarations = element.getroottree().docinfo.internalDTD
+                if declarations is not None and any(True for _ in declarations.iterentities()):
+                    raise UnreadableFile("The file declares XML entities, which are never expanded.")
+                if local_name(element) in FILE_KINDS | RECORD_KINDS:
+                    return element
+            if fault or root.lower() in _OTHER_ROOTS:
+                break
+        if not root and re.match(rb"\W*(!doctype\s+)?html", self._opening, re.I):
+            root = "html"
+        if root.lower() in _OTHER_ROOTS:
+            raise UnreadableFile(f"The file is {_OTHER_ROOTS[root.lower()]}, not IATI XML.")
+        if fault:
+            raise self._malformed(fault)
+        raise UnreadableFile(
+            f"The file is not IATI XML: its root element is <{root}>." if root else "The file is not XML."
+        )
+
+    def __iter__(self) -> Iterator[tuple[str, etree._Element]]:
+        # A file that declares entities has been refused. With resolving off, lxml would pass over an undeclared one.
+        options = SAFE_PARSING | {"resolve_entities": "internal"}
+        parser = etree.XMLPullParser(("end", "start-ns"), tag=[f"{{*}}{tag}" for tag in RECORD_KINDS], **options)
+        unread, ending = 0, b""
+        own_namespaces = set(_SCHEMA_NAMESPACES)
+        try:
+            for piece in chain(self._pieces(), iter(lambda: self._stream.read(PIECE_BYTES), b"")):
+                parser.feed(piece)
+                unread += len(piece)
+                ending = ending[-200:] + piece[-200:]
+                for event, element in parser.read_events():
+                    if event == "start-ns":
+                        self.namespaces.add(element[1])
+                        continue
+                    unread = 0
+                    own_namespaces.add(etree.QName(element).namespace)
+                    yield RECORD_KINDS[local_name(element)], element
+                    self._release(element)
+                if unread > LARGEST_RECORD_BYTES:
+                    raise UnreadableFile(f"One activity is larger than the limit of {LARGEST_RECORD_BYTES >> 20} MB.")
+        except etree.XMLSyntaxError as error:
+            raise self._malformed(error) from None
+        try:
+            root = parser.close()
+        except etree.XMLSyntaxError as error:
+            is_closed = re.search(rb"</iati-(activities|organisations)", ending.replace(b"\0", b""))
+            raise self._malformed(error, "" if is_closed else "The file is cut short") from None
+        self.namespaces -= own_namespaces
+        if local_name(root) in FILE_KINDS:
+            self._note_strays(list(root))
+
+    def _release(self, element: etree._Element) -> None:
+        element.clear()
+        parent = element.getparent()
+        if parent is not None and local_name(parent) in FILE_KINDS:
+            earlier = list(element.itersiblings(preceding=True))
+            self._note_strays(earlier)
+            del parent[: len(earlier)]
+
+    def _note_strays(self, elements: list[etree._Element]) -> None:
+        self.strays += [
+            (line_of(element) + self.skipped_lines, local_name(element))
+            for element in elements
+            if element.tag not in RECORD_KINDS and not element.tag.startswith("{")
+        ]
+
+    def _malformed(self, error: etree.XMLSyntaxError, verdict: str = "") -> UnreadableFile:
+        line = (error.lineno or 1) + self.skipped_lines
+        cause = re.sub(r",? line \d+, column \d+$", "", error.msg).strip()
+        if cause == "xmlParseEntityRef: no name" or cause.startswith("EntityRef: expecting"):
+            cause = "a bare & must be written as &amp;"
+        elif cause.startswith("Excessive depth"):
+            cause = "elements are nested deeper than the limit of 256"
+        return UnreadableFile(f"{verdict or 'The file is not well-formed XML'}: {cause} (line {line}).", line)

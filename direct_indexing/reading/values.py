@@ -1,0 +1,197 @@
+"""Reads one value as publishers write it. What has one meaning is read; what has two, or none, is left out."""
+
+import calendar
+import re
+import unicodedata
+from collections.abc import Callable
+from datetime import UTC, date, datetime
+from typing import Any, NamedTuple
+
+from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
+from direct_indexing.standard.nodes import Form, Value
+
+# A term in Solr may not pass 32,766 bytes, and a character takes up to four.
+LONGEST_CODE = 8000
+LARGEST_AMOUNT = 1e18
+PLAUSIBLE_YEARS = range(1900, 2201)
+
+
+class Note(NamedTuple):
+    kind: str
+    action: str
+
+
+Reading = tuple[Any, Note | None]  # the value, or None, and what to tell the publisher
+Reader = Callable[[str], Reading]
+
+NOTHING: Reading = (None, None)
+OLD_CODE = "old code"
+
+
+def read_text(text: str) -> Reading:
+    text = text.strip()
+    # Solr's accent folding knows composed letters only.
+    return (text if text.isascii() else unicodedata.normalize("NFC", text)) or None, None
+
+
+def read_code(text: str) -> Reading:
+    if len(text := text.strip()) > LONGEST_CODE:
+        return None, Note("value too long", f"left out: a code may have {LONGEST_CODE} characters")
+    return text or None, None
+
+
+def read_upper_code(text: str) -> Reading:
+    code, note = read_code(text.upper())
+    return code, note or (Note("letter case", f"read as {code}") if code and code != text.strip() else None)
+
+
+def read_language(text: str) -> Reading:
+    return read_code(text.lower())
+
+
+def read_currency(text: str) -> Reading:
+    code, note = read_upper_code(text)
+    if code and not re.fullmatch("[A-Z]{3}", code):
+        # Falling back on the default currency would be a guess.
+        return code, Note("bad currency", "kept as written: it is not a currency code, so amounts in it have no rate")
+    return code, note
+
+
+def read_boolean(text: str) -> Reading:
+    word = text.strip().lower()
+    if word in ("1", "true", "0", "false"):
+        return word in ("1", "true"), None
+    if word in ("yes", "y", "no", "n"):
+        return word[0] == "y", Note("flag repaired", f"read as {str(word[0] == 'y').lower()}")
+    return (None, Note("bad flag", "left out: it is neither true nor false")) if word else NOTHING
+
+
+_DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_COMMA_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
+# Each pattern with its decimal mark; every other character between digits groups thousands, or lakhs.
+_LOCAL_FORMS = (
+    (re.compile(r"[+-]?[1-9]\d{0,2}([, '’])(?:\d{2,3}\1)*\d{3}(?:\.\d*)?", re.ASCII), "."),
+    (re.compile(r"[+-]?(?:[1-9]\d{0,2}([. '’])(?:\d{3}\1)*\d{3}(?:,\d*)?|\d*,\d+(?:[eE][+-]?\d+)?)", re.ASCII), ","),
+)
+
+
+def read_amount(text: str) -> Reading:
+    text = text.strip()
+    if _DECIMAL.fullmatch(text):
+        plain = text
+    elif not text:
+        return NOTHING
+    else:
+        written = re.sub(r"^\((.*)\)$", r"-\1", re.sub(r"\s", " ", text).replace("−", "-"))
+        if _COMMA_EITHER_WAY.fullmatch(written):
+            return None, Note("ambiguous number", "left out: the comma may mark thousands or decimals")
+        mark = next((mark for form, mark in ((_DECIMAL, "."), *_LOCAL_FORMS) if form.fullmatch(written)), None)
+        if mark is None:
+            return None, Note("bad number", "left out: it is not a number")
+        plain = re.sub(rf"[^\deE+\-{mark}]", "", written).replace(",", ".")
+    amount = float(plain)
+    if abs(amount) > LARGEST_AMOUNT:
+        return None, Note("bad number", f"left out: it is beyond the limit of {LARGEST_AMOUNT:g}")
+    return amount, None if plain == text else Note("number repaired", f"read as {plain}")
+
+
+def read_percentage(text: str) -> Reading:
+    bare = text.strip().removesuffix("%").rstrip()
+    # A percentage has no thousands, so its comma can only mark decimals.
+    amount, note = read_amount(bare.replace(",", ".") if _COMMA_EITHER_WAY.fullmatch(bare) else bare)
+    if amount is not None and not _DECIMAL.fullmatch(text.strip()):
+        return amount, Note("number repaired", f"read as {amount:g}")
+    return amount, note
+
+
+def read_integer(text: str) -> Reading:
+    amount, note = read_amount(text)
+    if amount is None:
+        return None, note
+    return (int(amount), note) if amount.is_integer() else (None, Note("bad number", "left out: it is not whole"))
+
+
+_TIME = r"(?:[T ]\s*\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M)?)?\s*(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?"
+_SCHEMA_DATE = re.compile(r"\d{4}-\d\d-\d\d(?:Z|[+-]\d\d:\d\d)?")
+_YEAR_FIRST = re.compile(rf"(\d{{4}})(?:[-/.](\d\d?)[-/.](\d\d?)|(\d\d)(\d\d)){_TIME}", re.ASCII | re.I)
+_YEAR_LAST = re.compile(rf"(\d\d?)[-/. ](\d\d?)[-/. ](\d{{4}}){_TIME}", re.ASCII | re.I)
+_MONTH_NAMED = re.compile(
+    r"(?:(\d\d?)(?:st|nd|rd|th)?[-/ .]*([a-z]{3,9})|([a-z]{3,9})[-/ .]*(\d\d?)(?:st|nd|rd|th)?)[-/ .,]+(\d{4})",
+    re.ASCII | re.I,
+)
+_MONTHS = {name.lower()[:length]: number for number, name in enumerate(calendar.month_name) for length in (3, 4, 9)}
+
+
+def read_date(text: str) -> Reading:
+    """The day as written, whatever the time zone beside it."""
+    text = text.strip()
+    if not text:
+        return NOTHING
+    if match := _YEAR_FIRST.fullmatch(text):
+        year, month, day = (int(part) for part in match.groups() if part)
+    elif match := _YEAR_LAST.fullmatch(text):
+        first, second, year = map(int, match.groups())
+        month, day = sorted((first, second))
+        if month != day and month > 0 and day <= 12:
+            return None, Note("ambiguous date", "left out: day and month could be either way round")
+    elif (match := _MONTH_NAMED.fullmatch(text)) and (name := (match[2] or match[3]).lower()) in _MONTHS:
+        year, month, day = int(match[5]), _MONTHS[name], int(match[1] or match[4])
+    else:
+        return None, Note("bad date", "left out: it is not a date with a day, a month and a four-digit year")
+    try:
+        iso = date(year, month, day).isoformat()
+    except ValueError:
+        return None, Note("bad date", "left out: there is no such day")
+    note = None
+    if year not in PLAUSIBLE_YEARS:
+        note = Note("implausible date", "kept as written")
+    elif not _SCHEMA_DATE.fullmatch(text):
+        note = Note("date repaired", f"read as {iso}")
+    return f"{iso}T00:00:00Z", note
+
+
+def read_moment(text: str) -> Reading:
+    """A date and time, in UTC. One without a time zone counts as UTC."""
+    try:
+        moment = datetime.fromisoformat(text.strip())
+        moment = (moment.astimezone(UTC) if moment.tzinfo else moment).replace(tzinfo=None)
+    except (ValueError, OverflowError):
+        return read_date(text)
+    return moment.isoformat(timespec="milliseconds" if moment.microsecond >= 1000 else "seconds") + "Z", None
+
+
+def _spelled_code_reader(codelist: str) -> Reader:
+    spellings, closed = SPELLINGS[codelist], CLOSED_LISTS.get(codelist)
+
+    def read(text: str) -> Reading:
+        code, note = read_code(text)
+        if code is None or code in (closed or ()):
+            return code, note
+        if meant := spellings.get(spelling_key(code)):
+            return meant, Note(OLD_CODE, f"read as {meant}")
+        if closed and code.lstrip("0") in closed:
+            return code.lstrip("0"), Note("code repaired", f"read as {code.lstrip('0')}")
+        return code, Note("unknown code", f"kept as written: it is not in the {codelist} list") if closed else None
+
+    return read
+
+
+_READERS: dict[Form, Reader] = {
+    Form.CODE: read_code,
+    Form.UPPER_CODE: read_upper_code,
+    Form.LANGUAGE: read_language,
+    Form.CURRENCY: read_currency,
+    Form.REFERENCE: read_code,
+    Form.TEXT: read_text,
+    Form.NAME: read_text,
+    Form.AMOUNT: read_amount,
+    Form.PERCENTAGE: read_percentage,
+    Form.INTEGER: read_integer,
+    Form.DATE: read_date,
+    Form.MOMENT: read_moment,
+    Form.BOOLEAN: read_boolean,
+}
+
+
+def reader_for(value: Value) -> Reader:
+    return _spelled_code_reader(value.spellings) if value.spellings else _READERS[value.form]

@@ -1,0 +1,48 @@
+"""What an operator names on the command line: paths and URLs."""
+
+import hashlib
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote, urlsplit
+
+from django.conf import settings
+
+from direct_indexing.sources import local
+from direct_indexing.sources.locations import UNREADABLE, pieces
+from direct_indexing.sources.offers import Catalogue, Location, Offer
+from iaticloud.errors import Refused
+
+
+@contextmanager
+def catalogue_of(arguments: Iterable[str]) -> Iterator[Catalogue]:
+    catalogue = Catalogue()
+    with tempfile.TemporaryDirectory(dir=settings.HOME, prefix="download-") as scratch:
+        for number, argument in enumerate(arguments):
+            if re.match(r"https?://", argument, re.I):
+                _add_url(catalogue, argument, Path(scratch, str(number)))
+            else:
+                local.add_path(catalogue, Path(argument))
+        yield catalogue
+
+
+def _add_url(catalogue: Catalogue, url: str, target: Path) -> None:
+    shown = re.sub(r"(?<=//)[^/]*@", "", url, count=1)
+    try:
+        parts = urlsplit(shown)
+        path = PurePosixPath(unquote(parts.path))
+        limit = settings.IATI_MAX_UNPACKED_BYTES if path.suffix.lower() == ".zip" else settings.IATI_MAX_FILE_BYTES
+        with target.open("wb") as file:
+            file.writelines(pieces(Location(url=url), limit))
+        # The whole address names the dataset, so that two URLs never replace each other.
+        publisher = "-".join([parts.hostname or "", *path.parent.parts[1:]])
+        name = (path.stem or "index") + (parts.query and f"-{hashlib.sha1(parts.query.encode()).hexdigest()[:8]}")
+        if local.is_archive(target):
+            local.add_archive(catalogue, target, publisher)
+        else:
+            size = target.stat().st_size
+            catalogue.offers.append(Offer(publisher, name, Location(path=str(target)), size=size, source_url=shown))
+    except (Refused, ValueError, *UNREADABLE) as error:
+        catalogue.refused.append((shown, str(error)))

@@ -1,0 +1,105 @@
+"""Reads a file from wherever it is, and keeps a compressed copy in Django's storage."""
+
+import hashlib
+import os
+import secrets
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import IO
+
+import zstandard
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from direct_indexing.sources.offers import Location
+from iaticloud.errors import Refused
+
+PIECE_BYTES = 1 << 20
+STORED_FOLDER = "iati"
+# What a damaged, encrypted or vanished file raises.
+UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
+
+
+class Unavailable(Refused):
+    """The file could not be had."""
+
+
+@dataclass(frozen=True)
+class Copy:
+    compressed: IO[bytes]
+    sha1: str
+    size: int
+
+    def open(self) -> IO[bytes]:
+        self.compressed.seek(0)
+        return zstandard.ZstdDecompressor().stream_reader(self.compressed, closefd=False)
+
+    def store(self) -> str:
+        """Under a new name every time, so that a write cut short never damages a good copy."""
+        self.compressed.seek(0)
+        name = f"{STORED_FOLDER}/{self.sha1[:2]}/{self.sha1}-{secrets.token_hex(4)}.xml.zst"
+        return default_storage.save(name, File(self.compressed))
+
+
+@contextmanager
+def copy_of(location: Location) -> Iterator[Copy]:
+    with tempfile.SpooledTemporaryFile(16 << 20, dir=str(settings.HOME)) as spool:
+        digest, size = hashlib.sha1(), 0
+        with zstandard.ZstdCompressor(level=1, write_checksum=True).stream_writer(spool, closefd=False) as writer:
+            for piece in pieces(location, settings.IATI_MAX_FILE_BYTES):
+                digest.update(piece)
+                size += len(piece)
+                writer.write(piece)
+        if location.get("sha1", digest.hexdigest()).lower() != digest.hexdigest():
+            raise Unavailable("The download does not match the hash that the feed lists.")
+        yield Copy(spool, digest.hexdigest(), size)
+
+
+def read_whole(location: Location, max_bytes: int) -> bytes:
+    return b"".join(pieces(location, max_bytes))
+
+
+def pieces(location: Location, max_bytes: int) -> Iterator[bytes]:
+    if "url" in location:
+        # Imported here because `requests` is slow to load, and most commands never download.
+        from iaticloud.downloads import download
+
+        yield from download(location["url"], max_bytes=max_bytes, trusted=location.get("trusted"))
+        return
+    too_large = Unavailable(f"The file is larger than the limit of {max_bytes >> 20} MB.")
+    try:
+        with ExitStack() as opened:
+            stream, stated_size = _open(location, opened)
+            if stated_size > max_bytes:
+                raise too_large
+            for piece in iter(partial(stream.read, PIECE_BYTES), b""):
+                if (max_bytes := max_bytes - len(piece)) < 0:
+                    raise too_large
+                yield piece
+    except UNREADABLE as error:
+        raise Unavailable(f"The file could not be read: {getattr(error, 'strerror', None) or error}.") from error
+
+
+def _open(location: Location, opened: ExitStack) -> tuple[IO[bytes], int]:
+    if "stored" in location:
+        return zstandard.ZstdDecompressor().stream_reader(
+            opened.enter_context(default_storage.open(location["stored"]))
+        ), 0
+    status = os.stat(location["path"])
+    if "member" in location:
+        archive = _archive(location["path"], status.st_mtime_ns, os.getpid())
+        member = archive.getinfo(location["member"])
+        return opened.enter_context(archive.open(member)), member.file_size
+    return opened.enter_context(open(location["path"], "rb")), status.st_size
+
+
+@lru_cache(maxsize=1)
+def _archive(path: str, modified: int, process: int) -> zipfile.ZipFile:
+    """Kept open, since reading a dump's directory takes longer than reading most of its files."""
+    return zipfile.ZipFile(path)

@@ -1,0 +1,38 @@
+"""What a source has to offer, whether it is a folder, a dump or a feed."""
+
+from dataclasses import dataclass, field
+from typing import Any, TypedDict
+
+
+class Location(TypedDict, total=False):
+    """Where a worker finds a file: at a `path`, or as a `member` of the ZIP there; at a `url`; or `stored`."""
+
+    path: str
+    member: str
+    url: str
+    trusted: list[str]  # set for a third party's URL: the only origins that may be private addresses
+    sha1: str  # what the download must hash to
+    stored: str
+
+
+@dataclass
+class Offer:
+    publisher: str
+    name: str
+    location: Location | None = None
+    unavailable: str = ""  # why there is no location
+    size: int = 0
+    uid: str = ""  # the registry's id
+    source_url: str = ""
+    download_url: str = ""
+    sha1: str = ""  # of the bytes at download_url
+    listed_hash: str = ""  # changes when the content does
+    metadata: dict[str, Any] = field(default_factory=dict)  # under the dataset core's dotted names
+
+
+@dataclass
+class Catalogue:
+    offers: list[Offer] = field(default_factory=list)
+    publishers: dict[str, dict[str, Any]] = field(default_factory=dict)  # metadata by short name
+    refused: list[tuple[str, str]] = field(default_factory=list)  # what never became a dataset, and why
+    skipped: list[str] = field(default_factory=list)  # files that do not claim to be XML

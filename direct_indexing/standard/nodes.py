@@ -1,0 +1,128 @@
+"""The vocabulary in which the Standard's tree is declared."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from typing import Any
+
+from solr.fields import Kind
+
+LANGUAGE_ATTRIBUTE = "{http://www.w3.org/XML/1998/namespace}lang"
+
+
+class Form(Enum):
+    """How a value is written, which decides how it is read and how Solr holds it."""
+
+    CODE = auto()
+    UPPER_CODE = auto()
+    LANGUAGE = auto()
+    CURRENCY = auto()
+    REFERENCE = auto()
+    TEXT = auto()
+    NAME = auto()
+    AMOUNT = auto()
+    PERCENTAGE = auto()
+    INTEGER = auto()
+    DATE = auto()
+    MOMENT = auto()
+    BOOLEAN = auto()
+
+    @property
+    def kind(self) -> Kind:
+        return _KINDS.get(self, Kind.CODE)
+
+
+_KINDS = {
+    Form.REFERENCE: Kind.REFERENCE,
+    Form.TEXT: Kind.TEXT,
+    Form.NAME: Kind.NAME,
+    Form.AMOUNT: Kind.NUMBER,
+    Form.PERCENTAGE: Kind.NUMBER,
+    Form.INTEGER: Kind.INTEGER,
+    Form.DATE: Kind.DATE,
+    Form.MOMENT: Kind.DATE,
+    Form.BOOLEAN: Kind.BOOLEAN,
+}
+
+
+class Repeats(Enum):
+    NO = auto()
+    YES = auto()
+    # The first of each parent is listed in the parent's position, so that it pairs with the parent's other
+    # values. The rest follow at the end of the list.
+    FIRST_PAIRED = auto()
+
+
+def underscored(dotted: str) -> str:
+    return re.sub(r"[.-]", "_", dotted)
+
+
+@dataclass(frozen=True)
+class Value:
+    """An attribute or, with no name, the element's own text."""
+
+    name: str = ""
+    form: Form = Form.CODE
+    default: Any = None
+    required: bool = False  # its absence changes totals, so it is reported
+    spellings: str = ""  # the list of 1.x codes and labels that also name its codes
+    codelists: Mapping[str, str] | None = None  # by vocabulary, or under "" if there is none
+    dotted: str = ""
+    field: str = ""
+    label: str = ""  # dotted name of the code's name, if it gets one
+    quarter: str = ""  # dotted name of the date's quarter, if it gets one
+
+
+@dataclass(frozen=True)
+class Node:
+    tag: str
+    values: tuple[Value, ...] = ()
+    children: tuple["Node", ...] = ()
+    repeats: Repeats = Repeats.NO
+    required: bool = False
+    dotted: str = ""
+    field: str = ""
+
+    def child(self, tag: str) -> "Node":
+        return next(child for child in self.children if child.tag == tag)
+
+    def walk(self, many: bool = False) -> Iterator[tuple["Node", bool]]:
+        """This node and its descendants, each with whether it can occur more than once within this one."""
+        yield self, many
+        for child in self.children:
+            yield from child.walk(many or child.repeats is not Repeats.NO)
+
+
+def one(tag: str, *parts: Value | Node, repeats: Repeats = Repeats.NO) -> Node:
+    values = tuple(part for part in parts if isinstance(part, Value))
+    return Node(tag, values, tuple(part for part in parts if isinstance(part, Node)), repeats)
+
+
+def exactly_one(tag: str, *parts: Value | Node) -> Node:
+    return replace(one(tag, *parts), required=True)
+
+
+def many(tag: str, *parts: Value | Node) -> Node:
+    return one(tag, *parts, repeats=Repeats.YES)
+
+
+def named(node: Node, dotted: str = "") -> Node:
+    """The tree with every name filled in: a name is the path below the record's own element, joined by dots."""
+
+    def below(name: str) -> str:
+        return f"{dotted}.{name}".strip(".")
+
+    def name_value(value: Value) -> Value:
+        path = below(value.name)
+        label = (below("name") if value.name == "code" else f"{path}.name") if value.codelists else ""
+        quarter = below("quarter") if value.name == "iso-date" else ""
+        return replace(value, dotted=path, field=underscored(path), label=label, quarter=quarter)
+
+    return replace(
+        node,
+        dotted=dotted,
+        field=underscored(dotted),
+        values=tuple(map(name_value, node.values)),
+        children=tuple(named(child, below(child.tag)) for child in node.children),
+    )

@@ -1,0 +1,7 @@
+"""Real services on loopback, for the tests and the benchmarks."""
+
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+# Real data and specifications, kept beside the checkout. Whatever reads it is skipped when it is absent.
+SHARED = ROOT.parent / "shared"

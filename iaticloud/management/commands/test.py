@@ -1,0 +1,15 @@
+import os
+import sys
+from collections.abc import Sequence
+
+from django.core.management import BaseCommand
+
+from iaticloud.home import SOURCE
+
+
+class Command(BaseCommand):
+    help = "Run the tests. Arguments go to pytest."
+
+    def run_from_argv(self, argv: Sequence[str]) -> None:
+        os.chdir(SOURCE)
+        os.execv(sys.executable, [sys.executable, "-m", "pytest", *argv[2:]])

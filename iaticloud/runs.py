@@ -1,0 +1,150 @@
+"""Records long jobs, shows their progress, and lets only one at a time hold a lock."""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+import psutil
+from django.db import Error as DatabaseError
+from django.db import IntegrityError, connection, transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from iaticloud.errors import Refused
+from iaticloud.models import Run
+from iaticloud.terminal import ShowProgress
+
+logger = logging.getLogger(__name__)
+
+HEARTBEAT_SECONDS = 10
+SILENCE = timedelta(seconds=90)
+SECONDS_BETWEEN_SAVES = 0.5
+
+
+class Busy(Refused):
+    """Another run holds the lock."""
+
+
+class Cancelled(Refused):
+    """An operator cancelled the run."""
+
+
+class Tracker:
+    def __init__(self, run: Run, show: ShowProgress | None) -> None:
+        self.run = run
+        self.summary: dict[str, Any] = {}
+        self._show = show
+        self._saved = 0.0
+
+    def phase(self, name: str, total: int = 0) -> None:
+        self.run.phase, self.run.done, self.run.total = name, 0, total
+        self._save(phase=name, phase_started=timezone.now())
+        if self._show:
+            self._show(name, 0, total)
+
+    def advance(self, amount: int = 1) -> None:
+        """Count work as done. Raises `Cancelled` once the run has been cancelled."""
+        self.run.done += amount
+        if time.monotonic() - self._saved > SECONDS_BETWEEN_SAVES:
+            self._save()
+        if self._show and amount:
+            self._show(self.run.phase, self.run.done, self.run.total)
+
+    def _save(self, **changes: Any) -> None:
+        self._saved = time.monotonic()
+        running = Run.objects.filter(pk=self.run.pk, state=Run.State.RUNNING)
+        if not running.update(done=self.run.done, total=self.run.total, **changes):
+            raise Cancelled(f"{self.run} was cancelled.")
+
+
+@contextmanager
+def beating(row: QuerySet[Any]) -> Iterator[None]:
+    """Keep a row's `heartbeat` fresh, so that others can tell slow work from dead work."""
+    stopped = threading.Event()
+
+    def beat() -> None:
+        while not stopped.wait(HEARTBEAT_SECONDS):
+            with suppress(DatabaseError):
+                row.update(heartbeat=timezone.now())
+            connection.close()
+
+    thread = threading.Thread(target=beat, daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join()
+
+
+@contextmanager
+def tracked(
+    kind: str,
+    lock: str | None = None,
+    arguments: dict[str, Any] | None = None,
+    show: ShowProgress | None = None,
+    wait: bool = False,
+) -> Iterator[Tracker]:
+    """Record the block as a run. If the lock is held, raise `Busy`, or with `wait` take it when it comes free."""
+    run = _begin(kind, lock, arguments or {}, show, wait)
+    tracker = Tracker(run, show)
+    row = Run.objects.filter(pk=run.pk)
+    state, error = Run.State.DONE, ""
+    try:
+        with beating(row):
+            yield tracker
+    except BaseException as failure:
+        state = Run.State.CANCELLED if isinstance(failure, Cancelled | KeyboardInterrupt) else Run.State.FAILED
+        error = str(failure) or type(failure).__name__
+        raise
+    finally:
+        try:
+            row.filter(state=Run.State.RUNNING).update(state=state, error=error)
+            row.update(lock=None, finished=timezone.now(), done=run.done, summary=tracker.summary)
+        except DatabaseError:
+            logger.warning("Could not record the end of %s; it will count as interrupted.", run)
+
+
+def cancel_all() -> int:
+    """Each run stops at its next step, and keeps its lock until it has."""
+    return Run.objects.filter(state=Run.State.RUNNING).update(state=Run.State.CANCELLED, error="Cancelled.")
+
+
+def release_dead() -> None:
+    """Mark the runs whose process has gone as interrupted, and free their locks."""
+    for run in Run.objects.filter(finished=None):
+        if run.heartbeat < timezone.now() - SILENCE or has_died(run.host, run.process):
+            row = Run.objects.filter(pk=run.pk)
+            row.filter(state=Run.State.RUNNING).update(state=Run.State.INTERRUPTED, error="Its process stopped.")
+            row.update(lock=None, finished=timezone.now())
+
+
+def has_died(host: str, process: int) -> bool:
+    """Only known for processes of this machine."""
+    try:
+        return host == socket.gethostname() and psutil.Process(process).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True
+
+
+def _begin(kind: str, lock: str | None, arguments: dict[str, Any], show: ShowProgress | None, wait: bool) -> Run:
+    while True:
+        release_dead()
+        try:
+            with transaction.atomic():
+                return Run.objects.create(
+                    kind=kind, lock=lock, arguments=arguments, host=socket.gethostname(), process=os.getpid()
+                )
+        except IntegrityError:
+            holder = Run.objects.filter(lock=lock).first()
+            if holder and not wait:
+                raise Busy(f"{holder} is still working. Try again when it has finished.") from None
+            if holder and show:
+                show(f"Waiting for {holder}", 0, 0)
+            time.sleep(0.5)

@@ -1,0 +1,1 @@
+"""Settings of legacy_currency_convert."""

@@ -1,0 +1,1 @@
+"""Settings of reference_pipeline."""

@@ -1,0 +1,23 @@
+import os
+
+from iaticloud.settings.environment import HOME, env
+
+WORKERS = env.int(
+    "WORKERS", default=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+)
+REDIS_URL = env.str("REDIS_URL", default="")
+# Unless REDIS_URL is set, `serve` runs a Redis that listens on this socket alone.
+REDIS_SOCKET = HOME / "redis.sock"
+CELERY_BROKER_URL = REDIS_URL or f"redis+socket://{REDIS_SOCKET}"
+CELERY_RESULT_BACKEND = "django-db"
+CELERY_RESULT_EXTENDED = True
+CELERY_TASK_TRACK_STARTED = True
+CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_WORKER_PREFETCH_MULTIPLIER = 1
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+# work: tasks that keep a processor busy. control: tasks that mostly wait, on the network or on other tasks.
+# urgent: cancelling, which must not wait behind either.
+CELERY_TASK_DEFAULT_QUEUE = "control"
+CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
+    name: {"exchange": name, "routing_key": name} for name in ("work", "task_process_reference", "control", "urgent")
+}

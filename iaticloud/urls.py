@@ -1,0 +1,12 @@
+from django.contrib import admin
+from django.urls import include, path
+
+from iaticloud import health, registry
+
+urlpatterns = [
+    path("health", health.health),
+    path("admin/", admin.site.urls),
+    # Before the API's own routes, where any name under /api/v2/ is a core.
+    *registry.declared("urls", "urlpatterns"),
+    path("", include("iaticloud.api.urls")),
+]

@@ -1,0 +1,116 @@
+"""HTTP to Solr. Unlike pysolr, it tells an outage from a refusal and takes bodies that are already JSON."""
+
+import os
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+from urllib.parse import unquote, urlencode, urlsplit
+
+import orjson
+import urllib3
+
+from solr.errors import SolrRejected, SolrUnavailable
+from solr.fields import Document
+
+Parameters = Mapping[str, Any] | Sequence[tuple[str, Any]]
+
+TIMEOUT = urllib3.Timeout(connect=5, read=600)
+IDS_PER_DELETE = 10_000
+
+
+class Solr:
+    """One SolrCloud cluster. `urls` are its nodes, tried in turn; a login in an address is sent, and never shown.
+
+    Methods take a core's alias, or a collection's name, without the prefix.
+    """
+
+    def __init__(self, urls: Sequence[str], prefix: str = "", shards: int = 1, replicas: int = 1) -> None:
+        self.prefix = prefix
+        self.shards = shards
+        self.replicas = replicas
+        self.nodes: list[str] = []
+        self._headers: dict[str, str] = {}
+        for url in urls:
+            parts = urlsplit(url)
+            self.nodes.append(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/') or '/solr'}")
+            if parts.username:
+                login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
+                self._headers = urllib3.make_headers(basic_auth=login)
+        self._pools: dict[int, urllib3.PoolManager] = {}
+        self._lock = threading.Lock()
+
+    def _pool(self) -> urllib3.PoolManager:
+        # A forked worker must not share its parent's sockets.
+        process = os.getpid()
+        if process not in self._pools:
+            self._pools[process] = urllib3.PoolManager(maxsize=32, retries=False, timeout=TIMEOUT)
+        return self._pools[process]
+
+    def send(self, path: str, body: bytes | None = None, content_type: str = "application/json") -> bytes:
+        headers = {**self._headers, "Content-Type": content_type}
+        outage = ""
+        for node in list(self.nodes):
+            try:
+                reply = self._pool().request("GET" if body is None else "POST", node + path, body=body, headers=headers)
+            except urllib3.exceptions.HTTPError as error:
+                outage = f"Solr did not answer ({type(error).__name__})"
+            else:
+                if reply.status < 300:
+                    return reply.data
+                message = _error_message(reply)
+                if reply.status < 500 and reply.status not in (404, 429):
+                    raise SolrRejected(message, reply.status)
+                outage = f"Solr answered {reply.status}: {message}"
+                if reply.status == 500:
+                    raise SolrUnavailable(outage)
+            with self._lock:
+                self.nodes = [*(other for other in self.nodes if other != node), node]
+        raise SolrUnavailable(outage)
+
+    def admin(self, handler: str, body: bytes | None = None, /, **parameters: Any) -> Document:
+        return orjson.loads(self.send(f"/admin/{handler}?{urlencode(parameters)}", body, "application/octet-stream"))
+
+    def select(self, core: str, parameters: Parameters) -> Document:
+        body = urlencode(parameters, doseq=True).encode()
+        return orjson.loads(self.send(f"/{self.prefix}{core}/select", body, "application/x-www-form-urlencoded"))
+
+    def count(self, core: str, query: str = "*:*") -> int:
+        return int(self.select(core, {"q": query, "rows": 0})["response"]["numFound"])
+
+    def pages(self, core: str, parameters: Mapping[str, Any], size: int = 2000) -> Iterator[list[Document]]:
+        """Every match, by cursor. A `sort` must end with the id."""
+        cursor = "*"
+        while True:
+            reply = self.select(core, {"q": "*:*", "sort": "id asc", **parameters, "rows": size, "cursorMark": cursor})
+            if documents := reply["response"]["docs"]:
+                yield documents
+            if len(documents) < size:
+                return
+            cursor = reply["nextCursorMark"]
+
+    def update(self, core: str, body: bytes) -> None:
+        self.send(f"/{self.prefix}{core}/update", body)
+
+    def delete(self, core: str, ids: Iterable[str]) -> None:
+        listed = list(ids)
+        for start in range(0, len(listed), IDS_PER_DELETE):
+            self.update(core, orjson.dumps({"delete": listed[start : start + IDS_PER_DELETE]}))
+
+    def delete_matching(self, core: str, query: str) -> None:
+        self.update(core, orjson.dumps({"delete": {"query": query}}))
+
+    def commit(self, core: str) -> None:
+        self.update(core, b'{"commit":{}}')
+
+
+def _error_message(reply: urllib3.BaseHTTPResponse) -> str:
+    try:
+        error = orjson.loads(reply.data)["error"]
+        return str(error.get("msg") or error.get("trace", "").partition("\n")[0])
+    except (orjson.JSONDecodeError, KeyError):
+        return reply.reason or "no explanation given"
+
+
+def quoted(value: str) -> str:
+    """Any text as one literal term or phrase of a query."""
+    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'

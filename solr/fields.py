@@ -1,0 +1,103 @@
+"""How a core is declared. Its Solr schema, its public names and its field reference all derive from this."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import Any, Literal
+
+Document = dict[str, Any]
+
+CATCH_ALL = "_text_"
+
+
+class Kind(StrEnum):
+    CODE = "code"  # matched whole and exactly
+    REFERENCE = "reference"  # matched whole in any case; facets are lower-case
+    TEXT = "text"  # matched by word, in any case, with or without accents
+    NAME = "name"  # matched like TEXT; faceted, grouped and sorted as a whole string
+    NUMBER = "number"
+    INTEGER = "integer"
+    DATE = "date"
+    BOOLEAN = "boolean"
+    STORED = "stored"  # returned, never searched
+
+
+@dataclass(frozen=True)
+class Name:
+    """A spelling by which clients know a field, and the shape its value takes under that spelling."""
+
+    text: str
+    shape: Literal["same", "list", "first"] = "same"
+    digits: bool = False  # booleans as "1" and "0"
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str  # in Solr: letters, digits and underscores, so that functions can use it
+    kind: Kind
+    many: bool = False
+    aliases: tuple[Name, ...] = ()  # every public spelling; when empty, `name` is the only one
+    description: str = ""
+    catch_all: bool = False  # searched by a bare query
+    indexed: bool = True  # False keeps only the column, which is cheaper to write and is searched by scanning
+    stored: bool = True  # False returns the value from the column, where lists come back sorted and distinct
+    internal: bool = False  # hidden from clients
+    computed_from: tuple[str, ...] | None = None  # not in Solr: `Core.complete` makes it from these fields
+    searched_in: str = ""  # for a computed field: the parent core, where it can be searched through a join
+
+    @property
+    def names(self) -> tuple[Name, ...]:
+        return () if self.internal else self.aliases or (Name(self.name),)
+
+    @property
+    def whole(self) -> str:
+        """The Solr field to facet, group and sort on."""
+        return f"{self.name}__whole" if self.kind is Kind.NAME else self.name
+
+
+@dataclass(frozen=True)
+class Parent:
+    """Each document holds, in `field`, the id of a document of `core`."""
+
+    core: str
+    field: str
+
+
+class Core:
+    def __init__(
+        self,
+        name: str,
+        fields: Iterable[Field],
+        *,
+        description: str = "",
+        default_fields: Iterable[str] = ("*",),
+        parent: Parent | None = None,
+        hides_duplicates: bool = False,
+        public: bool = True,
+    ) -> None:
+        self.name = name
+        self.fields = {field.name: field for field in (Field("id", Kind.CODE), *fields)}
+        self.description = description
+        self.default_fields = tuple(default_fields)
+        self.parent = parent
+        self.hides_duplicates = hides_duplicates  # documents with `duplicate:true` are returned only on request
+        self.public = public
+
+    @cached_property
+    def names(self) -> dict[str, tuple[Field, Name]]:
+        return {name.text: (field, name) for field in self.fields.values() for name in field.names}
+
+    def sources(self, fields: Iterable[Field]) -> set[str]:
+        """The Solr fields to fetch so that `complete` can deliver these."""
+        return {
+            source
+            for field in fields
+            for source in ((field.name,) if field.computed_from is None else field.computed_from)
+        }
+
+    def complete(self, documents: list[Document], wanted: frozenset[str]) -> None:
+        """Turn documents as Solr returned them into what clients see, in place, keyed by Solr field name."""
+
+    def __repr__(self) -> str:
+        return f"<Core {self.name}>"

@@ -1,0 +1,71 @@
+"""Renders a core's declaration as a Solr config set."""
+
+import hashlib
+import io
+import zipfile
+from functools import cache
+from pathlib import Path
+
+from solr.fields import CATCH_ALL, Core, Field, Kind
+
+CONFIG = Path(__file__).parent / "config"
+
+# Keeps a whole-string term far below Lucene's 32,766 bytes.
+WHOLE_STRING_CHARACTERS = 1000
+ANALYSED = (Kind.REFERENCE, Kind.TEXT, Kind.NAME)
+
+
+def _element(tag: str, **attributes: object) -> str:
+    rendered = (
+        f'{key}="{str(value).lower() if isinstance(value, bool) else value}"' for key, value in attributes.items()
+    )
+    return f"  <{tag} {' '.join(rendered)}/>\n"
+
+
+def _render_field(field: Field) -> str:
+    text = _element(
+        "field",
+        name=field.name,
+        type=Kind.TEXT if field.kind is Kind.NAME else field.kind,
+        multiValued=field.many,
+        indexed=field.kind in ANALYSED or (field.indexed and field.kind is not Kind.STORED),
+        stored=field.stored,
+        docValues=field.kind not in (*ANALYSED, Kind.STORED),
+    )
+    if field.kind is Kind.NAME:
+        text += _element(
+            "field",
+            name=field.whole,
+            type=Kind.CODE,
+            multiValued=field.many,
+            indexed=field.indexed,
+            stored=False,
+            docValues=True,
+            useDocValuesAsStored=False,
+        )
+        text += _element("copyField", source=field.name, dest=field.whole, maxChars=WHOLE_STRING_CHARACTERS)
+    if field.catch_all:
+        text += _element("copyField", source=field.name, dest=CATCH_ALL)
+    return text
+
+
+@cache
+def config_files(core: Core) -> dict[str, str]:
+    fields = "".join(_render_field(field) for field in core.fields.values() if field.computed_from is None)
+    return {
+        "solrconfig.xml": (CONFIG / "solrconfig.xml").read_text(),
+        "schema.xml": (CONFIG / "types.xml").read_text().replace("</schema>", f"{fields}</schema>"),
+    }
+
+
+def version(core: Core) -> str:
+    """Changes whenever the schema does, which is how a new release notices that it must rebuild."""
+    return hashlib.sha1("".join(config_files(core).values()).encode()).hexdigest()[:8]
+
+
+def config_archive(core: Core) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, text in config_files(core).items():
+            archive.writestr(name, text)
+    return buffer.getvalue()

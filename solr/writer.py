@@ -1,0 +1,56 @@
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from types import TracebackType
+from typing import Self
+
+import orjson
+
+from solr.client import Solr
+from solr.fields import Document
+
+BATCH_BYTES = 4 << 20
+
+
+class BatchWriter:
+    """Posts documents to several cores in batches of bounded size. Nothing is visible until a commit.
+
+    `targets` sends a core's documents to a staging collection instead of its alias.
+    """
+
+    def __init__(self, solr: Solr, targets: Mapping[str, str] | None = None) -> None:
+        self.solr = solr
+        self.targets = targets or {}
+        self.counts: Counter[str] = Counter()
+        self._batches: dict[str, list[bytes]] = defaultdict(list)
+        self._sizes: Counter[str] = Counter()
+
+    def add(self, core: str, documents: Iterable[Document]) -> None:
+        self.add_json(core, map(orjson.dumps, documents))
+
+    def add_json(self, core: str, documents: Iterable[bytes]) -> None:
+        batch, size = self._batches[core], self._sizes[core]
+        for document in documents:
+            batch.append(document)
+            size += len(document)
+            if size >= BATCH_BYTES:
+                self._post(core)
+                size = 0
+        self._sizes[core] = size
+
+    def flush(self) -> None:
+        for core in self._batches:
+            self._post(core)
+
+    def _post(self, core: str) -> None:
+        if batch := self._batches[core]:
+            self.solr.update(self.targets.get(core, core), b"[%b]" % b",".join(batch))
+            self.counts[core] += len(batch)
+            batch.clear()
+            self._sizes[core] = 0
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, error: object, trace: TracebackType | None) -> None:
+        if kind is None:
+            self.flush()
