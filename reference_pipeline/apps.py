@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class ReferencePipelineConfig(AppConfig):
+    name = "reference_pipeline"
+    verbose_name = "References"

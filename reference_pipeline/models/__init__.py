@@ -1,0 +1,2 @@
+from reference_pipeline.models.catalogue import *  # noqa: F403
+from reference_pipeline.models.pipeline import *  # noqa: F403

@@ -1,0 +1,33 @@
+"""What goes into the resolver and what comes out of it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A citation as printed. A source that marks its parts up fills them in; "" is unknown."""
+
+    text: str
+    authors: str = ""
+    year: str = ""
+    journal: str = ""
+    volume: str = ""
+    issue: str = ""
+    page: str = ""
+    title: str = ""
+    doi: str = ""
+    arxiv: str = ""
+
+
+@dataclass(frozen=True)
+class Resolution:
+    """An unresolved reference has no bibcode and a score of 0, and its evidence gives the `reason`."""
+
+    bibcode: str | None
+    score: float
+    evidence: dict[str, Any] = field(default_factory=dict)
+
+
+class ResolverUnavailable(Exception):
+    """An outage: the references are still to be resolved."""
