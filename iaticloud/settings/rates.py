@@ -1,1 +1,11 @@
-"""Settings of legacy_currency_convert."""
+"""Settings of legacy_currency_convert. An empty address switches that source off."""
+
+from iaticloud.settings.environment import env
+
+IMF_SDMX_URL = env.str(
+    "IMF_SDMX_URL", default="https://api.imf.org/external/sdmx/3.0/data/dataflow/IMF.STA/ER/%2B/*.XDC_XDR.PA_RT.M"
+)
+IMF_SDMX_KEY = env.str("IMF_SDMX_KEY", default="")
+IMF_TSV_URL = env.str("IMF_TSV_URL", default="https://www.imf.org/external/np/fin/data/rms_mth.aspx")
+IMF_PAUSE_SECONDS = env.float("IMF_PAUSE_SECONDS", default=0.5)
+RATES_DUMP_FILE = env.str("RATES_DUMP_FILE", default="")

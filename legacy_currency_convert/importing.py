@@ -1,0 +1,47 @@
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from iaticloud.errors import Refused
+from legacy_currency_convert import storing
+from legacy_currency_convert.reading import formats
+from legacy_currency_convert.reading.rows import Rate, Reading
+
+MAX_BYTES = 128 << 20
+
+
+def import_files(paths: Sequence[Path], notify: bool = True) -> tuple[storing.Changes, Counter[str]]:
+    """What changed, and how many figures were skipped for each reason. One bad file keeps all of them out."""
+    rates: list[Rate] = []
+    skipped: Counter[str] = Counter()
+    for path in paths:
+        try:
+            reading = _read(path)
+        except Refused as error:
+            raise Refused(f"{path}: {error} Nothing was imported.") from None
+        rates += reading.rates
+        skipped += reading.skipped
+    changes = storing.store(rates)
+    if changes and notify:
+        storing.announce(in_background=False)
+    return changes, skipped
+
+
+def describe(skipped: Counter[str]) -> str:
+    return ", ".join(f"{count:,} ({reason})" for reason, count in skipped.most_common())
+
+
+def _read(path: Path) -> Reading:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise Refused(f"{error.strerror}.") from None
+    if len(content) > MAX_BYTES:
+        raise Refused(f"It is larger than the limit of {MAX_BYTES >> 20} MB.")
+    reading = formats.read(content)
+    if not reading.rates:
+        raise Refused(
+            "It holds no monthly rates" + (f"; skipped {describe(reading.skipped)}." if reading.skipped else ".")
+        )
+    return reading

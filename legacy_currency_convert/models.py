@@ -1,0 +1,59 @@
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+
+from legacy_currency_convert import months, sources
+
+# Wide enough for every hyperinflation, and narrow enough that no quotient of two rates overflows.
+SMALLEST_RATE, LARGEST_RATE = 1e-30, 1e30
+
+
+class Currency(models.Model):
+    code = models.CharField(
+        max_length=3, primary_key=True, validators=[RegexValidator(r"\A[A-Z]{3}\Z", "Use three capital letters.")]
+    )
+    name = models.CharField(max_length=100, blank=True)
+
+    class Meta:
+        ordering = ["code"]
+        verbose_name_plural = "currencies"
+
+    def __str__(self) -> str:
+        return self.code
+
+
+class MonthlyAverage(models.Model):
+    currency = models.ForeignKey(Currency, models.PROTECT, related_name="rates", db_index=False)
+    month = models.CharField(
+        max_length=7, db_index=True, validators=[RegexValidator(months.PATTERN, "Write the month as in 2020-03.")]
+    )
+    source = models.CharField(
+        max_length=20,
+        choices=[(source.name, source.label) for source in sources.STORED],
+        default=sources.AVERAGE.name,
+    )
+    value = models.FloatField(
+        validators=[MinValueValidator(SMALLEST_RATE, "A rate must be above zero."), MaxValueValidator(LARGEST_RATE)],
+        help_text="SDR per unit. For month end and the average against the dollar, US dollars per unit.",
+    )
+    final = models.BooleanField(default=True, help_text="The figure covers the whole month.")
+    days = models.PositiveSmallIntegerField(default=0, editable=False, help_text="Days averaged, where known.")
+    pinned = models.BooleanField(default=False, help_text="Updates and imports leave this rate as it is.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["currency", "source", "month"], name="one_rate_a_month")]
+
+    def __str__(self) -> str:
+        return f"{self.currency_id} {self.month} ({self.source})"
+
+    def clean(self) -> None:
+        if months.PATTERN.match(self.month) and self.month > months.month_of(months.today()):
+            raise ValidationError({"month": "That month has not begun."})
+
+
+class Revision(models.Model):
+    """A single row, which describes the stored rates as a whole."""
+
+    stamp = models.CharField(max_length=16, default="")
+    newest_month = models.CharField(max_length=7, default="")
+    history_fetched = models.DateField(null=True, help_text="When the SDMX API last gave every year.")

@@ -1,0 +1,38 @@
+"""The stored rates and the European Central Bank's, as one table."""
+
+import re
+from collections import defaultdict
+
+from django.db import connection
+
+from legacy_currency_convert import ecb
+from legacy_currency_convert.conversion import RateTable, Series
+from legacy_currency_convert.models import MonthlyAverage, Revision
+from legacy_currency_convert.sources import ECB
+
+CURRENCY_CODE = re.compile(r"[A-Z]{3}\Z")
+
+
+def rates_version() -> str:
+    """Changes whenever any quote could."""
+    return f"{Revision.objects.values_list('stamp', flat=True).first() or 'none'}-{ecb.stamp()}"
+
+
+def load_table() -> RateTable:
+    """The table reads a currency from the database when it is first quoted, and then keeps it."""
+    newest_imf = Revision.objects.values_list("newest_month", flat=True).first() or ""
+    return RateTable(series_of, newest_imf, ecb.newest_month())
+
+
+def series_of(currency: str) -> dict[str, Series]:
+    if not CURRENCY_CODE.match(currency):
+        return {}
+    found: dict[str, dict[str, tuple[float, bool]]] = defaultdict(dict)
+    with connection.cursor() as cursor:
+        table = MonthlyAverage._meta.db_table
+        cursor.execute(f"SELECT source, month, value, final FROM {table} WHERE currency_id = %s", [currency])
+        for source, month, value, final in cursor.fetchall():
+            found[source][month] = value, final
+    if means := ecb.monthly_means().get(currency):
+        found[ECB.name] = {month: (value, True) for month, value in means.items()}
+    return dict(found)

@@ -1,0 +1,100 @@
+"""Tables, months and numbers as the IMF writes them and as spreadsheets save them again."""
+
+import csv
+import io
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import lru_cache
+
+from dateutil import parser
+
+from iaticloud.errors import Refused
+from legacy_currency_convert import months
+from legacy_currency_convert.rates import CURRENCY_CODE
+
+DELIMITERS = ",;\t|"
+_GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "..", "..."}
+_YEAR_FIRST = re.compile(
+    r"([0-9]{4})(?:[-/. ]M?|M)([0-9]{1,2})(?:[-/.][0-9]{1,2}(?:[T ].*)?)?|([0-9]{4})([0-9]{2})", re.I
+)
+_GROUPING = re.compile(r"[ '’\xa0\u202f]")
+_EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
+_POINT = re.compile(r"[-+]?([1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}|[0-9]*)(\.[0-9]*)?([eE][-+]?[0-9]+)?")
+_SWAP = str.maketrans(",.", ".,")
+
+
+def rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    """The line number and cells of every row that has something in it."""
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True, strict=True)
+    try:
+        for row in reader:
+            if "".join(row).strip():
+                yield reader.line_num, row
+    except csv.Error as error:
+        raise Refused(f"Line {reader.line_num} is cut off or wrongly quoted: {error}.") from None
+
+
+def heading(cell: str) -> str:
+    return re.sub(r"[\s_-]+", "_", cell.strip().lower())
+
+
+@lru_cache(1024)
+def currency(cell: str) -> str:
+    if not CURRENCY_CODE.match(code := cell.strip().upper()):
+        raise Refused(f"{cell[:40]!r} is not a currency code of three letters.")
+    return code
+
+
+@lru_cache(4096)
+def month(cell: str) -> str:
+    text = cell.strip()
+    if match := _YEAR_FIRST.fullmatch(text):
+        found = {f"{match[1] or match[3]}-{int(match[2] or match[4]):02}"}
+    else:
+        found = {months.month_of(day) for day in readings_of_date(text)}
+    if len(found) != 1 or not months.PATTERN.match(only := found.pop()):
+        raise Refused(f"{text[:40]!r} is not a month, or could be several. Write it as in 2020-03.")
+    return only
+
+
+def readings_of_date(text: str) -> set[datetime]:
+    """Whatever is left open, such as the year or whether the day comes first, makes the readings differ."""
+    if len(text) < 50 and re.search("[0-9]{4}", text):
+        with suppress(ValueError, OverflowError):
+            day_first = not text[:4].isdigit()
+            return {
+                parser.parse(text, datetime(1, 1, 1, tzinfo=UTC), ignoretz=True),
+                parser.parse(text, datetime(2, 3, 1, tzinfo=UTC), ignoretz=True, dayfirst=day_first),
+            }
+    return set()
+
+
+def number_reader(column: Iterable[str]) -> Callable[[str], float | None]:
+    """Reads the numbers of one file, whose other cells show whether 1,435 has a decimal comma. A gap gives None."""
+    has_point = has_comma = False
+    for cell in column:
+        text = _GROUPING.sub("", cell)
+        if ("." in text or "," in text) and not _EITHER_WAY.fullmatch(text):
+            has_point = bool(_POINT.fullmatch(text))
+            has_comma = not has_point and bool(_POINT.fullmatch(text.translate(_SWAP)))
+            if has_point or has_comma:
+                break
+
+    def read(cell: str) -> float | None:
+        if not has_comma and "_" not in cell:
+            with suppress(ValueError):
+                return float(cell)
+        text = _GROUPING.sub("", cell.strip())
+        if text.lower() in _GAPS:
+            return None
+        if not has_point and not has_comma and _EITHER_WAY.fullmatch(text):
+            raise Refused(f"The comma in {text} could mark decimals or thousands. Write numbers as in 1435.5.")
+        text = text.translate(_SWAP) if has_comma else text
+        with suppress(ValueError):
+            if _POINT.fullmatch(text):
+                return float(text.replace(",", ""))
+        raise Refused(f"{cell[:40]!r} is not a number, or has another decimal mark than the rest.")
+
+    return read
