@@ -1,0 +1,99 @@
+"""What one request, and one client, may ask for. The counts are kept in each web process."""
+
+import ipaddress
+import threading
+import time
+from collections import Counter, OrderedDict
+from collections.abc import Callable
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from iaticloud.errors import Refused
+
+REQUEST_CHARACTERS = 1_000_000
+PARAMETERS = 1000
+CLAUSES = 8000
+NESTING = 40
+PATTERN_CHARACTERS = 500
+JOINS = 32
+FACETS = 200
+FACET_DEPTH = 10
+RANGE_BUCKETS = 10_000
+CLIENTS_REMEMBERED = 50_000
+
+
+class TooBusy(Exception):
+    """The same request will be answered later."""
+
+
+class TooSlow(Refused):
+    def __init__(self) -> None:
+        super().__init__(
+            f"The query was stopped at the limit of {settings.API_QUERY_SECONDS:g} seconds. "
+            "Narrow it with a filter, or ask for fewer facets."
+        )
+
+
+def check_nesting(depth: int) -> None:
+    if depth > NESTING:
+        raise Refused(f"The request is nested more than {NESTING} levels deep.")
+
+
+def client_of(request: HttpRequest) -> str:
+    """The client's address, as the outermost of our own proxies saw it. An IPv6 client owns a whole /64."""
+    hops = [*filter(None, request.META.get("HTTP_X_FORWARDED_FOR", "").split(",")), request.META.get("REMOTE_ADDR", "")]
+    address = hops[max(0, len(hops) - 1 - settings.API_PROXIES)].strip()
+    if ":" not in address or "." in address:
+        return address
+    try:
+        return str(ipaddress.ip_network(f"{address}/64", strict=False))
+    except ValueError:
+        return address
+
+
+class RequestRate:
+    """A token bucket for each client, which holds a minute's allowance."""
+
+    def __init__(self) -> None:
+        self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
+        self._lock = threading.Lock()
+
+    def count(self, client: str) -> None:
+        if not (allowance := settings.API_REQUESTS_PER_MINUTE):
+            return
+        with self._lock:
+            now = time.monotonic()
+            tokens, then = self._buckets.pop(client, (allowance, now))
+            tokens = min(allowance, tokens + (now - then) * allowance / 60)
+            self._buckets[client] = (tokens - 1 if tokens >= 1 else tokens, now)
+            if len(self._buckets) > CLIENTS_REMEMBERED:
+                self._buckets.popitem(last=False)
+        if tokens < 1:
+            raise TooBusy(f"This address has sent more than {allowance:,} requests a minute. Slow down and try again.")
+
+
+class DownloadSlots:
+    """A download holds a thread for as long as its reader likes, so a quarter of the threads are kept from them."""
+
+    def __init__(self) -> None:
+        self._running: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def take(self, client: str) -> Callable[[], None]:
+        """Returns the function that gives the slot back."""
+        threads = getattr(settings, "WEB_THREADS", 32)
+        with self._lock:
+            if self._running.total() >= max(1, threads * 3 // 4) or self._running[client] >= max(1, threads // 2):
+                raise TooBusy("Too many downloads are running. Try again shortly.")
+            self._running[client] += 1
+
+        def give_back() -> None:
+            with self._lock:
+                self._running -= Counter([client])
+
+        return give_back
+
+
+request_rate = RequestRate()
+download_slots = DownloadSlots()

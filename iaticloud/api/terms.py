@@ -1,0 +1,98 @@
+"""Writes one term or range for a field, escaped so that Solr can read it as nothing else."""
+
+import calendar
+import math
+import re
+
+from iaticloud.api import limits
+from iaticloud.api.syntax import Range, Term, unescaped
+from iaticloud.errors import Refused
+from solr.fields import Field, Kind
+
+NUMERIC = (Kind.NUMBER, Kind.INTEGER)
+_WORDLESS = (*NUMERIC, Kind.DATE, Kind.BOOLEAN)
+_SPECIAL = re.compile(r"""[\s+!():^\[\]"{}~/\\*?&|$']|^-|^(?=(AND|OR|NOT|TO)$)""")
+# Quotes alone would do for a phrase. The rest is so that no macro or local parameter is even visible in one.
+_SPECIAL_IN_PHRASE = re.compile(r'["\\{!:]')
+_WILDCARD_PARTS = re.compile(r"([*?])|((?:[^*?\\]|\\.)++)", re.DOTALL)
+_PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?[-T]?\*?")
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d?):(\d\d?):(\d\d?)(\.\d+)?Z?(.*)", re.DOTALL)
+_DATE_MATH = re.compile(r"(?:/[A-Z]+|[+-]\d+[A-Z]+)*")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+_BOOLEANS = {"1": "true", "t": "true", "true": "true", "0": "false", "f": "false", "false": "false"}
+
+
+def word(text: str) -> str:
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def phrase(text: str) -> str:
+    return '"' + _SPECIAL_IN_PHRASE.sub(r"\\\g<0>", text) + '"'
+
+
+def written(field: Field, name: str, value: Term | Range, fuzziness: str = "") -> str:
+    """The part after `field:`. `name` is what the client called the field."""
+    if isinstance(value, Range):
+        return _range(field, name, value)
+    if value.form == "word" and value.text == "*":
+        return "*"
+    if field.kind in _WORDLESS:
+        if fuzziness:
+            raise Refused(f"{name} is not text, so it cannot be searched with ~.")
+        text = unescaped(value.text)
+        if field.kind is Kind.DATE and _PERIOD.fullmatch(text):
+            return _range(field, name, Range("[", text, text, "]"))
+        return word(exact(field, name, text))
+    if value.form == "phrase":
+        return phrase(unescaped(value.text)) + fuzziness
+    parts = _WILDCARD_PARTS.findall(value.text)
+    is_pattern = value.form == "pattern" or any(wildcard for wildcard, _ in parts)
+    if (is_pattern or fuzziness) and len(value.text) > limits.PATTERN_CHARACTERS:
+        raise Refused(f"A wildcard, fuzzy term or pattern may have at most {limits.PATTERN_CHARACTERS} characters.")
+    if value.form == "pattern":
+        if value.text.endswith("\\") or re.search(r"\$\{|\{!", value.text):
+            raise Refused(f"The pattern /{value.text}/ is not allowed.")
+        return f"/{value.text}/"
+    if fuzziness and field.kind is Kind.CODE and not field.indexed:
+        raise Refused(f"{name} cannot be searched with ~. Use a wildcard instead.")
+    return "".join(wildcard or word(unescaped(plain)) for wildcard, plain in parts) + fuzziness
+
+
+def exact(field: Field, name: str, text: str, end_of_period: bool = False) -> str:
+    """A value as Solr spells it for this kind of field."""
+    if field.kind is Kind.BOOLEAN:
+        # Solr would read any other word as false.
+        if text.lower() not in _BOOLEANS:
+            raise Refused(f"{name} is true or false (or 1 or 0), not {text}.")
+        return _BOOLEANS[text.lower()]
+    if field.kind in NUMERIC:
+        if not _NUMBER.fullmatch(text) or not math.isfinite(float(text)):
+            raise Refused(f"{name} is a number, and {text} is not. For several values, write [low TO high].")
+        return text.removeprefix("+")
+    return moment(name, text, end_of_period) if field.kind is Kind.DATE else text
+
+
+def moment(name: str, text: str, end_of_period: bool = False) -> str:
+    """A year, month or day stands for its first moment, or its last."""
+    if period := _PERIOD.fullmatch(text):
+        year, month = int(period[1]), int(period[2] or (12 if end_of_period else 1))
+        if 1 <= month <= 12:
+            days = calendar.monthrange(year, month)[1]
+            if 1 <= (day := int(period[3] or (days if end_of_period else 1))) <= days:
+                return f"{year:04}-{month:02}-{day:02}T{'23:59:59.999' if end_of_period else '00:00:00'}Z"
+    elif (full := _MOMENT.fullmatch(text)) and _DATE_MATH.fullmatch(full[6].upper()):
+        return f"{full[1]}T{full[2]:0>2}:{full[3]:0>2}:{full[4]:0>2}{full[5] or ''}Z{full[6].upper()}"
+    elif text.upper().startswith("NOW") and _DATE_MATH.fullmatch(text[3:].upper()):
+        return text.upper()
+    raise Refused(
+        f"{name} is a date, and {text} is not. Write 2024-12-31, 2024-12-31T00:00:00Z or NOW-1YEAR; "
+        "in an address, a plus sign is %2B."
+    )
+
+
+def _range(field: Field, name: str, value: Range) -> str:
+    def bound(text: str | None, end_of_period: bool) -> str:
+        return "*" if text is None else phrase(exact(field, name, text, end_of_period))
+
+    low, high = bound(value.low, value.opening == "{"), bound(value.high, value.closing == "]")
+    return f"{value.opening}{low} TO {high}{value.closing}"
