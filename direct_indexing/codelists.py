@@ -15,7 +15,7 @@ from direct_indexing.sources.locations import read_whole
 from direct_indexing.sources.offers import Location
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.standard.nodes import LANGUAGE_ATTRIBUTE
-from iaticloud.errors import Refused
+from iaticloud.errors import Refused, SourceDown
 
 Lists = dict[str, dict[str, str]]
 
@@ -73,7 +73,7 @@ def fetch(source: str) -> tuple[Lists, dict[str, str]]:
                 lists[name] = codes
         except Refused as error:
             failures[name] = str(error)
-            if getattr(error, "temporary", False) and not lists:
+            if isinstance(error, SourceDown) and not lists:
                 break
     if not lists:
         raise Refused(f"No codelist could be read from {source}. {next(iter(failures.values()), '')}".strip())

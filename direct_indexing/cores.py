@@ -2,6 +2,7 @@ from direct_indexing.documents import defaults
 from direct_indexing.documents.core import RecordCore, json_fields, position_lists, size_list, start_lists
 from direct_indexing.documents.fields import ACTIVITY_FIELDS, ACTIVITY_ID, ORGANISATION_FIELDS, row_fields
 from direct_indexing.documents.listings import DATASET_CORE, PUBLISHER_CORE
+from direct_indexing.documents.money_fields import FLOW_CORE, computed_money, stored_money
 from solr.fields import Core, Parent
 
 _OF_ACTIVITY = Parent("activity", ACTIVITY_ID.name)
@@ -19,23 +20,23 @@ _INDICATORS = [
 CORES: list[Core] = [
     RecordCore(
         "activity",
-        ACTIVITY_FIELDS,
-        [*json_fields(), *_PARTICIPANTS, *_INDICATORS],
+        [*ACTIVITY_FIELDS, *stored_money("activity")],
+        [*json_fields(), *computed_money("activity"), *_PARTICIPANTS, *_INDICATORS],
         description="One document for each IATI activity, with everything that it holds.",
         default_fields=defaults.ACTIVITY,
     ),
     RecordCore(
         "transaction",
-        row_fields("transaction"),
-        _PARTICIPANTS,
+        [*row_fields("transaction"), *stored_money("transaction")],
+        [*_PARTICIPANTS, *computed_money("transaction")],
         description="One row for each transaction, with its activity's context.",
         default_fields=defaults.TRANSACTION,
         parent=_OF_ACTIVITY,
     ),
     RecordCore(
         "budget",
-        row_fields("budget"),
-        _PARTICIPANTS,
+        [*row_fields("budget"), *stored_money("budget")],
+        [*_PARTICIPANTS, *computed_money("budget")],
         description="One row for each budget, with its activity's context.",
         default_fields=defaults.BUDGET,
         parent=_OF_ACTIVITY,
@@ -49,10 +50,15 @@ CORES: list[Core] = [
     ),
     RecordCore(
         "organisation",
-        ORGANISATION_FIELDS,
-        [size_list("total-expenditure.expense-line"), *position_lists("total-expenditure.expense-line.ref")],
+        [*ORGANISATION_FIELDS, *stored_money("organisation")],
+        [
+            *computed_money("organisation"),
+            size_list("total-expenditure.expense-line"),
+            *position_lists("total-expenditure.expense-line.ref"),
+        ],
         description="One document for each organisation in an organisation file.",
     ),
     DATASET_CORE,
     PUBLISHER_CORE,
+    FLOW_CORE,
 ]

@@ -2,11 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Count, QuerySet
 
@@ -15,9 +16,10 @@ from direct_indexing.ledger import registration, survey
 from direct_indexing.ledger.settling import settle
 from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.reading.records import READER_VERSION
+from direct_indexing.sources.locations import Unavailable, copy_of, is_shared
 from direct_indexing.sources.offers import Catalogue, Location, Offer
 from iaticloud.database import chunks
-from iaticloud.pool import Pool, process_pool
+from iaticloud.pool import Lost, Pool, process_pool
 from iaticloud.runs import Tracker, tracked
 from iaticloud.search import get_solr
 from iaticloud.terminal import progress_bar
@@ -35,23 +37,44 @@ class Job:
 
     tracker: Tracker
     pool: Pool
-    results: Counter[str] = field(default_factory=Counter)
-    refused: list[dict[str, str]] = field(default_factory=list)
-    datasets: set[int] = field(default_factory=set)
+    _outcomes: dict[int, tuple[str, str, str]] = field(default_factory=dict)  # result, name and error, by dataset
+    _not_datasets: list[tuple[str, str]] = field(default_factory=list)
+    _removed: int = 0
+
+    @property
+    def results(self) -> Counter[str]:
+        counted = Counter(result for result, _, _ in self._outcomes.values())
+        return counted + Counter(refused=len(self._not_datasets), removed=self._removed)
+
+    @property
+    def refused(self) -> list[dict[str, str]]:
+        causes = [(name, error) for _, name, error in self._outcomes.values() if error] + self._not_datasets
+        return [{"dataset": name, "reason": reason} for name, reason in sorted(causes)]
+
+    def count(self, dataset: Dataset, result: str, error: str = "") -> None:
+        self._outcomes[dataset.pk] = result, str(dataset), error
+
+    def result_of(self, dataset: Dataset) -> str | None:
+        return self._outcomes.get(dataset.pk, (None,))[0]
+
+    def note_refusals(self, catalogue: Catalogue) -> None:
+        self._not_datasets += catalogue.refused
 
     def index(self, catalogue: Catalogue, origin: str = Dataset.Origin.LOCAL) -> None:
         self.load(registration.register(catalogue, origin))
-        self.results["refused"] += len(catalogue.refused)
-        self.refused += [{"dataset": place, "reason": reason} for place, reason in catalogue.refused]
+        self.note_refusals(catalogue)
 
     def load(self, pairs: list[tuple[Dataset, Offer]], force: bool = False) -> None:
+        """With `force`, every activity is read and written again, changed or not."""
         by_pk = {dataset.pk: dataset for dataset, _ in pairs}
-        jobs = []
+        files = []
         for dataset, offer in pairs:
-            if offer.location is not None:
+            if offer.location is None:
+                self._fail(dataset, offer.unavailable)
+            else:
                 size = offer.size or dataset.size or USUAL_FILE_BYTES
-                jobs.append(
-                    survey.Job(
+                files.append(
+                    survey.File(
                         dataset=dataset.pk,
                         location=offer.location,
                         size=size,
@@ -59,17 +82,37 @@ class Job:
                         force=force,
                     )
                 )
-                continue
-            if (dataset.status, dataset.error) != (Dataset.Status.FAILED, offer.unavailable):
-                dataset.listed_hash = ""
-                survey.record_status(dataset, Dataset.Status.FAILED, offer.unavailable)
-            self._count(dataset, "failed", offer.unavailable)
-        if jobs:
-            self.tracker.phase("Reading files", sum(job["size"] for job in jobs))
-        for outcomes in self.pool.run(self.tracker, survey.survey_files, _steps(jobs)):
-            for outcome in outcomes:
-                self._count(by_pk[outcome["dataset"]], outcome["result"], outcome["error"])
-            self.tracker.advance(sum(outcome["size"] for outcome in outcomes))
+        if files:
+            self.tracker.phase("Reading files", sum(file["size"] for file in files))
+        steps = _steps(files)
+        while suspects := self._survey(steps, by_pk):
+            steps = ([file] for file in suspects)
+
+    def _survey(self, steps: Iterable[list[survey.File]], by_pk: dict[int, Dataset]) -> list[survey.File]:
+        """The files of the steps that killed their worker, to be tried singly so that only the culprit fails."""
+        suspects, staged = [], list[str]()
+        if not self.pool.shares_files:
+            steps = ([_staged(file, staged) for file in step] for step in steps)
+        try:
+            for outcomes in self.pool.run(self.tracker, survey.survey_files, steps):
+                if not isinstance(outcomes, Lost):
+                    for outcome in outcomes:
+                        self.count(by_pk[outcome["dataset"]], outcome["result"], outcome["error"])
+                    self.tracker.advance(sum(outcome["size"] for outcome in outcomes))
+                elif len(outcomes.payload) > 1:
+                    suspects += outcomes.payload
+                else:
+                    self._fail(by_pk[outcomes.payload[0]["dataset"]], outcomes.reason)
+        finally:
+            for name in set(staged) - {file["location"].get("stored") for file in suspects}:
+                default_storage.delete(name)
+        return suspects
+
+    def _fail(self, dataset: Dataset, reason: str) -> None:
+        if (dataset.status, dataset.error) != (Dataset.Status.FAILED, reason):
+            dataset.listed_hash = ""
+            survey.record_status(dataset, Dataset.Status.FAILED, reason)
+        self.count(dataset, "failed", reason)
 
     def reread(self, datasets: QuerySet[Dataset], force: bool = False) -> None:
         """Read datasets again from their stored files."""
@@ -82,28 +125,36 @@ class Job:
                 entries = Entry.objects.filter(dataset__in=chunk)
                 survey.forget_details(list(entries.values_list("key", flat=True)))
                 entries.update(removed=True, pending=True)
-                self.results["removed"] += Dataset.objects.filter(pk__in=chunk).update(status=Dataset.Status.REMOVED)
+                self._removed += Dataset.objects.filter(pk__in=chunk).update(
+                    status=Dataset.Status.REMOVED, listed_hash=""
+                )
 
     def finish(self, rebuild: bool = False) -> dict[str, Any]:
         """Write what is pending, and return the run's summary."""
         self.reread(Dataset.objects.exclude(reader_version=READER_VERSION).filter(status=Dataset.Status.INDEXED))
         written = settle(self.tracker, self.pool, rebuild)
         problems: Counter[str] = Counter()
-        for chunk in chunks(self.datasets):
+        for chunk in chunks(self._outcomes):
             problems.update(dict(Problem.objects.filter(dataset__in=chunk).values_list("kind").annotate(Count("kind"))))
+        results = self.results
         self.tracker.summary = {
-            "datasets": {name: self.results[name] for name in ("loaded", "unchanged", "refused", "failed", "removed")},
+            "datasets": {name: results[name] for name in ("loaded", "unchanged", "refused", "failed", "removed")},
             "written": written,
             "cores": {core.name: get_solr().count(core.name) for core in CORES},
             "problems": dict(problems.most_common()),
         }
         return self.tracker.summary
 
-    def _count(self, dataset: Dataset, result: str, error: str) -> None:
-        self.results[result] += 1
-        self.datasets.add(dataset.pk)
-        if error:
-            self.refused.append({"dataset": str(dataset), "reason": error})
+
+def _staged(file: survey.File, staged: list[str]) -> survey.File:
+    """A local file, copied to where every worker can read it."""
+    if is_shared(file["location"]):
+        return file
+    # If it cannot be read, the worker finds that out too, and records why.
+    with suppress(Unavailable), copy_of(file["location"]) as copy:
+        staged.append(copy.store())
+        file["location"] = Location(stored=staged[-1])
+    return file
 
 
 def stored_offer(dataset: Dataset) -> Offer:
@@ -118,13 +169,13 @@ def command_job(kind: str) -> Iterator[Job]:
         yield Job(tracker, pool)
 
 
-def _steps(jobs: list[survey.Job]) -> Iterator[list[survey.Job]]:
+def _steps(files: list[survey.File]) -> Iterator[list[survey.File]]:
     """Large files first, so that none is left to run alone at the end, and small ones several at a time."""
-    limit = min(STEP_BYTES, sum(job["size"] for job in jobs) // (8 * settings.WORKERS))
+    limit = min(STEP_BYTES, sum(file["size"] for file in files) // (8 * settings.WORKERS))
     step, size = [], 0
-    for job in sorted(jobs, key=lambda job: -job["size"]):
-        step.append(job)
-        size += job["size"]
+    for file in sorted(files, key=lambda file: -file["size"]):
+        step.append(file)
+        size += file["size"]
         if size >= limit or len(step) == STEP_FILES:
             yield step
             step, size = [], 0

@@ -34,6 +34,7 @@ class Dataset(models.Model):
         INDEXED = "indexed"
         REFUSED = "refused"  # the file is not readable IATI XML
         FAILED = "failed"  # the file could not be had
+        CLEARED = "cleared"  # out of the cores until the next update
         REMOVED = "removed"  # deleted once Solr has dropped its documents
 
     COUNTS = ("activities", "transactions", "budgets", "results", "organisations", "duplicates", "problems")
@@ -102,6 +103,8 @@ class Entry(models.Model):
     removed = models.BooleanField(db_default=False, help_text="Deleted once Solr has dropped its documents.")
     pending = models.BooleanField(db_default=True, help_text="Whether Solr is behind.")
     sent = models.BooleanField(db_default=False, help_text="Whether Solr may hold documents of it.")
+    flows = models.IntegerField(db_default=0)
+    rates_used = models.TextField(db_default="")
 
     class Meta:
         indexes = [
@@ -167,3 +170,10 @@ class Codelist(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class Marker(models.Model):
+    """The version of something outside the ledger that the entries were last checked against."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    value = models.TextField()

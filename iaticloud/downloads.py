@@ -15,7 +15,7 @@ from urllib3.connectionpool import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.exceptions import HTTPError
 from urllib3.util import Retry
 
-from iaticloud.errors import Refused
+from iaticloud.errors import DownloadFailed, SourceDown
 
 USER_AGENT = "iaticloud/0.1"
 REDIRECTS = 10
@@ -29,15 +29,6 @@ RETRY = Retry(
     retry_after_max=60,
     redirect=False,
 )
-
-
-class DownloadFailed(Refused):
-    def __init__(self, message: str, temporary: bool = False) -> None:
-        super().__init__(message, temporary)
-        self.temporary = temporary
-
-    def __str__(self) -> str:
-        return str(self.args[0])
 
 
 def origin(url: str) -> str:
@@ -65,7 +56,7 @@ def download(
         with requests.Session() as session, _follow(session, url, trusted, headers or {}) as reply:
             if reply.status_code != 200:
                 temporary = reply.status_code in (403, 408, 429) or reply.status_code >= 500
-                raise DownloadFailed(f"{shown} answered HTTP {reply.status_code}.", temporary)
+                raise (SourceDown if temporary else DownloadFailed)(f"{shown} answered HTTP {reply.status_code}.")
             size = 0
             # read1 returns what has arrived, so that a trickle cannot outlast the deadline.
             for piece in iter(partial(reply.raw.read1, 1 << 20, decode_content=True), b""):
@@ -73,12 +64,12 @@ def download(
                 if size > max_bytes:
                     raise DownloadFailed(f"{shown} is larger than the limit of {max_bytes >> 20} MB.")
                 if time.monotonic() > deadline:
-                    raise DownloadFailed(f"{shown} took longer than the limit of {max_seconds:g} s.", temporary=True)
+                    raise SourceDown(f"{shown} took longer than the limit of {max_seconds:g} s.")
                 yield piece
     except ValueError:
         raise DownloadFailed(f"{shown} is not a valid address.") from None
     except (requests.RequestException, HTTPError) as error:
-        raise DownloadFailed(f"{shown} could not be downloaded ({type(error).__name__}).", temporary=True) from error
+        raise SourceDown(f"{shown} could not be downloaded ({type(error).__name__}).") from error
 
 
 def _follow(
@@ -111,7 +102,7 @@ def _public_address(host: str) -> str:
     try:
         addresses = [str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
     except socket.gaierror:
-        raise DownloadFailed(f"The host {host} was not found.", temporary=True) from None
+        raise SourceDown(f"The host {host} was not found.") from None
     if not all(ipaddress.ip_address(address).is_global for address in addresses):
         raise DownloadFailed(f"{host} is a private or loopback address, which a feed may not lead to.")
     return addresses[0]

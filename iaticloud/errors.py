@@ -1,2 +1,10 @@
 class Refused(Exception):
     """Something a user can put right. Commands and pages show the message, without a stack trace."""
+
+
+class DownloadFailed(Refused):
+    """A remote file could not be had."""
+
+
+class SourceDown(DownloadFailed):
+    """The same request may succeed later."""

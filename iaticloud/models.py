@@ -15,6 +15,8 @@ class Run(models.Model):
         INTERRUPTED = "interrupted"
 
     kind = models.CharField(max_length=100)
+    area = models.CharField(max_length=40, blank=True, db_index=True, help_text="The lock that the job takes.")
+    task = models.CharField(max_length=200, blank=True, help_text="Given the arguments, it does the job again.")
     arguments = models.JSONField(default=dict, blank=True)
     state = models.CharField(max_length=12, choices=State, default=State.RUNNING)
     lock = models.CharField(max_length=40, null=True, unique=True, help_text="Held while the job works.")
@@ -56,6 +58,7 @@ class Step(models.Model):
     class State(models.TextChoices):
         QUEUED = "queued"
         RUNNING = "running"
+        DELAYED = "delayed"  # by an outage
         DONE = "done"
         FAILED = "failed"
 

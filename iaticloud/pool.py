@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wai
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from itertools import islice
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from django.conf import settings
 from django.db import connections
@@ -19,6 +19,13 @@ from iaticloud.errors import Refused
 from iaticloud.runs import Tracker
 
 StepFunction = Callable[[Any], Any]
+
+
+class Lost(NamedTuple):
+    """In place of the result of a step that could not be done."""
+
+    payload: Any
+    reason: str
 
 
 class Pool(Protocol):

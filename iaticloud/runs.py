@@ -17,7 +17,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from iaticloud.errors import Refused
-from iaticloud.models import Run
+from iaticloud.models import Run, Step
 from iaticloud.terminal import ShowProgress
 
 logger = logging.getLogger(__name__)
@@ -90,14 +90,19 @@ def tracked(
     arguments: dict[str, Any] | None = None,
     show: ShowProgress | None = None,
     wait: bool = False,
+    task: str = "",
 ) -> Iterator[Tracker]:
     """Record the block as a run. If the lock is held, raise `Busy`, or with `wait` take it when it comes free."""
-    run = _begin(kind, lock, arguments or {}, show, wait)
+    run = Run.objects.create(
+        kind=kind, area=lock or "", task=task, arguments=arguments or {}, host=socket.gethostname(), process=os.getpid()
+    )
     tracker = Tracker(run, show)
     row = Run.objects.filter(pk=run.pk)
     state, error = Run.State.DONE, ""
     try:
         with beating(row):
+            if lock:
+                _take(lock, tracker, wait)
             yield tracker
     except BaseException as failure:
         state = Run.State.CANCELLED if isinstance(failure, Cancelled | KeyboardInterrupt) else Run.State.FAILED
@@ -119,32 +124,46 @@ def cancel_all() -> int:
 def release_dead() -> None:
     """Mark the runs whose process has gone as interrupted, and free their locks."""
     for run in Run.objects.filter(finished=None):
-        if run.heartbeat < timezone.now() - SILENCE or has_died(run.host, run.process):
+        if is_dead(run):
             row = Run.objects.filter(pk=run.pk)
             row.filter(state=Run.State.RUNNING).update(state=Run.State.INTERRUPTED, error="Its process stopped.")
             row.update(lock=None, finished=timezone.now())
 
 
-def has_died(host: str, process: int) -> bool:
-    """Only known for processes of this machine."""
+def is_dead(work: Run | Step) -> bool:
+    """A process on this machine is known to be dead at once, and one elsewhere when it has been silent too long."""
+    if work.heartbeat < timezone.now() - SILENCE:
+        return True
     try:
-        return host == socket.gethostname() and psutil.Process(process).status() == psutil.STATUS_ZOMBIE
+        return work.host == socket.gethostname() and psutil.Process(work.process).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
 
 
-def _begin(kind: str, lock: str | None, arguments: dict[str, Any], show: ShowProgress | None, wait: bool) -> Run:
+def wait_for_steps(steps: QuerySet[Step]) -> None:
+    while not all(map(is_dead, steps.filter(state=Step.State.RUNNING).defer("payload"))):
+        time.sleep(0.2)
+
+
+def _take(lock: str, tracker: Tracker, wait: bool) -> None:
     while True:
         release_dead()
         try:
             with transaction.atomic():
-                return Run.objects.create(
-                    kind=kind, lock=lock, arguments=arguments, host=socket.gethostname(), process=os.getpid()
-                )
+                Run.objects.filter(pk=tracker.run.pk).update(lock=lock)
+            break
         except IntegrityError:
-            holder = Run.objects.filter(lock=lock).first()
-            if holder and not wait:
-                raise Busy(f"{holder} is still working. Try again when it has finished.") from None
-            if holder and show:
-                show(f"Waiting for {holder}", 0, 0)
-            time.sleep(0.5)
+            if holder := Run.objects.filter(lock=lock).first():
+                if not wait:
+                    Run.objects.filter(pk=tracker.run.pk).delete()
+                    raise Busy(f"{holder} is still working. Try again when it has finished.") from None
+                if tracker.run.phase != (phase := f"Waiting for {holder}"[:100]):
+                    tracker.phase(phase)
+            time.sleep(0.3)
+            tracker.advance(0)
+    if tracker.run.phase:
+        tracker.phase("Starting")
+    # The workers of a run that died may still be writing.
+    orphans = Step.objects.filter(run__area=lock)
+    wait_for_steps(orphans)
+    orphans.delete()

@@ -27,8 +27,10 @@ class BatchWriter:
     def add(self, core: str, documents: Iterable[Document]) -> None:
         self.add_json(core, map(orjson.dumps, documents))
 
-    def add_json(self, core: str, documents: Iterable[bytes]) -> None:
+    def add_json(self, core: str, documents: Iterable[bytes]) -> int:
+        """How many there were."""
         batch, size = self._batches[core], self._sizes[core]
+        before = self.counts[core] + len(batch)
         for document in documents:
             batch.append(document)
             size += len(document)
@@ -36,6 +38,7 @@ class BatchWriter:
                 self._post(core)
                 size = 0
         self._sizes[core] = size
+        return self.counts[core] + len(batch) - before
 
     def flush(self) -> None:
         for core in self._batches:

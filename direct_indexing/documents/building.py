@@ -6,14 +6,15 @@ from itertools import repeat
 
 import orjson
 
+from direct_indexing.cores import CORES
 from direct_indexing.documents import derived, fields
 from direct_indexing.documents.columns import Columns, Layout, pack, to_columns
+from direct_indexing.money.accounts import Accounts
+from direct_indexing.money.splitting import stand_in_names
 from direct_indexing.reading.records import GROUPS, LINE, Record, group
 from solr.fields import Document, Kind
 
-_SUMMED = frozenset(
-    field.name for field in (*fields.ACTIVITY_FIELDS, *fields.ORGANISATION_FIELDS) if field.kind is Kind.NUMBER
-)
+_SUMMED = frozenset(name for core in CORES for name, field in core.fields.items() if field.kind is Kind.NUMBER)
 _INDEXED_CONTEXT = frozenset(field.name for field in fields.INDEXED_CONTEXT)
 _CARRIED_CONTEXT = {field.name: field.many for field in fields.CARRIED_CONTEXT}
 
@@ -29,7 +30,9 @@ class Circumstances:
     codelists: derived.Codelists
 
 
-def build(kind: str, record: Record, circumstances: Circumstances) -> Iterator[tuple[str, Iterable[bytes]]]:
+def build(
+    kind: str, record: Record, accounts: Accounts, circumstances: Circumstances
+) -> Iterator[tuple[str, Iterable[bytes]]]:
     """Each core with its documents as JSON. The record is used up, and each core's must be taken in turn."""
     record |= circumstances.dataset_fields
     if circumstances.duplicate:
@@ -39,7 +42,10 @@ def build(kind: str, record: Record, circumstances: Circumstances) -> Iterator[t
     if kind == "activity":
         derived.add_activity_fields(record)
         of_activity, of_transactions = derived.either_level(record)
-        record |= of_activity
+        record |= of_activity | {"stand_in_names": stand_in_names(record)}
+        shared: Document = {"activity_id": circumstances.key, "load_stamp": circumstances.load_stamp}
+        shared |= {"duplicate": True} if circumstances.duplicate else {}
+        yield "flow", map(orjson.dumps, accounts.flows(circumstances.key, shared))
     single, columns, layout = to_columns(record)
     document = single | {"id": circumstances.key, "load_stamp": circumstances.load_stamp}
     yield kind, [orjson.dumps(_packed(document, columns, layout, fields.LAYOUT.name))]

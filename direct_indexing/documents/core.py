@@ -72,7 +72,7 @@ class RecordCore(Core):
                     carried[text] = {name: value for name, value in orjson.loads(text).items() if name in needed}
                 document.update(carried[text])
             for each in computed:
-                if value := each.compute(document, layout):
+                if (value := each.compute(document, layout)) not in (None, [], {}):
                     document[each.field.name] = value
             # A gap is null among numbers and dates, and empty among texts.
             for name in text_lists.intersection(document):

@@ -1,5 +1,6 @@
 """Every field of the cores that hold IATI records: the Standard's, from its tree, and the ones derived here."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fnmatch import fnmatch
@@ -154,6 +155,9 @@ def row_fields(core: str) -> list[Field]:
     return [*own, *either_level, *INDEXED_CONTEXT, *CARRIED_CONTEXT, ACTIVITY_ID, CONTEXT_LAYOUT, CARRIED]
 
 
+_ADDED_TO_ROWS = r"\.value(-[a-z]{3}\b|\.estimated|\.unconverted)"
+
+
 def with_names(core: str, fields: Iterable[Field]) -> Iterator[Field]:
     for field in fields:
         if field.internal:
@@ -161,7 +165,7 @@ def with_names(core: str, fields: Iterable[Field]) -> Iterator[Field]:
             continue
         dotted = dotted_name(field)
         # IATI.cloud returns a transaction's and a result's own dotted values as lists, even of one.
-        listed = core != "budget" and dotted.startswith(f"{core}.") and "value-usd" not in dotted
+        listed = core != "budget" and dotted.startswith(f"{core}.") and not re.search(_ADDED_TO_ROWS, dotted)
         others = (name for name in dict.fromkeys(underscore_names(core, dotted)) if name != dotted)
         yield replace(
             field,

@@ -142,7 +142,7 @@ def underscore_names(core: str, dotted: str) -> Iterator[str]:
     yield plain
     if dotted.endswith(".narrative"):
         yield f"{plain}_text"
-    if dotted.endswith(".conversion-rate"):
+    if ".conversion-" in dotted:
         yield plain.replace("_value_", "_")
     if "outgoing-commitment" in dotted:
         yield plain.replace("outgoing_", "")

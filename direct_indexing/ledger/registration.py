@@ -13,7 +13,7 @@ from iaticloud.database import chunks
 _LONGEST_NAME = 255
 
 
-def _invented_uid(*names: str) -> str:
+def invented_uid(*names: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_URL, "/".join(names)))
 
 
@@ -25,7 +25,7 @@ def _storable(name: str) -> str:
 @transaction.atomic
 def register_publishers(described: dict[str, dict[str, Any]], names: Iterable[str] = ()) -> dict[str, Publisher]:
     known = {publisher.name: publisher for publisher in Publisher.objects.all()}
-    new = {name: Publisher(name=name, uid=_invented_uid(name)) for name in {*described, *names} - known.keys()}
+    new = {name: Publisher(name=name, uid=invented_uid(name)) for name in {*described, *names} - known.keys()}
     known |= new
     for name, metadata in described.items():
         publisher = known[name]
@@ -55,12 +55,13 @@ def register(catalogue: Catalogue, origin: str) -> list[tuple[Dataset, Offer]]:
     by_name = {
         (by_pk[dataset.publisher_id].name, dataset.name): dataset
         for dataset in by_uid.values()
-        if dataset.uid not in offered_uids
+        # A custom dataset stands beside a namesake rather than replacing it, or being replaced.
+        if dataset.uid not in offered_uids and Dataset.Origin.CUSTOM not in (origin, dataset.origin)
     }
     pairs: dict[str, tuple[Dataset, Offer]] = {}
     rewritten = []
     for offer in catalogue.offers:
-        uid = offer.uid or _invented_uid(offer.publisher, offer.name)
+        uid = offer.uid or invented_uid(offer.publisher, offer.name)
         dataset = by_uid.get(uid) or by_name.pop((offer.publisher, offer.name), None) or Dataset(uid=uid, origin=origin)
         if dataset.uid in pairs:
             if pairs[dataset.uid][1].location != offer.location:
@@ -76,7 +77,7 @@ def register(catalogue: Catalogue, origin: str) -> list[tuple[Dataset, Offer]]:
         other = {
             "metadata": offer.metadata or dataset.metadata,
             "download_url": offer.download_url if offer.uid else dataset.download_url,
-            # What an operator indexes by hand from the registry's own dump stays the feed's to withdraw.
+            # A dataset indexed by hand becomes the feed's once the registry lists it.
             "origin": Dataset.Origin.FEED if origin == Dataset.Origin.FEED and offer.uid else dataset.origin,
         }
         changed = {name for name, value in (in_documents | other).items() if getattr(dataset, name) != value}

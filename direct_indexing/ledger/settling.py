@@ -13,12 +13,12 @@ from django.db.models import Count, Q, QuerySet, Sum
 
 from direct_indexing.cores import CORES
 from direct_indexing.documents.listings import dataset_document, publisher_document
-from direct_indexing.ledger import election
-from direct_indexing.ledger.writing import Batch, write_batch
+from direct_indexing.ledger import election, family, rates
+from direct_indexing.ledger.writing import REJECTED, Batch, write_batch
 from direct_indexing.models import Dataset, Entry, Problem, Publisher
 from iaticloud.database import chunks
 from iaticloud.errors import Refused
-from iaticloud.pool import Pool
+from iaticloud.pool import Lost, Pool
 from iaticloud.runs import Tracker
 from iaticloud.search import get_solr
 from solr import collections
@@ -28,6 +28,7 @@ LARGEST_BATCH_BYTES = 8 << 20
 SMALLEST_BATCH_BYTES = 512 << 10
 LARGEST_BATCH_ENTRIES = 900
 
+_LISTED = set(Dataset.Status) - {Dataset.Status.REMOVED, Dataset.Status.CLEARED}
 _IS_ACTIVITY = Q(kind="activity")
 # How the ledger's entries add up to each core's documents.
 _DOCUMENTS = {
@@ -36,6 +37,7 @@ _DOCUMENTS = {
     "transaction": Sum("transactions", default=0),
     "budget": Sum("budgets", default=0),
     "result": Sum("results", default=0),
+    "flow": Sum("flows", default=0),
 }
 
 
@@ -50,8 +52,10 @@ def settle(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, int
     rebuild = rebuild or bool(collections.outdated(solr, CORES))
     if not rebuild:
         _notice_lost_documents()
+    rates.mark_outdated()
     if Entry.objects.filter(pending=True).exists():
         election.elect()
+        family.mark_ancestors()
     if rebuild:
         Entry.objects.filter(sent=False).update(sent=True)
         with collections.staging(solr, CORES) as targets:
@@ -67,10 +71,10 @@ def settle(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, int
 def _notice_lost_documents() -> None:
     """A Solr that was replaced or emptied behind our back holds less than the ledger has sent it."""
     solr = get_solr()
-    settled = expected_counts(Entry.objects.filter(pending=False).exclude(problem__kind="rejected by Solr"))
+    settled = expected_counts(Entry.objects.filter(pending=False).exclude(problem__kind=REJECTED))
     if any(count and solr.count(core) < count for core, count in settled.items()):
         Entry.objects.update(pending=True)
-    if (count := Dataset.objects.filter(pending=False).count()) and solr.count("dataset") < count:
+    if (count := Dataset.objects.filter(pending=False, status__in=_LISTED).count()) and solr.count("dataset") < count:
         Dataset.objects.update(pending=True)
 
 
@@ -84,6 +88,9 @@ def _write(tracker: Tracker, pool: Pool, entries: QuerySet[Entry], targets: dict
     if listed:
         tracker.phase("Indexing", total)
     for result in pool.run(tracker, write_batch, _batches(listed, total, targets)):
+        if isinstance(result, Lost):
+            datasets = Dataset.objects.filter(entries__in=result.payload["keys"]).distinct()[:10]
+            raise Refused(f"A batch of {', '.join(map(str, datasets))} could not be written. {result.reason}")
         written.update(result["counts"])
         tracker.advance(result["size"])
     written += _write_listings(targets)
@@ -115,9 +122,9 @@ def _batches(listed: Iterable[tuple[str, int, bool]], total: int, targets: dict[
 
 def _write_listings(targets: dict[str, str]) -> Counter[str]:
     solr = get_solr()
-    datasets = Dataset.objects.exclude(status=Dataset.Status.REMOVED)
+    datasets = Dataset.objects.filter(status__in=_LISTED)
     behind = datasets if targets else datasets.filter(pending=True)
-    publishers = Publisher.objects.annotate(held=Count("datasets", filter=~Q(datasets__status=Dataset.Status.REMOVED)))
+    publishers = Publisher.objects.annotate(held=Count("datasets", filter=Q(datasets__status__in=_LISTED)))
     documents = [publisher_document(each, each.held) for each in publishers.filter(Q(listed=True) | Q(held__gt=0))]
     with BatchWriter(solr, targets) as writer:
         for chunk in chunks(list(behind.select_related("publisher"))):
@@ -147,11 +154,11 @@ def _recount(datasets: list[Dataset]) -> None:
         pk: rest for pk, *rest in of_entries.annotate(**_DOCUMENTS, hidden=Count("key", filter=Q(duplicate=True)))
     }
     problems = dict(Problem.objects.filter(dataset__in=datasets).values_list("dataset").annotate(Count("dataset")))
-    names = ("activities", "organisations", "transactions", "budgets", "results", "duplicates")
+    names = ("activities", "organisations", "transactions", "budgets", "results", "flows", "duplicates")
     for dataset in datasets:
         counts: dict[str, Any] = dict(zip(names, counted.get(dataset.pk, [0] * len(names)), strict=True))
         counts["problems"] = problems.get(dataset.pk, 0)
-        if changed := {name: count for name, count in counts.items() if getattr(dataset, name) != count}:
+        if changed := {name: count for name, count in counts.items() if getattr(dataset, name, count) != count}:
             vars(dataset).update(changed)
             Dataset.objects.filter(pk=dataset.pk).update(**changed)
 

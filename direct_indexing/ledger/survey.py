@@ -33,7 +33,7 @@ _EXTENSION = "what is in this namespace is not indexed; it stays in the publishe
 _ROW_TAGS = ("transaction", "budget", "result")
 
 
-class Job(TypedDict):
+class File(TypedDict):
     dataset: int
     location: Location
     size: int
@@ -61,29 +61,29 @@ class _Changes:
     replaced: list[str] = field(default_factory=list)
 
 
-def survey_files(jobs: list[Job]) -> list[Outcome]:
-    return [survey_file(job) for job in jobs]
+def survey_files(files: list[File]) -> list[Outcome]:
+    return [survey_file(file) for file in files]
 
 
-def survey_file(job: Job) -> Outcome:
-    dataset = Dataset.objects.get(pk=job["dataset"])
-    dataset.listed_hash, last_listed_hash = job.get("listed_hash", ""), dataset.listed_hash
+def survey_file(file: File) -> Outcome:
+    dataset = Dataset.objects.get(pk=file["dataset"])
+    dataset.listed_hash, last_listed_hash = file.get("listed_hash", ""), dataset.listed_hash
     try:
-        with copy_of(job["location"]) as copy:
+        with copy_of(file["location"]) as copy:
             is_known = (copy.sha1, READER_VERSION) == (dataset.file_hash, dataset.reader_version)
-            if is_known and not job.get("force") and dataset.status != Dataset.Status.REMOVED:
+            if is_known and not file.get("force") and dataset.status != Dataset.Status.REMOVED:
                 if dataset.status != Dataset.Status.INDEXED or dataset.listed_hash != last_listed_hash:
                     record_status(dataset, Dataset.Status.INDEXED)
                 result = "unchanged"
             else:
-                result = _load(dataset, copy, job.get("force", False))
+                result = _load(dataset, copy, file.get("force", False))
     except UnreadableFile as refusal:
         record_status(dataset, result := Dataset.Status.REFUSED.value, str(refusal), refusal.line)
     except Refused as failure:
         # The feed's hash is not taken, so that the next update tries again.
         dataset.listed_hash = ""
         record_status(dataset, result := Dataset.Status.FAILED.value, str(failure))
-    return Outcome(dataset=dataset.pk, size=job["size"], result=result, error=dataset.error)
+    return Outcome(dataset=dataset.pk, size=file["size"], result=result, error=dataset.error)
 
 
 @transaction.atomic

@@ -1,18 +1,24 @@
 """The second pass: builds the documents of a batch of entries and sends them to Solr."""
 
 from collections import Counter
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from typing import TypedDict
 
-from django.db import transaction
+from django.db import connection, transaction
 
 from direct_indexing import codelists
 from direct_indexing.documents.building import Circumstances, build
 from direct_indexing.documents.derived import Codelists
 from direct_indexing.documents.fields import ROW_CORES
 from direct_indexing.ledger import content
+from direct_indexing.ledger.family import Families
+from direct_indexing.ledger.rates import current_exchange
 from direct_indexing.ledger.survey import problem_rows
 from direct_indexing.models import Dataset, Entry, Problem
+from direct_indexing.money.accounts import Accounts
+from direct_indexing.money.exchange import Exchange
 from direct_indexing.reading.records import Finding
 from direct_indexing.standard.tree import TREES
 from iaticloud.database import insert_rows
@@ -20,6 +26,8 @@ from iaticloud.search import get_solr
 from solr.errors import SolrRejected
 from solr.fields import Document
 from solr.writer import BatchWriter
+
+REJECTED = "rejected by Solr"
 
 
 class Batch(TypedDict):
@@ -35,57 +43,75 @@ class Written(TypedDict):
     counts: dict[str, int]
 
 
+@dataclass
+class _Report:
+    """What writing an entry has shown, for the ledger."""
+
+    findings: list[Finding]
+    flows: int = 0
+    rates_used: str = ""
+
+
 def write_batch(batch: Batch) -> Written:
     """Safe to run twice. New documents go in before the leftovers go out, so nothing is ever missing."""
-    entries = Entry.objects.in_bulk(batch["keys"])
+    entries = Entry.objects.defer("rates_used").in_bulk(batch["keys"])
     present = [entries[key] for key in batch["keys"] if not entries[key].removed]
-    findings: dict[str, list[Finding]] = {}
+    reports: dict[str, _Report] = {}
     try:
-        counts = _write(present, batch)
+        counts = _write(present, batch, reports)
     except SolrRejected:
         # One document fails its whole request. It must not hold up the others, now or in every later run.
         counts = Counter()
         for entry in present:
             try:
-                counts += _write([entry], batch)
+                counts += _write([entry], batch, reports)
             except SolrRejected as rejection:
                 if rejection.status != 400:
                     raise
-                findings[entry.key] = [Finding("rejected by Solr", 0, "", "", f"not indexed whole: {rejection}")]
+                reports[entry.key] = _Report([Finding(REJECTED, 0, "", "", f"not indexed whole: {rejection}")])
     _delete_leftovers(batch, [entry for entry in entries.values() if entry.removed])
-    with transaction.atomic():
-        Problem.objects.filter(entry_id__in=batch["keys"], stage=Problem.Stage.WRITING).delete()
-        rows = (
-            row
-            for entry in present
-            for row in problem_rows(
-                entry.dataset_id, entry.key, entry.identifier, "writing", findings.get(entry.key, ()), entry.line
-            )
-        )
-        insert_rows(Problem, Problem.COLUMNS, rows)
+    _record(present, reports)
     return Written(size=batch["size"], counts=dict(counts))
 
 
-def _write(entries: list[Entry], batch: Batch) -> Counter[str]:
+def _write(entries: list[Entry], batch: Batch, reports: dict[str, _Report]) -> Counter[str]:
     datasets = Dataset.objects.select_related("publisher").in_bulk({entry.dataset_id for entry in entries})
     dataset_fields = {pk: _dataset_fields(dataset) for pk, dataset in datasets.items()}
+    names, exchange = _references(batch["load_stamp"])
+    families = Families(entries)
     with BatchWriter(get_solr(), batch["targets"]) as writer:
         for entry, (_, record) in zip(entries, content.records(entry.key for entry in entries), strict=True):
+            accounts = Accounts(entry.kind, record, families.of(entry), exchange)
             circumstances = Circumstances(
-                entry.key,
-                dataset_fields[entry.dataset_id],
-                entry.duplicate,
-                batch["load_stamp"],
-                _codelists(batch["load_stamp"]),
+                entry.key, dataset_fields[entry.dataset_id], entry.duplicate, batch["load_stamp"], names
             )
-            for core, documents in build(entry.kind, record, circumstances):
-                writer.add_json(core, documents)
+            built = {
+                core: writer.add_json(core, documents)
+                for core, documents in build(entry.kind, record, accounts, circumstances)
+            }
+            reports[entry.key] = _Report(accounts.findings, built.get("flow", 0), accounts.rate_tokens)
     return writer.counts
 
 
 @lru_cache(maxsize=1)
-def _codelists(load_stamp: int) -> Codelists:
-    return codelists.current()
+def _references(load_stamp: int) -> tuple[Codelists, Exchange]:
+    """Loaded once by each worker in each run."""
+    return codelists.current(), current_exchange()
+
+
+@transaction.atomic
+def _record(entries: list[Entry], reports: dict[str, _Report]) -> None:
+    Problem.objects.filter(entry_id__in=list(reports), stage=Problem.Stage.WRITING).delete()
+    problems = (
+        problem_rows(entry.dataset_id, entry.key, entry.identifier, "writing", reports[entry.key].findings, entry.line)
+        for entry in entries
+    )
+    insert_rows(Problem, Problem.COLUMNS, chain.from_iterable(problems))
+    with connection.cursor() as cursor:
+        cursor.executemany(
+            f'UPDATE {Entry._meta.db_table} SET flows = %s, rates_used = %s WHERE "key" = %s',
+            [(report.flows, report.rates_used, key) for key, report in reports.items()],
+        )
 
 
 def _dataset_fields(dataset: Dataset) -> Document:
@@ -105,5 +131,5 @@ def _delete_leftovers(batch: Batch, removed: list[Entry]) -> None:
     for kind in TREES:
         solr.delete(batch["targets"].get(kind, kind), (entry.key for entry in removed if entry.kind == kind))
     if keys := ",".join(batch["sent_before"]):
-        for core in ROW_CORES:
+        for core in (*ROW_CORES, "flow"):
             solr.delete_matching(core, f"+{{!terms f=activity_id v={keys}}} -load_stamp:{batch['load_stamp']}")

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
 from direct_indexing.standard.nodes import Form, Value
 
-# A term in Solr may not pass 32,766 bytes, and a character takes up to four.
-LONGEST_CODE = 8000
+# A term in Solr may not pass 32,766 bytes. A character takes up to four, and a split row joins two codes.
+LONGEST_CODE = 4000
 LARGEST_AMOUNT = 1e18
 PLAUSIBLE_YEARS = range(1900, 2201)
 

@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
@@ -11,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from django.conf import settings
 
 from direct_indexing.sources import local
-from direct_indexing.sources.locations import UNREADABLE, pieces
+from direct_indexing.sources.locations import UNREADABLE, pieces, scratch_folder
 from direct_indexing.sources.offers import Catalogue, Location, Offer
 from iaticloud.errors import Refused
 
@@ -19,7 +18,7 @@ from iaticloud.errors import Refused
 @contextmanager
 def catalogue_of(arguments: Iterable[str]) -> Iterator[Catalogue]:
     catalogue = Catalogue()
-    with tempfile.TemporaryDirectory(dir=settings.HOME, prefix="download-") as scratch:
+    with scratch_folder() as scratch:
         for number, argument in enumerate(arguments):
             if re.match(r"https?://", argument, re.I):
                 _add_url(catalogue, argument, Path(scratch, str(number)))

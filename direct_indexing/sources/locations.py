@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+import shutil
 import tempfile
 import zipfile
 import zlib
@@ -10,12 +11,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from pathlib import Path
 from typing import IO
 
 import zstandard
 from django.conf import settings
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.storage import FileSystemStorage, default_storage
 
 from direct_indexing.sources.offers import Location
 from iaticloud.errors import Refused
@@ -59,6 +61,25 @@ def copy_of(location: Location) -> Iterator[Copy]:
         if location.get("sha1", digest.hexdigest()).lower() != digest.hexdigest():
             raise Unavailable("The download does not match the hash that the feed lists.")
         yield Copy(spool, digest.hexdigest(), size)
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """Beside the stored files, where the workers can see it too. Only the holder of the ledger's lock uses one."""
+    folder = Path(settings.MEDIA_ROOT, "scratch")
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def is_shared(location: Location) -> bool:
+    """Whether a worker that shares only the storage with us can read it."""
+    if "path" not in location:
+        return True
+    return isinstance(default_storage, FileSystemStorage) and Path(location["path"]).is_relative_to(settings.MEDIA_ROOT)
 
 
 def read_whole(location: Location, max_bytes: int) -> bytes:

@@ -1,0 +1,35 @@
+"""Finds the entries whose converted values a change of exchange rates has outdated."""
+
+from functools import cache
+
+from django.conf import settings
+from django.db import transaction
+
+from direct_indexing.models import Entry, Marker
+from direct_indexing.money.exchange import Exchange
+from iaticloud.database import chunks
+from legacy_currency_convert.rates import load_table, rates_version
+
+MARKER = "rates"
+
+
+def current_exchange() -> Exchange:
+    return Exchange(load_table(), settings.IATI_CURRENCIES)
+
+
+def have_changed() -> bool:
+    return not Marker.objects.filter(name=MARKER, value=rates_version()).exists()
+
+
+def mark_outdated() -> None:
+    if not have_changed():
+        return
+    # Taken before the table, so that rates which arrive in between are noticed next time.
+    version = rates_version()
+    settled = Entry.objects.filter(pending=False).exclude(rates_used="").values_list("key", "rates_used")
+    is_current = cache(current_exchange().is_current)
+    outdated = [key for key, tokens in settled.iterator(5000) if not all(map(is_current, tokens.split()))]
+    with transaction.atomic():
+        for keys in chunks(outdated):
+            Entry.objects.filter(key__in=keys).update(pending=True)
+        Marker.objects.update_or_create(name=MARKER, defaults={"value": version})

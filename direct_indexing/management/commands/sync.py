@@ -1,0 +1,24 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from direct_indexing import reporting, syncing
+from direct_indexing.indexing import command_job
+from iaticloud.commands import ProductCommand
+
+
+class Command(ProductCommand):
+    help = "Follow the IATI feed once, as the task direct_indexing.tasks.start does, without a broker."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--rebuild", action="store_true", help="build new cores beside the live ones, and swap")
+        parser.add_argument("--keep-withdrawn", action="store_true", help="keep datasets that have left the feed")
+        parser.add_argument("--json", action="store_true", help="print the summary as JSON")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        with command_job("rebuild" if options["rebuild"] else "update") as job:
+            summary = syncing.sync(job, update=not options["rebuild"], drop=not options["keep_withdrawn"])
+        summary = summary | {"refused": job.refused}
+        if options["json"]:
+            self.print_json(summary)
+        else:
+            self.stdout.write("\n".join(reporting.describe(summary)))

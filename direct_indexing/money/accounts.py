@@ -1,0 +1,47 @@
+"""All the arithmetic on one record: conversion, sums and the split."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from direct_indexing.money import amounts, shares, splitting, sums
+from direct_indexing.money.exchange import Exchange
+from direct_indexing.reading.records import Record, group
+from solr.fields import Document
+
+
+@dataclass(frozen=True)
+class Family:
+    children: Sequence[Record] = ()
+    budgeted: tuple[shares.Period, ...] = ()  # the days for which its descendants have budgets
+
+
+def budgeted_periods(activity: Record) -> list[shares.Period]:
+    amounts.mark_replaced_budgets(activity)
+    effective = (each for each in group(activity, "budget") if not each["budget_replaced"] and "budget_value" in each)
+    return list(filter(None, map(shares.period_of, effective)))
+
+
+class Accounts:
+    """Making one adds the converted values and the sums to the record."""
+
+    def __init__(self, kind: str, record: Record, family: Family, exchange: Exchange) -> None:
+        self._exchange = exchange
+        self._family = family
+        self._splitter = None
+        currency = amounts.sum_currency(record, *family.children)
+        own, *of_children = (
+            amounts.amounts_of(each, amounts.HOLDERS[kind], exchange, currency) for each in (record, *family.children)
+        )
+        children = [amount for child in of_children for amount in child]
+        self.findings = amounts.add_converted(own, exchange)
+        self.rate_tokens = " ".join(sorted({amount.conversion.token for amount in own + children} - {""}))
+        if kind == "activity":
+            for each in (record, *family.children):
+                amounts.mark_replaced_budgets(each)
+            sums.add_sums(record, own, children, currency, exchange)
+            self._splitter = splitting.Splitter(record, own)
+            self.findings += self._splitter.findings()
+
+    def flows(self, key: str, shared: Document) -> Iterator[Document]:
+        if self._splitter:
+            yield from self._splitter.rows(key, shared, self._exchange.suffixes, self._family.budgeted)

@@ -1,0 +1,126 @@
+"""Finds the amounts in a record and converts each at its value date."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from direct_indexing.money.exchange import Conversion, Exchange
+from direct_indexing.reading.records import LINE, Finding, Record, group
+from direct_indexing.standard.nodes import Node
+from direct_indexing.standard.tree import TREES
+
+
+@dataclass(frozen=True)
+class Holder:
+    """A repeating element that has a `value`, with the names of its fields."""
+
+    dotted: str
+    name: str
+    value: str
+    currency: str
+    value_date: str
+    other_date: str
+    within: tuple["Holder", ...]
+
+
+def _holders(node: Node) -> tuple[Holder, ...]:
+    return tuple(
+        Holder(
+            child.dotted,
+            child.field,
+            f"{child.field}_value",
+            f"{child.field}_value_currency",
+            f"{child.field}_value_value_date",
+            f"{child.field}_{'transaction_date' if child.tag == 'transaction' else 'period_start'}_iso_date",
+            _holders(child),
+        )
+        for child in node.children
+        if any(below.tag == "value" for below in child.children)
+    )
+
+
+HOLDERS = {kind: _holders(tree) for kind, tree in TREES.items()}
+
+
+class Amount(NamedTuple):
+    holder: Holder
+    member: Record
+    value: float | None
+    currency: str
+    month: str
+    conversion: Conversion
+
+
+def every_holder(holders: Sequence[Holder]) -> Iterator[Holder]:
+    for holder in holders:
+        yield holder
+        yield from every_holder(holder.within)
+
+
+def amounts_of(record: Record, holders: Sequence[Holder], exchange: Exchange, own: str, day: str = "") -> list[Amount]:
+    """In document order within each holder. `own` is the currency of the sums that they will go into."""
+    found = []
+    for holder in holders:
+        for member in group(record, holder.name):
+            other_day: str = member.get(holder.other_date, day)
+            currency, month = member.get(holder.currency, ""), member.get(holder.value_date, other_day)[:7]
+            conversion = exchange.conversion(currency, month, own)
+            found.append(Amount(holder, member, member.get(holder.value), currency, month, conversion))
+            if holder.within:
+                found += amounts_of(member, holder.within, exchange, own, other_day)
+    return found
+
+
+def sum_currency(*records: Record) -> str:
+    """The first record's default currency. Without one, that of the first value in any of the records."""
+    currencies = (
+        member.get(holder.currency)
+        for record in records
+        for holder in HOLDERS["activity"]
+        for member in group(record, holder.name)
+    )
+    return records[0].get("default_currency") or next(filter(None, currencies), "")
+
+
+def mark_replaced_budgets(activity: Record) -> None:
+    """A revised budget replaces the original ones that start on the same day."""
+    budgets = group(activity, "budget")
+    revised = {
+        budget.get("budget_period_start_iso_date")
+        for budget in budgets
+        if budget["budget_type"] == "2" and "budget_value" in budget
+    } - {None}
+    for budget in budgets:
+        budget["budget_replaced"] = (
+            budget["budget_type"] != "2" and budget.get("budget_period_start_iso_date") in revised
+        )
+
+
+def add_converted(amounts: Sequence[Amount], exchange: Exchange) -> list[Finding]:
+    """Put each amount's converted values on its member. A value without a rate gets none, and the reason."""
+    findings = []
+    holder, fields, quotes = None, [], ""
+    for amount in amounts:
+        _, member, value, currency, month, conversion = amount
+        if value is None:
+            continue
+        if amount.holder is not holder:
+            holder = amount.holder
+            fields, quotes = [f"{holder.value}_{suffix}" for suffix in exchange.suffixes], f"{holder.value}_quotes"
+        for field, rate in zip(fields, conversion.rates, strict=True):
+            if rate is not None:
+                member[field] = value * rate
+        if conversion.quotes:
+            member[quotes] = conversion.quotes
+        if conversion.estimated:
+            member[f"{holder.value}_estimated"] = True
+        if conversion.reason:
+            member[f"{holder.value}_unconverted_reason"] = conversion.reason
+            missing = ", ".join(t for t, rate in zip(exchange.targets, conversion.rates, strict=True) if rate is None)
+            text, action = f"{value:.15g} {currency}".strip(), f"no value in {missing}: {conversion.reason}"
+            findings.append(Finding("not converted", member[LINE], f"{holder.dotted}.value", text, action))
+        if month and holder.value_date not in member:
+            instead = "transaction date" if holder.name == "transaction" else "period start"
+            action = f"converted at the {instead}, in {month}"
+            findings.append(Finding("no value-date", member[LINE], f"{holder.dotted}.value.value-date", "", action))
+    return findings

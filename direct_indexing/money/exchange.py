@@ -1,0 +1,64 @@
+"""Everything that indexing needs to know about one currency in one month, worked out once."""
+
+import re
+import zlib
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import orjson
+
+from legacy_currency_convert.conversion import NoRate, Quote, RateTable
+
+_CURRENCY = re.compile("[A-Z]{3}")
+
+
+class Conversion(NamedTuple):
+    rates: tuple[float | None, ...]  # one for each target currency
+    to_own: float | None  # into the currency of the activity's sums
+    estimated: bool
+    reason: str  # why the first missing rate is missing
+    quotes: str  # JSON: for each target, its rate, source, month and whether it is estimated; or null
+    token: str  # names the question and digests the answer, so that a change of rates can find whom it affects
+
+
+class Exchange:
+    def __init__(self, table: RateTable, targets: Sequence[str]) -> None:
+        self.table = table
+        self.targets = tuple(targets)
+        self.suffixes = tuple(target.lower() for target in targets)
+        self._known: dict[tuple[str, str, str], Conversion] = {}
+
+    def conversion(self, currency: str, month: str, own: str) -> Conversion:
+        """`currency` or `month` is empty if the publisher gave none."""
+        key = (currency, month, own)
+        if (known := self._known.get(key)) is None:
+            known = self._known[key] = self._work_out(*key)
+        return known
+
+    def is_current(self, token: str) -> bool:
+        currency, month, own, _ = token.split(":")
+        return self.conversion(currency, month, own).token == token
+
+    def _work_out(self, currency: str, month: str, own: str) -> Conversion:
+        own = own if _CURRENCY.fullmatch(own) else ""
+        *answers, to_own = (self._quote(currency, target, month) for target in (*self.targets, own))
+        found = [answer if isinstance(answer, Quote) else None for answer in answers]
+        quotes = orjson.dumps([quote and tuple(quote) for quote in found])
+        digest = zlib.crc32(quotes + repr((answers, to_own)).encode())
+        return Conversion(
+            rates=tuple(quote.rate if quote else None for quote in found),
+            to_own=to_own.rate if isinstance(to_own, Quote) else None,
+            estimated=any(quote.estimated for quote in found if quote),
+            reason=next((answer.reason for answer in answers if isinstance(answer, NoRate)), ""),
+            quotes=quotes.decode() if any(found) else "",
+            token=f"{currency}:{month}:{own}:{digest:x}" if month and _CURRENCY.fullmatch(currency) else "",
+        )
+
+    def _quote(self, currency: str, target: str, month: str) -> Quote | NoRate:
+        if not currency:
+            return NoRate("neither the value nor its activity names a currency")
+        if not _CURRENCY.fullmatch(currency):
+            return NoRate("the currency is not a three-letter code")
+        if not target or (not month and currency != target):
+            return NoRate("the value has no usable date")
+        return self.table.quote(currency, target, month)

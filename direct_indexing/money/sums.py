@@ -1,0 +1,93 @@
+"""An activity's sums, its children's, and both together. No sum mixes currencies or counts a missing rate as 0."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import fsum
+
+from direct_indexing.money.amounts import Amount
+from direct_indexing.money.exchange import Exchange
+from direct_indexing.reading.records import GROUPS, Record
+from direct_indexing.standard.codes import CLOSED_LISTS
+
+SCOPES = ("activity-aggregation", "child-aggregation", "activity-plus-child-aggregation")
+_BY_TYPE = {code: name.lower().replace(" ", "_") for code, name in CLOSED_LISTS["TransactionType"].items()}
+CATEGORIES = ("budget", "planned_disbursement", *_BY_TYPE.values())
+RELATED_BUDGET = tuple(f"period_{end}_{part}" for end in ("start", "end") for part in ("iso_date", "quarter"))
+
+
+def _counted(amounts: Iterable[Amount]) -> list[Amount]:
+    return [amount for amount in amounts if amount.value is not None and not amount.member.get("budget_replaced")]
+
+
+def _by_category(amounts: Iterable[Amount]) -> dict[str, list[Amount]]:
+    grouped = defaultdict(list)
+    for amount in amounts:
+        name = amount.holder.name
+        if (
+            category := _BY_TYPE.get(amount.member.get("transaction_transaction_type_code", ""))
+            if name == "transaction"
+            else name
+        ):
+            grouped[category].append(amount)
+    return grouped
+
+
+def _sums(amounts: Sequence[Amount], suffixes: Sequence[str]) -> dict[str, float]:
+    """By the ending of the field's name."""
+    values = [amount.value or 0.0 for amount in amounts]
+    columns = zip(*[(amount.conversion.to_own, *amount.conversion.rates) for amount in amounts], strict=True)
+    sums = {}
+    for ending, rates in zip(("value", *(f"value_{suffix}" for suffix in suffixes)), columns, strict=False):
+        if products := [value * rate for value, rate in zip(values, rates, strict=True) if rate is not None]:
+            sums[ending] = fsum(products)
+    return sums
+
+
+def add_sums(
+    activity: Record, own: Sequence[Amount], children: Sequence[Amount], currency: str, exchange: Exchange
+) -> None:
+    counted, of_children = _counted(own), _counted(children)
+    by_scope = [
+        {category: _sums(amounts, exchange.suffixes) for category, amounts in _by_category(scope).items()}
+        for scope in (counted, of_children, counted + of_children if of_children else ())
+    ]
+    if not of_children:
+        by_scope[2] = by_scope[0]
+    for scope, categories in zip(("activity", "child", "activity_plus_child"), by_scope, strict=True):
+        for category, sums in categories.items():
+            for ending, total in sums.items():
+                activity[f"{scope}_aggregation_{category}_{ending}"] = total
+            if "value" in sums:
+                activity[f"{scope}_aggregation_{category}_currency"] = currency
+
+    transactions = _sums([amount for amount in counted if amount.holder.name == "transaction"], exchange.suffixes)
+    for name, sums in (*by_scope[0].items(), ("transaction", transactions)):
+        if name in ("budget", "planned_disbursement", "transaction"):
+            activity |= {f"{name}_{ending}_sum": total for ending, total in sums.items() if ending != "value"}
+
+    _count_unconverted(activity, "unconverted_values", [amount for amount in own if amount.value is not None], exchange)
+    if of_children:
+        _count_unconverted(activity, "child_unconverted_values", of_children, exchange)
+    if related := [_related_budget(amount) for amount in of_children if amount.holder.name == "budget"]:
+        activity.setdefault(GROUPS, {})["related_budget"] = related
+
+
+def _count_unconverted(activity: Record, field: str, amounts: Sequence[Amount], exchange: Exchange) -> None:
+    activity[field] = 0
+    endings = ("", *(f"_{suffix}" for suffix in exchange.suffixes[1:]), "_default_currency")
+    for amount in amounts:
+        if amount.conversion.reason or amount.conversion.to_own is None:
+            for ending, rate in zip(endings, (*amount.conversion.rates, amount.conversion.to_own), strict=True):
+                if rate is None:
+                    activity[field + ending] = activity.get(field + ending, 0) + 1
+
+
+def _related_budget(amount: Amount) -> Record:
+    budget = {
+        f"related_budget_{name}": amount.member[f"budget_{name}"]
+        for name in RELATED_BUDGET
+        if f"budget_{name}" in amount.member
+    }
+    if amount.value is not None and amount.conversion.to_own is not None:
+        budget["related_budget_value"] = amount.value * amount.conversion.to_own
+    return budget

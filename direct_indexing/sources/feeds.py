@@ -1,0 +1,131 @@
+"""The configured source of IATI data: the Bulk Data Service, the older lists and dump, or a local folder."""
+
+import os
+import zipfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import orjson
+from django.conf import settings
+
+from direct_indexing.sources import local, metadata
+from direct_indexing.sources.locations import UNREADABLE, Unavailable, read_whole, scratch_folder
+from direct_indexing.sources.offers import Catalogue, Location, Offer
+from iaticloud.errors import Refused
+
+T = TypeVar("T")
+Members = dict[tuple[str, str], Offer]  # by publisher and name
+
+DUMP_SECONDS = 3 * 3600
+
+
+def is_remote() -> bool:
+    return settings.IATI_SOURCE in ("bulk", "legacy")
+
+
+def listed_location(url: str, sha1: str = "") -> Location:
+    """A URL that a feed gave us: of private addresses, it may lead only to the configured source."""
+    legacy = [settings.METADATA_DATASET_URL, settings.METADATA_PUBLISHER_URL, settings.DATASET_URL]
+    location = Location(url=url, trusted=legacy if settings.IATI_SOURCE == "legacy" else [settings.IATI_FEED_URL])
+    if sha1:
+        location["sha1"] = sha1
+    return location
+
+
+def publishers() -> dict[str, dict[str, Any]]:
+    if settings.IATI_SOURCE == "bulk":
+        url = f"{settings.IATI_FEED_URL}/reporting-orgs"
+        return dict(_listed(url, "reporting_orgs", metadata.bulk_publisher, Catalogue()))
+    if settings.IATI_SOURCE == "legacy":
+        return dict(_listed(settings.METADATA_PUBLISHER_URL, "result", metadata.ckan_publisher, Catalogue()))
+    catalogue = _folder()
+    return {offer.publisher: {} for offer in catalogue.offers} | catalogue.publishers
+
+
+@contextmanager
+def listing() -> Iterator[Catalogue]:
+    """Every dataset of the source, each with a `listed_hash` that changes when it does."""
+    if not is_remote():
+        yield _folder()
+        return
+    catalogue = Catalogue(publishers=publishers())
+    if settings.IATI_SOURCE == "bulk":
+        offers = _listed(f"{settings.IATI_FEED_URL}/datasets-minimal", "datasets", metadata.bulk_offer, catalogue)
+        for offer in offers:
+            offer.location = listed_location(offer.download_url, offer.sha1) if offer.download_url else None
+        catalogue.offers = offers
+        yield catalogue
+        return
+    offers = _listed(settings.METADATA_DATASET_URL, "result", metadata.ckan_offer, catalogue)
+    # The older list's hashes may be absent, or ahead of the dump, so the dump itself says what has changed.
+    with dump(settings.DATASET_URL) as members:
+        for offer in offers:
+            member = members.get((offer.publisher, offer.name))
+            if member is None:
+                offer.unavailable = "The list has the dataset, but the dump has no copy of it."
+            else:
+                offer.location, offer.size, offer.listed_hash = member.location, member.size, member.listed_hash
+        catalogue.offers = offers
+        yield catalogue
+
+
+@contextmanager
+def dump(url: str) -> Iterator[Members]:
+    from iaticloud.downloads import download
+
+    with scratch_folder() as folder:
+        path = folder / "dump.zip"
+        trusted = listed_location(url)["trusted"]
+        with path.open("wb") as file:
+            file.writelines(
+                download(url, max_bytes=settings.IATI_MAX_UNPACKED_BYTES, max_seconds=DUMP_SECONDS, trusted=trusted)
+            )
+        catalogue = Catalogue()
+        try:
+            local.add_archive(catalogue, path, "dump")
+        except UNREADABLE as error:
+            raise Unavailable(f"The dump is not a readable ZIP archive: {error}") from error
+        yield {(offer.publisher, offer.name): offer for offer in _stamped(catalogue.offers) if offer.size}
+
+
+def _listed(url: str, key: str, read: Callable[[Any], T], catalogue: Catalogue) -> list[T]:
+    """One odd entry costs that entry only, and is noted in the catalogue."""
+    try:
+        entries = list(orjson.loads(read_whole(listed_location(url), local.LARGEST_INDEX_BYTES))[key])
+    except (ValueError, LookupError, TypeError):
+        raise Refused(f"The source did not answer with its list of {key}. Nothing was changed.") from None
+    found = []
+    for position, entry in enumerate(entries, 1):
+        try:
+            found.append(read(entry))
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            catalogue.refused.append((f"entry {position} of the list", f"It is not in the list's format ({error!r})."))
+    return found
+
+
+def _folder() -> Catalogue:
+    path = Path(settings.IATI_SOURCE).expanduser()
+    if not path.exists():
+        raise Refused(f"IATI_SOURCE must be bulk, legacy or an existing path, and {path} is none of these.")
+    catalogue = Catalogue()
+    local.add_path(catalogue, path)
+    catalogue.offers = list(_stamped(catalogue.offers))
+    return catalogue
+
+
+def _stamped(offers: list[Offer]) -> Iterator[Offer]:
+    """With a `listed_hash` that costs no reading: a ZIP member's checksum, or a file's time of change."""
+    checksums: dict[str, dict[str, int]] = {}
+    for offer in offers:
+        location, stamp = offer.location or Location(), 0
+        if "member" in location:
+            if location["path"] not in checksums:
+                with zipfile.ZipFile(location["path"]) as archive:
+                    checksums[location["path"]] = {member.filename: member.CRC for member in archive.infolist()}
+            stamp = checksums[location["path"]][location["member"]]
+        elif "path" in location and os.path.exists(location["path"]):
+            stamp = os.stat(location["path"]).st_ctime_ns
+        yield replace(offer, listed_hash=f"{stamp}:{offer.size}")

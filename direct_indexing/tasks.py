@@ -1,0 +1,124 @@
+"""The IATI tasks. Each holds delivery policy only, and returns counts."""
+
+from collections.abc import Callable
+from typing import Any, Literal
+
+from celery import current_task, shared_task
+
+from direct_indexing import operations, recovery, syncing
+from direct_indexing.indexing import LOCK, Job
+from direct_indexing.operations import Summary
+from iaticloud.cancelling import revoke_everything
+from iaticloud.celery import app
+from iaticloud.errors import SourceDown
+from iaticloud.flags import flag
+from iaticloud.models import Run
+from iaticloud.runs import Busy, release_dead, tracked
+from iaticloud.steps import OUTAGES, CeleryPool
+
+CoreName = Literal["activity", "transaction", "budget", "result", "organisation", "dataset", "publisher", "flow"]
+
+# Acknowledged early: a long task would be delivered twice, and `resume_interrupted` makes up for a lost one.
+RETRIED: dict[str, Any] = {
+    "autoretry_for": (*OUTAGES, SourceDown),
+    "retry_backoff": 5,
+    "retry_backoff_max": 300,
+    "retry_jitter": False,
+    "max_retries": 6,
+}
+
+
+def _run(kind: str, service: Callable[..., Summary], **arguments: Any) -> Summary:
+    """Jobs on the ledger wait their turn, while the workers on the `work` queue do their steps."""
+    with tracked(kind, LOCK, arguments, wait=True, task=current_task.name) as tracker:
+        return service(Job(tracker, CeleryPool()), **arguments)
+
+
+@shared_task(**RETRIED)
+def start(update: bool = True, drop: bool = True) -> Summary:
+    kind = "update" if flag(update) else "rebuild"
+    release_dead()
+    if same := Run.objects.filter(area=LOCK, kind=kind, state=Run.State.RUNNING).first():
+        raise Busy(f"{same} is still working, so another was not started.")
+    return _run(kind, syncing.sync, update=flag(update), drop=flag(drop))
+
+
+@shared_task(**RETRIED)
+def subtask_dataset_metadata(update: bool = True) -> Summary:
+    return _run("dataset metadata", syncing.sync, update=flag(update))
+
+
+@shared_task(**RETRIED)
+def subtask_publisher_metadata() -> Summary:
+    return _run("publisher metadata", syncing.sync_publishers)
+
+
+@shared_task(name="direct_indexing.metadata.dataset.subtask_process_dataset", **RETRIED)
+def subtask_process_dataset(dataset: dict[str, Any], update: bool = True) -> Summary:
+    return _run("process dataset", operations.process_described, dataset=dataset, update=flag(update))
+
+
+@shared_task(**RETRIED)
+def clear_all_cores() -> Summary:
+    return _run("clear all cores", operations.clear_all)
+
+
+@shared_task(**RETRIED)
+def clear_cores_with_name(core: CoreName) -> Summary:
+    return _run("clear core", operations.clear_core, core=core)
+
+
+@shared_task(**RETRIED)
+def fcdo_replace_partial_url(find_url: str, replace_url: str) -> Summary:
+    return _run("replace URLs", operations.replace_urls, find_url=find_url, replace_url=replace_url)
+
+
+@shared_task(**RETRIED)
+def index_custom_dataset(url: str, title: str, name: str, org: str) -> Summary:
+    return _run("index custom dataset", operations.index_custom, url=url, title=title, name=name, org=org)
+
+
+@shared_task(**RETRIED)
+def index_uploaded_dataset(stored: str, title: str, name: str, org: str) -> Summary:
+    return _run("index uploaded dataset", operations.index_uploaded, stored=stored, title=title, name=name, org=org)
+
+
+@shared_task(**RETRIED)
+def remove_custom_dataset(name: str, org: str, dataset_id: str = "") -> Summary:
+    return _run("remove custom dataset", operations.remove_custom, name=name, org=org, dataset_id=dataset_id)
+
+
+@shared_task(**RETRIED)
+def reindex_datasets(datasets: list[int]) -> Summary:
+    return _run("re-index datasets", operations.reindex, datasets=datasets)
+
+
+@shared_task(**RETRIED)
+def remove_datasets(datasets: list[int]) -> Summary:
+    return _run("remove datasets", operations.remove, datasets=datasets)
+
+
+@shared_task(**RETRIED)
+def retry_unindexed_valid_datasets() -> Summary:
+    return _run("retry datasets", operations.retry_unindexed)
+
+
+@shared_task(**RETRIED)
+def refresh_codelists() -> Summary:
+    return _run("refresh codelists", operations.refresh_codelists)
+
+
+@shared_task(**RETRIED)
+def catch_up() -> Summary:
+    return _run("catch up", operations.catch_up)
+
+
+@shared_task(ignore_result=True, track_started=False)
+def resume_interrupted() -> None:
+    if work := recovery.unfinished_work():
+        app.tasks[work[0]].apply_async(kwargs=work[1])
+
+
+@shared_task(queue="urgent")
+def revoke_all_tasks() -> dict[str, int]:
+    return revoke_everything()
