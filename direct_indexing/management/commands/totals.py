@@ -1,0 +1,43 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+from urllib.parse import parse_qsl
+
+from direct_indexing.totals import sheets
+from direct_indexing.totals.answering import answer
+from direct_indexing.totals.question import DIMENSIONS, OPTIONS, parse
+from iaticloud.commands import ProductCommand
+from iaticloud.errors import Refused
+from iaticloud.terminal import printable, table
+
+
+class Command(ProductCommand):
+    help = f"Who spends how much, where, on what. Filters and groups: {', '.join(DIMENSIONS)}."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("parameters", nargs="?", default="", help="for example 'group_by=country,year&q=water'")
+        parser.add_argument("file", nargs="?", type=Path, help="write a .csv or .xlsx file")
+        parser.add_argument("--json", action="store_true", help="print the reply as the API would")
+        parser.epilog = f"Options among the parameters: {', '.join(OPTIONS)}."
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        file: Path | None = options["file"]
+        if file and file.suffix[1:].lower() not in sheets.CONTENT_TYPES:
+            raise Refused(f"The file's name must end in .csv or .xlsx, not {file.name}.")
+        question = parse(parse_qsl(options["parameters"].lstrip("?"), keep_blank_values=True))
+        reply = answer(question)
+        if file:
+            file.write_bytes(b"".join(sheets.file_chunks(file.suffix[1:].lower(), question, reply)))
+        if options["json"]:
+            self.print_json(reply)
+            return
+        if question.group_by and not file:
+            headings, rows = sheets.table_of(question, reply)
+            self.stdout.write(table(headings[:-1], ([*row[:-2], Money(row[-2])] for row in rows), widest=50) + "\n\n")
+        for label, text in sheets.notes(question, reply):
+            self.stdout.write(f"{label}: {printable(text)}")
+
+
+class Money(float):
+    def __str__(self) -> str:
+        return f"{self:,.2f}"

@@ -1,0 +1,137 @@
+"""What a client asks of the totals, checked, and as filters on the flow core."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+
+from django.conf import settings
+
+from direct_indexing.money.shares import DAC, UNSPECIFIED
+from direct_indexing.money.splitting import BUDGET
+from direct_indexing.standard.codes import CLOSED_LISTS
+from iaticloud.errors import Refused
+from iaticloud.flags import flag
+from solr.client import quoted
+
+# From the fewest distinct values to the most, which is the cheapest order in which to nest them.
+DIMENSIONS = (
+    "humanitarian",
+    "type",
+    "reporting_org_type",
+    "aid_type",
+    "finance_type",
+    "year",
+    "sector_group",
+    "quarter",
+    "country",
+    "sector",
+    "reporting_org",
+    "provider_org",
+    "receiver_org",
+)
+OPTIONS = ("group_by", "q", "currency", "net", "secondary", "duplicates", "sector_vocabulary")
+SPENDING = ("3", "4")
+MOST_FILTER_VALUES = 500
+
+
+@dataclass(frozen=True)
+class Question:
+    filters: dict[str, tuple[str, ...]] = field(default_factory=lambda: {"type": SPENDING})
+    group_by: tuple[str, ...] = ()
+    q: str = ""
+    currency: str = "USD"
+    net: bool = False
+    secondary: bool = False
+    duplicates: bool = False
+    sector_vocabulary: str = DAC
+
+    @property
+    def value_field(self) -> str:
+        return f"value_{self.currency.lower()}"
+
+    def solr_filters(self, without: Iterable[str] = ()) -> Iterator[str]:
+        for dimension, values in self.filters.items():
+            if dimension not in without:
+                yield " OR ".join(_clause(dimension, value) for value in values)
+
+
+def parse(parameters: Iterable[tuple[str, str]]) -> Question:
+    """An unknown parameter is refused: a misspelt filter must not give a larger total without a word."""
+    given: dict[str, list[str]] = {}
+    for name, value in parameters:
+        if name not in (*DIMENSIONS, *OPTIONS):
+            raise Refused(f"Totals have no parameter {name}.{_suggestion(name, (*DIMENSIONS, *OPTIONS))}")
+        if value.strip():
+            given.setdefault(name, []).append(value.strip())
+    for name in set(OPTIONS[1:]) & given.keys():
+        if len(set(given[name])) > 1:
+            raise Refused(f"{name} is given twice, with different values.")
+    single = {name: values[0] for name, values in given.items()}
+    group_by = tuple(dict.fromkeys(name.lower() for name in _split(given.get("group_by", ()))))
+    for name in set(group_by) - set(DIMENSIONS):
+        raise Refused(f"Totals cannot be grouped by {name}.{_suggestion(name, DIMENSIONS)}")
+    if (currency := single.get("currency", "USD").upper()) not in settings.IATI_CURRENCIES:
+        raise Refused(f"Values are converted into {', '.join(settings.IATI_CURRENCIES)}, not {currency}.")
+    if single.get("duplicates", "all") != "all":
+        raise Refused("duplicates can only be all.")
+    filters = {name: _values(name, given[name]) for name in DIMENSIONS if name in given}
+    return Question(
+        filters={"type": SPENDING} | filters,
+        group_by=group_by,
+        q=single.get("q", ""),
+        currency=currency,
+        net=flag(single.get("net", False)),
+        secondary=flag(single.get("secondary", False)),
+        duplicates="duplicates" in single,
+        sector_vocabulary=single.get("sector_vocabulary", DAC),
+    )
+
+
+def _suggestion(name: str, known: Iterable[str]) -> str:
+    nearest = get_close_matches(name, known, 1)
+    return f" Did you mean {nearest[0]}?" if nearest else f" Choose from {', '.join(known)}."
+
+
+def _split(texts: Iterable[str]) -> list[str]:
+    return [part.strip() for text in texts for part in text.split(",") if part.strip()]
+
+
+def _values(dimension: str, texts: list[str]) -> tuple[str, ...]:
+    values = _split(texts)
+    if dimension.endswith("_org"):
+        # An organisation without a reference goes by its name, which may hold a comma.
+        values += texts
+    if not 0 < len(values) <= MOST_FILTER_VALUES:
+        raise Refused(f"{dimension} takes from 1 to {MOST_FILTER_VALUES} values.")
+    values = [value.lower() if value.lower() in (UNSPECIFIED, BUDGET) else value for value in values]
+    for value in values:
+        _clause(dimension, value)
+    return tuple(dict.fromkeys(values))
+
+
+def _clause(dimension: str, value: str) -> str:
+    if value == UNSPECIFIED:
+        if dimension in ("country", "sector", "sector_group"):
+            return f"{dimension.removesuffix('_group')}:{UNSPECIFIED}"
+        return f"(*:* -{dimension}:*)"
+    if dimension == "type" and value not in (BUDGET, *CLOSED_LISTS["TransactionType"]):
+        raise Refused(f"type takes transaction type codes from 1 to 13, or budget, not {value}.")
+    if dimension == "humanitarian":
+        return f"humanitarian:{str(flag(value)).lower()}"
+    if dimension == "year":
+        years = _match(r"(\d{1,4})(?:-(\d{4}))?", value, "year takes 2020, or a range such as 2018-2020")
+        return f"year:[{years[1]} TO {years[2] or years[1]}]"
+    if dimension == "quarter":
+        quarter = _match(r"(?:(\d{4})[- ]?(?=Q))?Q?([1-4])", value, "quarter takes 2020-Q1, or Q1 for any year")
+        return f"quarter:{quarter[1] or '*'}\\-Q{quarter[2]}"
+    if dimension == "sector_group":
+        return f"sector:{_match(r'[0-9]{3}', value, 'sector_group takes three digits')[0]}*"
+    spellings = dict.fromkeys((value, value.upper()))
+    return f"{dimension}:({' OR '.join(map(quoted, spellings))})"
+
+
+def _match(pattern: str, value: str, rule: str) -> re.Match[str]:
+    if match := re.fullmatch(pattern, value, re.ASCII | re.IGNORECASE):
+        return match
+    raise Refused(f"{rule}, not {value}.")

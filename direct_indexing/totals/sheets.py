@@ -1,0 +1,88 @@
+"""Totals as a table, with the notes that must travel with the figures."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.utils import timezone
+
+from direct_indexing.money.shares import DAC
+from direct_indexing.totals import labels
+from direct_indexing.totals.answering import headings
+from direct_indexing.totals.question import Question
+from iaticloud.api import workbook
+from iaticloud.api.tables import csv_chunks, xlsx_chunks
+from solr.fields import Document
+
+CONTENT_TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "xlsx": workbook.CONTENT_TYPE,
+}
+METHOD = (
+    (
+        "Conversion",
+        "Each value is converted at the monthly rate of its value date. Sources: International Monetary Fund, "
+        "Exchange Rates (ER), and the European Central Bank; averaged and converted by this service.",
+    ),
+    (
+        "Splitting",
+        "A transaction's own place and sector win. Otherwise its activity's percentages apply, rescaled to 100. "
+        "Money with no place or sector is under 'unspecified'.",
+    ),
+    (
+        "Years",
+        "A transaction counts in the year of its date. A budget is spread over its period by days; a revised budget "
+        "replaces the original, and a parent's is left out for the days that its children budget for.",
+    ),
+)
+
+
+def caveats(reply: Document) -> Iterator[tuple[str, str]]:
+    """Only those that apply."""
+    left_out = reply["left_out"]
+    for label, amount in (
+        ("Converted with another month's rate", reply["estimated"]),
+        ("Split by percentages that had to be repaired", reply["repaired"]),
+        ("Left out: duplicate copies of activities", left_out["duplicates"]),
+        ("Left out: secondary reporters", left_out["secondary_reporters"]),
+    ):
+        if amount:
+            yield label, f"{amount:,.2f} {reply['currency']}"
+    if left_out["unconverted"]:
+        amounts = "; ".join(f"{each['amount']:,.2f} {each['currency']}" for each in left_out["unconverted"])
+        yield "Left out: not converted", f"{_values(reply['unconverted'])} ({amounts})"
+    if left_out["without_amount"]:
+        yield "Left out: no readable amount", _values(left_out["without_amount"])
+
+
+def _values(count: int) -> str:
+    return f"{count:,} value{'' if count == 1 else 's'}"
+
+
+def notes(question: Question, reply: Document) -> list[tuple[str, str]]:
+    def described(name: str, code: str) -> str:
+        is_named = name in labels.NAMED and (name != "sector" or question.sector_vocabulary == DAC)
+        return f"{code} ({label})" if is_named and (label := labels.names_of(name).get(code)) else code
+
+    return [
+        ("Total", f"{reply['total']:,.2f} {reply['currency']}"),
+        ("Basis", f"{reply['basis'].title()}. {reply['basis_note']}"),
+        *(
+            (f"Filter: {name}", ", ".join(described(name, code) for code in codes))
+            for name, codes in reply["filters"].items()
+        ),
+        *([("Sector vocabulary", question.sector_vocabulary)] if question.sector_vocabulary != DAC else []),
+        *([("Included", "secondary reporters")] if question.secondary else []),
+        *([("Included", "every copy of a duplicated activity")] if question.duplicates else []),
+        *caveats(reply),
+    ]
+
+
+def table_of(question: Question, reply: Document) -> tuple[list[str], Iterator[list[Any]]]:
+    return [*headings(question), "currency"], ([*row.values(), reply["currency"]] for row in reply["rows"])
+
+
+def file_chunks(kind: str, question: Question, reply: Document) -> Iterator[bytes]:
+    if kind == "csv":
+        return csv_chunks(*table_of(question, reply))
+    made = ("Made", f"{timezone.now():%Y-%m-%d %H:%M} UTC, from data published to IATI")
+    return xlsx_chunks(*table_of(question, reply), notes=[*notes(question, reply), *METHOD, made])

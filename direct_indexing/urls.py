@@ -1,0 +1,5 @@
+from django.urls import include, path, re_path
+
+from direct_indexing.totals.views import totals
+
+urlpatterns = [re_path(r"^api/v2/totals/?$", totals, name="totals"), path("", include("direct_indexing.explorer.urls"))]
