@@ -10,6 +10,10 @@ from legacy_currency_convert.sources import ECB, SOURCES
 SAME_CURRENCY = "same-currency"
 # How far an estimate may reach, and how far a series may lag behind the newest rates and still be current.
 REACH_MONTHS = 12
+# Stored rates that end this long before the ECB's are an archive, in which no series is current.
+ARCHIVE_MONTHS = 120
+# The public API can ask for any number of different quotes.
+_MOST_QUOTES_KEPT = 100_000
 _NEAREST_FIRST = [side * distance for distance in range(1, REACH_MONTHS + 1) for side in (-1, 1)]
 
 # One currency in one source: by month, its worth in the source's base currency and whether the month is final.
@@ -42,8 +46,18 @@ class RateTable:
     def quote(self, source: str, target: str, month: str) -> Quote | NoRate:
         key = source, target, month
         if (known := self._quotes.get(key)) is None:
+            if len(self._quotes) >= _MOST_QUOTES_KEPT:
+                self._quotes.clear()
             known = self._quotes[key] = self._choose(source, target, month)
         return known
+
+    def history(self, source: str, target: str) -> dict[str, dict[str, float]]:
+        """Every source's own rates, by month."""
+        return {
+            name: {month: _worth(one, month) / _worth(other, month) for month in sorted(shared)}
+            for name, one, other in self._pairs(source, target)
+            if source != target and (shared := _shared_months(one, other))
+        }
 
     def _choose(self, source: str, target: str, month: str) -> Quote | NoRate:
         if source == target:
@@ -81,7 +95,8 @@ class RateTable:
 
     def _is_current(self, newest: Quote) -> bool:
         """Judged by the rates and not the clock, so that a quote changes only when the rates do."""
-        horizon = max(self._newest_imf, self._newest_ecb if newest.source == ECB.name else "")
+        allowance = 0 if newest.source == ECB.name else ARCHIVE_MONTHS
+        horizon = max(self._newest_imf, months.shifted(self._newest_ecb, -allowance))
         return months.shifted(newest.month, REACH_MONTHS) >= horizon
 
     def _why_no_pair(self, source: str, target: str) -> NoRate:
@@ -106,6 +121,10 @@ def _best(pairs: list[_Pair], month: str, estimated: bool) -> Quote | None:
                 return quote
             unfinished = unfinished or quote
     return unfinished
+
+
+def _worth(leg: Series | None, month: str) -> float:
+    return 1.0 if leg is None else leg[month][0]
 
 
 def _shared_months(one: Series | None, other: Series | None) -> set[str]:

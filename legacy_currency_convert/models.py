@@ -21,6 +21,13 @@ class Currency(models.Model):
     def __str__(self) -> str:
         return self.code
 
+    @staticmethod
+    def standard_name(code: str) -> str:
+        # Imported here, since every command loads the models.
+        from pycountry import currencies
+
+        return getattr(currencies.get(alpha_3=code), "name", "")
+
 
 class MonthlyAverage(models.Model):
     currency = models.ForeignKey(Currency, models.PROTECT, related_name="rates", db_index=False)

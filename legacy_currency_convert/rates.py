@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from django.db import connection
 
@@ -22,6 +23,16 @@ def load_table() -> RateTable:
     """The table reads a currency from the database when it is first quoted, and then keeps it."""
     newest_imf = Revision.objects.values_list("newest_month", flat=True).first() or ""
     return RateTable(series_of, newest_imf, ecb.newest_month())
+
+
+def current_table() -> RateTable:
+    """For a process that lives long: the same table until the rates change."""
+    return _table_at(rates_version())
+
+
+@lru_cache(1)
+def _table_at(version: str) -> RateTable:
+    return load_table()
 
 
 def series_of(currency: str) -> dict[str, Series]:

@@ -108,8 +108,5 @@ def _is_implausible(new: Rate, stored: Rate) -> bool:
 
 
 def _add_currencies(codes: set[str]) -> None:
-    if new := codes - set(Currency.objects.values_list("code", flat=True)):
-        # Imported here, since the admin loads this module in every command.
-        from pycountry import currencies
-
-        Currency.objects.bulk_create(Currency(code, getattr(currencies.get(alpha_3=code), "name", "")) for code in new)
+    new = codes - set(Currency.objects.values_list("code", flat=True))
+    Currency.objects.bulk_create(Currency(code, Currency.standard_name(code)) for code in new)

@@ -8,4 +8,3 @@ IMF_SDMX_URL = env.str(
 IMF_SDMX_KEY = env.str("IMF_SDMX_KEY", default="")
 IMF_TSV_URL = env.str("IMF_TSV_URL", default="https://www.imf.org/external/np/fin/data/rms_mth.aspx")
 IMF_PAUSE_SECONDS = env.float("IMF_PAUSE_SECONDS", default=0.5)
-RATES_DUMP_FILE = env.str("RATES_DUMP_FILE", default="")

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from functools import lru_cache
 
 from dateutil import parser
@@ -16,9 +16,8 @@ from legacy_currency_convert.rates import CURRENCY_CODE
 
 DELIMITERS = ",;\t|"
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "..", "..."}
-_YEAR_FIRST = re.compile(
-    r"([0-9]{4})(?:[-/. ]M?|M)([0-9]{1,2})(?:[-/.][0-9]{1,2}(?:[T ].*)?)?|([0-9]{4})([0-9]{2})", re.I
-)
+_YEAR_AND_MONTH = re.compile(r"([0-9]{4})(?:[-/. ]M?|M|(?=[0-9]{2}))([0-9]{1,2})", re.I)
+_YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})|([0-9]{2})([0-9]{2}))(?:[TZ +-].*)?", re.I)
 _GROUPING = re.compile(r"[ '’\xa0\u202f]")
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _POINT = re.compile(r"[-+]?([1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}|[0-9]*)(\.[0-9]*)?([eE][-+]?[0-9]+)?")
@@ -49,24 +48,30 @@ def currency(cell: str) -> str:
 
 @lru_cache(4096)
 def month(cell: str) -> str:
+    """The month that the text names, or in which its day lies."""
     text = cell.strip()
-    if match := _YEAR_FIRST.fullmatch(text):
-        found = {f"{match[1] or match[3]}-{int(match[2] or match[4]):02}"}
+    if match := _YEAR_AND_MONTH.fullmatch(text):
+        found = {f"{match[1]}-{int(match[2]):02}"}
     else:
         found = {months.month_of(day) for day in readings_of_date(text)}
     if len(found) != 1 or not months.PATTERN.match(only := found.pop()):
-        raise Refused(f"{text[:40]!r} is not a month, or could be several. Write it as in 2020-03.")
+        raise Refused(f"{text[:40]!r} is not a date, or could be in several months. Write 2020-03 or 2020-03-15.")
     return only
 
 
-def readings_of_date(text: str) -> set[datetime]:
+def readings_of_date(text: str) -> set[date]:
     """Whatever is left open, such as the year or whether the day comes first, makes the readings differ."""
-    if len(text) < 50 and re.search("[0-9]{4}", text):
-        with suppress(ValueError, OverflowError):
-            day_first = not text[:4].isdigit()
+    if re.match("[0-9]{4}[-/.][0-9]|[0-9]{8}", text):
+        with suppress(ValueError):
+            if match := _YEAR_FIRST.fullmatch(text):
+                return {date(*(int(part) for part in match.groups() if part))}
+    elif len(text) < 50 and re.search("[0-9]{4}", text):
+        with suppress(ValueError, ArithmeticError):
             return {
-                parser.parse(text, datetime(1, 1, 1, tzinfo=UTC), ignoretz=True),
-                parser.parse(text, datetime(2, 3, 1, tzinfo=UTC), ignoretz=True, dayfirst=day_first),
+                parser.parse(
+                    text, default=datetime(fill, fill, fill, tzinfo=UTC), ignoretz=True, dayfirst=day_first
+                ).date()
+                for fill, day_first in ((1, False), (2, True))
             }
     return set()
 

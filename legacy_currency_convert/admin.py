@@ -1,0 +1,153 @@
+from typing import Any
+
+from django.contrib import admin
+from django.core.exceptions import PermissionDenied
+from django.db.models import Case, F, OuterRef, QuerySet, Subquery, When
+from django.forms import ModelForm
+from django.http import HttpRequest, HttpResponse
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, re_path, reverse
+from django.utils.html import format_html
+
+from legacy_currency_convert import pages, storing
+from legacy_currency_convert.models import Currency, MonthlyAverage
+from legacy_currency_convert.sources import SOURCES, STORED
+
+TEMPLATES = "admin/legacy_currency_convert"
+
+
+def _chart_link(code: str, text: str) -> str:
+    return format_html('<a href="{}">{}</a>', reverse("admin:rates_chart", args=[code]), text)
+
+
+def _months(order: str) -> Subquery:
+    return Subquery(MonthlyAverage.objects.filter(currency=OuterRef("pk")).order_by(order).values("month")[:1])
+
+
+@admin.register(Currency)
+class CurrencyAdmin(admin.ModelAdmin):
+    change_list_template = f"{TEMPLATES}/list.html"
+    list_display = ["code", "name", "first_month", "last_month", "links"]
+    list_per_page = 250
+    search_fields = ["code", "name"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Currency]:
+        return super().get_queryset(request).annotate(first=_months("month"), last=_months("-month"))
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Currency | None = None) -> list[str]:
+        return ["code"] if obj else []
+
+    def save_model(self, request: HttpRequest, obj: Currency, form: ModelForm, change: bool) -> None:
+        obj.name = obj.name or Currency.standard_name(obj.code)
+        obj.save()
+
+    @admin.display(ordering="first")
+    def first_month(self, currency: Any) -> str:
+        return currency.first
+
+    @admin.display(ordering="last")
+    def last_month(self, currency: Any) -> str:
+        return currency.last
+
+    @admin.display(description="Show")
+    def links(self, currency: Currency) -> str:
+        rates = reverse("admin:legacy_currency_convert_monthlyaverage_changelist")
+        chart = _chart_link(currency.code, "Chart")
+        return format_html('{} · <a href="{}?currency={}">Rates</a>', chart, rates, currency.code)
+
+    def get_urls(self) -> list[URLPattern]:
+        return [
+            path("coverage/", self.admin_site.admin_view(self.coverage), name="rates_coverage"),
+            re_path(r"^(?P<code>[A-Z]{3})/chart/$", self.admin_site.admin_view(self.chart), name="rates_chart"),
+            *super().get_urls(),
+        ]
+
+    def coverage(self, request: HttpRequest) -> HttpResponse:
+        context = self._context(request)
+        return TemplateResponse(request, f"{TEMPLATES}/coverage.html", context | pages.coverage_page())
+
+    def chart(self, request: HttpRequest, code: str) -> HttpResponse:
+        context = self._context(request)
+        return TemplateResponse(request, f"{TEMPLATES}/chart.html", context | pages.chart_page(code, request.GET))
+
+    def _context(self, request: HttpRequest) -> dict[str, Any]:
+        if not self.admin_site.get_model_admin(MonthlyAverage).has_view_permission(request):
+            raise PermissionDenied
+        return self.admin_site.each_context(request) | {"opts": self.opts}
+
+
+class YearFilter(admin.SimpleListFilter):
+    title = "year"
+    parameter_name = "year"
+    template = f"{TEMPLATES}/compact_filter.html"
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        ordered = MonthlyAverage.objects.order_by("month").values_list("month", flat=True)
+        first, last = ordered.first(), ordered.last()
+        return [(str(year),) * 2 for year in range(int(last[:4]), int(first[:4]) - 1, -1)] if first and last else []
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[MonthlyAverage]) -> QuerySet[MonthlyAverage]:
+        year = self.value()
+        return queryset.filter(month__range=(f"{year}-01", f"{year}-12")) if year else queryset
+
+
+class CurrencyFilter(admin.SimpleListFilter):
+    title = "currency"
+    parameter_name = "currency"
+    template = YearFilter.template
+
+    def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
+        return list(Currency.objects.values_list("code", "code"))
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[MonthlyAverage]) -> QuerySet[MonthlyAverage]:
+        return queryset.filter(currency=self.value()) if self.value() else queryset
+
+
+@admin.register(MonthlyAverage)
+class MonthlyAverageAdmin(admin.ModelAdmin):
+    change_list_template = CurrencyAdmin.change_list_template
+    list_display = ["month", "code", "sdr_per_unit", "stored_rate", "source", "final", "pinned"]
+    list_filter = ["source", "final", "pinned", YearFilter, CurrencyFilter]
+    search_fields = ["=currency__code", "currency__name", "^month"]
+    search_help_text = "A currency and a month, or either, as in: KES 2020-03"
+    ordering = ["-month", "currency_id", "source"]
+    show_facets = admin.ShowFacets.NEVER
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[MonthlyAverage]:
+        sdr = MonthlyAverage.objects.filter(currency="XDR", source=OuterRef("source"), month=OuterRef("month"))
+        in_sdr = When(source__in=[source.name for source in STORED if source.base == "XDR"], then="value")
+        return (
+            super().get_queryset(request).annotate(sdr=Case(in_sdr, default=F("value") / Subquery(sdr.values("value"))))
+        )
+
+    @admin.display(description="Currency", ordering="currency_id")
+    def code(self, rate: MonthlyAverage) -> str:
+        return _chart_link(rate.currency_id, rate.currency_id)
+
+    @admin.display(description="SDR per unit")
+    def sdr_per_unit(self, rate: Any) -> str | None:
+        return rate.sdr and f"{rate.sdr:.8g}"
+
+    @admin.display(description="Stored as")
+    def stored_rate(self, rate: MonthlyAverage) -> str:
+        return f"{rate.value:.8g} {SOURCES[rate.source].base}"
+
+    def save_model(self, request: HttpRequest, obj: MonthlyAverage, form: ModelForm, change: bool) -> None:
+        # Otherwise the next update would undo the correction.
+        obj.pinned = obj.pinned or "value" in form.changed_data
+        with storing.writing():
+            obj.save()
+            if set(form.changed_data) - {"pinned"}:
+                self._changed()
+
+    def delete_model(self, request: HttpRequest, obj: MonthlyAverage) -> None:
+        self.delete_queryset(request, MonthlyAverage.objects.filter(pk=obj.pk))
+
+    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[MonthlyAverage]) -> None:
+        with storing.writing():
+            if queryset.delete()[0]:
+                self._changed()
+
+    def _changed(self) -> None:
+        storing.record_change()
+        storing.announce(in_background=True)

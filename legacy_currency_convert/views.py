@@ -1,0 +1,24 @@
+from django.http import Http404, HttpRequest, HttpResponse
+
+from iaticloud.api.responses import json_response, public_endpoint
+from iaticloud.errors import Refused
+from legacy_currency_convert import amounts
+
+PARAMETERS = ("amount", "from", "to", "date")
+LONGEST_PARAMETER = 64
+
+
+@public_endpoint
+def convert(request: HttpRequest) -> HttpResponse:
+    try:
+        return json_response(amounts.convert(*(_parameter(request, name) for name in PARAMETERS)))
+    except amounts.NotConverted as error:
+        raise Http404(str(error)) from None
+
+
+def _parameter(request: HttpRequest, name: str) -> str:
+    given = request.GET.getlist(name) + request.POST.getlist(name)
+    if len(given) != 1 or not 0 < len(given[0]) <= LONGEST_PARAMETER:
+        example = "amount=100&from=EUR&to=USD&date=2020-03-15"
+        raise Refused(f"Give {name} once, in up to {LONGEST_PARAMETER} characters, as in {example}.")
+    return given[0]
