@@ -8,8 +8,8 @@ from urllib.parse import urlencode
 import requests
 from django.conf import settings
 
-from iaticloud.downloads import USER_AGENT, DownloadFailed, download, origin
-from iaticloud.errors import Refused
+from iaticloud.downloads import USER_AGENT, download, origin
+from iaticloud.errors import Refused, SourceDown
 from legacy_currency_convert import months
 from legacy_currency_convert.reading import formats
 from legacy_currency_convert.reading.rows import Rate
@@ -53,7 +53,7 @@ def fetch_pages(wanted: Sequence[str]) -> Fetched:
             fetched.rates += _get(settings.IMF_TSV_URL, query, MAX_PAGE_BYTES, {})
         except Refused as error:
             fetched.failures.append(f"TSV page for {month}: {error}")
-            if isinstance(error, DownloadFailed) and error.temporary:
+            if isinstance(error, SourceDown):
                 break
     if not fetched.rates and not fetched.failures:
         fetched.failures.append("TSV page: The replies hold no rates.")
