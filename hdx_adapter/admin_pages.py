@@ -1,0 +1,162 @@
+"""The admin's own pages and actions for HDX datasets."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME, AdminForm
+from django.contrib.admin.utils import quote, unquote
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from django.forms import Form
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.shortcuts import get_object_or_404, redirect
+from django.template.defaultfilters import pluralize
+from django.template.response import TemplateResponse
+from kombu.exceptions import OperationalError
+
+from hdx_adapter import forms, jobs, registering, storing, tasks
+from hdx_adapter.admin import DatasetAdmin
+from hdx_adapter.client import WHILE_SOMEONE_WAITS, Hdx, Unavailable
+from hdx_adapter.fetching import Fetch
+from hdx_adapter.mapping import Wish
+from hdx_adapter.models import Dataset
+from iaticloud.errors import Refused
+from solr.errors import SolrError
+
+# More than this go to a worker.
+HANDLED_AT_ONCE = 5
+LIST = "admin:hdx_adapter_dataset_changelist"
+
+
+def register(admin: DatasetAdmin, request: HttpRequest) -> HttpResponse:
+    _require(admin.has_add_permission(request))
+    form = forms.RegisterForm(request.POST or None)
+    if form.is_valid():
+        wish = Wish(each_resource=form.cleaned_data["each_resource"])
+        try:
+            return _outcome(request, registering.register(Hdx(WHILE_SOMEONE_WAITS), form.cleaned_data["package"], wish))
+        except Refused as refusal:
+            form.add_error("package", str(refusal))
+    return _form_page(admin, request, form, "Register an HDX package", "Register")
+
+
+def choose(admin: DatasetAdmin, request: HttpRequest, key: str) -> HttpResponse:
+    _require(admin.has_add_permission(request))
+    dataset = get_object_or_404(storing.live(), pk=unquote(key))
+    if not dataset.choices:
+        return _to("change", dataset)
+    form = forms.ChoiceForm(dataset, request.POST or None)
+    if form.is_valid():
+        resource = form.cleaned_data["resource"]
+        try:
+            chosen = registering.choose(Hdx(WHILE_SOMEONE_WAITS), dataset, "" if resource == form.EACH else resource)
+            return _outcome(request, chosen)
+        except Refused as refusal:
+            form.add_error(None, str(refusal))
+    lead = f"{dataset.reason.partition('. ')[0].rstrip('.')}, so it is not published until you choose."
+    return _form_page(admin, request, form, "Choose a resource", "Register", subtitle=str(dataset), lead=lead)
+
+
+def harvest(admin: DatasetAdmin, request: HttpRequest) -> HttpResponse:
+    _require(admin.has_add_permission(request))
+    form = forms.HarvestForm(request.POST or None)
+    if form.is_valid():
+        jobs.plan_harvest(*(form.cleaned_data[name] for name in ("search", "filters", "each_resource")))
+        _queue(request, "The harvest")
+        return redirect(LIST)
+    lead = "Registers every package that matches all the terms you give."
+    return _form_page(admin, request, form, "Harvest from HDX", "Harvest", lead=lead)
+
+
+def refresh(admin: DatasetAdmin, request: HttpRequest, key: str) -> HttpResponse:
+    _require(admin.has_refresh_permission(request))
+    if request.method != "POST":
+        return HttpResponseNotAllowed(["POST"])
+    dataset = storing.live().filter(pk=unquote(key))
+    refresh_datasets(request, dataset)
+    return _to("change", dataset[0]) if dataset else redirect(LIST)
+
+
+def refresh_datasets(request: HttpRequest, datasets: QuerySet[Dataset]) -> None:
+    ids = list(datasets.values_list("pk", flat=True)[: HANDLED_AT_ONCE + 1])
+    if len(ids) > HANDLED_AT_ONCE:
+        _queue(request, f"The refresh of {_number(storing.ask_again(datasets))}")
+        return
+    selected = storing.live().filter(pk__in=ids)
+    counts: Counter[str] = Counter()
+    with suppress(Unavailable):
+        Fetch(Hdx(WHILE_SOMEONE_WAITS), selected, counts).run()
+    _publish(request, list(selected.all()))
+    if postponed := selected.exclude(fault="").first():
+        messages.warning(request, f"{postponed.fault} The last good metadata stays, and HDX will be asked again.")
+    else:
+        changed = counts["new"] + counts["changed"] + counts["withdrawn"]
+        messages.success(request, f"Refreshed {_number(len(ids))}: {changed or 'nothing'} changed.")
+
+
+def remove(admin: DatasetAdmin, request: HttpRequest, datasets: QuerySet[Dataset]) -> HttpResponse | None:
+    if "confirmed" in request.POST:
+        first = list(datasets[:HANDLED_AT_ONCE])
+        messages.success(request, f"Removed {_number(storing.remove(datasets))}.")
+        _publish(request, first)
+        return None
+    names = ("action", "select_across", ACTION_CHECKBOX_NAME)
+    hidden = [(name, value) for name in names for value in request.POST.getlist(name)]
+    lead = f"Remove {_number(datasets.count())} from the database and from search? Nothing changes on HDX."
+    return _form_page(admin, request, Form(), "Are you sure?", "Remove", lead=lead, hidden=[*hidden, ("confirmed", 1)])
+
+
+def _require(permitted: bool) -> None:
+    if not permitted:
+        raise PermissionDenied
+
+
+def _number(count: int) -> str:
+    return f"{count:,} dataset{pluralize(count)}"
+
+
+def _to(page: str, dataset: Dataset) -> HttpResponse:
+    return redirect(f"admin:hdx_adapter_dataset_{page}", quote(dataset.pk))
+
+
+def _queue(request: HttpRequest, work: str) -> None:
+    try:
+        tasks.catch_up.apply_async(kwargs={"wait": True}, retry=False)
+    except OperationalError:
+        messages.warning(request, f"{work} is recorded, but the task queue is down. It starts once that is back.")
+    else:
+        messages.success(request, f"{work} is queued.")
+
+
+def _publish(request: HttpRequest, datasets: Sequence[Dataset]) -> None:
+    try:
+        for error in registering.publish(datasets)[:1]:
+            messages.warning(request, error)
+    except SolrError:
+        messages.warning(request, "Solr is unavailable. The change is saved, and reaches search once Solr is back.")
+
+
+def _outcome(request: HttpRequest, datasets: list[Dataset]) -> HttpResponse:
+    _publish(request, datasets)
+    first = datasets[0]
+    published = sum(dataset.status == Dataset.Status.PUBLISHED for dataset in datasets)
+    if first.fault:
+        messages.warning(request, f"{first.fault} The package is recorded, and HDX will be asked again.")
+    elif published:
+        messages.success(request, f"Published {_number(published)}.")
+    elif first.choices:
+        return _to("choose", first)
+    else:
+        messages.error(request, first.reason)
+    return _to("change", first) if len(datasets) == 1 else redirect(LIST)
+
+
+def _form_page(
+    admin: DatasetAdmin, request: HttpRequest, form: Any, title: str, button: str, **more: Any
+) -> HttpResponse:
+    fieldsets: Any = [(None, {"fields": list(form.fields)})] if form.fields else []
+    context = {"opts": admin.opts, "title": title, "button": button, "form": AdminForm(form, fieldsets, {}), **more}
+    return TemplateResponse(request, "admin/hdx_adapter/form.html", admin.admin_site.each_context(request) | context)

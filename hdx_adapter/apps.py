@@ -1,0 +1,6 @@
+from django.apps import AppConfig
+
+
+class HdxAdapterConfig(AppConfig):
+    name = "hdx_adapter"
+    verbose_name = "HDX"

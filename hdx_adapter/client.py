@@ -1,0 +1,174 @@
+"""HDX's two read calls. Only its own "Not Found" and its refusal of a search are final: all else may pass."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import requests
+from django.conf import settings
+from urllib3.exceptions import HTTPError, InvalidHeader
+from urllib3.util import Retry
+
+from hdx_adapter import pacing
+from hdx_adapter.packages import Package, label, parse_package
+from iaticloud.downloads import CONNECT_SECONDS, USER_AGENT
+from iaticloud.errors import Refused
+
+PAGE_ROWS = 1000  # HDX's cap
+MAX_REPLY_BYTES = 512 << 20
+_RETRY_AFTER = Retry(retry_after_max=86_400)
+_SEARCH_REFUSALS = ("Search Query Error", "Search Error", "Validation Error")
+
+
+class Unavailable(Refused):
+    """A temporary fault."""
+
+
+class NotFound(Refused):
+    """HDX says that there is no such package."""
+
+
+class SearchRefused(Refused):
+    """HDX does not understand a search."""
+
+
+@dataclass(frozen=True)
+class Patience:
+    attempts: int
+    longest_wait: float
+    longest_request: float
+
+
+IN_BACKGROUND = Patience(attempts=4, longest_wait=300, longest_request=float("inf"))
+WHILE_SOMEONE_WAITS = Patience(attempts=2, longest_wait=5, longest_request=10)
+
+
+@dataclass
+class Page:
+    packages: list[Package]
+    unreadable: int
+    total: int
+
+
+class Hdx:
+    def __init__(self, patience: Patience = IN_BACKGROUND) -> None:
+        self.patience = patience
+        self.requests = 0
+        self._session = requests.Session()
+        self._session.headers.update({"User-Agent": USER_AGENT, "Accept": "application/json"})
+
+    def show(self, name: str) -> Package:
+        if package := parse_package(self._call("package_show", {"id": name})):
+            return package
+        raise Unavailable("HDX's reply holds no package.")
+
+    def is_answering(self, terms: dict[str, str] | None = None, start: int = 0) -> bool:
+        with suppress(Unavailable, SearchRefused):
+            return bool(self._call("package_search", {**(terms or {}), "rows": 0, "start": start}))
+        return False
+
+    def pages(self, search: str = "", filters: str = "") -> Iterator[Page]:
+        """Every match once, oldest first. If HDX cannot list one, the rest come first and then `Unavailable`.
+
+        A package that goes during the walk moves the later ones up. Pages overlap a little, and the walk steps back
+        when the count falls by more than that, so that none slips between two pages.
+        """
+        terms = {key: value for key, value in (("q", search), ("fq", filters)) if value}
+        start = overlap = total = 0
+        rows = PAGE_ROWS
+        seen: set[int] = set()
+        skipped: list[int] = []
+        while True:
+            try:
+                found, count = self._search(terms, start, rows)
+            except Unavailable:
+                if start - 1 in skipped or not self.is_answering(terms, start):
+                    raise
+                # HDX is up, so the page is too heavy for it or holds a package that it chokes on.
+                if rows == 1:
+                    skipped.append(start)
+                    start += 1
+                rows, overlap = rows // 10 or PAGE_ROWS, 0
+                continue
+            fall, total = total - count, count
+            if start and fall > overlap:
+                start, overlap = max(0, start - fall), 0
+                continue
+            if not found and start + overlap < total:
+                raise Unavailable(f"HDX listed only {start + overlap} of {total} packages.")
+            fresh = {hash(each.id): each for each in found if each and hash(each.id) not in seen}
+            seen.update(fresh)
+            yield Page(list(fresh.values()), found[overlap:].count(None), total)
+            if not found or start + len(found) >= total:
+                break
+            overlap = len(found) // 50
+            start += len(found) - overlap
+        if skipped:
+            raise Unavailable(f"HDX failed to list {len(skipped)} of {total} packages.")
+
+    def _search(self, terms: dict[str, str], start: int, rows: int) -> tuple[list[Package | None], int]:
+        result = self._call("package_search", terms | {"sort": "metadata_created asc", "rows": rows, "start": start})
+        if not isinstance(result.get("results"), list) or not isinstance(result.get("count"), int):
+            raise Unavailable("HDX's reply holds no search results.")
+        return [parse_package(raw) for raw in result["results"]], result["count"]
+
+    def _call(self, action: str, parameters: dict[str, Any]) -> dict[str, Any]:
+        attempt = 1
+        while True:
+            if left := pacing.take_turn(self.patience.longest_wait):
+                raise Unavailable(f"HDX has asked us to wait, for another {left:.0f} s.")
+            try:
+                return self._attempt(action, parameters)
+            except Unavailable:
+                if attempt == self.patience.attempts:
+                    raise
+                pacing.hold_back(settings.HDX_SECONDS_BETWEEN_REQUESTS * 2 ** (attempt - 1))
+                attempt += 1
+
+    def _attempt(self, action: str, parameters: dict[str, Any]) -> dict[str, Any]:
+        status, body = self._get(f"{settings.HDX_URL}/api/3/action/{action}", parameters)
+        try:
+            # Not orjson, which would refuse a whole page for one broken character in one package.
+            reply = json.loads(body.decode(errors="replace"))
+        except (ValueError, RecursionError):
+            reply = None
+        if not isinstance(reply, dict):
+            raise Unavailable(f"HDX answered HTTP {status} with something other than JSON.")
+        if status == 200 and reply.get("success") is not False and isinstance(reply.get("result"), dict):
+            return reply["result"]
+        error = reply["error"] if isinstance(reply.get("error"), dict) else {}
+        kind, message = label(error.get("__type")), label(error.get("message"))
+        if (action, status, kind) == ("package_show", 404, "Not Found Error"):
+            raise NotFound(f"HDX has no package {parameters['id']}: it answered Not Found.")
+        if action == "package_search" and status in (400, 409) and kind in _SEARCH_REFUSALS:
+            raise SearchRefused(f"HDX refused the search: {message or kind}")
+        raise Unavailable(f"HDX answered HTTP {status} ({kind or 'no result'}).")
+
+    def _get(self, url: str, parameters: dict[str, Any]) -> tuple[int, bytearray]:
+        self.requests += 1
+        seconds = min(settings.HDX_TIMEOUT_SECONDS, self.patience.longest_request)
+        deadline = time.monotonic() + seconds
+        body = bytearray()
+        try:
+            timeout = (min(CONNECT_SECONDS, seconds), seconds)
+            with self._session.get(url, params=parameters, timeout=timeout, stream=True) as reply:
+                pacing.hold_back(max(settings.HDX_SECONDS_BETWEEN_REQUESTS, _asked_to_wait(reply)))
+                while piece := reply.raw.read1(1 << 20, decode_content=True):
+                    body += piece
+                    if len(body) > MAX_REPLY_BYTES:
+                        raise Unavailable(f"HDX's reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB.")
+                    if time.monotonic() > deadline:
+                        raise requests.Timeout
+                return reply.status_code, body
+        except (requests.RequestException, HTTPError) as error:
+            raise Unavailable(f"HDX did not answer ({type(error).__name__}).") from error
+
+
+def _asked_to_wait(reply: requests.Response) -> float:
+    try:
+        return 0 if reply.ok else _RETRY_AFTER.parse_retry_after(reply.headers.get("Retry-After", "0"))
+    except (InvalidHeader, ValueError, OverflowError):
+        return 0

@@ -1,0 +1,116 @@
+"""Fetches the packages of known datasets again, in as few requests as will do."""
+
+import random
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from django.db.models import Q, QuerySet
+
+from hdx_adapter import storing
+from hdx_adapter.client import Hdx, NotFound, Page, SearchRefused, Unavailable
+from hdx_adapter.models import Dataset
+from iaticloud.database import chunks
+from solr.client import quoted
+
+# Keeps a request's address under 6 kB.
+IDS_PER_SEARCH = 100
+# All of HDX is about 30 pages, so past this many requests of another kind it is quicker to read them.
+CATALOGUE_PAGES = 30
+# Of the packages that were gone or failing before, so many are asked for singly in one run.
+DOUBTFUL_PER_RUN = 100
+# Without search, more packages than this wait for the next run.
+SINGLY_WITHOUT_SEARCH = 300
+FAULTS_BEFORE_A_PROBE = 3
+
+
+def tally(counts: Counter[str], stored: Iterable[storing.Stored]) -> None:
+    for dataset, change in stored:
+        counts.update((change, str(dataset.status)))
+
+
+class Fetch:
+    """Searches find most packages. Absence from a search proves nothing, so the rest are asked for singly."""
+
+    def __init__(
+        self,
+        hdx: Hdx,
+        datasets: QuerySet[Dataset],
+        counts: Counter[str],
+        advance: Callable[[int], None] = lambda amount: None,
+    ) -> None:
+        self.hdx = hdx
+        self.advance = advance
+        self.counts = counts
+        pairs = datasets.values_list("package_id", "package_name").order_by()
+        self.names = {identifier or name: name for identifier, name in pairs.iterator()}
+        doubtful = pairs.filter(Q(status=Dataset.Status.WITHDRAWN) | Q(package_id="") | ~Q(fault=""))
+        self.doubtful = {identifier or name for identifier, name in doubtful.exclude(status=Dataset.Status.PENDING)}
+
+    def run(self) -> None:
+        """Raises `Unavailable` if HDX as a whole is down, after noting the fault on what is left."""
+        try:
+            try:
+                self._search()
+            except Unavailable:
+                if len(self.names) > SINGLY_WITHOUT_SEARCH:
+                    raise
+            self._ask_singly()
+        except Unavailable as fault:
+            storing.postpone(self.names, str(fault))
+            self.counts["postponed"] += len(self.names)
+            raise
+
+    def _search(self) -> None:
+        hoped_for = len(self.names)
+        if 1 < len(self.names) <= IDS_PER_SEARCH * CATALOGUE_PAGES:
+            with suppress(SearchRefused):
+                for chunk in chunks(list(self.names), IDS_PER_SEARCH):
+                    if ids := [quoted(key) for key in chunk if key in self.names]:
+                        self._take(self.hdx.pages(filters=f"id:({' OR '.join(ids)})"))
+                hoped_for = len(self.names.keys() - self.doubtful)
+        if hoped_for > CATALOGUE_PAGES:
+            with suppress(SearchRefused):
+                self._take(self.hdx.pages())
+
+    def _take(self, pages: Iterable[Page]) -> None:
+        for page in pages:
+            ours = [package for package in page.packages if package.id in self.names]
+            tally(self.counts, storing.store(ours))
+            for package in ours:
+                del self.names[package.id]
+            self.advance(len(ours))
+            if not self.names:
+                return
+
+    def _ask_singly(self) -> None:
+        doubtful = list(self.names.keys() & self.doubtful)
+        turn = [key for key in self.names if key not in self.doubtful]
+        turn += random.sample(doubtful, min(len(doubtful), DOUBTFUL_PER_RUN))
+        faults = 0
+        for key in turn:
+            try:
+                self._ask(key)
+                faults = 0
+            except Unavailable as fault:
+                faults += 1
+                if faults % FAULTS_BEFORE_A_PROBE == 0 and not self.hdx.is_answering():
+                    raise
+                storing.postpone([key], str(fault))
+                self.counts["postponed"] += 1
+            del self.names[key]
+            self.advance(1)
+
+    def _ask(self, key: str) -> None:
+        try:
+            package = self.hdx.show(key)
+        except NotFound as answer:
+            withdrawn = storing.withdraw(key, str(answer))
+            # The package may have been made anew, under its name but with another id.
+            if self.names[key] != key:
+                with suppress(NotFound, Unavailable):
+                    tally(self.counts, storing.store([self.hdx.show(self.names[key])], asked=self.names[key]))
+                    return
+            self.counts["withdrawn"] += withdrawn
+        else:
+            tally(self.counts, storing.store([package], asked=key))

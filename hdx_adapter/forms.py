@@ -1,0 +1,70 @@
+from typing import Any
+
+from django import forms
+
+from hdx_adapter import searches
+from hdx_adapter.mapping import DATA_FORMATS
+from hdx_adapter.models import Dataset
+from iaticloud.errors import Refused
+
+_WIDE = {"class": "vTextField", "style": "width: 40em; max-width: 95%"}
+
+
+def _each_resource() -> forms.BooleanField:
+    return forms.BooleanField(
+        label="One dataset for each JSON or CSV resource",
+        required=False,
+        help_text="Otherwise a package needs exactly one JSON resource, or else exactly one CSV resource.",
+    )
+
+
+class RegisterForm(forms.Form):
+    package = forms.CharField(
+        max_length=2000,
+        widget=forms.TextInput({**_WIDE, "autofocus": True}),
+        help_text="Its name or id, or the address of its page or of one of its resources on HDX.",
+    )
+    each_resource = _each_resource()
+
+
+class HarvestForm(forms.Form):
+    search = forms.CharField(
+        required=False,
+        max_length=2000,
+        widget=forms.TextInput({**_WIDE, "autofocus": True}),
+        help_text="Words or a query, as in HDX's own search. *:* matches all of HDX.",
+    )
+    country = forms.CharField(
+        required=False,
+        max_length=2000,
+        widget=forms.TextInput(_WIDE),
+        help_text="ISO2 or ISO3 codes or names, separated by commas: YE, SOM, Haiti.",
+    )
+    organisation = forms.CharField(
+        required=False,
+        max_length=2000,
+        widget=forms.TextInput(_WIDE),
+        help_text="Names as their HDX addresses have them, separated by commas: ocha-yemen, wfp.",
+    )
+    each_resource = _each_resource()
+
+    def clean(self) -> dict[str, Any]:
+        data = self.cleaned_data
+        try:
+            data["filters"] = searches.filters(data.get("country", ""), data.get("organisation", ""))
+        except Refused as refusal:
+            raise forms.ValidationError(str(refusal)) from None
+        if not self.errors and not data["filters"] and not data["search"]:
+            raise forms.ValidationError("Give a search, a country or an organisation.")
+        return data
+
+
+class ChoiceForm(forms.Form):
+    EACH = "*"
+
+    def __init__(self, dataset: Dataset, data: Any) -> None:
+        super().__init__(data)
+        choices = [(key, f"{name or key} ({kind or 'no format'})") for key, name, kind in dataset.choices]
+        if not dataset.from_gateway and any(kind in DATA_FORMATS for _, _, kind in dataset.choices):
+            choices.append((self.EACH, "One dataset for each JSON or CSV resource"))
+        self.fields["resource"] = forms.ChoiceField(choices=choices, widget=forms.RadioSelect({"class": "radiolist"}))

@@ -1,0 +1,120 @@
+"""Tells the Control Tower gateway at CT_URL of each dataset's metadata, tags and status."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote
+
+import orjson
+import requests
+from django.conf import settings
+from django.db.models import F, QuerySet
+
+from hdx_adapter.licences import OTHER
+from hdx_adapter.models import Dataset
+from iaticloud.downloads import USER_AGENT
+
+TIMEOUT_SECONDS = 10
+SAVED, FAILED = 1, 2
+FAILURES_IN_A_ROW = 5
+
+
+class GatewayFailed(Exception):
+    def __init__(self, message: str, status: int = 0) -> None:
+        super().__init__(message)
+        self.status = status
+
+
+def unsent() -> QuerySet[Dataset]:
+    due = Dataset.objects.exclude(sent_revision=F("revision")).exclude(status=Dataset.Status.PENDING)
+    return due if settings.CT_URL else due.none()
+
+
+def send_changes(datasets: QuerySet[Dataset], step: Callable[[], None] = lambda: None) -> Counter[str]:
+    """Whatever fails stays unsent, for the next run."""
+    counts: Counter[str] = Counter()
+    # In random order, so that a few datasets that always fail cannot keep the rest from their turn.
+    ids = list(datasets.order_by("?").values_list("pk", flat=True))
+    failures = 0
+    with requests.Session() as session:
+        session.headers["User-Agent"] = USER_AGENT
+        if settings.CT_TOKEN:
+            session.headers["Authorization"] = f"Bearer {settings.CT_TOKEN}"
+        for identifier in ids:
+            for dataset in unsent().filter(pk=identifier):
+                failure = _deliver(session, dataset)
+                if not failure:
+                    counts["sent"] += 1
+                elif _is_final(dataset, failure):
+                    counts["unknown to the gateway"] += 1
+                failures = failures + 1 if failure and not 400 <= failure.status < 429 else 0
+            step()
+            if failures == FAILURES_IN_A_ROW:
+                break
+    counts["unsent"] = len(ids) - counts.total()
+    return +counts
+
+
+def _is_final(dataset: Dataset, failure: GatewayFailed) -> bool:
+    """The gateway need not know a dataset that it did not register. It is offered again when it changes."""
+    return failure.status == 404 and (dataset.status == Dataset.Status.REMOVED or not dataset.from_gateway)
+
+
+def _deliver(session: requests.Session, dataset: Dataset) -> GatewayFailed | None:
+    url = f"{settings.CT_URL}/v1/dataset/{quote(dataset.pk, safe='')}"
+    failure = None
+    try:
+        for part, body in _parts(dataset).items():
+            digest = hashlib.sha1(orjson.dumps(body, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
+            if dataset.sent.get(part) == digest:
+                continue
+            if part == "metadata":
+                _send_metadata(session, f"{url}/metadata", body, exists=part in dataset.sent)
+            elif part == "tags":
+                _send(session, "POST", f"{url}/vocabulary", body)
+            else:
+                _send(session, "PATCH", url, body)
+            dataset.sent[part] = digest
+    except GatewayFailed as error:
+        failure = error
+    Dataset.objects.filter(pk=dataset.pk).update(
+        sent=dataset.sent,
+        sent_revision=0 if failure and not _is_final(dataset, failure) else dataset.revision,
+        gateway_error=str(failure or ""),
+    )
+    return failure
+
+
+def _parts(dataset: Dataset) -> dict[str, dict[str, Any]]:
+    if dataset.status == Dataset.Status.REMOVED and not dataset.sent:
+        return {}
+    if dataset.status != Dataset.Status.PUBLISHED:
+        message = f"Error - Error obtaining metadata: {dataset.reason}"
+        return {"status": {"dataset": {"status": FAILED, "errorMessage": message}}}
+    # The gateway sets `resource` itself, and keeps what it has no field for in `info`.
+    metadata = {name: value for name, value in dataset.metadata.items() if name not in ("resource", "hdxLicense")}
+    if metadata["license"] == OTHER and dataset.metadata["hdxLicense"]:
+        metadata["info"] = {"license": dataset.metadata["hdxLicense"]}
+    return {"metadata": metadata, "tags": {"legacy": {"tags": dataset.tags}}, "status": {"dataset": {"status": SAVED}}}
+
+
+def _send_metadata(session: requests.Session, url: str, body: dict[str, Any], exists: bool) -> None:
+    """POST creates and PATCH changes. After a lost reply our record of which is due can be wrong."""
+    try:
+        _send(session, "PATCH" if exists else "POST", url, body)
+    except GatewayFailed as failure:
+        if failure.status not in ((404,) if exists else (400, 409)):
+            raise
+        _send(session, "POST" if exists else "PATCH", url, body)
+
+
+def _send(session: requests.Session, method: str, url: str, body: dict[str, Any]) -> None:
+    call = f"{method} {url.removeprefix(settings.CT_URL)}"
+    try:
+        # A followed redirect would turn the call into a GET, whose success means nothing.
+        reply = session.request(method, url, json=body, timeout=TIMEOUT_SECONDS, allow_redirects=False)
+    except requests.RequestException as error:
+        raise GatewayFailed(f"The gateway did not answer {call} ({type(error).__name__}).") from error
+    if reply.status_code >= 300:
+        raise GatewayFailed(f"The gateway answered HTTP {reply.status_code} to {call}.", reply.status_code)

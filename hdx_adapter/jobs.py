@@ -1,0 +1,131 @@
+"""The long jobs behind the commands and the tasks. Each leaves what it could not finish in the database."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from hdx_adapter import gateway, indexing, storing
+from hdx_adapter.client import Hdx, SearchRefused, Unavailable
+from hdx_adapter.fetching import Fetch, tally
+from hdx_adapter.mapping import Wish
+from hdx_adapter.models import Dataset, Harvest
+from iaticloud.runs import Cancelled, Tracker, tracked
+from iaticloud.terminal import ShowProgress
+
+logger = logging.getLogger(__name__)
+
+LOCK = "hdx"
+# After so many attempts a harvest waits for the daily refresh, to spare HDX.
+EAGER_ATTEMPTS = 6
+
+
+class Job:
+    def __init__(self, tracker: Tracker) -> None:
+        self.tracker = tracker
+        self.hdx = Hdx()
+        self.counts: Counter[str] = Counter(dict.fromkeys(("new", "changed", "unchanged", "written"), 0))
+
+    def harvest(self, harvest: Harvest) -> None:
+        """Always from the first page: what is stored already costs no write, and positions shift."""
+        recorded = Harvest.objects.filter(pk=harvest.pk)
+        recorded.update(attempts=F("attempts") + 1)
+        try:
+            self.tracker.phase("Harvesting")
+            for page in self.hdx.pages(harvest.search, harvest.filters):
+                tally(self.counts, storing.store(page.packages, Wish(each_resource=harvest.each_resource)))
+                self.counts.update(packages=len(page.packages), unreadable=page.unreadable)
+                if indexing.unindexed().exists():
+                    self.counts["written"] += indexing.update_core()
+                self.tracker.run.total = page.total
+                self.tracker.advance(len(page.packages) + page.unreadable)
+        except (SearchRefused, Cancelled, KeyboardInterrupt):
+            recorded.delete()
+            raise
+        recorded.delete()
+
+    def refresh(self, datasets: QuerySet[Dataset]) -> None:
+        fetch = Fetch(self.hdx, datasets, self.counts, self.tracker.advance)
+        self.tracker.phase("Refreshing", len(fetch.names))
+        fetch.run()
+
+    def finish(self, harvests: QuerySet[Harvest]) -> None:
+        fault = None
+        for harvest in harvests.order_by("pk"):
+            try:
+                self.harvest(harvest)
+            except SearchRefused as refusal:
+                logger.warning("Dropped the harvest of %r. %s", harvest.search, refusal)
+            except Unavailable as error:
+                fault = error
+        if fault:
+            raise fault
+
+    def publish(self) -> None:
+        self.counts["written"] += indexing.update_core()
+        if unsent := gateway.unsent().count():
+            self.tracker.phase("Telling the gateway", unsent)
+            self.counts.update(gateway.send_changes(gateway.unsent(), self.tracker.advance))
+        storing.forget_removed()
+
+    def summary(self) -> dict[str, int]:
+        return {**self.counts, "requests": self.hdx.requests}
+
+
+@contextmanager
+def _job(kind: str, show: ShowProgress | None, wait: bool = True, **arguments: Any) -> Iterator[Job]:
+    with tracked(kind, LOCK, arguments, show, wait) as tracker:
+        job = Job(tracker)
+        try:
+            try:
+                yield job
+            except Unavailable:
+                job.publish()
+                raise
+            job.publish()
+        finally:
+            tracker.summary = job.summary()
+
+
+def plan_harvest(search: str, filters: str, each_resource: bool) -> Harvest:
+    terms = {"search": search.strip(), "filters": filters, "each_resource": each_resource}
+    Harvest.objects.filter(**terms).update(attempts=0)
+    return Harvest.objects.filter(**terms).first() or Harvest.objects.create(**terms)
+
+
+def harvest(planned: Harvest, show: ShowProgress | None = None) -> dict[str, int]:
+    try:
+        with _job("HDX harvest", show, search=planned.search, filters=planned.filters) as job:
+            job.harvest(planned)
+    except Unavailable as fault:
+        raise Unavailable(f"{fault} The next periodic run takes the harvest up again.") from fault
+    return job.summary()
+
+
+def refresh(show: ShowProgress | None = None) -> dict[str, int]:
+    with _job("HDX refresh", show) as job:
+        job.refresh(storing.live())
+        job.finish(Harvest.objects.all())
+    return job.summary()
+
+
+def catch_up(wait: bool = False) -> dict[str, int]:
+    """Finish what faults and stopped processes left undone. With nothing left, HDX is not called."""
+    due = storing.live().filter(retry_until__gt=timezone.now())
+    harvests = Harvest.objects.filter(attempts__lt=EAGER_ATTEMPTS)
+    if not any(rows.exists() for rows in (due, harvests, indexing.unindexed(), gateway.unsent())):
+        return {}
+    with _job("HDX catch-up", None, wait) as job:
+        job.refresh(due)
+        job.finish(harvests)
+    return job.summary()
+
+
+def rebuild() -> dict[str, int]:
+    with tracked("HDX rebuild") as tracker:
+        tracker.summary = {"written": indexing.rebuild()}
+    return tracker.summary

@@ -1,0 +1,78 @@
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import models, transaction
+from django.utils import timezone
+
+
+class Dataset(models.Model):
+    """One resource of an HDX package. These rows are the truth: the core and the gateway are brought in line."""
+
+    class Status(models.TextChoices):
+        PUBLISHED = "published"
+        FAILED = "failed"
+        WITHDRAWN = "withdrawn"
+        PENDING = "pending"  # HDX has not answered yet
+        REMOVED = "removed"  # kept until the core and the gateway know
+
+    id = models.CharField(max_length=210, primary_key=True)
+    package_id = models.CharField(max_length=100, blank=True, db_index=True)
+    package_name = models.CharField("package", max_length=100, db_index=True)
+
+    from_gateway = models.BooleanField(default=False)
+    wanted_resource = models.TextField(blank=True)
+    each_resource = models.BooleanField(default=False)
+    requested_name = models.TextField(blank=True)
+    user_id = models.TextField(blank=True)
+    applications = models.JSONField(default=list, blank=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.PENDING, db_index=True)
+    reason = models.TextField(blank=True)
+    title = models.TextField(blank=True)
+    organisation = models.TextField(blank=True)
+    resource_name = models.TextField("resource", blank=True)
+    changed = models.DateTimeField("last change", default=timezone.now, db_index=True)
+    fault = models.TextField("temporary fault", blank=True)
+    retry_until = models.DateTimeField(null=True, blank=True)
+
+    # Each change counts up `revision`. The other two say how far the core and the gateway have followed.
+    revision = models.IntegerField(default=0)
+    indexed_revision = models.IntegerField(default=0)
+    sent_revision = models.IntegerField(default=0)
+    sent = models.JSONField(default=dict, blank=True, help_text="A digest of each part that the gateway has taken.")
+    gateway_error = models.TextField(blank=True)
+
+    metadata = models.JSONField(default=dict, blank=True)
+    tags = models.JSONField(default=list, blank=True)
+    facts = models.JSONField(default=dict, blank=True)
+    choices = models.JSONField(default=list, blank=True, help_text="When failed: each usable resource.")
+
+    class Meta:
+        verbose_name = "HDX dataset"
+
+    def __str__(self) -> str:
+        title = self.title or self.package_name
+        return f"{title} ({self.resource_name})" if self.wanted_resource and self.resource_name else title
+
+
+class Harvest(models.Model):
+    """A harvest that has not reached its last page. The periodic tasks take it up again."""
+
+    search = models.TextField(blank=True)
+    filters = models.TextField(blank=True)
+    each_resource = models.BooleanField(default=False)
+    attempts = models.IntegerField(default=0)
+
+
+class Gate(models.Model):
+    """A named row through which processes take turns."""
+
+    name = models.CharField(max_length=20, primary_key=True)
+    opens = models.FloatField(default=0, help_text="Seconds since 1970.")
+
+    @classmethod
+    @contextmanager
+    def held(cls, name: str) -> Iterator["Gate"]:
+        """A transaction that no other holder of the gate overlaps."""
+        with transaction.atomic():
+            yield cls.objects.select_for_update().get_or_create(name=name)[0]

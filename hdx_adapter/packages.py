@@ -1,0 +1,149 @@
+"""An HDX package, reduced to what we use. A value of the wrong type counts as missing, so that none stops a run."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, time
+from typing import Any
+
+LONGEST_ID = 100
+# Far below the 32,766 bytes that Solr allows a term.
+LONGEST_LABEL = 1000
+# Postgres stores no NUL, and nothing stores half a surrogate pair.
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_ABSOLUTE = re.compile(r"(https?|ftps?)://\S", re.IGNORECASE)
+_PERIOD = re.compile(r"\[(\S+) TO (\S+)\]")
+
+
+@dataclass(frozen=True, slots=True)
+class Resource:
+    id: str
+    name: str
+    format: str
+    description: str
+    location: str  # a path on HDX or an absolute address; empty when there is neither
+    quarantined: bool
+    modified: str
+
+    @property
+    def usable(self) -> bool:
+        return bool(self.location) and not self.quarantined
+
+    def __str__(self) -> str:
+        return f"{self.name or 'unnamed'} ({self.format or 'no format'}, {self.id})"
+
+
+@dataclass(frozen=True, slots=True)
+class Package:
+    id: str
+    name: str
+    title: str
+    notes: str
+    organisation: str
+    organisation_name: str
+    source: str
+    licence_spellings: tuple[str, ...]  # license, license_id, license_title
+    licence_wording: str
+    tags: tuple[str, ...]
+    groups: dict[str, str]  # titles by name
+    period: tuple[str, str]
+    ongoing: bool
+    created: str
+    modified: str
+    archived: bool
+    by_request: bool
+    resources: tuple[Resource, ...]
+
+
+def text(value: object) -> str:
+    return _UNSTORABLE.sub("", value).strip() if isinstance(value, str) else ""
+
+
+def label(value: object) -> str:
+    return text(value)[:LONGEST_LABEL].rstrip()
+
+
+def parse_package(raw: object) -> Package | None:
+    """None for something that has neither an id nor a name."""
+    if not isinstance(raw, dict):
+        return None
+    name = text(raw.get("name"))[:LONGEST_ID]
+    identifier = text(raw.get("id"))[:LONGEST_ID] or name
+    if not identifier.strip("."):
+        return None
+    organisation = next(iter(_objects([raw.get("organization")])), {})
+    licence, licence_id, licence_title = (label(raw.get(key)) for key in ("license", "license_id", "license_title"))
+    wording = (licence_title or licence or licence_id, text(raw.get("license_other")))
+    dates = label(raw.get("dataset_date"))
+    return Package(
+        id=identifier,
+        name=name or identifier,
+        title=label(raw.get("title")),
+        notes=text(raw.get("notes")),
+        organisation=label(organisation.get("title")) or label(organisation.get("name")),
+        organisation_name=label(organisation.get("name")),
+        source=label(raw.get("dataset_source")),
+        licence_spellings=(licence, licence_id, licence_title),
+        licence_wording=": ".join(filter(None, wording)),
+        tags=tuple(label(tag.get("display_name")) or label(tag.get("name")) for tag in _objects(raw.get("tags"))),
+        groups={
+            label(group.get("name")).lower(): label(group.get("title")) or label(group.get("display_name"))
+            for group in _objects(raw.get("groups"))
+        },
+        period=_period(dates),
+        ongoing=dates.endswith("*]"),
+        created=_instant(raw.get("metadata_created")),
+        modified=_instant(raw.get("metadata_modified")),
+        archived=_flag(raw.get("archived")),
+        by_request=_flag(raw.get("is_requestdata_type")),
+        resources=tuple(_resource(each, number) for number, each in enumerate(_objects(raw.get("resources")), 1)),
+    )
+
+
+def _resource(raw: dict[str, Any], number: int) -> Resource:
+    return Resource(
+        id=text(raw.get("id"))[:LONGEST_ID] or str(number),
+        name=label(raw.get("name")),
+        format=label(raw.get("format")).upper(),
+        description=text(raw.get("description")),
+        location=_location(raw),
+        quarantined=_flag(raw.get("in_quarantine")),
+        modified=_instant(raw.get("last_modified")),
+    )
+
+
+def _location(resource: dict[str, Any]) -> str:
+    path = text(resource.get("hdx_rel_url"))
+    if path.startswith("dataset/"):
+        return f"/{path}"
+    if path.startswith("/") and not path.startswith("//"):
+        return path
+    # For an external link `hdx_rel_url` is often stale, so it comes last.
+    addresses = (text(resource.get("url")), text(resource.get("download_url")), path)
+    return next(filter(_ABSOLUTE.match, addresses), "")
+
+
+def _objects(value: object) -> list[dict[str, Any]]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def _flag(value: object) -> bool:
+    return value is True or text(value).lower() == "true"
+
+
+def _instant(value: object) -> str:
+    """As Solr writes it. HDX's stamps have no zone, and are UTC."""
+    try:
+        moment = datetime.fromisoformat(text(value))
+        if moment.tzinfo:
+            moment = moment.astimezone(UTC)
+    except (ValueError, OverflowError):
+        return ""
+    return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+
+
+def _period(dates: str) -> tuple[str, str]:
+    if ends := _PERIOD.fullmatch(dates):
+        return _instant(ends[1]), _instant(ends[2])
+    # Older replies have one day, or two joined by a hyphen, with the month first.
+    days = [f"{year}-{month}-{day}" for month, day, year in re.findall(r"(\d\d)/(\d\d)/(\d{4})", dates)]
+    return (_instant(days[0]), _instant(f"{days[-1]}T{time.max}")) if days else ("", "")

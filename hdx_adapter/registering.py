@@ -1,0 +1,70 @@
+"""Registers packages one at a time, for the command, the admin and the gateway's route."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from hdx_adapter import gateway, indexing, mapping, storing
+from hdx_adapter.addresses import parse_address
+from hdx_adapter.client import Hdx, NotFound, Unavailable
+from hdx_adapter.mapping import Wish
+from hdx_adapter.models import Dataset
+from hdx_adapter.packages import Package
+from iaticloud.database import chunks
+
+
+def register(hdx: Hdx, text: str, wish: Wish) -> list[Dataset]:
+    """A mistyped package or resource is refused and leaves nothing behind. After a fault the dataset is pending."""
+    address = parse_address(text)
+    if not wish.resource and not wish.each_resource:
+        wish = replace(wish, resource=address.resource)
+    try:
+        package = hdx.show(address.package)
+    except Unavailable as fault:
+        pending = storing.expect(address.package, wish)
+        storing.postpone([address.package], str(fault))
+        pending.fault = str(fault)
+        return [pending]
+    return register_package(package, wish, address.package)
+
+
+def register_package(package: Package, wish: Wish, asked: str = "") -> list[Dataset]:
+    wanted = mapping.choose_resource(package, wish.resource).id if wish.resource else ""
+    stored = storing.store([package], wish, asked)
+    return [each.dataset for each in stored if not wanted or each.dataset.wanted_resource == wanted]
+
+
+def register_for_gateway(hdx: Hdx, gateway_id: str, package: str, wish: Wish) -> Dataset:
+    dataset = storing.expect(package, wish, gateway_id)
+    key = dataset.package_id or package
+    try:
+        storing.store([hdx.show(key)], asked=package)
+    except NotFound as answer:
+        storing.withdraw(key, str(answer))
+    except Unavailable as fault:
+        storing.postpone([key], str(fault))
+    dataset.refresh_from_db()
+    return dataset
+
+
+def choose(hdx: Hdx, dataset: Dataset, resource: str) -> list[Dataset]:
+    """Settle a dataset that the rule could not. With no resource, register each JSON and CSV one."""
+    if dataset.from_gateway:
+        storing.pin_resource(dataset, resource)
+        return [register_for_gateway(hdx, dataset.pk, dataset.package_id, storing.wish_of(dataset))]
+    wish = replace(storing.wish_of(dataset), resource=resource, each_resource=not resource)
+    chosen = register(hdx, dataset.package_id, wish)
+    if dataset.wanted_resource and dataset not in chosen:
+        storing.remove(Dataset.objects.filter(pk=dataset.pk))
+    return chosen
+
+
+def publish(datasets: Sequence[Dataset]) -> list[str]:
+    """Bring the core up to date, tell the gateway of these datasets, and return what the gateway failed to take."""
+    indexing.update_core()
+    errors: list[str] = []
+    for ids in chunks(dataset.pk for dataset in datasets):
+        unsent = gateway.unsent().filter(pk__in=ids)
+        gateway.send_changes(unsent)
+        errors += unsent.exclude(gateway_error="").values_list("gateway_error", flat=True)
+    storing.forget_removed()
+    return errors

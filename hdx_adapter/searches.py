@@ -1,0 +1,20 @@
+"""A harvest's terms, in the syntax of HDX's search."""
+
+from collections.abc import Callable, Sequence
+
+from hdx_adapter.addresses import parse_organisation
+from hdx_adapter.countries import group_of
+
+
+def filters(countries: str | Sequence[str], organisations: str | Sequence[str]) -> str:
+    """Packages of any of the countries that are also from any of the organisations. Commas separate names."""
+    clauses = (_any_of("groups", countries, group_of), _any_of("organization", organisations, parse_organisation))
+    return " AND ".join(filter(None, clauses))
+
+
+def _any_of(field: str, given: str | Sequence[str], parse: Callable[[str], str]) -> str:
+    listed = given if isinstance(given, str) else ",".join(given)
+    names = sorted({parse(name.strip()) for name in listed.split(",") if name.strip()})
+    if len(names) > 1:
+        return f"{field}:({' OR '.join(names)})"
+    return f"{field}:{names[0]}" if names else ""

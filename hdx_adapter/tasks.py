@@ -1,0 +1,31 @@
+"""Nothing here is redelivered or retried by Celery: `catch_up` finishes whatever a task left undone."""
+
+from celery import shared_task
+
+from hdx_adapter import jobs, searches
+from iaticloud.runs import Busy
+
+
+@shared_task
+def harvest(
+    search: str = "", country: str | list[str] = "", organisation: str | list[str] = "", each_resource: bool = False
+) -> dict[str, int]:
+    return jobs.harvest(jobs.plan_harvest(search, searches.filters(country, organisation), each_resource))
+
+
+@shared_task
+def refresh() -> dict[str, int]:
+    return jobs.refresh()
+
+
+@shared_task
+def catch_up(wait: bool = False) -> dict[str, int]:
+    try:
+        return jobs.catch_up(wait)
+    except Busy:
+        return {}
+
+
+@shared_task
+def rebuild() -> dict[str, int]:
+    return jobs.rebuild()
