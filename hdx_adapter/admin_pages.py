@@ -24,6 +24,7 @@ from hdx_adapter.fetching import Fetch
 from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset
 from iaticloud.errors import Refused
+from iaticloud.runs import Cancelled
 from solr.errors import SolrError
 
 # More than this go to a worker.
@@ -135,7 +136,7 @@ def _publish(request: HttpRequest, datasets: Sequence[Dataset]) -> None:
     try:
         for error in registering.publish(datasets)[:1]:
             messages.warning(request, error)
-    except SolrError:
+    except (SolrError, Cancelled):
         messages.warning(request, "Solr is unavailable. The change is saved, and reaches search once Solr is back.")
 
 

@@ -15,7 +15,7 @@ from urllib3.util import Retry
 from hdx_adapter import pacing
 from hdx_adapter.packages import Package, label, parse_package
 from iaticloud.downloads import CONNECT_SECONDS, USER_AGENT
-from iaticloud.errors import Refused
+from iaticloud.errors import Refused, SourceDown
 
 PAGE_ROWS = 1000  # HDX's cap
 MAX_REPLY_BYTES = 512 << 20
@@ -23,7 +23,7 @@ _RETRY_AFTER = Retry(retry_after_max=86_400)
 _SEARCH_REFUSALS = ("Search Query Error", "Search Error", "Validation Error")
 
 
-class Unavailable(Refused):
+class Unavailable(SourceDown):
     """A temporary fault."""
 
 

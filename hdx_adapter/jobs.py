@@ -101,6 +101,9 @@ def harvest(planned: Harvest, show: ShowProgress | None = None) -> dict[str, int
     try:
         with _job("HDX harvest", show, search=planned.search, filters=planned.filters) as job:
             job.harvest(planned)
+    except (Cancelled, KeyboardInterrupt):
+        Harvest.objects.filter(pk=planned.pk).delete()
+        raise
     except Unavailable as fault:
         raise Unavailable(f"{fault} The next periodic run takes the harvest up again.") from fault
     return job.summary()

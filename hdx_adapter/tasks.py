@@ -3,6 +3,7 @@
 from celery import shared_task
 
 from hdx_adapter import jobs, searches
+from iaticloud.flags import flag
 from iaticloud.runs import Busy
 
 
@@ -10,7 +11,8 @@ from iaticloud.runs import Busy
 def harvest(
     search: str = "", country: str | list[str] = "", organisation: str | list[str] = "", each_resource: bool = False
 ) -> dict[str, int]:
-    return jobs.harvest(jobs.plan_harvest(search, searches.filters(country, organisation), each_resource))
+    filters = searches.filters(country or "", organisation or "")
+    return jobs.harvest(jobs.plan_harvest(search or "", filters, flag(each_resource)))
 
 
 @shared_task

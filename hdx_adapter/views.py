@@ -18,6 +18,7 @@ from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset
 from hdx_adapter.packages import label
 from iaticloud.errors import Refused
+from iaticloud.runs import Cancelled
 from solr.errors import SolrError
 
 _GATEWAY_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
@@ -56,7 +57,7 @@ def register(request: HttpRequest) -> JsonResponse:
     try:
         dataset = registering.register_for_gateway(Hdx(WHILE_SOMEONE_WAITS), gateway_id, package, wish)
         unsent = registering.publish([dataset])
-    except SolrError:
+    except (SolrError, Cancelled):
         return _error(503, f"Search is unavailable. {_RETRIED}")
     except OperationalError:
         return _error(503, "The database is unavailable. Try again shortly.")

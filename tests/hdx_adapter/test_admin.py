@@ -1,0 +1,102 @@
+import pytest
+from django.contrib.auth.models import Permission, User
+from playwright.sync_api import expect
+
+from harness.hdx import invented_package
+from harness.servers import Reply
+from hdx_adapter import jobs, tasks
+from hdx_adapter.models import Dataset
+from tests.hdx_adapter.states import searchable, statuses
+
+LIST = "/admin/hdx_adapter/dataset/"
+
+
+@pytest.fixture
+def operator(client, solr):
+    client.force_login(User.objects.create_superuser("operator"))
+    return client
+
+
+@pytest.fixture
+def queued(monkeypatch):
+    """Keeps tasks off the broker, which other tests' workers read."""
+    sent = []
+    monkeypatch.setattr(tasks.catch_up, "apply_async", lambda kwargs, retry: sent.append(kwargs))
+    return sent
+
+
+def act(client, action, **more):
+    selected = list(Dataset.objects.values_list("pk", flat=True))
+    return client.post(LIST, {"action": action, "_selected_action": selected, **more}, follow=True).text
+
+
+def test_register_choose_refresh_and_remove_in_a_browser(here, operator, hdx, hdx_env, page):
+    hdx.add(package := invented_package(1, ("CSV", "CSV"), title="<b>Wells</b>"))
+    with here.web(**hdx_env) as url:
+        page.context.add_cookies([{"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": url}])
+        page.goto(url + LIST)
+        page.get_by_role("link", name="Register a package").click()
+        page.get_by_label("Package:").fill("no-such")
+        page.get_by_role("button", name="Register").click()
+        expect(page.locator(".errorlist")).to_contain_text("HDX has no package no-such")
+        page.get_by_label("Package:").fill("https://data.humdata.org/dataset/survey-1")
+        page.get_by_role("button", name="Register").click()
+        page.get_by_label("table-1.csv (CSV)").check()
+        page.get_by_role("button", name="Register").click()
+        expect(page.locator(".messagelist")).to_have_text("Published 1 dataset.")
+        expect(page.locator("#content h2").first).to_have_text("<b>Wells</b> (table-1.csv)")
+        assert searchable("resource_name") == ["table-1.csv"]
+
+        package["tags"] = [{"display_name": "cholera"}]
+        page.get_by_role("button", name="Refresh from HDX").click()
+        expect(page.locator(".field-tag_list")).to_contain_text("cholera, HDX API")
+
+        page.goto(url + LIST)
+        page.locator("#action-toggle").check()
+        page.locator("select[name=action]").select_option("remove")
+        page.locator("button[name=index]").click()
+        page.get_by_role("button", name="Remove").click()
+        expect(page.locator(".messagelist")).to_have_text("Removed 1 dataset.")
+    assert (statuses(), searchable()) == ([], [])
+
+
+def test_harvest_and_large_refresh_go_to_a_worker(operator, hdx, queued):
+    hdx.add(*map(invented_package, range(21)))
+    assert "Give a search" in operator.post(f"{LIST}harvest/", {"search": ""}).text
+    assert "not a known country" in operator.post(f"{LIST}harvest/", {"country": "Atlantis"}).text
+    operator.post(f"{LIST}harvest/", {"country": "Yemen"})
+    assert tasks.catch_up(**queued.pop())["new"] == 7
+    hdx.packages["survey-0"]["title"] = "Retitled"
+    assert "refresh of 7 datasets is queued" in act(operator, "refresh")
+    assert tasks.catch_up(**queued.pop())["changed"] == 1
+
+
+def test_list_shows_reasons_and_faults(operator, hdx):
+    hdx.add(invented_package(1), invented_package(2, ("CSV", "CSV")))
+    jobs.harvest(jobs.plan_harvest("", "", False))
+    listed = operator.get(LIST, {"status__exact": "failed"}).text
+    assert "no single JSON or CSV" in listed and "Survey 1" not in listed
+    hdx.trouble = lambda request: Reply(status=503)
+    assert "last good metadata stays" in act(operator, "refresh")
+    assert operator.get(LIST, {"trouble": "fault"}).context_data["cl"].result_count == 2
+
+
+def test_choice_for_a_gateway_dataset_keeps_its_id(operator, hdx):
+    hdx.add(package := invented_package(1, ("CSV", "CSV")))
+    Dataset.objects.create(id="d_1", package_name="survey-1", from_gateway=True)
+    jobs.refresh()
+    operator.post(f"{LIST}d_5F1/choose/", {"resource": package["resources"][1]["id"]})
+    assert (searchable("id"), searchable("resource_name")) == (["d_1"], ["table-1.csv"])
+
+
+def test_viewer_can_change_nothing(client, solr, hdx):
+    hdx.add(package := invented_package(1, ("CSV", "CSV")))
+    jobs.harvest(jobs.plan_harvest("", "", False))
+    viewer = User.objects.create_user("viewer", is_staff=True)
+    viewer.user_permissions.add(Permission.objects.get(content_type__app_label="hdx_adapter", codename="view_dataset"))
+    client.force_login(viewer)
+    assert client.get(f"{LIST}{package['id']}/change/").status_code == 200
+    pages = ["add", "harvest", *(f"{package['id']}/{name}" for name in ("choose", "refresh", "delete"))]
+    assert {client.post(f"{LIST}{page}/", {"package": "survey-1"}).status_code for page in pages} == {403}
+    act(client, "remove", confirmed=1)
+    assert statuses() == [("survey-1", "failed")]
