@@ -9,13 +9,21 @@ from urllib.parse import unquote, urlencode, urlsplit
 import orjson
 import urllib3
 
-from solr.errors import SolrRejected, SolrUnavailable
+from solr.errors import SolrError, SolrRejected, SolrUnavailable
 from solr.fields import Document
 
 Parameters = Mapping[str, Any] | Sequence[tuple[str, Any]]
 
 TIMEOUT = urllib3.Timeout(connect=5, read=600)
 IDS_PER_DELETE = 10_000
+
+
+class SolrSilent(SolrUnavailable):
+    """Solr took the request, and did not answer within the time that the caller allowed."""
+
+
+class ReplyTooLarge(SolrError):
+    """The reply is longer than the caller allowed."""
 
 
 class Solr:
@@ -46,33 +54,58 @@ class Solr:
             self._pools[process] = urllib3.PoolManager(maxsize=32, retries=False, timeout=TIMEOUT)
         return self._pools[process]
 
-    def send(self, path: str, body: bytes | None = None, content_type: str = "application/json") -> bytes:
-        headers = {**self._headers, "Content-Type": content_type}
+    def send(
+        self,
+        path: str,
+        body: bytes | None = None,
+        content_type: str = "application/json",
+        *,
+        seconds: float | None = None,
+        most_bytes: int | None = None,
+    ) -> bytes:
+        """A request that outlasts `seconds` is not sent to another node, which it would only burden too."""
+        options: dict[str, Any] = {
+            "body": body,
+            "headers": {**self._headers, "Content-Type": content_type},
+            "timeout": TIMEOUT if seconds is None else urllib3.Timeout(connect=TIMEOUT.connect_timeout, read=seconds),
+            "preload_content": False,
+        }
         outage = ""
         for node in list(self.nodes):
             try:
-                reply = self._pool().request("GET" if body is None else "POST", node + path, body=body, headers=headers)
+                reply = self._pool().request("GET" if body is None else "POST", node + path, **options)
+                data = _read(reply, most_bytes)
             except urllib3.exceptions.HTTPError as error:
                 outage = f"Solr did not answer ({type(error).__name__})"
+                if seconds is not None and isinstance(error, urllib3.exceptions.ReadTimeoutError):
+                    self._try_last(node)
+                    raise SolrSilent(outage) from error
             else:
                 if reply.status < 300:
-                    return reply.data
-                message = _error_message(reply)
+                    return data
+                message = _error_message(data) or reply.reason or "no explanation given"
                 if reply.status < 500 and reply.status not in (404, 429):
                     raise SolrRejected(message, reply.status)
                 outage = f"Solr answered {reply.status}: {message}"
                 if reply.status == 500:
                     raise SolrUnavailable(outage)
-            with self._lock:
-                self.nodes = [*(other for other in self.nodes if other != node), node]
+            self._try_last(node)
         raise SolrUnavailable(outage)
+
+    def _try_last(self, node: str) -> None:
+        with self._lock:
+            self.nodes = [*(other for other in self.nodes if other != node), node]
 
     def admin(self, handler: str, body: bytes | None = None, /, **parameters: Any) -> Document:
         return orjson.loads(self.send(f"/admin/{handler}?{urlencode(parameters)}", body, "application/octet-stream"))
 
     def select(self, core: str, parameters: Parameters) -> Document:
+        return orjson.loads(self.select_bytes(core, parameters))
+
+    def select_bytes(self, core: str, parameters: Parameters, **limits: Any) -> bytes:
+        """The reply as Solr sent it. `limits` are those of `send`."""
         body = urlencode(parameters, doseq=True).encode()
-        return orjson.loads(self.send(f"/{self.prefix}{core}/select", body, "application/x-www-form-urlencoded"))
+        return self.send(f"/{self.prefix}{core}/select", body, "application/x-www-form-urlencoded", **limits)
 
     def count(self, core: str, query: str = "*:*") -> int:
         return int(self.select(core, {"q": query, "rows": 0})["response"]["numFound"])
@@ -103,12 +136,25 @@ class Solr:
         self.update(core, b'{"commit":{}}')
 
 
-def _error_message(reply: urllib3.BaseHTTPResponse) -> str:
+def _read(reply: urllib3.BaseHTTPResponse, most_bytes: int | None) -> bytes:
+    if most_bytes is None:
+        return reply.read()
+    parts, size = [], 0
+    for part in reply.stream(1 << 18):
+        parts.append(part)
+        if (size := size + len(part)) > most_bytes:
+            reply.close()
+            reply.release_conn()
+            raise ReplyTooLarge(f"Solr's reply is longer than {most_bytes} bytes")
+    return b"".join(parts)
+
+
+def _error_message(data: bytes) -> str:
     try:
-        error = orjson.loads(reply.data)["error"]
+        error = orjson.loads(data)["error"]
         return str(error.get("msg") or error.get("trace", "").partition("\n")[0])
     except (orjson.JSONDecodeError, KeyError):
-        return reply.reason or "no explanation given"
+        return ""
 
 
 def quoted(value: str) -> str:

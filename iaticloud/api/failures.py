@@ -12,14 +12,19 @@ _MISTAKES = re.compile(
     re.IGNORECASE,
 )
 _INNER_DETAIL = re.compile(
-    r"Solr answered \d+: |Error from server at \S+ ?|\b(org\.apache|java)\.[\w.$]+:? ?|\w+://\S+"
-    r"|\b[\w.-]+:\d+_solr\b|\b\d+\.\d+\.\d+\.\d+(:\d+)?|\bfromIndex=\S+|\b\w+_[0-9a-f]{8}_\w+|__whole|\n.*",
-    re.DOTALL,
+    r"Solr answered \d+: |Error from server at \S+ ?|\b(org\.apache|java)\.[\w.$]+:? ?|\bhttps?://\S+/solr\S*"
+    r"|\b[\w.-]+:\d+_solr\b|\b\d+\.\d+\.\d+\.\d+:\d+|\b(fromIndex|collection|zkHost|solrUrl)=[^\s,}]+"
+    r"|\b\w+_[0-9a-f]{8}_\w+|__whole"
 )
+
+
+def without_inner_detail(text: str) -> str:
+    return _INNER_DETAIL.sub("", text)
 
 
 def mistake_in(error: SolrError) -> str:
     """What the client did wrong, or nothing when the fault is ours."""
     if (isinstance(error, SolrRejected) and error.status == 400) or _MISTAKES.search(str(error)):
-        return _INNER_DETAIL.sub("", str(error))[:LONGEST_MESSAGE].strip() or "Solr could not run the query."
+        first_line = str(error).partition("\n")[0][:LONGEST_MESSAGE]
+        return without_inner_detail(first_line).strip() or "Solr could not run the query."
     return ""

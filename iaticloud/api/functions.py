@@ -90,7 +90,7 @@ class FunctionReader:
         return result
 
     def _field(self, name: str) -> Field:
-        return fields.column(self._translator.core, name, self._purpose)
+        return self._translator.column(name, self._purpose)
 
     def _word(self, what: str) -> str:
         return unescaped(match[1][1:-1]) if (match := self._take(_STRING)) else self._need(_BARE, what)[1]

@@ -17,9 +17,13 @@ CLAUSES = 8000
 NESTING = 40
 PATTERN_CHARACTERS = 500
 JOINS = 32
+GLOBS = 200
 FACETS = 200
 FACET_DEPTH = 10
-RANGE_BUCKETS = 10_000
+RANGE_BUCKETS = 50_000
+# Groups, highlights and explanations come in one piece, where plain results are streamed.
+UNSTREAMED_DOCUMENTS = 50_000
+REPLY_BYTES = 128_000_000
 CLIENTS_REMEMBERED = 50_000
 
 
@@ -28,10 +32,10 @@ class TooBusy(Exception):
 
 
 class TooSlow(Refused):
-    def __init__(self) -> None:
+    def __init__(self, seconds: float) -> None:
         super().__init__(
-            f"The query was stopped at the limit of {settings.API_QUERY_SECONDS:g} seconds. "
-            "Narrow it with a filter, or ask for fewer facets."
+            f"The query was stopped at its time limit of {seconds:g} seconds, so it has no result. "
+            "Narrow it with a filter, ask for fewer facets, or page with cursorMark instead of start."
         )
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from fnmatch import filter as matching
 
 from iaticloud.api import fields, limits, local, syntax, terms
+from iaticloud.api.failures import without_inner_detail
 from iaticloud.api.functions import FunctionReader
 from iaticloud.api.syntax import BadSyntax, Clause, Embedded, Group, Range, Term
 from iaticloud.errors import Refused
@@ -17,6 +18,7 @@ from solr.fields import Core, Field
 from solr.joins import join
 
 EVERYTHING = "*:*"
+NO_DUPLICATES = "-duplicate:true"
 RELEVANCE_FIELDS = ("qf", "pf", "pf2", "pf3")
 RELEVANCE_NUMBERS = ("mm", "ps", "ps2", "ps3", "qs", "tie")
 RELEVANCE_OPTIONS = (*RELEVANCE_FIELDS, *RELEVANCE_NUMBERS, "bq", "bf", "boost")
@@ -50,6 +52,7 @@ class _Spent:
     depth: int = 0
     clauses: int = 0
     joins: int = 0
+    globs: int = 0
     characters: int = 0
 
 
@@ -91,6 +94,23 @@ class Translator:
 
     def function(self, text: str) -> str:
         return FunctionReader(self, text).function()
+
+    def names_like(self, glob: str) -> list[str]:
+        if "*" not in glob and "?" not in glob:
+            return [glob] if glob in self.core.names else []
+        self._spent.globs += 1
+        if self._spent.globs > limits.GLOBS or len(glob) > fields.LONGEST_NAME:
+            raise Refused(f"A request can have {limits.GLOBS} field globs of {fields.LONGEST_NAME} characters at most.")
+        return matching(self.core.names, glob)
+
+    def column(self, name: str, purpose: str) -> Field:
+        field = fields.column(self.core, name.strip(), purpose)
+        self.spelled(field, name.strip())
+        return field
+
+    def respelled(self, text: str) -> str:
+        """Solr's own words about the request, with the fields named as the client named them."""
+        return re.sub(r"\w+", lambda word: self.spellings.get(word[0], word[0]), without_inner_detail(text))
 
     def sort(self, text: str) -> list[str]:
         return FunctionReader(self, text, "sort").sort()
@@ -136,11 +156,11 @@ class Translator:
             if not (match := _WEIGHTED_FIELD.fullmatch(entry)):
                 raise Refused(f"{parameter} takes names with an optional ^weight, not {entry[:60]}.")
             if "*" in match[1]:
-                names = [each for each in matching(self.core.names, match[1]) if self._is_in_solr(each)]
+                names = [each for each in self.names_like(match[1]) if self._is_in_solr(each)]
             else:
                 names = [match[1]] if match[1] in self.core.names or match[1] == fields.BARE_SEARCH.name else []
             for name in names:
-                found[self._spelled(fields.usable(self.core, name, "rank results"), name)] = match[2]
+                found[self.spelled(fields.usable(self.core, name, "rank results"), name)] = match[2]
         if text.strip() and not found:
             fields.named(self.core, text.split()[0].partition("^")[0])
         return " ".join(name + weight for name, weight in found.items())
@@ -148,7 +168,7 @@ class Translator:
     def _is_in_solr(self, name: str) -> bool:
         return fields.is_in_solr(self.core.names[name][0])
 
-    def _spelled(self, field: Field, name: str) -> str:
+    def spelled(self, field: Field, name: str) -> str:
         self.spellings.setdefault(field.name, name)
         return field.name
 
@@ -255,7 +275,7 @@ class Translator:
         if parent and field.searched_in == parent.name and not _names_other_fields(value):
             above = fields.named(parent, parent.fields[field.name].names[0].text)
             if fields.is_in_solr(above):
-                self._spelled(above, name)
+                self.spelled(above, name)
                 return self._joined(self._in(parent)._clause(bare, above.names[0].text))
         if isinstance(value, Group):
             with self.deeper():
@@ -266,7 +286,7 @@ class Translator:
         if not name:
             return terms.written(fields.BARE_SEARCH, "The text", value, fuzziness)
         field = fields.usable(self.core, name, "search")
-        return f"{self._spelled(field, name)}:{terms.written(field, name, value, fuzziness)}"
+        return f"{self.spelled(field, name)}:{terms.written(field, name, value, fuzziness)}"
 
 
 def _names_other_fields(value: Term | Range | Group) -> bool:

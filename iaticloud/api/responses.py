@@ -2,6 +2,7 @@
 
 import logging
 import re
+import threading
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -22,6 +23,7 @@ from django.views.decorators.csrf import csrf_exempt
 from iaticloud.api import limits
 from iaticloud.api.failures import mistake_in
 from iaticloud.errors import Refused
+from solr.client import SolrSilent
 from solr.errors import SolrError
 
 logger = logging.getLogger(__name__)
@@ -37,6 +39,9 @@ WRITE_BYTES = 1 << 16
 BROKEN_OFF = b'\n"ERROR: this download broke off and is incomplete.\n'
 _ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
 _COMPRESSIBLE = re.compile(r"text/|application/(x-nd)?(json|xml|javascript)")
+
+# Threads share one interpreter, so many busy downloads would leave little of it to other requests.
+_working = threading.Semaphore(3)
 
 View = Callable[..., HttpResponseBase]
 
@@ -134,9 +139,13 @@ class _Download:
 
     def __iter__(self) -> Iterator[bytes]:
         with self._held:
-            for chunk in self._chunks:
+            while (chunk := self._next()) is not None:
                 for start in range(0, len(chunk), WRITE_BYTES):
                     yield chunk[start : start + WRITE_BYTES]
+
+    def _next(self) -> bytes | None:
+        with _working:
+            return next(self._chunks, None)
 
     def close(self) -> None:
         self._held.close()
@@ -159,6 +168,10 @@ def _gzipped(chunks: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _failure(error: Exception) -> HttpResponse:
+    if isinstance(error, limits.TooSlow):
+        return error_response(str(error), 504)
+    if isinstance(error, SolrSilent):
+        return error_response("Search did not answer within the time limit. Try again, or narrow the query.", 503)
     if isinstance(error, Refused | Http404):
         return error_response(str(error), 404 if isinstance(error, Http404) else 400)
     if isinstance(error, limits.TooBusy):

@@ -1,45 +1,74 @@
 """A client's select request: checked, translated, sent to Solr and translated back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 
-from iaticloud import registry
-from iaticloud.api import names
-from iaticloud.api.presentation import view_of
+import orjson
+
+from iaticloud.api import explaining, facets, fields, grouping, json_facets, sizes
+from iaticloud.api.fetching import Results, grouped_lists
+from iaticloud.api.parameters import Parameters, one_of
+from iaticloud.api.plan import Plan
 from iaticloud.errors import Refused
-from iaticloud.search import get_solr
 from solr.fields import Core, Document
 
-PLAIN = {"rows", "start", "q.op", "facet", "facet.limit", "facet.mincount", "facet.missing", "facet.sort"}
+_LIST_STYLE = {"json.nl": one_of(("flat", "map", "arrarr", "arrmap", "arrntv"))}
 
 
 def public_core(name: str) -> Core:
-    public = {core.name: core for core in registry.cores().values() if core.public}
+    public = fields.public_cores()
     if name not in public:
-        raise Refused(f"There is no core {name}. The cores are: {', '.join(public)}.")
+        raise Refused(f"There is no core {name[:60]}. The cores are: {', '.join(public)}.")
     return public[name]
 
 
-def select(core: Core, parameters: Sequence[tuple[str, str]]) -> Document:
-    view = view_of(core, ",".join(value for name, value in parameters if name == "fl"))
-    sent = [("fl", ",".join(view.solr_fields)), ("expandMacros", "false")]
-    facet_names = {}
-    for name, value in parameters:
-        if name in ("q", "fq"):
-            sent.append((name, names.in_query(core, value)))
-        elif name == "sort":
-            sent.append((name, names.in_sort(core, value)))
-        elif name == "facet.field":
-            field = names.searchable(core, value).whole
-            facet_names[field] = value
-            sent.append((name, field))
-        elif name in PLAIN:
-            sent.append((name, value))
-    if not any(name == "q" and value for name, value in sent):
-        sent.insert(0, ("q", "*:*"))
-    if core.hides_duplicates and ("duplicates", "all") not in parameters:
-        sent.append(("fq", "-duplicate:true"))
-    reply = get_solr().select(core.name, sent)
-    reply["response"]["docs"] = view.render(reply["response"]["docs"])
-    if facets := reply.get("facet_counts"):
-        facets["facet_fields"] = {facet_names[field]: counts for field, counts in facets["facet_fields"].items()}
+def search(core: Core, parameters: Parameters) -> Results:
+    plan = Plan(core, parameters)
+    plan.summaries += parameters.checked(_LIST_STYLE)
+    nests = facets.add(plan) + json_facets.add(plan)
+    grouping.add(plan)
+    explaining.add_highlighting(plan)
+    explaining.add_debugging(plan)
+    sizes.check_facets(plan, nests)
+    return Results(plan)
+
+
+def select(core: Core, parameters: Iterable[tuple[str, str]]) -> Document:
+    """The whole reply, in memory."""
+    return as_reply(search(core, Parameters(parameters)))
+
+
+def as_reply(results: Results) -> Document:
+    reply, view = _with_header(results), results.plan.view
+    if "response" in reply:
+        reply["response"]["docs"] = [document for page in results.pages() for document in view.render(page)]
+    for found in grouped_lists(reply):
+        found["docs"] = view.render(found["docs"])
+    return reply
+
+
+def json_chunks(results: Results) -> Iterator[bytes]:
+    if results.is_whole:
+        indent = orjson.OPT_INDENT_2 if results.plan.parameters.is_on("indent") else 0
+        yield orjson.dumps(as_reply(results), option=indent)
+        return
+    reply = _with_header(results)
+    opening = {name: reply[name] for name in ("responseHeader",) if name in reply}
+    counts = {name: value for name, value in reply["response"].items() if name != "docs"}
+    reply["response"] = {}
+    before = orjson.dumps(opening | {"response": counts | {"docs": []}}).removesuffix(b"]}}")
+    for page in filter(None, results.pages()):
+        yield before + orjson.dumps(results.plan.view.render(page))[1:-1]
+        before = b","
+    # Read only now, as the last cursor is among them.
+    rest = {name: value for name, value in reply.items() if name not in ("responseHeader", "response")}
+    yield b"]}" + (b"," if rest else b"") + orjson.dumps(rest)[1:]
+
+
+def _with_header(results: Results) -> Document:
+    reply, parameters = results.reply, results.plan.parameters
+    reply["responseHeader"] = {"status": 0, "QTime": reply["responseHeader"].get("QTime", 0)}
+    if parameters.get("echoParams") != "none":
+        reply["responseHeader"]["params"] = parameters.echoed()
+    if parameters.is_on("omitHeader"):
+        del reply["responseHeader"]
     return reply

@@ -3,6 +3,7 @@
 import calendar
 import math
 import re
+from datetime import UTC, datetime
 
 from iaticloud.api import limits
 from iaticloud.api.syntax import Range, Term, unescaped
@@ -17,7 +18,17 @@ _SPECIAL_IN_PHRASE = re.compile(r'["\\{!:]')
 _WILDCARD_PARTS = re.compile(r"([*?])|((?:[^*?\\]|\\.)++)", re.DOTALL)
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?[-T]?\*?")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d?):(\d\d?):(\d\d?)(\.\d+)?Z?(.*)", re.DOTALL)
-_DATE_MATH = re.compile(r"(?:/[A-Z]+|[+-]\d+[A-Z]+)*")
+_STEP = re.compile(r"([+-]\d{1,12}|/)(YEAR|MONTH|DAY|DATE|HOUR|MINUTE|SECOND|MILLI(?:SECOND)?)S?")
+_UNIT_SECONDS = {
+    "YEAR": 31_556_952,
+    "MONTH": 2_629_746,
+    "DAY": 86_400,
+    "DATE": 86_400,
+    "HOUR": 3600,
+    "MINUTE": 60,
+    "SECOND": 1,
+}
+_DATE_MATH = re.compile(rf"(?:{_STEP.pattern})*")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _BOOLEANS = {"1": "true", "t": "true", "true": "true", "0": "false", "f": "false", "false": "false"}
 
@@ -88,6 +99,29 @@ def moment(name: str, text: str, end_of_period: bool = False) -> str:
         f"{name} is a date, and {text} is not. Write 2024-12-31, 2024-12-31T00:00:00Z or NOW-1YEAR; "
         "in an address, a plus sign is %2B."
     )
+
+
+def rough_seconds(text: str) -> tuple[float, float]:
+    """The earliest and latest time that a checked moment can be. Solr does the calendar's arithmetic."""
+    base, _, steps = text.partition("NOW" if text.startswith("NOW") else "Z")
+    try:
+        start = datetime.fromisoformat(f"{base}Z") if base else datetime.now(UTC)
+    except ValueError:
+        raise Refused(f"There is no such date as {text}.") from None
+    earliest = latest = start.timestamp()
+    for count, unit in _STEP.findall(steps):
+        size = _UNIT_SECONDS.get(unit, 0.001)
+        shift = 0 if count == "/" else int(count) * size
+        # Rounding loses up to one unit, and months and years differ in length by up to three days.
+        slack = size if count == "/" else 3 * 86_400 if unit in ("YEAR", "MONTH") else 0
+        earliest, latest = earliest + shift - slack, latest + shift + (0 if count == "/" else slack)
+    return earliest, latest
+
+
+def gap_seconds(text: str) -> float:
+    if not (step := _STEP.fullmatch(text)):
+        raise Refused(f"A gap between dates is written like +1MONTH, not {text[:60]}.")
+    return int(step[1]) * _UNIT_SECONDS.get(step[2], 0.001)
 
 
 def _range(field: Field, name: str, value: Range) -> str:

@@ -2,4 +2,7 @@ from django.urls import re_path
 
 from iaticloud.api import views
 
-urlpatterns = [re_path(r"^api/v2/(?P<core>\w+)/?$", views.search)]
+urlpatterns = [
+    # Clients build these addresses with doubled and trailing slashes, and a redirect would lose a POST.
+    re_path(r"^/*(?:api/+v2|search)/+(?P<name>[^/]+)(?P<handler>/.*)?$", views.search),
+]

@@ -24,8 +24,15 @@ def test_the_api_converts_and_follows_the_rates(client, load):
     reply = client.get("/api/v2/convert", ASKED)
     assert reply["Access-Control-Allow-Origin"] == "*"
     assert reply.json() == {
-        "amount": 1000.5, "from": "EUR", "to": "USD", "date": "2020-03-15", "value": pytest.approx(1100.55),
-        "rate": pytest.approx(1.1), "source": "imf-average", "month": "2020-03", "estimated": False,
+        "amount": 1000.5,
+        "from": "EUR",
+        "to": "USD",
+        "date": "2020-03-15",
+        "value": pytest.approx(1100.55),
+        "rate": pytest.approx(1.1),
+        "source": "imf-average",
+        "month": "2020-03",
+        "estimated": False,
     }
     load(AVERAGES.replace("0.88", "0.96"))
     assert client.post("/api/v2/convert/", ASKED).json()["rate"] == pytest.approx(1.2)

@@ -1,12 +1,12 @@
+import sys
 from argparse import ArgumentParser
 from typing import Any
-from urllib.parse import parse_qsl
 
-from iaticloud.api.select import public_core, select
-from iaticloud.commands import ProductCommand
-from iaticloud.search import get_solr
-from iaticloud.terminal import table
-from solr import collections
+from iaticloud.api import formats, printing
+from iaticloud.api.parameters import as_typed
+from iaticloud.api.select import as_reply, public_core
+from iaticloud.commands import ProductCommand, invocation
+from iaticloud.errors import Refused
 
 
 class Command(ProductCommand):
@@ -14,21 +14,19 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("core")
-        parser.add_argument("parameters", nargs="?", default="", help="for example 'q=water&fl=iati_identifier'")
+        parser.add_argument("parameters", nargs="*", help="for example 'q=water&fl=iati_identifier'")
         parser.add_argument("--json", action="store_true", help="print the reply as the API would")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        core = public_core(options["core"])
-        collections.ensure(get_solr(), [core])
-        reply = select(core, parse_qsl(options["parameters"]))
+        pairs = [pair for line in options["parameters"] for pair in as_typed(line)]
         if options["json"]:
-            self.print_json(reply)
-            return
-        documents = reply["response"]["docs"]
-        if headings := list(dict.fromkeys(name for document in documents for name in document)):
-            self.stdout.write(table(headings, ([_cell(row.get(name)) for name in headings] for row in documents)))
-        self.stdout.write(f"{len(documents)} of {reply['response']['numFound']} shown")
-
-
-def _cell(value: Any) -> Any:
-    return " | ".join("" if item is None else str(item) for item in value) if isinstance(value, list) else value
+            pairs.insert(0, ("wt", "json"))
+        chosen, results = formats.run(public_core(options["core"]), pairs)
+        if options["json"]:
+            self.print_json(as_reply(results))
+        elif chosen is formats.JSON:
+            self.stdout.write("\n\n".join(printing.sections(as_reply(results), results.plan.view.headings)))
+        elif chosen.extension in ("xlsx", "parquet") and sys.stdout.isatty():
+            raise Refused(f"A {chosen.extension} file cannot be shown here. Save it with `{invocation()} export`.")
+        else:
+            sys.stdout.buffer.writelines(chosen.write(results))

@@ -1,0 +1,65 @@
+"""Solr's `csv.*` parameters."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any
+
+from iaticloud.api.cells import LIST_SEPARATOR, as_text
+from iaticloud.api.parameters import Parameters
+from iaticloud.api.tables import CsvStyle, csv_chunks
+from iaticloud.errors import Refused
+
+LONGEST_NULL = 100
+
+
+def csv_with_options(parameters: Parameters, headings: Sequence[str], rows: Iterable[list[Any]]) -> Iterator[bytes]:
+    escape = _character(parameters, "csv.escape")
+    style = CsvStyle(
+        separator=_character(parameters, "csv.separator") or ",",
+        quote=_character(parameters, "csv.encapsulator") or (None if escape else '"'),
+        escape=escape,
+        newline=_newline(parameters),
+        header=parameters.is_on("csv.header", True),
+        null=parameters.get("csv.null")[:LONGEST_NULL],
+        bom=parameters.is_on("csv.bom", True),
+    )
+    marks = [mark for mark in (style.separator, style.quote, style.escape) if mark]
+    if len(set(marks)) < len(marks):
+        raise Refused("csv.separator, csv.encapsulator and csv.escape must differ from each other.")
+    if any(".csv." in name or name.startswith("csv.mv.") for name in parameters.first):
+        joiners = [_joiner(parameters, heading) for heading in headings]
+        rows = (
+            [join(cell) if type(cell) is list else cell for join, cell in zip(joiners, row, strict=True)]
+            for row in rows
+        )
+    return csv_chunks(headings, rows, style)
+
+
+def _newline(parameters: Parameters) -> str:
+    newline = parameters.get("csv.newline").replace("\\r", "\r").replace("\\n", "\n") or "\r\n"
+    if newline not in ("\r\n", "\n", "\r"):
+        raise Refused("csv.newline is \\r\\n, \\n or \\r.")
+    return newline
+
+
+def _character(parameters: Parameters, *names: str) -> str | None:
+    for name in names:
+        if value := parameters.get(name).replace("\\t", "\t"):
+            if len(value) != 1 or value in "\r\n\0":
+                raise Refused(f"{name} is one character, and no line break.")
+            return value
+    return None
+
+
+def _joiner(parameters: Parameters, heading: str) -> Callable[[list[Any]], str]:
+    separator, quote, escape = (
+        _character(parameters, f"f.{heading}.csv.{option}", f"csv.mv.{option}")
+        for option in ("separator", "encapsulator", "escape")
+    )
+    between = separator or LIST_SEPARATOR
+
+    def protected(text: str) -> str:
+        if quote:
+            return quote + text.replace(quote, quote * 2) + quote if between in text or quote in text else text
+        return text.replace(escape, escape * 2).replace(between, escape + between) if escape else text
+
+    return lambda items: between.join(protected(as_text(item)) for item in items)

@@ -1,0 +1,121 @@
+"""The values of `wt`. An app adds its own in the list FORMATS of its formats.py."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cache, lru_cache
+from typing import Any
+
+import orjson
+
+from iaticloud import registry
+from iaticloud.api import workbook
+from iaticloud.api.csv_options import csv_with_options
+from iaticloud.api.fetching import Results
+from iaticloud.api.parameters import Parameters
+from iaticloud.api.select import json_chunks, search
+from iaticloud.errors import Refused
+from solr.fields import Core, Kind
+
+CSV = "text/csv; charset=utf-8"
+
+
+@dataclass(frozen=True)
+class Format:
+    name: str
+    extension: str
+    content_type: str
+    description: str
+    write: Callable[[Results], Iterator[bytes]]
+    cores: tuple[str, ...] = ()  # when empty, every core
+    stylesheets: tuple[str, ...] = ()  # it also answers `wt=xslt&tr=...` for these
+    parameters: tuple[tuple[str, str], ...] = ()  # these replace the client's
+    path: str = ""  # another name for its first core in addresses
+
+    def suits(self, core: Core) -> bool:
+        return not self.cores or core.name in self.cores
+
+
+def _csv(results: Results) -> Iterator[bytes]:
+    view = results.plan.view
+    return csv_with_options(results.plan.parameters, view.headings, table_rows(results, view.headings))
+
+
+def _json_lines(results: Results) -> Iterator[bytes]:
+    for page in results.pages():
+        documents = results.plan.view.render(page)
+        yield b"".join([orjson.dumps(document, option=orjson.OPT_APPEND_NEWLINE) for document in documents])
+
+
+def _xlsx(results: Results) -> Iterator[bytes]:
+    columns = results.plan.view.columns
+    dates = [position for position, column in enumerate(columns.values()) if column.kind is Kind.DATE]
+
+    def with_dates(row: list[Any]) -> list[Any]:
+        for position in dates:
+            value = row[position]
+            if value and (type(value) is str or len(value) == 1):
+                row[position] = _moment(value if type(value) is str else value[0])
+        return row
+
+    return workbook.xlsx_chunks(list(columns), map(with_dates, table_rows(results, list(columns))))
+
+
+@lru_cache(maxsize=20_000)
+def _moment(text: str | None) -> datetime | str | None:
+    return datetime.fromisoformat(text) if text and re.match(r"(19|2\d)\d\d-", text) else text
+
+
+def _parquet(results: Results) -> Iterator[bytes]:
+    from iaticloud.api.parquet import parquet_chunks
+
+    view = results.plan.view
+    pages = (view.rows(page, list(view.columns), digits=False) for page in results.pages())
+    return parquet_chunks(list(view.columns.values()), pages)
+
+
+def table_rows(results: Results, headings: list[str]) -> Iterator[list[Any]]:
+    for page in results.pages():
+        yield from results.plan.view.rows(page, headings)
+
+
+JSON = Format("json", "json", "application/json", "Solr's reply, with facets and counts.", json_chunks)
+_BUILT_IN = (
+    JSON,
+    Format("csv", "csv", CSV, "A table, with lists joined by |.", _csv),
+    Format("jsonl", "jsonl", "application/x-ndjson", "One JSON document on each line.", _json_lines),
+    Format("xlsx", "xlsx", workbook.CONTENT_TYPE, "An Excel workbook, with real numbers and dates.", _xlsx),
+    Format("parquet", "parquet", "application/vnd.apache.parquet", "Typed columns, with real lists.", _parquet),
+)
+
+
+@cache
+def formats() -> tuple[Format, ...]:
+    return (*_BUILT_IN, *registry.declared("formats", "FORMATS"))
+
+
+def format_for(core: Core, parameters: Parameters) -> Format:
+    name = parameters.get("wt", "json").strip().lower()
+    if name == "xslt":
+        parameter, name = "tr", parameters.get("tr")
+        known = {stylesheet: each for each in formats() for stylesheet in each.stylesheets}
+    else:
+        parameter, known = "wt", {each.name: each for each in formats() if each.name}
+    if name in known and known[name].suits(core):
+        return known[name]
+    if name in known:
+        raise Refused(f"{parameter}={name} is for these cores only: {', '.join(known[name].cores)}.")
+    offered = ", ".join(key for key, each in known.items() if each.suits(core)) or "none"
+    raise Refused(f"{parameter}={name[:100]} is not allowed. The {core.name} core offers: {offered}.")
+
+
+def run(core: Core, pairs: Iterable[tuple[str, str]]) -> tuple[Format, Results]:
+    parameters = Parameters(pairs)
+    chosen = format_for(core, parameters)
+    if own := dict(chosen.parameters):
+        parameters = Parameters([*(pair for pair in parameters.pairs if pair[0] not in own), *chosen.parameters])
+    results = search(core, parameters)
+    if chosen is not JSON and not results.plan.view.columns:
+        raise Refused(f"fl names no field of the {core.name} core.")
+    return chosen, results
