@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+# How ADS writes "unresolved".
+NO_BIBCODE = "." * 19
+
 
 @dataclass(frozen=True)
 class Reference:

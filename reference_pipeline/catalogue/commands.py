@@ -1,35 +1,91 @@
 """The catalogue's subcommands of `references`."""
 
+import io
+import sys
+from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import orjson
+from django.conf import settings
 
-from iaticloud.commands import ProductCommand
+from iaticloud.commands import ProductCommand, invocation
+from iaticloud.database import chunks
+from iaticloud.errors import Refused
 from iaticloud.search import solr_running
+from iaticloud.terminal import printable, progress_bar
+from iaticloud.text import decode
+from reference_pipeline.catalogue import loading
 from reference_pipeline.models.catalogue import Record
-from reference_pipeline.reference import Reference
-from reference_pipeline.resolving.service import resolve
+from reference_pipeline.reference import NO_BIBCODE, Reference, ResolverUnavailable
+from reference_pipeline.resolving.service import BATCH, resolve
+
+PROBLEMS_SHOWN = 20
 
 
 def add_subcommands(subparsers: Any) -> None:
     parser = subparsers.add_parser("load", help="Add records to the catalogue, or update them.")
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
-    parser.set_defaults(run=load)
-    parser = subparsers.add_parser("match", help="Resolve one string a line, storing nothing.")
-    parser.add_argument("file", type=Path, metavar="FILE")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="JSON Lines, BibTeX or CSL-JSON")
     parser.add_argument("--json", action="store_true")
+    parser.set_defaults(run=load)
+
+    parser = subparsers.add_parser("load-journals", help="Add a list of journal names and abbreviations.")
+    parser.add_argument("file", type=Path, metavar="FILE", help="a bibstem, a tab and a name on each line")
+    parser.set_defaults(run=load_journals)
+
+    parser = subparsers.add_parser("rebuild", help="Build the bibliography core again from the stored records.")
+    parser.set_defaults(run=rebuild)
+
+    parser = subparsers.add_parser("match", help="Resolve one reference a line, storing nothing.")
+    parser.add_argument("file", metavar="FILE", help="or - for standard input")
+    parser.add_argument("--json", action="store_true", help="one JSON object a line")
     parser.set_defaults(run=match)
 
 
 def load(command: ProductCommand, options: dict[str, Any]) -> None:
-    for path in options["files"]:
-        for row in map(orjson.loads, path.read_bytes().splitlines()):
-            values = {name: row.get(name) or "" for name in ("title", "volume", "page")}
-            Record(bibcode=row["bibcode"], year=row["year"], **values).save()
+    with solr_running(), progress_bar() as show:
+        loaded = loading.load(options["files"], show)
+    if options["json"]:
+        command.print_json(asdict(loaded))
+    else:
+        command.stdout.write(
+            f"Read {loaded.read:,} records, {loaded.added:,} of them new. The catalogue holds {loaded.total:,}."
+        )
+    if loaded.problems:
+        shown = "\n".join(map(printable, loaded.problems[:PROBLEMS_SHOWN]))
+        more = f"\n... and {len(loaded.problems) - PROBLEMS_SHOWN:,} more" * (len(loaded.problems) > PROBLEMS_SHOWN)
+        raise Refused(f"These were not loaded:\n{shown}{more}")
+
+
+def load_journals(command: ProductCommand, options: dict[str, Any]) -> None:
+    command.stdout.write(f"Added {loading.load_journals(options['file']):,} journal names.")
+
+
+def rebuild(command: ProductCommand, options: dict[str, Any]) -> None:
+    with solr_running(), progress_bar() as show:
+        total = loading.rebuild(show)
+    command.stdout.write(f"Indexed {total:,} records.")
 
 
 def match(command: ProductCommand, options: dict[str, Any]) -> None:
-    with solr_running():
-        for found in resolve([Reference(line) for line in options["file"].read_text().splitlines()]):
-            command.stdout.write(orjson.dumps({"bibcode": found.bibcode, "score": found.score}).decode())
+    """Blank lines are answered too, so that line N of the output is about line N of the file."""
+    content = sys.stdin.buffer.read() if options["file"] == "-" else Path(options["file"]).read_bytes()
+    remote = settings.REFERENCES_RESOLVER_URL
+    if not remote and not Record.objects.exists():
+        raise Refused(f"The catalogue is empty. Fill it with `{invocation()} references load FILE`.")
+    lines = (line.strip() for line in io.StringIO(decode(content), newline=None))
+    with nullcontext() if remote else solr_running():
+        for batch in chunks(lines, BATCH):
+            try:
+                resolutions = resolve([Reference(line) for line in batch])
+            except ResolverUnavailable as error:
+                raise Refused(str(error)) from error
+            command.stdout.write(
+                "\n".join(
+                    orjson.dumps({**vars(found), "reference": line}).decode()
+                    if options["json"]
+                    else f"{found.score:.3f}  {printable(found.bibcode or NO_BIBCODE)}  {printable(line)}"
+                    for line, found in zip(batch, resolutions, strict=True)
+                )
+            )

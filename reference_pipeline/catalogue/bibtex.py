@@ -1,0 +1,104 @@
+"""BibTeX and BibLaTeX entries as catalogue records."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+from urllib.parse import unquote
+
+import bibtexparser
+from bibtexparser.middlewares.names import split_multiple_persons_names
+from bibtexparser.model import Entry as Block
+
+from iaticloud.errors import Refused
+from reference_pipeline.catalogue.entries import Entry, entry
+from reference_pipeline.parsing.latex import as_text
+from reference_pipeline.resolving import identifiers
+
+# It would log each broken entry, which we report ourselves.
+logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
+
+_DOCTYPES = {
+    **dict.fromkeys(["inproceedings", "conference"], "inproceedings"),
+    **dict.fromkeys(["inbook", "incollection"], "inbook"),
+    **dict.fromkeys(["phdthesis", "mastersthesis", "thesis"], "phdthesis"),
+    **dict.fromkeys(["techreport", "report"], "techreport"),
+    **{name: name for name in ("article", "book", "proceedings", "software")},
+}
+_PARTICLE = re.compile(r"(?<= )[a-z]")
+_ADS_ADDRESS = re.compile(r"(?:/abs/|bibcode=)([^/]{19})")
+
+
+def read(text: str) -> Iterator[tuple[int, Entry | Refused]]:
+    """Each entry with its line, or what is wrong with it. Of two entries with one key, the later stands."""
+    library = bibtexparser.parse_string(text, parse_stack=[])
+    strings: dict[str, str] = {}
+    for string in library.strings:
+        strings[string.key.lower()] = _value(string.value, strings)
+    blocks = list(library.entries)
+    for failed in library.failed_blocks:
+        if isinstance(failed.ignore_error_block, Block):
+            blocks.append(failed.ignore_error_block)
+        elif failed.ignore_error_block is None:
+            yield (failed.start_line or 0) + 1, Refused("This entry's braces, quotes or commas do not add up.")
+    blocks.sort(key=lambda block: block.start_line or 0)
+    fields = [{field.key.lower(): _value(field.value, strings) for field in block.fields} for block in blocks]
+    by_key = {block.key.lower(): own for block, own in zip(blocks, fields, strict=True)}
+    for block, own in zip(blocks, fields, strict=True):
+        parent = by_key.get(own.get("crossref", "").lower(), {})
+        inherited = {name: parent[name] for name in ("year", "date", "volume", "series", "journal") if name in parent}
+        if "title" in parent:
+            inherited["booktitle"] = parent.get("booktitle", parent["title"])
+        try:
+            yield (block.start_line or 0) + 1, _entry(block.entry_type.lower(), block.key, inherited | own)
+        except Refused as problem:
+            yield (block.start_line or 0) + 1, problem
+
+
+def _value(raw: str, strings: Mapping[str, str]) -> str:
+    """Joins the pieces around each top-level #, and expands @string names."""
+    pieces, piece = [], ""
+    for part in raw.split("#"):
+        piece += part
+        bare = piece.strip()
+        if bare.count("{") > bare.count("}") or (bare[:1] == '"' and not bare[1:].endswith('"')):
+            piece += "#"
+        else:
+            pieces.append(bare[1:-1] if bare[:1] in ("{", '"') else strings.get(bare.lower(), bare))
+            piece = ""
+    return "".join(pieces) + piece.removesuffix("#")
+
+
+def _entry(kind: str, key: str, fields: Mapping[str, str]) -> Entry:
+    def first(*names: str) -> str:
+        return as_text(next((fields[name] for name in names if fields.get(name)), ""))
+
+    address = _ADS_ADDRESS.search(unquote(fields.get("adsurl", "")).replace("\\", ""))
+    bibcode = first("bibcode") or (address[1] if address and identifiers.is_bibcode(address[1]) else key)
+    pub = first("journal", "journaltitle", "booktitle", "series", "school", "institution", "publisher")
+    eprint = " ".join(fields.get(name, "") for name in ("eprint", "arxivid", "eid", "journal", "url", "note"))
+    unpublished = "arxiv" in pub.lower() or (not pub and kind != "book" and identifiers.arxiv_id(eprint))
+    people = split_multiple_persons_names(fields.get("author") or fields.get("editor", ""))
+    return entry(
+        bibcode,
+        [_surname_first(name) for name in people if name != "others"],
+        title=first("title"),
+        year=first("year", "date"),
+        pub=pub,
+        volume=first("volume"),
+        pages=first("pages", "eid"),
+        doi=fields.get("doi", "").replace("\\", "").replace("{", "").replace("}", ""),
+        eprint=eprint,
+        doctype="eprint" if unpublished else _DOCTYPES.get(kind, "misc"),
+    )
+
+
+def _surname_first(name: str) -> str:
+    text = " ".join(as_text(name).split())
+    if "," in text:
+        surname, *suffix, given = text.split(",")
+        return ",".join([surname, given, *suffix])
+    if " " not in text or (name.startswith("{") and name.count("{") == 1 and name.endswith("}")):
+        return text
+    particle = _PARTICLE.search(text)
+    start = particle.start() if particle else text.rindex(" ") + 1
+    return f"{text[start:]}, {text[:start].strip()}"

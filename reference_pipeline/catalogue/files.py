@@ -1,0 +1,146 @@
+"""Reads catalogue files. The format is told from the content: JSON Lines, a JSON list, CSL-JSON or BibTeX."""
+
+import csv
+import html
+import io
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from iaticloud.errors import Refused
+from iaticloud.text import decode
+from reference_pipeline.catalogue.entries import Entry, entry, text
+
+Read = Iterator[tuple[str, Entry | Refused]]  # where in the file, and the record or what is wrong with it
+
+BLOCK_BYTES = 4 << 20
+_CSL_DOCTYPES = {
+    "article-journal": "article",
+    "article-magazine": "article",
+    "article": "eprint",
+    "paper-conference": "inproceedings",
+    "chapter": "inbook",
+    "book": "book",
+    "thesis": "phdthesis",
+    "report": "techreport",
+    "software": "software",
+}
+
+
+def records(path: Path) -> Read:
+    lines = enumerate(_lines(path), 1)
+    number, first = next(((number, line) for number, line in lines if line.strip()), (0, ""))
+    opening = first.strip()
+    if opening.startswith("{") and opening != "{" and not opening.endswith(("[", ",")):
+        for number, line in chain([(number, first)], lines):  # noqa: B020
+            if line.strip():
+                yield from _json(line, f"line {number}")
+        return
+    content = "\n" * (number - 1) + first + "".join(line for _, line in lines)
+    if opening.startswith(("[", "{")):
+        yield from _json(content, "")
+    else:
+        from reference_pipeline.catalogue import bibtex
+
+        yield from ((f"line {line}", found) for line, found in bibtex.read(content))
+
+
+def journal_names(path: Path) -> list[tuple[str, str]]:
+    """Pairs of bibstem and name: the columns with those headings, or else the first two."""
+    content = decode(path.read_bytes())
+    lines = [line for line in content.splitlines() if line.strip() and not line.startswith("#")]
+    delimiter = max("\t;,|", key=lambda mark: sum(mark in line for line in lines[:200]))
+    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    try:
+        rows = [[text(cell.strip(' "')) for cell in row] for row in csv.reader(lines, delimiter=delimiter, quoting=quoting)]
+    except csv.Error as error:
+        raise Refused(f"{path} is not a table: {error}.") from None
+    stem, name = 0, 1
+    for at, row in enumerate(rows[:20]):
+        headings = [cell.lower() for cell in row]
+        if "bibstem" in headings and len(row) > 1:
+            stem = headings.index("bibstem")
+            name = headings.index("name") if "name" in headings else (stem + 1) % len(row)
+            rows = rows[at + 1 :]
+            break
+    pairs = [(row[stem], html.unescape(row[name])) for row in rows if len(row) > max(stem, name)]
+    if not (pairs := [pair for pair in pairs if all(pair)]):
+        raise Refused(f"{path} holds no journal names. Give a bibstem, a tab and a name on each line.")
+    return pairs
+
+
+def _lines(path: Path) -> Iterator[str]:
+    """In blocks of whole lines, so that a large catalogue is never held at once."""
+    with path.open("rb") as file:
+        while block := file.read(BLOCK_BYTES):
+            # In UTF-16 a line end is no single byte to stop at.
+            block += file.read() if b"\0" in block[:100] else file.readline()
+            yield from io.StringIO(decode(block), newline=None)
+
+
+def _json(content: str, place: str) -> Read:
+    try:
+        value = orjson.loads(content)
+    except orjson.JSONDecodeError as error:
+        yield place or f"line {error.lineno}", Refused(f"This is not JSON: {error.msg}.")
+        return
+    if isinstance(value, dict) and isinstance(value.get("items"), list):
+        value = value["items"]
+    items = enumerate(value, 1) if isinstance(value, list) else [(0, value)]
+    for number, item in items:
+        where = f"item {number}" if number else place or "line 1"
+        try:
+            if not isinstance(item, dict):
+                raise Refused("A record must be a JSON object.")
+            item = {name.lower(): field for name, field in item.items()}
+            yield where, _from_row(item) if "bibcode" in item else _from_csl(item)
+        except Refused as problem:
+            yield where, problem
+
+
+def _from_row(row: dict[str, Any]) -> Entry:
+    eprints = [row.get("arxiv"), *_listed(row.get("identifier"))]
+    return entry(
+        row["bibcode"],
+        map(_person, _listed(row.get("author") or row.get("authors"))),
+        _listed(row.get("alternate_bibcode")),
+        **{name: row.get(name) for name in ("title", "year", "bibstem", "volume", "page", "doi")},
+        pub=row.get("pub") or row.get("journal"),
+        pages=row.get("page_range"),
+        eprint=" ".join(each for each in map(text, eprints) if not each.startswith("10.")),
+        doctype=text(row.get("doctype")).lower() or "article",
+    )
+
+
+def _from_csl(item: dict[str, Any]) -> Entry:
+    issued = item.get("issued")
+    if isinstance(issued, dict):
+        issued = text(issued.get("date-parts") or issued.get("raw") or issued.get("literal"))
+    pub = text(item.get("container-title") or item.get("collection-title") or item.get("publisher"))
+    doctype = _CSL_DOCTYPES.get(text(item.get("type")), "misc")
+    return entry(
+        item.get("id", item.get("doi")),
+        map(_person, _listed(item.get("author") or item.get("editor"))),
+        title=item.get("title"),
+        year=issued,
+        pub=pub,
+        volume=item.get("volume"),
+        pages=item.get("page") or item.get("page-first") or item.get("article-number"),
+        doi=item.get("doi"),
+        eprint=" ".join(text(item.get(name)) for name in ("number", "url", "note", "archive_location")),
+        doctype="eprint" if "arxiv" in pub.lower() else "article" if doctype == "eprint" and item.get("volume") else doctype,
+    )
+
+
+def _listed(value: object) -> Iterable[object]:
+    return value if isinstance(value, list) else [value] if isinstance(value, dict) else text(value).split(";")
+
+
+def _person(name: object) -> object:
+    if not isinstance(name, dict):
+        return name
+    family = text(f"{text(name.get('non-dropping-particle'))} {text(name.get('family'))}")
+    return f"{family}, {text(name.get('given'))}".rstrip(", ") if family else name.get("literal") or name.get("name")

@@ -1,0 +1,135 @@
+"""Keeps the stored records and the `bibliography` core in step. The records are the truth."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from django.db import transaction
+
+from iaticloud.database import chunks, insert_rows
+from iaticloud.errors import Refused
+from iaticloud.runs import Tracker, tracked
+from iaticloud.search import get_solr
+from iaticloud.terminal import ShowProgress
+from reference_pipeline.catalogue import files
+from reference_pipeline.catalogue.entries import Entry
+from reference_pipeline.cores import BIBLIOGRAPHY, CORES, KEYS
+from reference_pipeline.models.catalogue import JournalName, Record
+from reference_pipeline.resolving.cards import Card, stem_key
+from reference_pipeline.resolving.journals import name_key
+from solr import collections
+from solr.fields import Document
+from solr.writer import BatchWriter
+
+CHUNK = 2000
+
+
+@dataclass
+class Loaded:
+    read: int = 0
+    added: int = 0
+    total: int = 0
+    problems: list[str] = field(default_factory=list)
+
+
+def writing(kind: str, show: ShowProgress | None = None) -> AbstractContextManager[Tracker]:
+    return tracked(kind, lock=BIBLIOGRAPHY.name, show=show, wait=True)
+
+
+def load(paths: Sequence[Path], show: ShowProgress | None = None) -> Loaded:
+    """Add or replace records by bibcode. A bad record or file is reported, and the rest are loaded."""
+    solr, loaded = get_solr(), Loaded()
+    with writing("Load catalogue", show) as tracker:
+        before = Record.objects.count()
+        if collections.outdated(solr, CORES) or (before and collections.missing(solr, CORES)):
+            _rebuild(tracker)
+        collections.ensure(solr, CORES)
+        tracker.phase("Loading records")
+        for chunk in chunks(_entries(paths, loaded.problems), CHUNK):
+            entries = list({entry.bibcode: entry for entry in chunk}.values())
+            with transaction.atomic():
+                insert_rows(Record, Entry._fields, entries, replace_on="bibcode")
+                _add_names({(each.bibstem, name) for each in entries for name in _journal_names(each)})
+            index(entries)
+            loaded.read += len(chunk)
+            tracker.advance(len(chunk))
+        solr.commit(BIBLIOGRAPHY.name)
+        loaded.total = Record.objects.count()
+        loaded.added = loaded.total - before
+        tracker.summary = {"read": loaded.read, "added": loaded.added, "problems": len(loaded.problems)}
+    return loaded
+
+
+def load_journals(path: Path) -> int:
+    """The number of names that were new."""
+    names = files.journal_names(path)
+    with transaction.atomic():
+        before = JournalName.objects.count()
+        _add_names(names)
+        return JournalName.objects.count() - before
+
+
+def rebuild(show: ShowProgress | None = None) -> int:
+    with writing("Rebuild bibliography", show) as tracker:
+        return _rebuild(tracker)
+
+
+def index(entries: Iterable[Entry], collection: str = BIBLIOGRAPHY.name) -> None:
+    with BatchWriter(get_solr()) as writer:
+        writer.add(collection, map(document, entries))
+
+
+def document(entry: Entry) -> Document:
+    card = Card.of(entry)
+    return {"id": entry.bibcode, KEYS: list(card.keys()), "card": card.dumps()}
+
+
+def stored() -> Iterator[list[Entry]]:
+    rows, last = Record.objects.order_by("pk").values_list(*Entry._fields), ""
+    while entries := [Entry(*row) for row in rows.filter(pk__gt=last)[:CHUNK]]:
+        yield entries
+        last = entries[-1].bibcode
+
+
+def _rebuild(tracker: Tracker) -> int:
+    solr, total = get_solr(), Record.objects.count()
+    tracker.phase("Indexing records", total)
+    with collections.staging(solr, CORES) as staged:
+        collection = staged[BIBLIOGRAPHY.name]
+        for entries in stored():
+            index(entries, collection)
+            tracker.advance(len(entries))
+        solr.commit(collection)
+        if (count := solr.count(collection)) != total:
+            raise Refused(f"The new core holds {count:,} of {total:,} records, so the old one stays.")
+    return total
+
+
+def _entries(paths: Sequence[Path], problems: list[str]) -> Iterator[Entry]:
+    for path in paths:
+        empty = True
+        try:
+            for place, found in files.records(path):
+                empty = False
+                if isinstance(found, Refused):
+                    problems.append(f"{path}, {place}: {found}")
+                else:
+                    yield found
+        except (OSError, Refused) as error:
+            problems.append(f"{path}: {getattr(error, 'strerror', None) or error}")
+        else:
+            if empty:
+                problems.append(f"{path}: It holds no records in JSON Lines, CSL-JSON or BibTeX.")
+
+
+def _journal_names(entry: Entry) -> tuple[str, ...]:
+    # Without a volume, `pub` is a publisher, a school or a meeting rather than a journal.
+    return (entry.pub, entry.bibstem) if entry.volume and entry.doctype == "article" else ()
+
+
+def _add_names(names: Iterable[tuple[str, str]]) -> None:
+    """A journal that has no bibstem goes by its name."""
+    keyed = {(key, stem_key(stem)[:200] or key): name for stem, name in names if (key := name_key(name))}
+    rows = (JournalName(key=key, bibstem=stem, name=name) for (key, stem), name in keyed.items())
+    JournalName.objects.bulk_create(rows, batch_size=300, ignore_conflicts=True)

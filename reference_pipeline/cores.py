@@ -1,0 +1,15 @@
+from solr.fields import Core, Field, Kind
+
+# Raise the number whenever cards or their keys change, so that an older core counts as outdated.
+KEYS = "keys_1"
+
+BIBLIOGRAPHY = Core(
+    "bibliography",
+    [
+        Field(KEYS, Kind.REFERENCE, many=True, stored=False, internal=True),
+        Field("card", Kind.STORED, internal=True),
+    ],
+    description="The catalogue, as the reference resolver searches it.",
+    public=False,
+)
+CORES = [BIBLIOGRAPHY]

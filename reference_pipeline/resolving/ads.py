@@ -1,0 +1,66 @@
+"""ADS's reference service, or another that speaks its protocol."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import requests
+
+from iaticloud.database import chunks
+from iaticloud.downloads import CONNECT_SECONDS, SILENCE_SECONDS, USER_AGENT, origin
+from reference_pipeline.reference import NO_BIBCODE, Reference, Resolution, ResolverUnavailable
+
+# The service drops whatever a request holds beyond this.
+PER_REQUEST = 16
+
+
+def resolve(references: Sequence[Reference], url: str, token: str) -> list[Resolution]:
+    fielded = {at: _fields(each) for at, each in enumerate(references) if _has_fields(each)}
+    plain = [at for at, each in enumerate(references) if at not in fielded and each.text.strip()]
+    answers: dict[int, Resolution] = {}
+    with requests.Session() as session:
+        session.headers.update({"Accept": "application/json", "User-Agent": USER_AGENT})
+        if token:
+            session.headers["Authorization"] = f"Bearer {token}"
+        for batch in chunks(plain, PER_REQUEST):
+            body = {"reference": [references[at].text for at in batch], "id": [str(at) for at in batch]}
+            answers |= _ask(session, f"{url.rstrip('/')}/text", body, batch)
+        for batch in chunks(fielded, PER_REQUEST):
+            parsed = [{**fielded[at], "id": str(at)} for at in batch]
+            answers |= _ask(session, f"{url.rstrip('/')}/xml", {"parsed_reference": parsed}, batch)
+    return [answers.get(at) or Resolution(None, 0.0, {"reason": "it is empty"}) for at in range(len(references))]
+
+
+def _has_fields(reference: Reference) -> bool:
+    return any(value for name, value in vars(reference).items() if name != "text")
+
+
+def _fields(reference: Reference) -> dict[str, str]:
+    fields = {name: value for name, value in vars(reference).items() if value and name != "text"}
+    return fields | {"refstr": reference.text, "refplaintext": reference.text} if reference.text else fields
+
+
+def _ask(session: requests.Session, url: str, body: dict[str, Any], batch: list[int]) -> dict[int, Resolution]:
+    service = f"The resolver at {origin(url)}"
+    try:
+        reply = session.post(url, json=body, timeout=(CONNECT_SECONDS, 5 * SILENCE_SECONDS), allow_redirects=False)
+    except requests.RequestException as error:
+        raise ResolverUnavailable(f"{service} did not answer ({type(error).__name__}).") from None
+    if reply.status_code != 200:
+        hint = " Check REFERENCES_RESOLVER_TOKEN." if reply.status_code in (401, 403) else ""
+        raise ResolverUnavailable(f"{service} answered HTTP {reply.status_code}.{hint}")
+    try:
+        results = zip(batch, reply.json()["resolved"], strict=True)
+        answers = {int(result.get("id", at)): _resolution(result) for at, result in results}
+        return {at: answers[at] for at in batch}
+    except (ValueError, KeyError, TypeError, AttributeError):
+        raise ResolverUnavailable(f"{service} did not answer for each reference.") from None
+
+
+def _resolution(result: dict[str, Any]) -> Resolution:
+    score, bibcode, comment = float(result["score"]), str(result["bibcode"]), str(result.get("comment") or "")
+    if score > 0 and bibcode != NO_BIBCODE:
+        return Resolution(bibcode, min(score, 1.0), {"resolver": "ADS"})
+    # The service reports a failure of its own Solr as an unresolved reference; only the comment tells them apart.
+    if "solr" in comment.lower() and any(word in comment.lower() for word in ("status", "error", "fail", "timeout")):
+        raise ResolverUnavailable(f"The resolver's search failed: {comment[:200]}")
+    return Resolution(None, 0.0, {"resolver": "ADS", "reason": comment[:500] or "no reason given"})

@@ -1,0 +1,195 @@
+"""Reads the list of authors that opens a citation, in any of the usual styles.
+
+Each token is reduced to one character, its shape, and a style is a regular expression over shapes:
+
+    W  capitalised word      I  initial with a dot    &  and          E  et al.
+    w  other word            i  initial without       J  Jr, III      G  Collaboration, Team
+    p  van, de               K  two or three capitals 0  number       Y  year
+"""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from reference_pipeline.resolving.words import plain, words
+
+_PARTICLES = "van von der den de del della degli di da du dos das do le la ter ten te el al bin ben y af zu t op"
+_GROUP_WORDS = frozenset("collaboration collaborations collab coll team consortium group project committee".split())
+_SHAPES = {
+    **dict.fromkeys(_PARTICLES.split(), "p"),
+    **dict.fromkeys(["and", "AND", "&", "und", "et"], "&"),
+    **dict.fromkeys(["Jr", "Jr.", "Sr", "Sr.", "JR", "jr", "II", "III", "IV"], "J"),
+    **{mark: mark for mark in ",.;:()"},
+}
+_TOKEN = re.compile(
+    r"(?i:et\.? ?al\b\.?|and others|and (?:\d+ )?(?:co-?authors|colleagues)|\.\.\.)"
+    r"|(?:[JS]r|Th|Ph|Ch|Chr|Ya|Kh|Zh|Sh|Wm)\.|Yu\.(?= ?[A-Z]\.)"
+    r"|[^\W\d_](?:\.? ?- ?[^\W\d_](?![\w'])){0,2}(?:\.|(?![\w'-]))"
+    r"|[^\W\d_][\w']*(?:-[^\W\d_][\w']*)*|\d+|\S"
+)
+_ET_AL = re.compile(r"et\.? ?al\b|and .|\.\.\.", re.I)
+
+_SURNAME = r"(?P<surname>p{0,3}W(?:p{0,2}W){0,2})"
+_ENDS = r"(?=[,.;:&E(Yx]|$)"
+_STYLES = [
+    re.compile(pattern)
+    for pattern in (
+        # Smith, J. A.   Smith J A   Smith JA
+        rf"(?P<surname>p{{0,3}}[WK](?:p{{0,2}}W){{0,2}}|i(?=,I))(?:,?J)?[,.]?"
+        rf"(?P<given>I{{1,5}}(?:[iW](?=[,;&Y]))?|i{{1,4}}I?|K)(?:p{{1,2}}{_ENDS})?(?:,?J)?(?!0)",
+        # J. A. Smith   John A. Smith
+        rf"(?P<given>W{{0,2}}[IiK]{{1,5}}(?:W[Ii]{{1,2}})?|W){_SURNAME}(?:,?J)?{_ENDS}",
+        # Smith, John A.
+        rf"{_SURNAME},(?P<given>W{{1,2}}I{{0,3}}|I{{1,4}})(?:,?J)?(?:{_ENDS}|(?<=I))",
+        # Smith
+        rf"{_SURNAME}(?P<given>){_ENDS}",
+    )
+]
+_INVERTED, _NATURAL, _INVERTED_IN_FULL, _BARE = _STYLES
+_UNPUNCTUATED = re.compile(r"(?P<given>[Ii]{1,4})(?P<surname>p{0,3}W)")
+_GROUP = re.compile(r"[(x]?(?:[WKwi0p]x?){1,7}G\.?[)x]?")
+_SEPARATOR = re.compile(r"[,;:]{0,2}&?,?")
+_OTHERS = re.compile(r"[,;.]?&?E")
+
+
+class Name(NamedTuple):
+    surname: str  # its words, lower-case and plain
+    initial: str
+
+    @property
+    def key(self) -> str:
+        """The last word, which survives most ways of splitting a name."""
+        return self.surname.rpartition(" ")[2]
+
+
+class Authors(NamedTuple):
+    people: tuple[Name, ...] = ()
+    group: str = ""  # the first word of a collaboration's name, if it leads the list
+    more: bool = False  # "et al."
+    end: int = 0  # where the list ends in the text
+
+
+def read(text: str) -> list[Authors]:
+    """The best reading of plain text, then any other that is as likely: "Malcolm S. Longair", "Haxton W. Nature"."""
+    tokens = list(_TOKEN.finditer(text))
+    shapes = "".join([_shape(token[0]) for token in tokens])
+    group, start = "", 0
+    if found := _GROUP.match(shapes):
+        group, start = group_key(text[: tokens[found.end() - 1].end()]), found.end()
+    lists = [_names(style, shapes, start, tokens) for style in _STYLES]
+    lists = sorted((each for each in lists if each[0]), key=lambda each: -each[1])
+    if not lists and (found := _UNPUNCTUATED.match(shapes) or re.match("(?P<surname>[Ww])(?P<given>)", shapes)):
+        lists = [] if group else [([found], found.end())]
+    readings: dict[str, Authors] = {}
+    for names, end in lists or [([], start)]:
+        if readings and (len(lists[0][0]) > 1 or names[0].re is _BARE):
+            break
+        more = _OTHERS.match(shapes, end)
+        end = more.end() if more else end
+        if trailing := _GROUP.match(shapes, _after_separator(shapes, end)):
+            end = trailing.end()
+        people = tuple(_name(name, tokens) for name in names)
+        reading = Authors(people, group, bool(more), tokens[end - 1].end() if end else 0)
+        readings.setdefault(people[0].key if people else "", reading)
+    return list(readings.values())[:2]
+
+
+@lru_cache(maxsize=50_000)
+def of_record(author: str) -> Name | str:
+    """A catalogue's "Surname, Given" or "Given Surname"; for a collaboration, the first word of its name."""
+    text = plain(author)
+    surname, comma, given = text.partition(",")
+    parts = words(surname) or surname.lower().split()
+    if _GROUP_WORDS.intersection(words(text)):
+        return group_key(text)
+    parts = [part for part in parts if part not in ("jr", "sr", "ii", "iii")] or parts
+    if not comma and len(parts) > 1:
+        return Name(parts[-1], parts[0][0])
+    return Name(" ".join(parts), given.strip()[:1].lower())
+
+
+def group_key(name: str) -> str:
+    return next(iter(words(name)), "")
+
+
+def alike(one: str, other: str) -> bool:
+    """Two surnames that differ by a slip, a transliteration, spacing, or one part of a double name."""
+    parts, other_parts = one.split(), other.split()
+    if any(len(part) > 3 and part in other_parts for part in parts):
+        return True
+    one, other = "".join(parts), "".join(other_parts)
+    shorter = min(len(one), len(other))
+    slips = 0 if shorter < 4 else 1 if shorter < 8 else 2
+    return OSA.distance(one, other, score_cutoff=slips) <= slips or (
+        shorter > 3 and (one.endswith(other) or other.endswith(one))
+    )
+
+
+@lru_cache(maxsize=50_000)
+def _shape(token: str) -> str:
+    if token in _SHAPES:
+        return _SHAPES[token]
+    if token.isdigit():
+        return "Y" if len(token) == 4 and token[:2] in ("18", "19", "20") else "0"
+    if _ET_AL.match(token):
+        return "E"
+    if not token[0].isalpha():
+        return "x"
+    if token.lower() in _GROUP_WORDS:
+        return "G"
+    if token.islower():
+        return "w"
+    if token.endswith("."):
+        return "I"
+    if len(token) == 1 or (token[1] in ".- " and not token[-2].isalpha()):
+        return "i"
+    return "K" if token.isupper() and len(token.replace("-", "")) < 4 else "W"
+
+
+def _after_separator(shapes: str, position: int) -> int:
+    separator = _SEPARATOR.match(shapes, position)
+    return separator.end() if separator else position
+
+
+def _names(
+    style: re.Pattern[str], shapes: str, end: int, tokens: list[re.Match[str]]
+) -> tuple[list[re.Match[str]], int]:
+    names: list[re.Match[str]] = []
+    closed = False
+    while True:
+        start = _after_separator(shapes, end)
+        last = "&" in shapes[end:start]
+        # Some styles invert the first name only.
+        found = style.match(shapes, start) or (_NATURAL.match(shapes, start) if names and last else None)
+        if not found or (closed and not last) or (names and start == end and style is not _INVERTED):
+            break
+        names.append(found)
+        end, closed = found.end(), last
+    if not closed and not _OTHERS.match(shapes, end) and not re.match(r"[,.:]?\(?Y|$", shapes[end : end + 3]):
+        while len(names) > 1 and _may_be_journal(names[-1], names[0], tokens):
+            names.pop()
+    return names, names[-1].end() if names else end
+
+
+def _may_be_journal(name: re.Match[str], first: re.Match[str], tokens: list[re.Match[str]]) -> bool:
+    """Nature Physics, J. Geophys., Physical Review D and Astrophysical J. all look like names."""
+    given = name["given"]
+    if not given.strip("W"):
+        return True
+    if name.re is _NATURAL:
+        return given == "I" and tokens[name.start()][0] == "J."
+    return given[0] != first["given"][:1] or "." in name[0] or bool(re.match(",?0", name.string[name.end() :]))
+
+
+def _name(found: re.Match[str], tokens: list[re.Match[str]]) -> Name:
+    start, end = found.span("surname")
+    written = " ".join([token[0] for token in tokens[start:end]])
+    initial = tokens[found.start("given")][0][0].lower() if found["given"] else ""
+    return Name(_surname(written), initial)
+
+
+@lru_cache(maxsize=50_000)
+def _surname(written: str) -> str:
+    return " ".join(words(written)) or written.lower()

@@ -1,0 +1,166 @@
+"""A record as the resolver compares it, and the keys under which records and citations meet in Solr."""
+
+import re
+from itertools import combinations
+from typing import NamedTuple, Self
+
+import orjson
+
+from reference_pipeline.catalogue.entries import Entry
+from reference_pipeline.resolving import authors, identifiers
+from reference_pipeline.resolving.citation import Citation, is_content
+from reference_pipeline.resolving.words import number, plain, words
+
+AUTHORS_KEPT = 12
+TITLE_KEY_WORDS = 4
+LONGEST_KEY = 200
+_SUBTITLE = re.compile(r"[:.?;,(]| - ")
+
+
+class Card(NamedTuple):
+    bibcode: str
+    surnames: list[str]
+    initial: str  # the first author's
+    people: int
+    groups: list[str]
+    year: int
+    title: str  # its words
+    main_title: int  # how many of them come before a subtitle
+    pub: str  # its words
+    stem: str
+    volumes: list[str]  # the record's own, and the bibcode's where that differs
+    pages: list[str]
+    page_letters: str
+    last_page: str
+    doi: str
+    arxiv: str
+    doctype: str
+    alternates: list[str]
+
+    @classmethod
+    def of(cls, entry: Entry) -> Self:
+        names = [authors.of_record(name) for name in entry.authors.split("\n", 4 * AUTHORS_KEPT)[: 4 * AUTHORS_KEPT]]
+        people = [name for name in names if not isinstance(name, str) and name.surname]
+        title, alternates = plain(entry.title), entry.alternates.split()
+        volumes, (page, letters) = [number(entry.volume).digits], number(entry.page)
+        pages, doctype = [page], entry.doctype
+        if identifiers.is_bibcode(entry.bibcode):
+            volume, first_page = entry.bibcode[9:13].lstrip(".0"), entry.bibcode[14:18].lstrip(".0")
+            volumes.append(volume if volume.isdigit() else "")
+            if not page and first_page.isdigit() and (volume.isdigit() or volume in ("conf", "book", "proc")):
+                pages.append(first_page)
+            doctype = {"PhDT": "phdthesis", "book": doctype if any(pages) else "book"}.get(
+                volume or entry.bibcode[4:8], doctype
+            )
+        eprints = map(identifiers.arxiv_of_bibcode, [entry.bibcode, *alternates])
+        arxiv = entry.arxiv or next(filter(None, eprints), "")
+        if doctype in ("eprint", "phdthesis", "software") or (doctype == "book" and not entry.volume):
+            volumes = pages = []
+        return cls(
+            entry.bibcode,
+            [name.surname for name in people[:AUTHORS_KEPT]],
+            people[0].initial if people else "",
+            len(people),
+            [name for name in names if isinstance(name, str) and name],
+            entry.year or 0,
+            " ".join(title_words(title)),
+            len(title_words(_SUBTITLE.split(title, 1)[0])),
+            " ".join(words(plain(entry.pub))),
+            stem_key(entry.bibstem),
+            [each for each in dict.fromkeys(volumes) if each],
+            [each for each in pages if each],
+            letters,
+            number(entry.last_page).digits,
+            entry.doi.lower(),
+            arxiv,
+            doctype,
+            alternates,
+        )
+
+    @classmethod
+    def loads(cls, text: str) -> Self:
+        return cls(*orjson.loads(text))
+
+    def dumps(self) -> str:
+        return orjson.dumps(tuple(self)).decode()
+
+    def keys(self) -> set[str]:
+        keys = _identifier_keys(self.doi, self.arxiv, self.bibcode, *self.alternates)
+        surnames = [surname.rpartition(" ")[2] for surname in self.surnames[:2]]
+        leads = {*surnames[:1], *self.groups[:1], *(first.partition(" ")[0] for first in self.surnames[:1])}
+        title = self.title.split()
+        for volume in self.volumes:
+            keys += [f"n {self.year} {volume} {page}" for page in self.pages]
+        for lead in leads:
+            keys += [f"p {lead} {self.year} {page}" for page in self.pages]
+            for volume in self.volumes:
+                keys += [f"v {lead} {self.year} {volume}", *(f"l {lead} {volume} {page}" for page in self.pages)]
+            keys += [f"w {lead} {word}" for word in title[:1]]
+        for year in {self.year, identifiers.arxiv_year(self.arxiv) or self.year}:
+            keys += [namesake_key(lead, year) for lead in leads]
+            keys += [f"c {surnames[0]} {second} {year}" for second in surnames[1:]]
+        if title:
+            keys.append(f"t {' '.join(title[:TITLE_KEY_WORDS])}")
+        return _fit(keys)
+
+
+def title_words(title: str) -> list[str]:
+    return [word for word in words(title) if word != "a"]
+
+
+def stem_key(bibstem: str) -> str:
+    """A list may name a conference series' volume, as in SPIE.4539; the series is what counts."""
+    return "".join(words(plain(bibstem[:5] if "." in bibstem and " " not in bibstem else bibstem)))
+
+
+def namesake_key(lead: str, year: int) -> str:
+    return f"a {lead[:60]} {year}"
+
+
+def lead_of(citation: Citation) -> str:
+    return citation.authors.people[0].key if citation.authors.people else citation.authors.group
+
+
+def exact_keys(citation: Citation) -> set[str]:
+    """These find a record that is cited without a mistake."""
+    keys = _identifier_keys(*citation.identifiers)
+    if citation.page and citation.volume:
+        keys.append(f"n {citation.year} {citation.volume.digits} {citation.page.digits}")
+    return _fit(keys)
+
+
+def loose_keys(citation: Citation) -> set[str]:
+    """These find a record when any one field is wrong or several are missing, and find its twins too."""
+    year, people = citation.year, citation.authors.people
+    leads = {lead_of(citation), citation.authors.group, *(first.surname.partition(" ")[0] for first in people[:1])}
+    leads.discard("")
+    figures = [figure.digits for figure in citation.figures[-5:]]
+    pairs = [f"{volume} {page}" for volume, page in combinations(figures, 2)]
+    keys = [f"n {year} {pair}" for pair in pairs]
+    wordy = sum(map(is_content, citation.tokens)) > 1
+    tokens = citation.tokens
+    openings = [
+        [token for token in tokens[start : start + 2 * TITLE_KEY_WORDS] if token != "a"][:TITLE_KEY_WORDS]
+        for start in sorted(citation.breaks)[:12]
+        if wordy
+    ]
+    keys += [f"t {' '.join(opening[:length])}" for opening in openings for length in range(2, len(opening) + 1)]
+    for lead in leads:
+        keys += [f"l {lead} {pair}" for pair in pairs]
+        keys += [f"{kind} {lead} {year} {figure}" for figure in figures for kind in "vp"]
+        keys += [f"w {lead} {word}" for opening in openings for word in opening[:1]]
+    located = citation.volume and citation.page
+    if not located or len(citation.venue) > 3:
+        for near in (year,) if located else (year, year + 1):
+            keys += [namesake_key(lead, near) for lead in leads]
+            keys += [f"c {people[0].key} {second.key} {near}" for second in people[1:2]]
+    return _fit(keys)
+
+
+def _identifier_keys(doi: str, arxiv: str, *bibcodes: str) -> list[str]:
+    return [f"i {each.lower()}" for each in (doi, arxiv, *bibcodes) if each]
+
+
+def _fit(keys: list[str]) -> set[str]:
+    """Keys travel to Solr in comma-separated lists, where a backslash escapes."""
+    return {key[:LONGEST_KEY].replace(",", ";").replace("\\", "/").rstrip() for key in keys}

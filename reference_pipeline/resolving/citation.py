@@ -1,0 +1,208 @@
+"""Reads a reference into authors, year, identifiers, words and numbers.
+
+It does not decide which words are the title, or which numbers the volume and page: each record is tried against them.
+"""
+
+import re
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from reference_pipeline.reference import Reference
+from reference_pipeline.resolving import authors, identifiers
+from reference_pipeline.resolving.words import STOP_WORDS, joined, number, plain
+
+_LABEL = re.compile(r"\s*(?:\[[^\]]{0,80}\]|\(\d{1,4}\)|\d{1,3}[.)]?(?=\s+\D)|[-_*•]+)?[\s.,;]*")
+_TOKEN = re.compile(r"([\W_]*)(\d{1,3}\.\d\d(?![\w:.-]\d|\w)|[^\W_]+)")
+_YEAR = re.compile(r"c?(1[6-9]\d\d|20\d\d)[a-z]?")
+_NUMBER = re.compile(r"[a-z]{0,2}\d[\d.]{0,9}(?:[a-z]{1,2}\d{0,4})?")
+_ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
+_MISREAD = re.compile(r"(?=.*\d)(?:[io][\dilo]{1,3}|\d[\dilo]{0,2}[ilo]\d{1,2}|\d{1,3}[io])")
+_DIGITS = str.maketrans("ilo", "110")
+_PUNCTUATION = re.compile(r"[.,:;?!\"()\[\]]|''|``| - |--")
+_THESIS = re.compile(r"\b(?:ph\.? ?d\b|d\.? ?phil\b|thesis|dissertation|these de|doctoral|phdt\b)")
+_PREPRINT = re.compile(r"arxiv|\be-?prints?\b|preprint|astro-ph")
+_FORTHCOMING = re.compile(r"in press|submitted|accepted|to appear|forthcoming")
+
+_MARKERS = {
+    **dict.fromkeys("vol volume vols bd".split(), "volume"),
+    **dict.fromkeys("p pp page pages id eid article art".split(), "page"),
+    **dict.fromkeys("no nr number issue".split(), "issue"),
+}
+_MONTHS = frozenset(
+    "jan feb mar apr may jun jul aug sep sept oct nov dec january february march april june july august september "
+    "october november december".split()
+)
+# Words that say nothing of which journal or title is meant.
+FILLERS = _MONTHS.union(
+    _MARKERS,
+    "doi url arxiv eprint eprints prints print preprint astro ph press submitted accepted appear online available "
+    "ed eds edited editor editors edition edn al phd thesis dissertation".split(),
+)
+MOST_FIGURES = 12
+LONGEST_JOURNAL = 10
+
+
+class Figure(NamedTuple):
+    """A number that may be a volume or a page."""
+
+    digits: str
+    letters: str
+    role: str  # "volume", "page" or "issue" where the citation says so
+    at: int  # its index among the tokens
+
+
+@dataclass(slots=True)
+class Citation:
+    authors: authors.Authors
+    identifiers: identifiers.Identifiers
+    year: int = 0
+    tokens: list[str] = field(default_factory=list)  # what follows the authors, without stop words
+    breaks: set[int] = field(default_factory=set)  # the tokens that follow punctuation, and the end
+    figures: list[Figure] = field(default_factory=list)
+    venue: list[int] = field(default_factory=list)  # the words before the volume, which end with the journal
+    volume: Figure | None = None  # the likeliest volume and page
+    page: Figure | None = None
+    thesis: bool = False
+    preprint: bool = False
+    forthcoming: bool = False
+    text: str = ""  # plain, without identifiers
+
+
+def readings(reference: Reference) -> list[Citation]:
+    """The ways to read a reference, likeliest first: by its marked-up fields, then by its text."""
+    from_text = read(reference.text)
+    given = identifiers.Identifiers(identifiers.doi(reference.doi), identifiers.arxiv_id(reference.arxiv))
+    if reference.doi and not given.doi:
+        given = given._replace(arxiv=given.arxiv or identifiers.arxiv_id(reference.doi))
+    for citation in from_text:
+        citation.identifiers = identifiers.Identifiers(
+            *(marked or printed for marked, printed in zip(given, citation.identifiers, strict=True))
+        )
+    if not (reference.volume or reference.page or reference.title or reference.journal or not reference.text):
+        return from_text
+    parts = [reference.title, reference.journal]
+    parts += [f"{marker} {value}" for marker, value in (("vol", reference.volume), ("p", reference.page)) if value]
+    names = authors.read(plain(reference.authors))[0] if reference.authors else from_text[0].authors
+    citation = Citation(names, from_text[0].identifiers)
+    year = _YEAR.search(reference.year)
+    _read_body(citation, plain(", ".join(parts)), int(year[1]) if year else from_text[0].year)
+    citation.thesis |= from_text[0].thesis
+    citation.preprint |= from_text[0].preprint
+    return [citation, *from_text] if reference.text else [citation]
+
+
+def read(text: str) -> list[Citation]:
+    found, text = identifiers.extract(text.replace("\\_", "_").replace("}", " }") if "10." in text else text)
+    text = plain(text.replace(" }", "}"))
+    if label := _LABEL.match(text):
+        text = text[label.end() :]
+    citations = []
+    for names in authors.read(text):
+        citation = Citation(names, found, text=text)
+        _read_body(citation, text[names.end :])
+        citations.append(citation)
+    return citations
+
+
+def _read_body(citation: Citation, text: str, year: int | None = None) -> None:
+    text = joined(text.lower())
+    citation.thesis = bool(_THESIS.search(text))
+    citation.preprint = bool(citation.identifiers.arxiv or _PREPRINT.search(text))
+    citation.forthcoming = bool(_FORTHCOMING.search(text))
+    tokens, gaps, carried = citation.tokens, [], ","
+    for gap, token in _TOKEN.findall(text):
+        if token in STOP_WORDS:
+            carried += gap + " "
+            continue
+        gap, carried = carried + gap, ""
+        if gap != " " and _PUNCTUATION.search(gap):
+            citation.breaks.add(len(tokens))
+        tokens.append(token)
+        gaps.append(gap)
+    citation.breaks.add(len(tokens))
+    gaps.append(text[-2:])
+    numeric = [at for at, token in enumerate(tokens) if not token.isalpha()]
+    year_at = _year_position(tokens, gaps, numeric) if year is None else -1
+    citation.year = year or 0
+    if year_at >= 0:
+        citation.year = int(number(tokens[year_at]).digits)
+        citation.breaks.update((year_at, year_at + 1))
+    figures = (_figure(tokens, gaps, at) for at in numeric[-2 * MOST_FIGURES :] if at != year_at)
+    citation.figures = [figure for figure in figures if figure][-MOST_FIGURES:]
+    _locate(citation)
+
+
+def _year_position(tokens: list[str], gaps: list[str], numeric: list[int]) -> int:
+    """Straight after the authors, or else in brackets, or after a month, or the last that is not in a range."""
+
+    def rank(at: int) -> tuple[bool, ...]:
+        in_range = "-" in gaps[at] or ("-" in gaps[at + 1] and at + 1 in numeric)
+        return (
+            at == 0 and not in_range,
+            "(" in gaps[at] and ")" in gaps[at + 1],
+            tokens[at - 1] in _MONTHS,
+            ";" in gaps[at + 1] or ")" in gaps[at + 1],
+            not in_range and ":" not in gaps[at] and tokens[at - 1] not in _MARKERS,
+        )
+
+    years = [at for at in numeric if _YEAR.fullmatch(tokens[at])]
+    return years[0] if len(years) == 1 else max(reversed(years[-MOST_FIGURES:] + years[:1]), key=rank, default=-1)
+
+
+def _figure(tokens: list[str], gaps: list[str], at: int) -> Figure | None:
+    token, gap = tokens[at], gaps[at]
+    before = tokens[at - 1] if at else ""
+    after = tokens[at + 1] if at + 1 < len(tokens) else ""
+    if not token.isdigit():
+        if _MISREAD.fullmatch(token):
+            token = token.translate(_DIGITS)
+        if not _NUMBER.fullmatch(token) or _ORDINAL.fullmatch(token):
+            return None
+    follows_number = bool(before) and not before.isalpha()
+    is_range_end = follows_number and gap.strip(" ") in ("-", "--", "---")
+    is_day = len(token) < 3 and before in _MONTHS
+    is_length = after in ("pp", "pages") and at + 2 == len(tokens)
+    if is_range_end or is_day or is_length or token.endswith("pp") or len(token) > 12:
+        return None
+    role = _MARKERS.get(before, "")
+    if follows_number and gap.strip() == "(" and ")" in gaps[at + 1] + "".join(gaps[at + 2 : at + 3]):
+        role = "issue"
+    digits, letters = number(token.removeprefix("pp").removeprefix("p"))
+    if not letters and before in ("l", "a") and at > 1 and not tokens[at - 2].isalpha():
+        letters = before
+    return Figure(digits, letters, role, at) if digits else None
+
+
+def _locate(citation: Citation) -> None:
+    """Find the last run of numbers, and the words before it."""
+    tokens = citation.tokens
+    runs: list[list[Figure]] = []
+    for figure in citation.figures:
+        if runs and not any(map(is_content, tokens[runs[-1][-1].at + 1 : figure.at])):
+            runs[-1].append(figure)
+        else:
+            runs.append([figure])
+    run = next((run for run in reversed(runs) if len(run) > 1), runs[-1] if runs else [])
+    if len(run) == 1 and not run[0].role and not {run[0].at, run[0].at + 1} & citation.breaks:
+        run = []
+    end = run[0].at if run else len(tokens)
+    placed = [figure for figure in run if figure.role != "issue"] or run
+    if len(placed) > 1:
+        citation.volume = placed[0]
+        citation.page = next((figure for figure in placed if figure.role == "page"), placed[min(len(placed) - 1, 2)])
+    elif placed and placed[0].role == "page":
+        citation.page = placed[0]
+    elif placed:
+        citation.volume = placed[0]
+    citation.volume = next((each for each in citation.figures if each.role == "volume"), citation.volume)
+    citation.venue = [
+        at
+        for at in range(end)
+        if tokens[at].isalpha()
+        and tokens[at] not in FILLERS
+        and tokens[at : at + 2] not in (["e", "prints"], ["e", "print"])
+    ][-LONGEST_JOURNAL:]
+
+
+def is_content(token: str) -> bool:
+    return len(token) > 1 and token.isalpha() and token not in FILLERS

@@ -1,0 +1,94 @@
+"""DOIs, arXiv ids, ASCL ids and bibcodes, as they are printed."""
+
+import re
+from typing import NamedTuple
+from urllib.parse import unquote
+
+_ARCHIVES = (
+    "astro-?ph|hep-(?:th|ph|ex|lat)|gr-qc|nucl-(?:th|ex)|quant-ph|cond-mat|math-ph|physics|math|cs|nlin|q-bio"
+    "|chao-dyn|solv-int|patt-sol|adap-org|alg-geom|dg-ga|q-alg|funct-an|comp-gas|chem-ph|atom-ph|plasm-ph|mtrl-th"
+)
+_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/ ?[^\s\"]+")
+_NEW_ARXIV = re.compile(r"(?:(?<=arxiv\.)|(?<![\d.]))((?:0[7-9]|[1-4]\d)(?:0[1-9]|1[0-2]))\. ?(\d{4,5})(?:v\d+)?\b")
+_OLD_ARXIV = re.compile(rf"\b({_ARCHIVES})(?:\.[a-z]{{2}})?[/: ] ?(\d\d[01]\d{{4}})(?:v\d+)?\b")
+_SEVEN_DIGITS = re.compile(r"\d{7}")
+_ASCL = re.compile(r"ascl(?:\.net/|: ?)(\d{4}\.\d{3})\b")
+_BIBCODE = re.compile(r"(?<![\w.])(?:1[5-9]|20)\d\d[A-Za-z][A-Za-z&.\d]{8}[\w.][\w.]{4}[A-Z.](?!\w)")
+_ARXIV_BIBCODE = re.compile(r"\d\d(\d\d)(?:arXiv(\d{4})\.?(\d{4,5})|([a-z]+(?:\.[a-z]+)?)\.*(\d{4,5}))[A-Z.]")
+_ADDRESS = re.compile(
+    r"(?:https?://|www\.)\S+|\bis[bs]n[-: ]*(?:1[03]: ?)?[\dx-]{8,17}|\[[a-z]+(?:-[a-z]+|\.[a-z]+){1,2}\]", re.I
+)
+
+
+class Identifiers(NamedTuple):
+    doi: str = ""
+    arxiv: str = ""  # or "ascl:1010.060"
+    bibcode: str = ""
+
+
+def extract(text: str) -> tuple[Identifiers, str]:
+    """The first identifier of each kind, and the text without any of them or web addresses."""
+    doi = bibcode = ""
+    if "%" in text:
+        text = unquote(text)
+    if "10." in text and (found := _DOI.search(text)):
+        doi = _trimmed(found[0].replace(" ", "").lower())
+        text = _DOI.sub(" ", text)
+    if found := _BIBCODE.search(text):
+        bibcode = found[0]
+        text = _BIBCODE.sub(" ", text)
+    arxiv, text = _eprint(text)
+    if doi.startswith("10.48550/"):
+        doi, arxiv = "", arxiv or arxiv_id(doi)
+    return Identifiers(doi, arxiv or arxiv_of_bibcode(bibcode), bibcode), _ADDRESS.sub(" ", text)
+
+
+def doi(text: str) -> str:
+    return extract(text)[0].doi
+
+
+def arxiv_id(text: str) -> str:
+    return _eprint(text)[0]
+
+
+def is_bibcode(text: str) -> bool:
+    return bool(_BIBCODE.fullmatch(text))
+
+
+def arxiv_of_bibcode(bibcode: str) -> str:
+    if bibcode[4:13] == "ascl.soft":
+        return f"ascl:{bibcode[2:4]}{bibcode[13:15]}.{bibcode[15:18]}"
+    if not (found := _ARXIV_BIBCODE.fullmatch(bibcode)):
+        return ""
+    year, month, serial, archive, old_serial = found.groups()
+    return f"{month}.{serial}" if month else arxiv_id(f"{archive.replace('.', '-')}/{year}{old_serial:0>5}")
+
+
+def arxiv_year(arxiv: str) -> int:
+    digits = arxiv.rpartition("/")[2][:2]
+    return (1900 if digits > "90" else 2000) + int(digits) if digits.isdigit() else 0
+
+
+def _eprint(text: str) -> tuple[str, str]:
+    lower = text.lower()
+    if found := _NEW_ARXIV.search(lower):
+        # Serial numbers have had five digits since 2015; a zero is often added to older ones, or left out.
+        eprint = f"{found[1]}.{int(found[2]):0{5 if found[1] >= '1501' else 4}}"
+    elif _SEVEN_DIGITS.search(lower) and (found := _OLD_ARXIV.search(lower)):
+        eprint = f"{found[1].replace('astroph', 'astro-ph')}/{found[2]}"
+    elif "ascl" in lower and (found := _ASCL.search(lower)):
+        eprint = f"ascl:{found[1]}"
+    else:
+        return "", text
+    return eprint, f"{text[: found.start()]} {text[found.end() :]}"
+
+
+def _trimmed(doi: str) -> str:
+    """Without the punctuation of the sentence around it. Brackets may be a DOI's own."""
+    doi = doi[:300].partition("[")[0]
+    while doi[-1] in ".,;:'" or any(doi[-1] == end and doi.count(end) > doi.count(start) for start, end in _BRACKETS):
+        doi = doi[:-1]
+    return doi
+
+
+_BRACKETS = ("()", "[]", "<>")

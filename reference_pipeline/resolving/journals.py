@@ -1,0 +1,103 @@
+"""Decides whether the words before a citation's volume name a record's journal."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+
+from reference_pipeline.resolving.cards import Card
+from reference_pipeline.resolving.citation import FILLERS, Citation
+from reference_pipeline.resolving.words import plain, words
+
+Stems = Mapping[str, set[str]]  # by the key of a journal's name
+
+LETTERS = frozenset(["l", "let", "lett", "letter", "letters"])
+_OPTIONAL = LETTERS | {"series", "ser"}
+# Too common in the names of meetings, publishers and universities to tell one from another.
+_GENERIC = frozenset(
+    "proceedings proc conference conf series ser symposium symp meeting workshop international university univ "
+    "institute society journal astronomy astronomical astrophysics physics science new united states".split()
+)
+
+
+def name_key(name: str) -> str:
+    return "".join(word for word in words(plain(name)) if word not in FILLERS and word.isalpha())[:200]
+
+
+def name_keys(citation: Citation) -> list[str]:
+    """The journal's name ends where the volume begins; where it starts is not known."""
+    venue = [citation.tokens[at] for at in citation.venue]
+    return ["".join(venue[start:]) for start in range(len(venue))]
+
+
+def compare(citation: Citation, card: Card, title: range, stems: Stems) -> tuple[str, Sequence[int]]:
+    """A verdict, and the tokens that it explains."""
+    positions = [at for at in citation.venue if at >= title.stop]
+    venue = tuple(citation.tokens[at] for at in positions)
+    section = citation.volume.letters if citation.volume else ""
+    known = ""
+    for start in range(len(venue)):
+        named = stems.get("".join(venue[start:]), ())
+        if card.stem in named or _names(venue[start:], section, card.pub, card.stem):
+            return "same", positions[start:]
+        if named and not known and positions[start] in citation.breaks and (start == 0 or len(venue[start - 1]) > 6):
+            known, explained = "another", positions[start:]
+    if known:
+        return known, explained
+    for start in range(len(venue)):
+        if positions[start] in citation.breaks and _initials(venue[start:], section, card.pub, card.stem):
+            return "same", positions[start:]
+    rest = [at for at, token in enumerate(citation.tokens) if at not in title and token.isalpha()]
+    rest = [at for at in rest if citation.tokens[at] not in FILLERS and len(citation.tokens[at]) > 1]
+    pub = {word for word in card.pub.split() if word.isalpha() and len(word) > 2} - _GENERIC - FILLERS
+    shared = [at for at in rest if citation.tokens[at] in pub or citation.tokens[at] == card.stem]
+    distinct = {citation.tokens[at] for at in shared}
+    telling = {citation.tokens[at] for at in rest} - _GENERIC
+    if card.stem in distinct or (distinct and len(distinct) >= 0.6 * min(len(pub), len(telling), 5)):
+        return "similar", shared
+    if any(_spells(card.stem, venue[start : start + 4], whole=False) for start in range(len(venue) - 1)):
+        return "similar", shared
+    if not card.pub and not card.stem:
+        return "", ()
+    return ("unlike" if venue and rest and not (citation.preprint and venue == ("astrophysics",)) else ""), ()
+
+
+@lru_cache(maxsize=20_000)
+def _names(venue: tuple[str, ...], section: str, pub: str, stem: str) -> bool:
+    """ApJ, ApJL, or Astrophys. J. Lett."""
+    short = [word for word in venue if word not in _OPTIONAL]
+    if stem and stem in ("".join(venue), "".join(short), "".join(venue).removesuffix("l")):
+        return True
+    full = pub.split()
+    if _abbreviates(venue, full) or (section and _abbreviates((*venue, section), full)):
+        return True
+    # The letters of a journal share its volumes, but Physical Review Letters is not Physical Review.
+    return not stem.endswith("l") and _abbreviates(short, [word for word in full if word not in _OPTIONAL])
+
+
+@lru_cache(maxsize=20_000)
+def _initials(venue: tuple[str, ...], section: str, pub: str, stem: str) -> bool:
+    """PRL for Physical Review Letters; ASP Conf. for the bibstem ASPC."""
+    written = "".join(venue)
+    if len(written) > 8:
+        return _spells(stem, venue)
+    return len(written) > 1 and (_spells(written, pub.split()) or _spells(written + section, pub.split()) or _spells(stem, venue))
+
+
+def _abbreviates(short: Sequence[str], full: Sequence[str]) -> bool:
+    return 0 < len(short) == len(full) and all(
+        _contracts(one, other) or _contracts(other, one) for one, other in zip(short, full, strict=True)
+    )
+
+
+def _contracts(short: str, word: str) -> bool:
+    letters = iter(word)
+    return short[0] == word[0] and all(letter in letters for letter in short)
+
+
+def _spells(acronym: str, full: Sequence[str], whole: bool = True) -> bool:
+    """Whether each word in turn gives the acronym its first letter, and perhaps some more."""
+    if not acronym or not full:
+        return not acronym and (not whole or _OPTIONAL.issuperset(full)) and bool(full or not acronym)
+    return any(
+        _contracts(acronym[:length], full[0]) and _spells(acronym[length:], full[1:], whole)
+        for length in range(1, min(len(acronym), 4) + 1)
+    )

@@ -1,0 +1,75 @@
+"""The built-in resolver: two searches for a whole batch, the second only for what the first leaves in doubt."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Protocol
+
+from reference_pipeline.reference import Reference, Resolution
+from reference_pipeline.resolving import cards, evidence, journals, scoring
+from reference_pipeline.resolving.cards import Card
+from reference_pipeline.resolving.citation import Citation, readings
+
+LONGEST_REFERENCE = 100_000
+# A link this sure is not looked at again.
+BEYOND_DOUBT = 0.995
+# A key that more records share tells too little to be worth fetching them.
+CROWD = 40
+# From this many records by one surname in one year, the name counts as common.
+NAMESAKES = 15
+
+
+class Index(Protocol):
+    def counts(self, keys: Collection[str]) -> Mapping[str, int]:
+        """How many records have each key."""
+
+    def cards(self, keys: Collection[str]) -> Mapping[str, list[Card]]:
+        """The records that have each key."""
+
+    def stems(self, names: Collection[str]) -> journals.Stems:
+        """The journals that go by each name."""
+
+
+def match(references: Sequence[Reference], index: Index, threshold: float) -> list[Resolution]:
+    too_long = Resolution(None, 0.0, {"reason": f"longer than {LONGEST_REFERENCE:,} characters"})
+    resolutions = dict.fromkeys(references, too_long)
+    pending = {each: readings(each) for each in resolutions if sum(map(len, vars(each).values())) <= LONGEST_REFERENCE}
+    attempt = 0
+    while pending:
+        found = _match([each[attempt] for each in pending.values()], index, threshold)
+        for reference, resolution in zip(pending, found, strict=True):
+            if resolution.bibcode or not attempt:
+                resolutions[reference] = resolution
+        attempt += 1
+        pending = {
+            reference: each
+            for reference, each in pending.items()
+            if len(each) > attempt and not resolutions[reference].bibcode and "rival" not in resolutions[reference].evidence
+        }
+    return [resolutions[reference] for reference in references]
+
+
+def _match(citations: list[Citation], index: Index, threshold: float) -> list[Resolution]:
+    stems = index.stems({name for citation in citations for name in journals.name_keys(citation)})
+    candidates: list[dict[str, scoring.Candidate]] = [{} for _ in citations]
+
+    def consider(keys: dict[int, set[str]], common: Collection[int] = ()) -> None:
+        found = index.cards({key for each in keys.values() for key in each})
+        for at, each in keys.items():
+            for card in (card for key in each for card in found.get(key, ())):
+                if card.bibcode not in candidates[at]:
+                    verdicts = evidence.compare(citations[at], card, stems)
+                    if at in common and verdicts.get("first author") == "same":
+                        verdicts["first author"] = "same but common"
+                    candidates[at][card.bibcode] = scoring.Candidate(card, verdicts, scoring.weigh(verdicts))
+
+    consider(dict(enumerate(map(cards.exact_keys, citations))))
+    resolutions = [scoring.choose(each.values(), threshold) for each in candidates]
+    loose = {at: cards.loose_keys(citations[at]) for at, each in enumerate(resolutions) if each.score < BEYOND_DOUBT}
+    namesakes = {at: cards.namesake_key(cards.lead_of(citations[at]), citations[at].year) for at in loose}
+    counts = index.counts({key for each in loose.values() for key in each}.union(namesakes.values()))
+    consider(
+        {at: {key for key in each if 0 < counts.get(key, 0) <= CROWD} for at, each in loose.items()},
+        {at for at, key in namesakes.items() if counts.get(key, 0) >= NAMESAKES},
+    )
+    for at in loose:
+        resolutions[at] = scoring.choose(candidates[at].values(), threshold)
+    return resolutions

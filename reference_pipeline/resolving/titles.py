@@ -1,0 +1,94 @@
+"""Looks for a record's title among a citation's words."""
+
+from typing import NamedTuple
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from reference_pipeline.resolving.cards import Card
+from reference_pipeline.resolving.citation import Citation, is_content
+
+_PARTS = {
+    numeral: str(value)
+    for value, numeral in enumerate("i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split(), 1)
+}
+_NOTICES = frozenset("erratum errata corrigendum addendum reply comment comments correction".split())
+LONGEST_GAP = 3
+SHORT_TITLE = 2
+
+
+class Found(NamedTuple):
+    verdict: str = ""
+    span: range = range(0)
+
+
+def find(citation: Citation, card: Card) -> Found:
+    title, tokens = card.title.split(), citation.tokens
+    wanted = set(title)
+    shared = wanted.intersection(tokens)
+    if not shared or len(shared) < min(len(wanted) / 2, max(card.main_title, 2)):
+        return Found()
+    spelt = {word: word for word in shared} | _misspelt(wanted - shared, tokens)
+    span = _densest(tokens, spelt, len(title))
+    seen = {spelt[token] for token in tokens[span.start : span.stop] if token in spelt}
+    clause = _to_punctuation(citation, span)
+    added = [token for token in tokens[clause.start : clause.stop] if token not in spelt and token != "a"]
+    missing = [word for word in title if word not in seen]
+    following = tokens[clause.stop : clause.stop + 1] if missing else []
+    if len(seen) > SHORT_TITLE and _NOTICES.intersection(tokens[max(span.start - 3, 0) : span.start]) - wanted:
+        return Found("of a notice about it", span)
+    if _another_part(missing, added, following) or (title[0] in _NOTICES and title[0] in missing):
+        return Found("another part" if len(seen) > SHORT_TITLE else "", span)
+    extra, share = sum(map(is_content, added)), len(seen) / len(wanted)
+    if not extra and not missing:
+        return Found("same" if len(seen) > SHORT_TITLE else "same but short", span)
+    if not extra and len(seen) >= max(card.main_title, 2) and seen == set(title[: len(seen)]):
+        return Found("same start", span)
+    if share >= 0.75 and len(seen) > 3 and extra <= len(seen) / 4:
+        return Found("one word changed" if extra and missing and len(added) == len(missing) else "close", span)
+    return Found("part", span) if share >= 0.5 and len(seen) > SHORT_TITLE else Found()
+
+
+def _misspelt(missing: set[str], tokens: list[str]) -> dict[str, str]:
+    """The citation's spelling of title words that it has with a slip, split in two, or joined."""
+    spelt = {}
+    halves = {first + second: (first, second) for first, second in zip(tokens, tokens[1:])} if missing else {}
+    for word in missing:
+        if word in halves:
+            spelt.update(dict.fromkeys(halves[word], word))
+        elif len(word) > 4 and word.isalpha():
+            slips = 1 if len(word) < 10 else 2
+            if near := process.extractOne(word, tokens, scorer=OSA.distance, score_cutoff=slips):
+                spelt[near[0]] = word
+    return spelt
+
+
+def _densest(tokens: list[str], spelt: dict[str, str], length: int) -> range:
+    """The stretch that holds most of the title's words."""
+    best, most, start, last = range(0), 0, 0, -LONGEST_GAP - 2
+    seen: set[str] = set()
+    for at, token in enumerate(tokens):
+        if token in spelt:
+            if at - last > LONGEST_GAP + 1:
+                start, seen = at, set()
+            last = at
+            seen.add(token)
+            if len(seen) > most or (best.start == start and at == best.stop and at - start < length):
+                best, most = range(start, at + 1), len(seen)
+    return best
+
+
+def _to_punctuation(citation: Citation, span: range) -> range:
+    start = max(at for at in citation.breaks if at <= span.start)
+    return range(start, min(at for at in citation.breaks if at >= span.stop))
+
+
+def _another_part(missing: list[str], added: list[str], following: list[str]) -> bool:
+    """Paper II for paper I, or Data Release 9 for Data Release 7."""
+
+    def numerals(words: list[str]) -> set[str]:
+        return {_PARTS.get(word, word) for word in words if word in _PARTS or not word.isalpha()}
+
+    ours = numerals(missing)
+    theirs = numerals(added + [word for word in following if word in _PARTS])
+    return bool(ours and theirs) and not any(one in other or other in one for one in ours - {"1"} for other in theirs) and not ours & theirs

@@ -1,0 +1,60 @@
+"""Brings citations and records to the same plain words and numbers."""
+
+import html
+import re
+import unicodedata
+from typing import NamedTuple
+
+STOP_WORDS = frozenset(
+    "the of and in on for an to with from at by as its de des der du la le les und fur et di della y".split()
+)
+
+_TAG = re.compile(r"</?[A-Za-z][\w:]{0,20}(?: [\w:]+=[^<>]{0,200})?/?>")
+_LATEX_LETTER = re.compile(r"\\(ss|ae|oe|[oOlLij])(?![A-Za-z]) ?")
+_LATEX_MARKUP = re.compile(r"\\(?:[`'\"^~=.]|(?:[cvuHkrdb]|text\w\w|emph|math\w\w|it|bf|em|rm)(?![A-Za-z]) ?)|[{}$\\]")
+_MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]")
+# Letters that Unicode does not decompose, and typographic punctuation.
+_PLAIN = str.maketrans(
+    dict(zip("øØłŁđĐðıȷ‐‑‒–—―−‘’“”„«»", "oOlLdDdij-------''\"\"\"\"\"", strict=True))
+    | {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "þ": "th", "´": "", "¨": "", "ˇ": "", "˜": ""}
+)
+_JOINER = re.compile(r"(?<=\w)['&](?=\w)")
+_WORD = re.compile(r"[^\W_]+")
+_NOT_DIGIT = re.compile(r"[^0-9]")
+_NOT_LETTER = re.compile(r"[^a-z]")
+
+
+class Number(NamedTuple):
+    """A volume or page: L17 is ("17", "l"), and e008 is ("8", "e")."""
+
+    digits: str
+    letters: str = ""
+
+
+def plain(text: str) -> str:
+    """Without markup and accents, in its own letter case."""
+    if "&" in text and ";" in text:
+        text = html.unescape(text)
+    if "<" in text:
+        text = _TAG.sub("", text)
+    if "\\" in text or "{" in text or "$" in text:
+        text = _LATEX_MARKUP.sub("", _LATEX_LETTER.sub(r"\1", text))
+    if not text.isascii():
+        text = _MARKS.sub("", unicodedata.normalize("NFKD", text.translate(_PLAIN)))
+    return text.replace("~", " ")
+
+
+def joined(text: str) -> str:
+    """O'Shea and A&A are one word each."""
+    return _JOINER.sub("", text) if "'" in text or "&" in text else text
+
+
+def words(text: str) -> list[str]:
+    """The lower-case words of plain text that carry meaning."""
+    return [word for word in _WORD.findall(joined(text.lower())) if word not in STOP_WORDS]
+
+
+def number(text: str) -> Number:
+    if text.isascii() and text.isdigit():
+        return Number(text.lstrip("0") or "0")
+    return Number(_NOT_DIGIT.sub("", text).lstrip("0"), _NOT_LETTER.sub("", text.lower()))
