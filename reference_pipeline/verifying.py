@@ -1,6 +1,5 @@
 """Compares the stored catalogue with the `bibliography` core."""
 
-from iaticloud.database import chunks
 from iaticloud.search import get_solr
 from reference_pipeline.catalogue import loading
 from reference_pipeline.catalogue.entries import Entry

@@ -45,7 +45,9 @@ def read(text: str) -> Iterator[tuple[int, Entry | Refused]]:
     by_key = {block.key.lower(): own for block, own in zip(blocks, fields, strict=True)}
     for block, own in zip(blocks, fields, strict=True):
         parent = by_key.get(own.get("crossref", "").lower(), {})
-        inherited = {name: parent[name] for name in ("year", "date", "volume", "series", "journal") if name in parent}
+        inherited: dict[str, str] = {
+            name: parent[name] for name in ("year", "date", "volume", "series", "journal") if name in parent
+        }
         if "title" in parent:
             inherited["booktitle"] = parent.get("booktitle", parent["title"])
         try:

@@ -53,9 +53,10 @@ def journal_names(path: Path) -> list[tuple[str, str]]:
     content = decode(path.read_bytes())
     lines = [line for line in content.splitlines() if line.strip() and not line.startswith("#")]
     delimiter = max("\t;,|", key=lambda mark: sum(mark in line for line in lines[:200]))
-    quoting = csv.QUOTE_NONE if delimiter == "\t" else csv.QUOTE_MINIMAL
+    # In tab-separated lists a quotation mark is part of a name.
+    table = (line.split("\t") for line in lines) if delimiter == "\t" else csv.reader(lines, delimiter=delimiter)
     try:
-        rows = [[text(cell.strip(' "')) for cell in row] for row in csv.reader(lines, delimiter=delimiter, quoting=quoting)]
+        rows = [[text(cell.strip(' "')) for cell in row] for row in table]
     except csv.Error as error:
         raise Refused(f"{path} is not a table: {error}.") from None
     stem, name = 0, 1
@@ -131,7 +132,11 @@ def _from_csl(item: dict[str, Any]) -> Entry:
         pages=item.get("page") or item.get("page-first") or item.get("article-number"),
         doi=item.get("doi"),
         eprint=" ".join(text(item.get(name)) for name in ("number", "url", "note", "archive_location")),
-        doctype="eprint" if "arxiv" in pub.lower() else "article" if doctype == "eprint" and item.get("volume") else doctype,
+        doctype="eprint"
+        if "arxiv" in pub.lower()
+        else "article"
+        if doctype == "eprint" and item.get("volume")
+        else doctype,
     )
 
 

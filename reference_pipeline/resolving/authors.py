@@ -16,7 +16,8 @@ from rapidfuzz.distance import OSA
 from reference_pipeline.resolving.words import plain, words
 
 _PARTICLES = "van von der den de del della degli di da du dos das do le la ter ten te el al bin ben y af zu t op"
-_GROUP_WORDS = frozenset("collaboration collaborations collab coll team consortium group project committee".split())
+_GROUP_WORDS = frozenset("collaboration collaborations collab coll team consortium".split())
+_BODIES = frozenset("group groups teams project committee council agency organization organisation".split())
 _SHAPES = {
     **dict.fromkeys(_PARTICLES.split(), "p"),
     **dict.fromkeys(["and", "AND", "&", "und", "et"], "&"),
@@ -26,7 +27,7 @@ _SHAPES = {
 _TOKEN = re.compile(
     r"(?i:et\.? ?al\b\.?|and others|and (?:\d+ )?(?:co-?authors|colleagues)|\.\.\.)"
     r"|(?:[JS]r|Th|Ph|Ch|Chr|Ya|Kh|Zh|Sh|Wm)\.|Yu\.(?= ?[A-Z]\.)"
-    r"|[^\W\d_](?:\.? ?- ?[^\W\d_](?![\w'])){0,2}(?:\.|(?![\w'-]))"
+    r"|[^\W\d_](?:\.? ?- ?[^\W\d_]h?(?![\w'])){0,2}(?:\.|(?![\w'-]))"
     r"|[^\W\d_][\w']*(?:-[^\W\d_][\w']*)*|\d+|\S"
 )
 _ET_AL = re.compile(r"et\.? ?al\b|and .|\.\.\.", re.I)
@@ -37,8 +38,8 @@ _STYLES = [
     re.compile(pattern)
     for pattern in (
         # Smith, J. A.   Smith J A   Smith JA
-        rf"(?P<surname>p{{0,3}}[WK](?:p{{0,2}}W){{0,2}}|i(?=,I))(?:,?J)?[,.]?"
-        rf"(?P<given>I{{1,5}}(?:[iW](?=[,;&Y]))?|i{{1,4}}I?|K)(?:p{{1,2}}{_ENDS})?(?:,?J)?(?!0)",
+        rf"(?P<surname>p{{0,3}}[WK](?:p{{0,2}}W){{0,2}}|i(?=,I))(?:,?J)?(?:(?P<comma>,)|\.)?"
+        rf"(?P<given>I{{1,5}}(?:(?(comma)[iW]|i)(?=[,;&Y]))?|i{{1,4}}I?|K)(?:p{{1,2}}{_ENDS})?(?:,?J)?(?!0)",
         # J. A. Smith   John A. Smith
         rf"(?P<given>W{{0,2}}[IiK]{{1,5}}(?:W[Ii]{{1,2}})?|W){_SURNAME}(?:,?J)?{_ENDS}",
         # Smith, John A.
@@ -51,6 +52,7 @@ _INVERTED, _NATURAL, _INVERTED_IN_FULL, _BARE = _STYLES
 _UNPUNCTUATED = re.compile(r"(?P<given>[Ii]{1,4})(?P<surname>p{0,3}W)")
 _GROUP = re.compile(r"[(x]?(?:[WKwi0p]x?){1,7}G\.?[)x]?")
 _SEPARATOR = re.compile(r"[,;:]{0,2}&?,?")
+_UP_TO_YEAR = re.compile(r"(?=[^Y0]{0,200}I)(?:[^Y0w]*+w){0,3}[^Y0w]*+(?=Yw?[,.:)]{0,3}[WKIw])")
 _OTHERS = re.compile(r"[,;.]?&?E")
 
 
@@ -67,7 +69,7 @@ class Name(NamedTuple):
 class Authors(NamedTuple):
     people: tuple[Name, ...] = ()
     group: str = ""  # the first word of a collaboration's name, if it leads the list
-    more: bool = False  # "et al."
+    more: bool | None = False  # "et al."; None where the list may or may not be whole
     end: int = 0  # where the list ends in the text
 
 
@@ -90,8 +92,11 @@ def read(text: str) -> list[Authors]:
         end = more.end() if more else end
         if trailing := _GROUP.match(shapes, _after_separator(shapes, end)):
             end = trailing.end()
+        # A damaged name ends the list early, though the year still shows where the names stop.
+        rest = _UP_TO_YEAR.match(shapes, end) if names and names[0].re is _INVERTED else None
+        end = rest.end() if rest else end
         people = tuple(_name(name, tokens) for name in names)
-        reading = Authors(people, group, bool(more), tokens[end - 1].end() if end else 0)
+        reading = Authors(people, group, None if rest and not more else bool(more), tokens[end - 1].end() if end else 0)
         readings.setdefault(people[0].key if people else "", reading)
     return list(readings.values())[:2]
 
@@ -102,7 +107,7 @@ def of_record(author: str) -> Name | str:
     text = plain(author)
     surname, comma, given = text.partition(",")
     parts = words(surname) or surname.lower().split()
-    if _GROUP_WORDS.intersection(words(text)):
+    if (_GROUP_WORDS if comma else _GROUP_WORDS | _BODIES).intersection(words(text)):
         return group_key(text)
     parts = [part for part in parts if part not in ("jr", "sr", "ii", "iii")] or parts
     if not comma and len(parts) > 1:
@@ -121,7 +126,7 @@ def alike(one: str, other: str) -> bool:
         return True
     one, other = "".join(parts), "".join(other_parts)
     shorter = min(len(one), len(other))
-    slips = 0 if shorter < 4 else 1 if shorter < 8 else 2
+    slips = 0 if shorter < 3 or len(one + other) < 7 else 1 if shorter < 8 else 2
     return OSA.distance(one, other, score_cutoff=slips) <= slips or (
         shorter > 3 and (one.endswith(other) or other.endswith(one))
     )
@@ -163,7 +168,7 @@ def _names(
         last = "&" in shapes[end:start]
         # Some styles invert the first name only.
         found = style.match(shapes, start) or (_NATURAL.match(shapes, start) if names and last else None)
-        if not found or (closed and not last) or (names and start == end and style is not _INVERTED):
+        if not found or (closed and not last) or (names and start == end and "," not in found[0]):
             break
         names.append(found)
         end, closed = found.end(), last
@@ -176,11 +181,12 @@ def _names(
 def _may_be_journal(name: re.Match[str], first: re.Match[str], tokens: list[re.Match[str]]) -> bool:
     """Nature Physics, J. Geophys., Physical Review D and Astrophysical J. all look like names."""
     given = name["given"]
+    before_number = bool(re.match(r",?0|\.W\.", name.string[name.end() : name.end() + 3]))
     if not given.strip("W"):
-        return True
+        return before_number or not given or not first["given"].startswith("W")
     if name.re is _NATURAL:
         return given == "I" and tokens[name.start()][0] == "J."
-    return given[0] != first["given"][:1] or "." in name[0] or bool(re.match(",?0", name.string[name.end() :]))
+    return given[0] != first["given"][:1] or "." in name[0] or before_number
 
 
 def _name(found: re.Match[str], tokens: list[re.Match[str]]) -> Name:

@@ -12,6 +12,8 @@ from reference_pipeline.resolving import authors, identifiers
 from reference_pipeline.resolving.words import STOP_WORDS, joined, number, plain
 
 _LABEL = re.compile(r"\s*(?:\[[^\]]{0,80}\]|\(\d{1,4}\)|\d{1,3}[.)]?(?=\s+\D)|[-_*•]+)?[\s.,;]*")
+_DITTO = re.compile(r"\s*[-_]+\s*[.,:]")
+_CATEGORY = re.compile(r"\bastro-ph\b|\be-prints?\b")
 _TOKEN = re.compile(r"([\W_]*)(\d{1,3}\.\d\d(?![\w:.-]\d|\w)|[^\W_]+)")
 _YEAR = re.compile(r"c?(1[6-9]\d\d|20\d\d)[a-z]?")
 _NUMBER = re.compile(r"[a-z]{0,2}\d[\d.]{0,9}(?:[a-z]{1,2}\d{0,4})?")
@@ -35,7 +37,7 @@ _MONTHS = frozenset(
 # Words that say nothing of which journal or title is meant.
 FILLERS = _MONTHS.union(
     _MARKERS,
-    "doi url arxiv eprint eprints prints print preprint astro ph press submitted accepted appear online available "
+    "doi url arxiv eprint eprints preprint press submitted accepted appear online available "
     "ed eds edited editor editors edition edn al phd thesis dissertation".split(),
 )
 MOST_FIGURES = 12
@@ -83,7 +85,9 @@ def readings(reference: Reference) -> list[Citation]:
     parts = [reference.title, reference.journal]
     parts += [f"{marker} {value}" for marker, value in (("vol", reference.volume), ("p", reference.page)) if value]
     names = authors.read(plain(reference.authors))[0] if reference.authors else from_text[0].authors
-    citation = Citation(names, from_text[0].identifiers)
+    if len(names.people) == 1 and not names.more:
+        names = names._replace(more=None)  # many publishers mark up the first author only
+    citation = Citation(names, from_text[0].identifiers, text=plain(reference.authors or reference.text))
     year = _YEAR.search(reference.year)
     _read_body(citation, plain(", ".join(parts)), int(year[1]) if year else from_text[0].year)
     citation.thesis |= from_text[0].thesis
@@ -92,12 +96,16 @@ def readings(reference: Reference) -> list[Citation]:
 
 
 def read(text: str) -> list[Citation]:
-    found, text = identifiers.extract(text.replace("\\_", "_").replace("}", " }") if "10." in text else text)
-    text = plain(text.replace(" }", "}"))
+    found, text = identifiers.extract(text.replace("\\_", "_"))
+    text = plain(text)
+    ditto = _DITTO.match(text)
     if label := _LABEL.match(text):
         text = text[label.end() :]
+    lists = [authors.Authors()] if ditto else authors.read(text)
+    if len(lists[0].people) == 1 and not lists[0].more:
+        lists.append(authors.Authors())  # "Phys. Rev. D 12, 345" opens like a name
     citations = []
-    for names in authors.read(text):
+    for names in lists:
         citation = Citation(names, found, text=text)
         _read_body(citation, text[names.end :])
         citations.append(citation)
@@ -110,7 +118,7 @@ def _read_body(citation: Citation, text: str, year: int | None = None) -> None:
     citation.preprint = bool(citation.identifiers.arxiv or _PREPRINT.search(text))
     citation.forthcoming = bool(_FORTHCOMING.search(text))
     tokens, gaps, carried = citation.tokens, [], ","
-    for gap, token in _TOKEN.findall(text):
+    for gap, token in _TOKEN.findall(_CATEGORY.sub(",", text) if citation.preprint else text):
         if token in STOP_WORDS:
             carried += gap + " "
             continue
@@ -165,6 +173,8 @@ def _figure(tokens: list[str], gaps: list[str], at: int) -> Figure | None:
     if is_range_end or is_day or is_length or token.endswith("pp") or len(token) > 12:
         return None
     role = _MARKERS.get(before, "")
+    if before == "p" and at > 1 and len(tokens[at - 2]) == 1 and tokens[at - 2].isalpha():
+        role = ""  # P.A.S.P. 81
     if follows_number and gap.strip() == "(" and ")" in gaps[at + 1] + "".join(gaps[at + 2 : at + 3]):
         role = "issue"
     digits, letters = number(token.removeprefix("pp").removeprefix("p"))
@@ -195,13 +205,7 @@ def _locate(citation: Citation) -> None:
     elif placed:
         citation.volume = placed[0]
     citation.volume = next((each for each in citation.figures if each.role == "volume"), citation.volume)
-    citation.venue = [
-        at
-        for at in range(end)
-        if tokens[at].isalpha()
-        and tokens[at] not in FILLERS
-        and tokens[at : at + 2] not in (["e", "prints"], ["e", "print"])
-    ][-LONGEST_JOURNAL:]
+    citation.venue = [at for at in range(end) if tokens[at].isalpha() and tokens[at] not in FILLERS][-LONGEST_JOURNAL:]
 
 
 def is_content(token: str) -> bool:

@@ -6,11 +6,13 @@ from reference_pipeline.resolving import authors, journals, titles
 from reference_pipeline.resolving.cards import AUTHORS_KEPT, Card
 from reference_pipeline.resolving.citation import Citation, Figure, is_content
 from reference_pipeline.resolving.identifiers import arxiv_year
+from reference_pipeline.resolving.words import words
 
 Evidence = dict[str, str]
 
 # Papers submitted together are printed together, so a page this close is more likely a companion than a slip.
 NEIGHBOURING_PAGES = 60
+_DEGREE_WORDS = frozenset(["phd", "thesis", "doctoral", "dissertation"])
 BOOKS = ("book", "proceedings")
 
 
@@ -26,12 +28,13 @@ def compare(citation: Citation, card: Card, stems: journals.Stems) -> Evidence:
         "journal": journal,
         "type": _type(citation, card),
     }
-    if title.verdict in ("", "same start", "part"):
-        # Words that neither the title nor the journal explains are taken to be another title.
-        ends = citation.venue[-1] + 1 if citation.venue else 0
-        spare = sum(is_content(citation.tokens[at]) for at in range(ends) if at not in title.span and at not in named)
-        if card.title and _is_another_title(title.verdict, journal, spare, citation, card):
-            evidence["title"] = "different"
+    # Words that neither the title nor the journal explains are taken to be another title, or another author.
+    ends = citation.venue[-1] + 1 if citation.venue else 0
+    spare = [at for at in range(ends) if at not in title.span and at not in named and is_content(citation.tokens[at])]
+    if title.verdict in ("", "same start", "part") and _is_another_title(title.verdict, journal, len(spare), citation, card):
+        evidence["title"] = "different"
+    if not citation.authors.end and citation.tokens and spare and spare[0] < 3 and not evidence.get("first author"):
+        evidence["first author"] = "different"
     if card.doctype in BOOKS and journal in ("unlike", "another") and not (citation.volume and citation.page):
         evidence["journal"] = ""  # a publisher, which catalogues seldom hold
     if card.doctype in ("eprint", "phdthesis", "software") and journal in ("unlike", "another"):
@@ -40,6 +43,8 @@ def compare(citation: Citation, card: Card, stems: journals.Stems) -> Evidence:
 
 
 def _is_another_title(title: str, journal: str, spare: int, citation: Citation, card: Card) -> bool:
+    if not card.title:
+        return False
     if card.doctype in ("article", "eprint"):
         return spare >= (2 if journal == "same" or (title and citation.preprint) else 5 - 2 * citation.preprint)
     if card.doctype == "phdthesis":
@@ -65,7 +70,9 @@ def _authors(citation: Citation, card: Card) -> Evidence:
     cited, group = citation.authors.people, citation.authors.group
     if not cited or not card.surnames:
         lead = cited[0].key if cited else group
-        return {"first author": "collaboration" if lead in card.groups else "another group" if lead and card.groups else ""}
+        return {
+            "first author": "collaboration" if lead in card.groups else "another group" if lead and card.groups else ""
+        }
     keys = [surname.rpartition(" ")[2] for surname in card.surnames]
 
     def listed(name: authors.Name) -> bool:
@@ -78,8 +85,10 @@ def _authors(citation: Citation, card: Card) -> Evidence:
             evidence["initial"] = "different"
     elif group in card.groups or first.surname.partition(" ")[0] in card.groups:
         return {"first author": "collaboration"}
-    elif listed(first):
+    elif listed(first) and card.doctype != "inproceedings":  # a team's abstracts share a page
         evidence["first author"] = "a co-author"
+    elif keys[0] in words(citation.text[:40])[:2]:
+        return {"first author": "similar"}  # the list was misread
     else:
         evidence["first author"] = "different" if first.initial else "unclear"
     if others := cited[1 : AUTHORS_KEPT - 2]:
@@ -92,7 +101,7 @@ def _authors(citation: Citation, card: Card) -> Evidence:
             evidence["co-authors"] = "most" if found > len(others) / 2 else "different"
     if citation.authors.more:
         evidence["author count"] = "different" if card.people == len(cited) < 3 and not card.groups else ""
-    elif len(cited) < AUTHORS_KEPT:
+    elif citation.authors.more is not None and len(cited) < AUTHORS_KEPT:
         evidence["author count"] = "same" if len(cited) == card.people else "different"
     return evidence
 
@@ -106,11 +115,15 @@ def _year(citation: Citation, card: Card) -> str:
     if citation.year == arxiv_year(card.arxiv) and early:
         return "the preprint's"
     late = card.year - citation.year
-    return "near" if abs(late) == 1 or (late == 2 and early) or (card.doctype == "eprint" and late == -2) else "different"
+    return (
+        "near" if abs(late) == 1 or (late == 2 and early) or (card.doctype == "eprint" and late == -2) else "different"
+    )
 
 
 def _type(citation: Citation, card: Card) -> str:
-    if citation.thesis:
+    if "vizier" in citation.tokens and "vizier" not in card.pub + card.title and card.stem != "ycat":
+        return "not a data table"  # VizieR names a table after its paper's volume and page
+    if citation.thesis and not _DEGREE_WORDS.intersection(card.title.split()):
         return "thesis" if card.doctype.endswith("thesis") else "not a thesis"
     if citation.preprint and not citation.identifiers.arxiv and not citation.page:
         return "preprint" if citation.year == arxiv_year(card.arxiv) else "no such preprint"
@@ -122,16 +135,20 @@ def _place(citation: Citation, card: Card, title: range) -> Evidence:
     volume = next((each for each in figures if each.digits in card.volumes and each.role != "page"), None)
     later = [each for each in figures if each.role != "volume" and each is not volume]
     later = [each for each in later if not volume or each.at > volume.at or each.role == "page"]
-    pages = [each for each in later if each.digits in card.pages and (each.role != "issue" or each is later[-1])]
+    pages = [each for each in later if each.digits in card.pages and (each.role != "issue" or not volume)]
     page = pages[-1] if pages else None
-    cited_volume, cited_page = (each if each and each.at not in title else None for each in (citation.volume, citation.page))
+    cited_volume, cited_page = (
+        each if each and each.at not in title else None for each in (citation.volume, citation.page)
+    )
     if page and page is cited_volume and cited_page:
         page = None
     if volume and volume is cited_page and cited_volume and not page:
         volume = None
     if not card.volumes and not card.pages:
         return {"volume": "not in the record" if cited_volume and cited_page else ""}
-    if volume and not cited_page:
+    if cited_page and (cited_page.role == "issue" or cited_page.digits == str(citation.year)):
+        cited_page = None
+    elif volume and not cited_page:
         cited_page = next((each for each in later if each.role != "issue"), None)
     if cited_volume and not cited_page and not cited_volume.role and not volume and not card.volumes:
         cited_volume, cited_page = None, cited_volume

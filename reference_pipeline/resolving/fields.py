@@ -54,7 +54,11 @@ def _title_and_journal(citation: Citation) -> tuple[str, str]:
         return ("", body) if citation.preprint and "rint" in title else (title, "")
     for end in _SENTENCE_END.finditer(body):
         title, journal = body[: end.start()], body[end.end() :]
-        if " " in title and not _is_abbreviated(body[: end.end()]) and (_is_abbreviated(journal) or not _SENTENCE_END.search(journal)):
+        if (
+            " " in title
+            and not _is_abbreviated(body[: end.end()])
+            and (_is_abbreviated(journal) or not _SENTENCE_END.search(journal))
+        ):
             return title, journal
     return "", body
 

@@ -8,7 +8,7 @@ _ARCHIVES = (
     "astro-?ph|hep-(?:th|ph|ex|lat)|gr-qc|nucl-(?:th|ex)|quant-ph|cond-mat|math-ph|physics|math|cs|nlin|q-bio"
     "|chao-dyn|solv-int|patt-sol|adap-org|alg-geom|dg-ga|q-alg|funct-an|comp-gas|chem-ph|atom-ph|plasm-ph|mtrl-th"
 )
-_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/ ?[^\s\"]+")
+_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/ ?[^\s\"{}]+")
 _NEW_ARXIV = re.compile(r"(?:(?<=arxiv\.)|(?<![\d.]))((?:0[7-9]|[1-4]\d)(?:0[1-9]|1[0-2]))\. ?(\d{4,5})(?:v\d+)?\b")
 _OLD_ARXIV = re.compile(rf"\b({_ARCHIVES})(?:\.[a-z]{{2}})?[/: ] ?(\d\d[01]\d{{4}})(?:v\d+)?\b")
 _SEVEN_DIGITS = re.compile(r"\d{7}")
@@ -18,6 +18,7 @@ _ARXIV_BIBCODE = re.compile(r"\d\d(\d\d)(?:arXiv(\d{4})\.?(\d{4,5})|([a-z]+(?:\.
 _ADDRESS = re.compile(
     r"(?:https?://|www\.)\S+|\bis[bs]n[-: ]*(?:1[03]: ?)?[\dx-]{8,17}|\[[a-z]+(?:-[a-z]+|\.[a-z]+){1,2}\]", re.I
 )
+_BRACKETS = {")": "(", "]": "[", ">": "<"}
 
 
 class Identifiers(NamedTuple):
@@ -85,10 +86,7 @@ def _eprint(text: str) -> tuple[str, str]:
 
 def _trimmed(doi: str) -> str:
     """Without the punctuation of the sentence around it. Brackets may be a DOI's own."""
-    doi = doi[:300].partition("[")[0]
-    while doi[-1] in ".,;:'" or any(doi[-1] == end and doi.count(end) > doi.count(start) for start, end in _BRACKETS):
+    doi = doi[:300].partition("[")[0].partition("</")[0]
+    while doi[-1] in ".,;:'" or (doi[-1] in _BRACKETS and doi.count(doi[-1]) > doi.count(_BRACKETS[doi[-1]])):
         doi = doi[:-1]
     return doi
-
-
-_BRACKETS = ("()", "[]", "<>")

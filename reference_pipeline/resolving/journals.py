@@ -53,6 +53,8 @@ def compare(citation: Citation, card: Card, title: range, stems: Stems) -> tuple
     telling = {citation.tokens[at] for at in rest} - _GENERIC
     if card.stem in distinct or (distinct and len(distinct) >= 0.6 * min(len(pub), len(telling), 5)):
         return "similar", shared
+    if len(venue) > 2 and _mostly_abbreviates(venue, card.pub):
+        return "similar", positions
     if any(_spells(card.stem, venue[start : start + 4], whole=False) for start in range(len(venue) - 1)):
         return "similar", shared
     if not card.pub and not card.stem:
@@ -79,13 +81,22 @@ def _initials(venue: tuple[str, ...], section: str, pub: str, stem: str) -> bool
     written = "".join(venue)
     if len(written) > 8:
         return _spells(stem, venue)
-    return len(written) > 1 and (_spells(written, pub.split()) or _spells(written + section, pub.split()) or _spells(stem, venue))
+    return len(written) > 1 and (
+        _spells(written, pub.split()) or _spells(written + section, pub.split()) or _spells(stem, venue)
+    )
 
 
 def _abbreviates(short: Sequence[str], full: Sequence[str]) -> bool:
     return 0 < len(short) == len(full) and all(
         _contracts(one, other) or _contracts(other, one) for one, other in zip(short, full, strict=True)
     )
+
+
+@lru_cache(maxsize=20_000)
+def _mostly_abbreviates(venue: tuple[str, ...], pub: str) -> bool:
+    """With a word left out, or in another order."""
+    full = pub.split()
+    return len(venue) >= 0.7 * len(full) and all(any(_contracts(short, word) for word in full) for short in venue)
 
 
 def _contracts(short: str, word: str) -> bool:
@@ -96,7 +107,7 @@ def _contracts(short: str, word: str) -> bool:
 def _spells(acronym: str, full: Sequence[str], whole: bool = True) -> bool:
     """Whether each word in turn gives the acronym its first letter, and perhaps some more."""
     if not acronym or not full:
-        return not acronym and (not whole or _OPTIONAL.issuperset(full)) and bool(full or not acronym)
+        return not acronym and (not whole or _OPTIONAL.issuperset(full))
     return any(
         _contracts(acronym[:length], full[0]) and _spells(acronym[length:], full[1:], whole)
         for length in range(1, min(len(acronym), 4) + 1)

@@ -42,7 +42,9 @@ def match(references: Sequence[Reference], index: Index, threshold: float) -> li
         pending = {
             reference: each
             for reference, each in pending.items()
-            if len(each) > attempt and not resolutions[reference].bibcode and "rival" not in resolutions[reference].evidence
+            if len(each) > attempt
+            and not resolutions[reference].bibcode
+            and "rival" not in resolutions[reference].evidence
         }
     return [resolutions[reference] for reference in references]
 

@@ -20,7 +20,7 @@ WEIGHTS: dict[str, dict[str, tuple[float, float]]] = {
         "same but common": (3, 2.5),
         "similar": (3.5, 2.5),
         "collaboration": (3, 2),
-        "a co-author": (1, -2),
+        "a co-author": (0, -2),
         "unclear": (-1, -2),
         "another group": (-2, -4),
         "different": (-4, -6),
@@ -29,11 +29,11 @@ WEIGHTS: dict[str, dict[str, tuple[float, float]]] = {
     "co-authors": {
         "same": (2.5, 2.5),
         "same second": (1.5, 1.5),
-        "most": (1.5, 0),
+        "most": (1.5, -1),
         "not in the record": (-0.5, -2),
         "different": (-2, -4),
     },
-    "author count": {"same": (0.5, 1), "different": (-0.5, -1.5)},
+    "author count": {"same": (0.5, 1), "different": (-0.5, -2.5)},
     "year": {"same": (2, 2), "the preprint's": (2, 2), "near": (-0.5, -1.5), "different": (-2.5, -11)},
     "journal": {"same": (2, 2), "similar": (1.5, 2), "unlike": (-1, -6), "another": (-2.5, -8), "elsewhere": (0, -1)},
     "title": {
@@ -53,6 +53,7 @@ WEIGHTS: dict[str, dict[str, tuple[float, float]]] = {
         "no such preprint": (0, -1),
         "a thesis": (0, -3),
         "not a thesis": (-2, -10),
+        "not a data table": (-12, -12),
     },
 }
 # Volume and page are weighed together: by the verdict on the page, then by that on the volume.

@@ -1,5 +1,6 @@
 """Looks for a record's title among a citation's words."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -10,7 +11,9 @@ from reference_pipeline.resolving.citation import Citation, is_content
 
 _PARTS = {
     numeral: str(value)
-    for value, numeral in enumerate("i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split(), 1)
+    for value, numeral in enumerate(
+        "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split(), 1
+    )
 }
 _NOTICES = frozenset("erratum errata corrigendum addendum reply comment comments correction".split())
 LONGEST_GAP = 3
@@ -26,7 +29,7 @@ def find(citation: Citation, card: Card) -> Found:
     title, tokens = card.title.split(), citation.tokens
     wanted = set(title)
     shared = wanted.intersection(tokens)
-    if not shared or len(shared) < min(len(wanted) / 2, max(card.main_title, 2)):
+    if not shared or len(shared) < min(len(wanted) / 2, max(card.main_title, 2), 3):
         return Found()
     spelt = {word: word for word in shared} | _misspelt(wanted - shared, tokens)
     span = _densest(tokens, spelt, len(title))
@@ -42,17 +45,17 @@ def find(citation: Citation, card: Card) -> Found:
     extra, share = sum(map(is_content, added)), len(seen) / len(wanted)
     if not extra and not missing:
         return Found("same" if len(seen) > SHORT_TITLE else "same but short", span)
-    if not extra and len(seen) >= max(card.main_title, 2) and seen == set(title[: len(seen)]):
+    if not extra and len(seen) >= min(max(card.main_title, 2), 3 if card.doctype == "book" else 5) and seen == set(title[: len(seen)]):
         return Found("same start", span)
     if share >= 0.75 and len(seen) > 3 and extra <= len(seen) / 4:
-        return Found("one word changed" if extra and missing and len(added) == len(missing) else "close", span)
+        return Found("one word changed" if extra and any(map(is_content, missing)) else "close", span)
     return Found("part", span) if share >= 0.5 and len(seen) > SHORT_TITLE else Found()
 
 
 def _misspelt(missing: set[str], tokens: list[str]) -> dict[str, str]:
     """The citation's spelling of title words that it has with a slip, split in two, or joined."""
     spelt = {}
-    halves = {first + second: (first, second) for first, second in zip(tokens, tokens[1:])} if missing else {}
+    halves = {first + second: (first, second) for first, second in pairwise(tokens)} if missing else {}
     for word in missing:
         if word in halves:
             spelt.update(dict.fromkeys(halves[word], word))
@@ -91,4 +94,8 @@ def _another_part(missing: list[str], added: list[str], following: list[str]) ->
 
     ours = numerals(missing)
     theirs = numerals(added + [word for word in following if word in _PARTS])
-    return bool(ours and theirs) and not any(one in other or other in one for one in ours - {"1"} for other in theirs) and not ours & theirs
+    return (
+        bool(ours and theirs)
+        and not any(one in other or other in one for one in ours - {"1"} for other in theirs)
+        and not ours & theirs
+    )

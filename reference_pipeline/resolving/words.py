@@ -15,7 +15,7 @@ _LATEX_MARKUP = re.compile(r"\\(?:[`'\"^~=.]|(?:[cvuHkrdb]|text\w\w|emph|math\w\
 _MARKS = re.compile("[\u0300-\u036f\u00ad\u200b-\u200d\ufeff]")
 # Letters that Unicode does not decompose, and typographic punctuation.
 _PLAIN = str.maketrans(
-    dict(zip("øØłŁđĐðıȷ‐‑‒–—―−‘’“”„«»", "oOlLdDdij-------''\"\"\"\"\"", strict=True))
+    dict(zip("øØłŁđĐðıȷ‐‑‒–—―−‘’“”„«»", 'oOlLdDdij-------\'\'"""""', strict=True))
     | {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "þ": "th", "´": "", "¨": "", "ˇ": "", "˜": ""}
 )
 _JOINER = re.compile(r"(?<=\w)['&](?=\w)")
