@@ -31,7 +31,9 @@ def compare(citation: Citation, card: Card, stems: journals.Stems) -> Evidence:
     # Words that neither the title nor the journal explains are taken to be another title, or another author.
     ends = citation.venue[-1] + 1 if citation.venue else 0
     spare = [at for at in range(ends) if at not in title.span and at not in named and is_content(citation.tokens[at])]
-    if title.verdict in ("", "same start", "part") and _is_another_title(title.verdict, journal, len(spare), citation, card):
+    if title.verdict in ("", "same start", "part") and _is_another_title(
+        title.verdict, journal, len(spare), citation, card
+    ):
         evidence["title"] = "different"
     if not citation.authors.end and citation.tokens and spare and spare[0] < 3 and not evidence.get("first author"):
         evidence["first author"] = "different"

@@ -67,8 +67,6 @@ PLACE: dict[str, dict[str, float]] = {
     "not cited": {"": -0.1, "not in the record": -2, "typo": -4, "different": -5},
     "": {"same": 2.5, "": 0, "not in the record": -3, "typo": -3, "different": -4},
 }
-# Turns the sum into calibrated log-odds.
-SCALE, OFFSET = 1.0, 0.0
 
 
 class Candidate(NamedTuple):
@@ -90,7 +88,7 @@ def choose(candidates: Iterable[Candidate], threshold: float) -> Resolution:
     if not ranked:
         return Resolution(None, 0.0, {"reason": "no record is like it"})
     best = ranked[0]
-    odds = [math.exp(SCALE * each.weight + OFFSET) for each in ranked]
+    odds = [math.exp(each.weight) for each in ranked]
     confidence = round(odds[0] / (1 + sum(odds)), 4)
     if confidence >= threshold:
         return Resolution(best.card.bibcode, confidence, best.evidence)

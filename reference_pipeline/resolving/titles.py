@@ -45,7 +45,11 @@ def find(citation: Citation, card: Card) -> Found:
     extra, share = sum(map(is_content, added)), len(seen) / len(wanted)
     if not extra and not missing:
         return Found("same" if len(seen) > SHORT_TITLE else "same but short", span)
-    if not extra and len(seen) >= min(max(card.main_title, 2), 3 if card.doctype == "book" else 5) and seen == set(title[: len(seen)]):
+    if (
+        not extra
+        and len(seen) >= min(max(card.main_title, 2), 3 if card.doctype == "book" else 5)
+        and seen == set(title[: len(seen)])
+    ):
         return Found("same start", span)
     if share >= 0.75 and len(seen) > 3 and extra <= len(seen) / 4:
         return Found("one word changed" if extra and any(map(is_content, missing)) else "close", span)
