@@ -11,7 +11,7 @@ from django.utils.html import format_html
 
 from legacy_currency_convert import pages, storing
 from legacy_currency_convert.models import Currency, MonthlyAverage
-from legacy_currency_convert.sources import SOURCES, STORED
+from legacy_currency_convert.sources import STORED
 
 TEMPLATES = "admin/legacy_currency_convert"
 
@@ -106,8 +106,8 @@ class CurrencyFilter(admin.SimpleListFilter):
 @admin.register(MonthlyAverage)
 class MonthlyAverageAdmin(admin.ModelAdmin):
     change_list_template = CurrencyAdmin.change_list_template
-    list_display = ["month", "code", "sdr_per_unit", "stored_rate", "source", "final", "pinned"]
-    list_filter = ["source", "final", "pinned", YearFilter, CurrencyFilter]
+    list_display = ["month", "code", "sdr_per_unit", "source_name", "final", "pinned"]
+    list_filter = ["source", "final", "pinned", CurrencyFilter, YearFilter]
     search_fields = ["=currency__code", "currency__name", "^month"]
     search_help_text = "A currency and a month, or either, as in: KES 2020-03"
     ordering = ["-month", "currency_id", "source"]
@@ -125,12 +125,12 @@ class MonthlyAverageAdmin(admin.ModelAdmin):
         return _chart_link(rate.currency_id, rate.currency_id)
 
     @admin.display(description="SDR per unit")
-    def sdr_per_unit(self, rate: Any) -> str | None:
-        return rate.sdr and f"{rate.sdr:.8g}"
+    def sdr_per_unit(self, rate: Any) -> str:
+        return f"{rate.sdr:.8g}" if rate.sdr else f"({rate.value:.6g} USD)"
 
-    @admin.display(description="Stored as")
-    def stored_rate(self, rate: MonthlyAverage) -> str:
-        return f"{rate.value:.8g} {SOURCES[rate.source].base}"
+    @admin.display(description="Source")
+    def source_name(self, rate: MonthlyAverage) -> str:
+        return rate.source
 
     def save_model(self, request: HttpRequest, obj: MonthlyAverage, form: ModelForm, change: bool) -> None:
         # Otherwise the next update would undo the correction.

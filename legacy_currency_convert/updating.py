@@ -75,7 +75,7 @@ def _pages_wanted() -> list[str]:
     running = months.month_of(months.today())
     recent = [months.shifted(running, -back) for back in range(PAGE_MONTHS + 1)]
     averages = MonthlyAverage.objects.filter(source=AVERAGE.name).values_list("month", flat=True).distinct()
-    # Every page has the dollar, so its row stands for the page.
-    done = set(averages.filter(currency="USD", final=True, month__gte=recent[-1]))
+    # Every page has the dollar, so its row stands for the page. A file that gives no days may have frozen a month.
+    done = set(averages.filter(currency="USD", final=True, days__gt=0, month__gte=recent[-1]))
     still_open = averages.filter(currency="USD", final=False, pinned=False, month__gte=FIRST_PAGE)
     return sorted({*recent[:2], *(set(recent) - done), *still_open.order_by("-month")[:PAGE_MONTHS]}, reverse=True)

@@ -41,7 +41,7 @@ def read_dump(entries: list[Any]) -> Reading:
     number = cells.number_reader(["0.5"])
     for position, entry in enumerate(entries, 1):
         try:
-            month = cells.month(f"{entry['year']}-{entry['month']}")
+            month = cells.month("-".join(str(entry[part]).removesuffix(".0") for part in ("year", "month")))
             reading.add(AVERAGE, cells.currency(str(entry["currency_id"])), month, number(str(entry["value"])))
         except (KeyError, TypeError):
             raise Refused(f"Entry {position} needs year, month, currency_id and value.") from None

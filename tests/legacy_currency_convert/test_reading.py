@@ -47,7 +47,7 @@ def test_utf8_is_never_taken_for_something_else(text):
         AVERAGES + "2020-03,USD,0.8,\n2020-04,USD,9,partial\n2020-05,USD,0,\n2020-06,USD,NaN,\n2999-01,USD,0.8,\n",
         json.dumps(
             [
-                {"year": 2020, "month": 3, "currency_id": code, "value": value}
+                {"year": 2020, "month": 3.0, "currency_id": code, "value": value}
                 for code, value in (("USD", "0.8000"), ("EUR", 0.88), ("KES", 8e-3), ("GBP", None))
             ]
         ),

@@ -157,6 +157,14 @@ def test_an_open_month_is_fetched_until_it_is_final(service, run, load):
     assert "2019-05-31" not in [request.query["SelectDate"] for request in asked(service, "/tsv")]
 
 
+def test_a_recent_month_is_fetched_until_a_page_has_given_all_of_it(service, run, load):
+    from_page, from_file = months.shifted(RUNNING, -3), months.shifted(RUNNING, -4)
+    load(page(from_page, {"U.S. dollar": (0.7, 0.7)}), f"month,currency,sdr_per_unit\n{from_file},USD,0.7")
+    run()
+    fetched = {request.query["SelectDate"][:7] for request in asked(service, "/tsv")}
+    assert from_file in fetched and from_page not in fetched
+
+
 def test_a_wrong_unit_or_a_pinned_rate_is_no_revision(remote, announced, monkeypatch):
     monkeypatch.setattr(settings, "IMF_SDMX_URL", f"{remote.url}/sdmx")
     monkeypatch.setattr(settings, "IMF_SDMX_KEY", "invented")
