@@ -1,6 +1,8 @@
 """The folder that holds all of one installation's state."""
 
+import hashlib
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
@@ -25,3 +27,11 @@ def stored_secret(path: Path) -> str:
             with suppress(FileExistsError):
                 os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def socket_path(wanted: Path) -> Path:
+    """`wanted`, unless it is too long for a socket (104 bytes on some systems) or would not survive in a URL."""
+    if re.fullmatch(r"[\w/.-]{1,100}", str(wanted), re.ASCII):
+        return wanted
+    # Not TMPDIR, which may be as long, and may differ between the processes that must agree on the path.
+    return Path("/tmp") / f"iaticloud-{hashlib.sha256(bytes(wanted)).hexdigest()[:16]}" / wanted.name

@@ -1,4 +1,5 @@
-from iaticloud.settings.environment import HOME, env
+from iaticloud.settings.environment import HOME
+from iaticloud.settings.parsing import env
 
 if env.str("DATABASE_URL", default=""):
     DATABASES = {"default": env.db("DATABASE_URL")}

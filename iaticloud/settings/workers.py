@@ -1,20 +1,27 @@
 import os
+from datetime import timedelta
 
-from iaticloud.settings.environment import HOME, env
+from iaticloud.home import socket_path
+from iaticloud.settings.environment import HOME
+from iaticloud.settings.parsing import env
 
 WORKERS = env.int(
     "WORKERS", default=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 )
 REDIS_URL = env.str("REDIS_URL", default="")
 # Unless REDIS_URL is set, `serve` runs a Redis that listens on this socket alone.
-REDIS_SOCKET = HOME / "redis.sock"
+REDIS_SOCKET = socket_path(HOME / "redis" / "redis.sock")
 CELERY_BROKER_URL = REDIS_URL or f"redis+socket://{REDIS_SOCKET}"
 CELERY_RESULT_BACKEND = "django-db"
 CELERY_RESULT_EXTENDED = True
+RESULT_DAYS = env.int("RESULT_DAYS", default=30)
+CELERY_RESULT_EXPIRES = timedelta(days=RESULT_DAYS)
+CELERY_WORKER_SEND_TASK_EVENTS = True
 CELERY_TASK_TRACK_STARTED = True
-CELERY_BEAT_SCHEDULER = "django_celery_beat.schedulers:DatabaseScheduler"
+CELERY_BEAT_SCHEDULER = "iaticloud.stack.scheduler:Scheduler"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # work: tasks that keep a processor busy. control: tasks that mostly wait, on the network or on other tasks.
 # urgent: cancelling, which must not wait behind either.
 CELERY_TASK_DEFAULT_QUEUE = "control"

@@ -1,28 +1,33 @@
-import subprocess
-import sys
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
-from iaticloud import registry
-from iaticloud.commands import ProductCommand
-from iaticloud.home import SOURCE
-from iaticloud.search import get_solr
-from solr import collections
+from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError
+
+from iaticloud.checks import SETTINGS_TAG
+from iaticloud.errors import Refused
+from iaticloud.stack import local, services
 
 
-class Command(ProductCommand):
-    help = "Serve the API on loopback until Ctrl-C."
+class Command(BaseCommand):
+    """Not a ProductCommand, which would migrate first: here Solr starts while the database is being migrated."""
+
+    help = "Run the admin, the API, Solr, Redis, the workers, beat and Flower on loopback, until Ctrl-C."
+    requires_system_checks = [SETTINGS_TAG]
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--port", type=int, default=8000)
+        parser.add_argument("--port", type=int, default=services.WEB_PORT, help="of the admin and the API")
+        parser.add_argument("--flower-port", type=int, help=f"default: {services.FLOWER_PORT}, moved along with --port")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        collections.ensure(get_solr(), registry.cores().values())
-        address = f"127.0.0.1:{options['port']}"
-        command = [sys.executable, "-m", "gunicorn", "iaticloud.wsgi", "--bind", address, "--threads", "16"]
-        with subprocess.Popen(command, cwd=SOURCE) as web:
-            self.stdout.write(f"API: http://{address}/api/v2/activity")
-            try:
-                web.wait()
-            except KeyboardInterrupt:
-                web.terminate()
+        try:
+            local.serve(options["port"], options["flower_port"], self._say)
+        except (Refused, OSError, OperationalError) as error:
+            raise CommandError(str(error)) from error
+
+    def _say(self, line: str) -> None:
+        # A closed terminal must not keep the stack from being tended, or from being stopped.
+        with suppress(OSError):
+            self.stdout.write(line)
+            self.stdout.flush()

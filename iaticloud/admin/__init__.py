@@ -1,0 +1,8 @@
+from django.contrib import admin
+
+from iaticloud.admin import periodic, results, runs
+
+__all__ = ["periodic", "results", "runs"]
+
+admin.site.site_header = admin.site.site_title = "iaticloud"
+admin.site.index_title = "Overview"

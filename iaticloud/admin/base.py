@@ -1,0 +1,113 @@
+"""What the admin pages of every app have in common."""
+
+from collections.abc import Callable, Iterable, Sequence
+from datetime import timedelta
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import admin, messages
+from django.db.models import Model
+from django.http import HttpRequest
+from django.template.response import TemplateResponse
+from django.urls import reverse
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from iaticloud.errors import Refused
+from iaticloud.stack import dispatch
+
+ITEMS_SHOWN = 200
+
+
+class ReadOnlyAdmin(admin.ModelAdmin):
+    """For rows that only the product writes."""
+
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return False
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def has_run_permission(self, request: HttpRequest) -> bool:
+        return may_run_tasks(request)
+
+
+def may_run_tasks(request: HttpRequest) -> bool:
+    return request.user.has_perm(dispatch.PERMISSION)
+
+
+def queue_task(request: HttpRequest, what: str, task: str, **kwargs: Any) -> bool:
+    """Queue a task, and tell the operator whether that worked."""
+    try:
+        dispatch.queue(task, kwargs)
+    except Refused as refusal:
+        messages.error(request, str(refusal))
+        return False
+    report_queued(request, what)
+    return True
+
+
+def report_queued(request: HttpRequest, what: str) -> None:
+    home, results = reverse("admin:index"), reverse("admin:django_celery_results_taskresult_changelist")
+    text = 'Queued: {}. Follow it in the <a href="{}">overview</a> or the <a href="{}">task results</a>.'
+    messages.success(request, format_html(text, what, home, results))
+
+
+def confirmation(
+    request: HttpRequest,
+    title: str,
+    question: str,
+    items: Sequence[object] = (),
+    hidden: Iterable[tuple[str, Any]] = (),
+) -> TemplateResponse:
+    """A page that asks first. Its form posts `hidden` and `confirmed` back to the same address."""
+    context = {"title": title, "question": question, "items": items, "hidden": hidden}
+    return TemplateResponse(request, "admin/iaticloud/confirm.html", admin.site.each_context(request) | context)
+
+
+def badge(state: str) -> SafeString:
+    return format_html('<span class="badge {}">{}</span>', state.lower(), state)
+
+
+def link(address: str, text: object) -> SafeString:
+    return format_html('<a href="{}">{}</a>', address, text)
+
+
+def list_address(model: type[Model], **filters: object) -> str:
+    return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist") + "?" + urlencode(filters)
+
+
+def number_column(name: str) -> Callable[[Any], str]:
+    """A sortable column with thousands separators."""
+
+    def column(row: Any) -> str:
+        return f"{getattr(row, name):,}"
+
+    column.__name__ = name
+    return admin.display(column, ordering=name)
+
+
+def facts(value: Any) -> str:
+    """A JSON value as tables within tables."""
+    if isinstance(value, dict) and value:
+        rows = format_html_join("", "<tr><th>{}</th><td>{}</td></tr>", ((name, facts(value[name])) for name in value))
+        return format_html('<table class="facts">{}</table>', rows)
+    if isinstance(value, list) and value:
+        return format_html_join("", "<div>{}</div>", ((facts(item),) for item in shortened(value, ITEMS_SHOWN)))
+    return f"{value:,}" if type(value) is int else "none" if value in ({}, [], None) else str(value)
+
+
+def shortened(items: list[Any], limit: int) -> list[Any]:
+    return [*items[:limit], f"and {len(items) - limit:,} more"] if len(items) > limit else items
+
+
+def duration(span: timedelta) -> str:
+    minutes, seconds = divmod(max(0, round(span.total_seconds())), 60)
+    hours, minutes = divmod(minutes, 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min {seconds} s" if minutes else f"{seconds} s"

@@ -1,0 +1,133 @@
+"""Periodic tasks: the stock pages, made to check arguments and to tell the truth about the last run."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+from django.utils.formats import localize
+from django.utils.html import format_html, format_html_join
+from django_celery_beat import admin as stock
+from django_celery_beat.models import PeriodicTask, SolarSchedule
+from django_celery_results.models import TaskResult
+
+from iaticloud.admin.base import badge, link, report_queued
+from iaticloud.errors import Refused
+from iaticloud.stack import arguments, dispatch
+
+admin.site.unregister([PeriodicTask, SolarSchedule])
+
+
+class PeriodicTaskForm(forms.ModelForm):
+    task = forms.ChoiceField(
+        choices=lambda: [("", "---------"), *((name, name) for name in dispatch.tasks())],
+        error_messages={"invalid_choice": "There is no task named “%(value)s”."},
+    )
+
+    class Meta:
+        widgets = {
+            name: forms.Textarea({"rows": 3, "cols": 80}) for name in ("description", "kwargs", "args", "headers")
+        }
+        help_texts = {
+            "enabled": "A one-off task runs once, within seconds of being enabled, and then switches itself off.",
+            "description": "",
+            "kwargs": 'A JSON object, such as {"update": true}.',
+        }
+
+    def clean(self) -> dict[str, Any]:
+        super().clean()
+        data = self.cleaned_data
+        if data.get("expire_seconds") is not None and data.get("expires"):
+            self.add_error("expires", "Set either an expiry time or a number of seconds, not both.")
+        if "task" in data:
+            draft = PeriodicTask(**{name: data.get(name) for name in ("task", "args", "kwargs", "queue", "headers")})
+            try:
+                dispatch.checked(draft, complete=data["enabled"])
+            except Refused as refusal:
+                raise forms.ValidationError(str(refusal)) from None
+        return data
+
+
+@admin.register(PeriodicTask)
+class PeriodicTaskAdmin(stock.PeriodicTaskAdmin):
+    form = PeriodicTaskForm
+    change_form_template = None
+    date_hierarchy = None
+    ordering = ("name",)
+    save_on_top = True
+    list_display = ("name", "enabled", "when", "last_run", "description")
+    list_filter = ["enabled", "one_off"]
+    actions = ("run_tasks", "enable_tasks", "disable_tasks")
+    readonly_fields = ("last_run", "accepts")
+    fieldsets = (
+        (None, {"fields": ("name", "task", "description", "enabled", "last_run")}),
+        ("Arguments", {"fields": ("accepts", "kwargs", "args")}),
+        ("Schedule", {"fields": ("one_off", "interval", "crontab", "clocked", "start_time")}),
+        (
+            "Execution options",
+            {"fields": ("expires", "expire_seconds", "queue", "priority", "headers"), "classes": ("collapse",)},
+        ),
+    )
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[PeriodicTask]:
+        # The task's own `last_run_at` is blanked whenever it is saved disabled, and says nothing of the outcome.
+        latest = TaskResult.objects.filter(periodic_task_name=OuterRef("name")).order_by("-pk").values("pk")[:1]
+        return super().get_queryset(request).annotate(latest_result=Subquery(latest))
+
+    @admin.display(description="Schedule")
+    def when(self, periodic: PeriodicTask) -> str:
+        if periodic.crontab:
+            return periodic.crontab.human_readable
+        return "Once, when enabled" if periodic.one_off and periodic.interval else str(periodic.scheduler)
+
+    @admin.display(description="Last run")
+    def last_run(self, periodic: PeriodicTask) -> str:
+        result = TaskResult.objects.filter(pk=getattr(periodic, "latest_result", None)).first()
+        if periodic.last_run_at and (result is None or result.date_created < periodic.last_run_at):
+            # The task is still queued, or it keeps no result.
+            return f"Sent {localize(timezone.localtime(periodic.last_run_at))}"
+        if result is None:
+            return "None on record"
+        address = reverse("admin:django_celery_results_taskresult_change", args=[result.pk])
+        return format_html("{} {}", badge(result.status), link(address, localize(timezone.localtime(result.date_done))))
+
+    @admin.display(description="Accepts")
+    def accepts(self, periodic: PeriodicTask) -> str:
+        if periodic.task not in dispatch.tasks():
+            return "Choose a task and save it disabled, to see its arguments here."
+        parameters = arguments.described(dispatch.task_named(periodic.task).run)
+        return format_html_join("", "<div><code>{}</code>: {} ({})</div>", parameters) or "No arguments."
+
+    @admin.action(description="Run selected tasks", permissions=["change"])
+    def run_tasks(self, request: HttpRequest, queryset: QuerySet[PeriodicTask]) -> None:
+        def run(periodic: PeriodicTask) -> None:
+            dispatch.queue_periodic(periodic)
+            report_queued(request, periodic.name)
+
+        _for_each(request, queryset, run)
+
+    @admin.action(description="Enable selected tasks", permissions=["change"])
+    def enable_tasks(self, request: HttpRequest, queryset: QuerySet[PeriodicTask]) -> None:
+        def enable(periodic: PeriodicTask) -> None:
+            dispatch.checked(periodic)
+            periodic.enabled = True
+            periodic.save(update_fields=["enabled", "date_changed"])
+            messages.success(request, f"Enabled: {periodic.name}.")
+
+        _for_each(request, queryset, enable)
+
+    @admin.action(description="Disable selected tasks", permissions=["change"])
+    def disable_tasks(self, request: HttpRequest, queryset: QuerySet[PeriodicTask]) -> None:
+        super().disable_tasks(request, queryset)
+
+
+def _for_each(request: HttpRequest, queryset: QuerySet[PeriodicTask], act: Callable[[PeriodicTask], None]) -> None:
+    for periodic in queryset:
+        try:
+            act(periodic)
+        except Refused as refusal:
+            messages.error(request, f"{periodic.name}: {refusal}")

@@ -1,0 +1,56 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.text import Truncator
+
+from iaticloud.admin.base import ReadOnlyAdmin, badge, duration, facts
+from iaticloud.models import Run
+from iaticloud.runs import release_dead
+
+
+def took(run: Run) -> str:
+    return duration((run.finished or timezone.now()) - run.started)
+
+
+def progress(run: Run) -> dict[str, Any]:
+    """For progress.html."""
+    left = run.time_left
+    percent = min(100, 100 * run.done // run.total) if run.total else None
+    return {"run": run, "percent": percent, "took": took(run), "left": left and duration(left)}
+
+
+@admin.register(Run)
+class RunAdmin(ReadOnlyAdmin):
+    list_display = ("__str__", "outcome", "started", "time_taken", "finished", "reason")
+    list_filter = ("state", "kind", "started")
+    search_fields = ("kind", "error")
+    fields = ("kind", "outcome", "started", "finished", "time_taken", "given", "error", "result", "host", "process")
+
+    def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        release_dead()
+        return super().changelist_view(request, {"title": "Runs"})
+
+    @admin.display(description="State", ordering="state")
+    def outcome(self, run: Run) -> str:
+        if run.finished:
+            return badge(run.state)
+        return render_to_string("admin/iaticloud/progress.html", {"each": progress(run)})
+
+    @admin.display(description="Took")
+    def time_taken(self, run: Run) -> str:
+        return took(run)
+
+    @admin.display(description="Error")
+    def reason(self, run: Run) -> str:
+        return Truncator(run.error).chars(120)
+
+    @admin.display(description="Arguments")
+    def given(self, run: Run) -> str:
+        return facts(run.arguments)
+
+    @admin.display(description="Summary")
+    def result(self, run: Run) -> str:
+        return facts(run.summary)

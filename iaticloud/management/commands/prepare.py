@@ -1,0 +1,16 @@
+from typing import Any
+
+from iaticloud.checks import SETTINGS_TAG
+from iaticloud.commands import ProductCommand
+from iaticloud.stack.preparation import prepare_database
+from iaticloud.stack.servers import create_cores
+
+
+class Command(ProductCommand):
+    help = "Migrate, and create the periodic tasks, the cores and the first user where they are missing."
+    requires_system_checks = [SETTINGS_TAG]
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        create_cores()
+        for line in prepare_database():
+            self.stdout.write(line)

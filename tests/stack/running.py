@@ -1,0 +1,91 @@
+"""A `serve` process, and the settings that keep it on loopback."""
+
+import re
+import signal
+import subprocess
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+import requests
+from django.conf import settings
+
+from harness import ROOT
+from harness.servers import background, free_port, wait_for
+
+EXAMPLES = ROOT / "examples" / "iati"
+
+
+def loopback_only(feed):
+    """Beat may fire any daily task while a test runs, so every remote address leads to the stand-in."""
+    remote = [name for name in dir(settings) if name.isupper() and str(getattr(settings, name)).startswith("https://")]
+    return {name: f"{feed.service.url}/{name}" for name in remote} | feed.settings
+
+
+def with_examples(feed):
+    for path in EXAMPLES.glob("*/*.xml"):
+        feed.files[f"{path.parent.name}/{path.stem}"] = path.read_bytes()
+    return feed
+
+
+def health(url):
+    try:
+        return requests.get(f"{url}/health", timeout=20).json()
+    except requests.ConnectionError:
+        return {"ok": False, "down": ["web"]}
+
+
+def first_password(output):
+    return re.search(r"Password: (\S+)", output)[1]
+
+
+def is_running(process):
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+@dataclass
+class Stack:
+    process: subprocess.Popen
+    log: Path
+    url: str
+
+    @property
+    def output(self):
+        return self.log.read_text()
+
+    @property
+    def flower(self):
+        return re.search(r"Flower: (\S+)/", self.output)[1]
+
+    def processes(self):
+        return list(filter(is_running, psutil.Process(self.process.pid).children(recursive=True)))
+
+    def named(self, text):
+        """The first of its own processes whose command line has the text."""
+        return next(each for each in self.processes() if text in " ".join(each.cmdline()))
+
+    def wait_until_healthy(self):
+        wait_for(lambda: health(self.url)["ok"], 180, "every part")
+
+
+@contextmanager
+def serving(site):
+    port, log = free_port(), site.home / "serve.out"
+    command = site.command("serve", "--port", port)
+    with log.open("w") as out, background(command, signal.SIGTERM, env=site.env, stdout=out, stderr=out) as process:
+        stack = Stack(process, log, f"http://127.0.0.1:{port}")
+        wait_for(lambda: "Ready." in stack.output or process.poll() is not None, 600, "serve")
+        assert process.poll() is None, stack.output
+        yield stack
+
+
+def log_in(page, url, password):
+    page.goto(f"{url}/admin/")
+    page.fill("#id_username", "admin")
+    page.fill("#id_password", password)
+    page.click("input[type=submit]")
+    page.wait_for_selector("#services")
