@@ -138,6 +138,8 @@ class LocalSolr:
             "solr.jetty.host": "127.0.0.1",
             "host": "127.0.0.1",
             "user.timezone": "UTC",
+            # After a crash, Solr waits this long for its old session to expire.
+            "zkClientTimeout": 12_000,
             "disableAdminUI": "true",
             "metricsEnabled": "false",
             "solr.hideStackTrace": "true",
