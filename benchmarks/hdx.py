@@ -17,7 +17,7 @@ from harness.site import Site, site_on
 SMALL, LARGE = 3_000, 30_000
 TOKEN = "benchmark"
 EXAMPLE = ROOT / "examples/hdx/example-water-points.json"
-# Brings a package to about 7 kB, the median of real ones. Most of a real package is fields that we do not use.
+# Brings a package to about 7 kB, as real ones are. Most of a real package is fields that we do not use.
 _UNUSED = {f"unused_{number}": "x" * 30 for number in range(110)}
 _LOG_IN = """
 from django.test import Client

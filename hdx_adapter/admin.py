@@ -7,7 +7,6 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 from django.utils.module_loading import import_string
-from django.utils.text import Truncator
 
 from hdx_adapter.models import Dataset
 
@@ -39,13 +38,12 @@ class StatusFilter(admin.ChoicesFieldListFilter):
 
 @admin.register(Dataset)
 class DatasetAdmin(admin.ModelAdmin):
-    list_display = ["dataset", "organisation", "status", "why", "last_change"]
+    list_display = ["dataset", "status", "why", "last_change"]
     list_filter = [("status", StatusFilter), FaultFilter]
     search_fields = ["=id", "=package_id", "package_name", "title", "organisation", "resource_name"]
     ordering = ["-changed", "-id"]
     actions = ["refresh", "remove"]
     list_per_page = 50
-    show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
@@ -100,12 +98,12 @@ class DatasetAdmin(admin.ModelAdmin):
 
     @admin.display(ordering="title")
     def dataset(self, dataset: Dataset) -> str:
-        return str(dataset)
+        return format_html('{}<span class="quiet">{}</span>', dataset, dataset.organisation)
 
     @admin.display(description="reason")
     def why(self, dataset: Dataset) -> str:
-        reason = " ".join(filter(None, (dataset.fault, dataset.gateway_error, dataset.reason)))
-        shown = format_html('<span title="{}">{}</span>', reason, Truncator(reason).chars(110))
+        reason = " ".join(filter(None, (dataset.fault, dataset.gateway_error, dataset.short_reason)))
+        shown = format_html('<span title="{}">{}</span>', dataset.reason, reason)
         if not dataset.choices:
             return shown
         url = reverse("admin:hdx_adapter_dataset_choose", args=[quote(dataset.pk)])
@@ -113,7 +111,7 @@ class DatasetAdmin(admin.ModelAdmin):
 
     @admin.display(description="last change", ordering="changed")
     def last_change(self, dataset: Dataset) -> str:
-        return format_html('<span class="nowrap">{}</span>', f"{dataset.changed:%Y-%m-%d %H:%M}")
+        return f"{dataset.changed:%Y-%m-%d %H:%M}"
 
     def description(self, dataset: Dataset) -> str:
         return dataset.metadata["description"]

@@ -1,8 +1,6 @@
 """The admin's own pages and actions for HDX datasets."""
 
-from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
@@ -19,8 +17,8 @@ from kombu.exceptions import OperationalError
 
 from hdx_adapter import forms, jobs, registering, storing, tasks
 from hdx_adapter.admin import DatasetAdmin
-from hdx_adapter.client import WHILE_SOMEONE_WAITS, Hdx, Unavailable
-from hdx_adapter.fetching import Fetch
+from hdx_adapter.client import WHILE_SOMEONE_WAITS, Hdx
+from hdx_adapter.fetching import fetch_quietly
 from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset
 from iaticloud.errors import Refused
@@ -41,6 +39,8 @@ def register(admin: DatasetAdmin, request: HttpRequest) -> HttpResponse:
             return _outcome(request, registering.register(Hdx(WHILE_SOMEONE_WAITS), form.cleaned_data["package"], wish))
         except Refused as refusal:
             form.add_error("package", str(refusal))
+            # "Not Found" may have withdrawn a dataset.
+            _publish(request, [])
     return _form_page(admin, request, form, "Register an HDX package", "Register")
 
 
@@ -57,7 +57,7 @@ def choose(admin: DatasetAdmin, request: HttpRequest, key: str) -> HttpResponse:
             return _outcome(request, chosen)
         except Refused as refusal:
             form.add_error(None, str(refusal))
-    lead = f"{dataset.reason.partition('. ')[0].rstrip('.')}, so it is not published until you choose."
+    lead = f"{dataset.short_reason} It is not published until you choose."
     return _form_page(admin, request, form, "Choose a resource", "Register", subtitle=str(dataset), lead=lead)
 
 
@@ -87,9 +87,7 @@ def refresh_datasets(request: HttpRequest, datasets: QuerySet[Dataset]) -> None:
         _queue(request, f"The refresh of {_number(storing.ask_again(datasets))}")
         return
     selected = storing.live().filter(pk__in=ids)
-    counts: Counter[str] = Counter()
-    with suppress(Unavailable):
-        Fetch(Hdx(WHILE_SOMEONE_WAITS), selected, counts).run()
+    counts = fetch_quietly(Hdx(WHILE_SOMEONE_WAITS), selected)
     _publish(request, list(selected.all()))
     if postponed := selected.exclude(fault="").first():
         messages.warning(request, f"{postponed.fault} The last good metadata stays, and HDX will be asked again.")

@@ -114,3 +114,11 @@ class Fetch:
             self.counts["withdrawn"] += withdrawn
         else:
             tally(self.counts, storing.store([package], asked=key))
+
+
+def fetch_quietly(hdx: Hdx, datasets: QuerySet[Dataset]) -> Counter[str]:
+    """For a few datasets, outside any run. An outage shows only in their `fault`."""
+    counts: Counter[str] = Counter()
+    with suppress(Unavailable):
+        Fetch(hdx, datasets, counts).run()
+    return counts

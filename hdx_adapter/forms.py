@@ -64,7 +64,8 @@ class ChoiceForm(forms.Form):
 
     def __init__(self, dataset: Dataset, data: Any) -> None:
         super().__init__(data)
-        choices = [(key, f"{name or key} ({kind or 'no format'})") for key, name, kind in dataset.choices]
+        data_first = sorted(dataset.choices, key=lambda choice: choice[2] not in DATA_FORMATS)
+        choices = [(key, f"{name or key} ({kind or 'no format'})") for key, name, kind in data_first]
         if not dataset.from_gateway and any(kind in DATA_FORMATS for _, _, kind in dataset.choices):
             choices.append((self.EACH, "One dataset for each JSON or CSV resource"))
         self.fields["resource"] = forms.ChoiceField(choices=choices, widget=forms.RadioSelect({"class": "radiolist"}))

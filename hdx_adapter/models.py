@@ -49,10 +49,20 @@ class Dataset(models.Model):
 
     class Meta:
         verbose_name = "HDX dataset"
+        indexes = [
+            models.Index(
+                fields=["id"], name="hdx_unindexed", condition=~models.Q(indexed_revision=models.F("revision"))
+            )
+        ]
 
     def __str__(self) -> str:
         title = self.title or self.package_name
         return f"{title} ({self.resource_name})" if self.wanted_resource and self.resource_name else title
+
+    @property
+    def short_reason(self) -> str:
+        """Without the list of resources."""
+        return "".join(self.reason.partition(". ")[:2]).strip()
 
 
 class Harvest(models.Model):

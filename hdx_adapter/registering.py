@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.db.models import Q
+
 from hdx_adapter import gateway, indexing, mapping, storing
 from hdx_adapter.addresses import parse_address
 from hdx_adapter.client import Hdx, NotFound, Unavailable
+from hdx_adapter.fetching import fetch_quietly
 from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset
 from hdx_adapter.packages import Package
@@ -13,17 +16,22 @@ from iaticloud.database import chunks
 
 
 def register(hdx: Hdx, text: str, wish: Wish) -> list[Dataset]:
-    """A mistyped package or resource is refused and leaves nothing behind. After a fault the dataset is pending."""
+    """A mistyped package or resource is refused and leaves nothing behind. A fault is noted on the dataset."""
     address = parse_address(text)
     if not wish.resource and not wish.each_resource:
         wish = replace(wish, resource=address.resource)
+    known = storing.live().filter(Q(package_id=address.package) | Q(package_name=address.package))
     try:
         package = hdx.show(address.package)
+    except NotFound:
+        # A package that we know may only have been renamed, which its id will show.
+        fetch_quietly(hdx, known)
+        raise
     except Unavailable as fault:
-        pending = storing.expect(address.package, wish)
-        storing.postpone([address.package], str(fault))
-        pending.fault = str(fault)
-        return [pending]
+        if wish != Wish() or not known.exists():
+            known = Dataset.objects.filter(pk=storing.expect(address.package, wish).pk)
+        storing.postpone({each.package_id or each.package_name for each in known.all()}, str(fault))
+        return list(known.all())
     return register_package(package, wish, address.package)
 
 
@@ -35,23 +43,16 @@ def register_package(package: Package, wish: Wish, asked: str = "") -> list[Data
 
 def register_for_gateway(hdx: Hdx, gateway_id: str, package: str, wish: Wish) -> Dataset:
     dataset = storing.expect(package, wish, gateway_id)
-    key = dataset.package_id or package
-    try:
-        storing.store([hdx.show(key)], asked=package)
-    except NotFound as answer:
-        storing.withdraw(key, str(answer))
-    except Unavailable as fault:
-        storing.postpone([key], str(fault))
+    fetch_quietly(hdx, Dataset.objects.filter(pk=dataset.pk))
     dataset.refresh_from_db()
     return dataset
 
 
 def choose(hdx: Hdx, dataset: Dataset, resource: str) -> list[Dataset]:
     """Settle a dataset that the rule could not. With no resource, register each JSON and CSV one."""
-    if dataset.from_gateway:
-        storing.pin_resource(dataset, resource)
-        return [register_for_gateway(hdx, dataset.pk, dataset.package_id, storing.wish_of(dataset))]
     wish = replace(storing.wish_of(dataset), resource=resource, each_resource=not resource)
+    if dataset.from_gateway:
+        return [register_for_gateway(hdx, dataset.pk, dataset.package_id, wish)]
     chosen = register(hdx, dataset.package_id, wish)
     if dataset.wanted_resource and dataset not in chosen:
         storing.remove(Dataset.objects.filter(pk=dataset.pk))

@@ -204,6 +204,7 @@ def expect(package: str, wish: Wish, gateway_id: str = "") -> Dataset:
             )
         Dataset.objects.filter(pk=identifier).update(
             from_gateway=bool(gateway_id),
+            wanted_resource=wish.resource or F("wanted_resource"),
             each_resource=wish.each_resource,
             requested_name=wish.name,
             user_id=wish.user_id,
@@ -215,11 +216,6 @@ def expect(package: str, wish: Wish, gateway_id: str = "") -> Dataset:
         )
     row.refresh_from_db()
     return row
-
-
-def pin_resource(dataset: Dataset, resource: str) -> None:
-    with Gate.held(GATE):
-        Dataset.objects.filter(pk=dataset.pk).update(wanted_resource=resource)
 
 
 def withdraw(key: str, reason: str) -> int:

@@ -68,13 +68,24 @@ def test_registration_during_an_outage_is_finished_later(hdx, command):
     hdx.add(invented_package(1, ("CSV", "CSV")))
     hdx.trouble = lambda request: Reply(status=503)
     rows, error = command("register", "survey-1", "no-such", "--resource", "table-1.csv", "--application", "rw")
-    assert [row["status"] for row in rows] == ["pending"] * 2 and "pending" in error
+    assert [row["status"] for row in rows] == ["pending"] * 2 and "asks HDX again" in error
     hdx.trouble = lambda request: None
     jobs.catch_up()
     assert statuses() == [("no-such", "failed"), ("survey-1", "published")]
     assert [(each["resource_name"], each["tags"][-1]) for each in documents()] == [("table-1.csv", "rw")]
     hdx.requests.clear()
     assert (jobs.catch_up(), hdx.requests) == ({}, [])
+
+
+def test_registering_again_respects_the_fault_rules(hdx, command):
+    hdx.add(invented_package(1))
+    command("register", "survey-1")
+    hdx.trouble = lambda request: Reply(status=503)
+    assert "1 of 1" in command("register", "survey-1")[1]
+    assert (statuses(), searchable()) == ([("survey-1", "published")], ["survey-1"])
+    hdx.trouble = lambda request: error_reply(404, "Not Found Error")
+    command("register", "survey-1")
+    assert (statuses(), searchable()) == ([("survey-1", "withdrawn")], [])
 
 
 def test_package_that_is_renamed_or_made_anew_stays_one_dataset(hdx, command):

@@ -11,7 +11,7 @@ from hdx_adapter.packages import label
 from hdx_adapter.saved import ErrorReply, read_package
 from iaticloud.commands import ProductCommand
 from iaticloud.errors import Refused
-from iaticloud.terminal import progress_bar, table
+from iaticloud.terminal import printable, progress_bar, table
 
 WITHOUT_SOLR = ("map", "list")
 
@@ -86,14 +86,13 @@ class Command(ProductCommand):
             except (Refused, OSError) as refusal:
                 datasets.append(Dataset(package_name=label(text), status=Dataset.Status.FAILED, reason=str(refusal)))
         problems = registering.publish(datasets)
-        self._print_datasets(datasets)
-        statuses = [dataset.status for dataset in datasets]
-        if unpublished := len(datasets) - statuses.count(Dataset.Status.PUBLISHED):
-            problems.insert(0, f"{unpublished} of {len(datasets)} could not be published.")
+        self._print_datasets(datasets, in_full=True)
+        if failures := sum(bool(dataset.fault) or dataset.status != Dataset.Status.PUBLISHED for dataset in datasets):
+            problems.insert(0, f"{failures} of {len(datasets)} did not succeed.")
         if any(dataset.choices for dataset in datasets):
             problems.append("Choose with --resource, or take every JSON and CSV one with --each-resource.")
-        if Dataset.Status.PENDING in statuses:
-            problems.append("The next periodic run, or `hdx refresh`, asks for the pending ones again.")
+        if any(dataset.fault for dataset in datasets):
+            problems.append("The next periodic run, or `hdx refresh`, asks HDX again for what it did not answer.")
         if problems:
             raise CommandError(" ".join(problems))
 
@@ -127,9 +126,9 @@ class Command(ProductCommand):
         if self.options["json"]:
             self.print_json(counts)
         else:
-            self.stdout.write(", ".join(f"{count:,} {name}" for name, count in counts.items() if count) or "No work.")
+            self.stdout.write(", ".join(f"{name}: {count:,}" for name, count in counts.items() if count) or "No work.")
 
-    def _print_datasets(self, datasets: list[Dataset]) -> None:
+    def _print_datasets(self, datasets: list[Dataset], in_full: bool = False) -> None:
         rows = [
             {
                 "id": dataset.pk,
@@ -143,7 +142,11 @@ class Command(ProductCommand):
         if self.options["json"]:
             self.print_json(rows)
         else:
-            self.stdout.write(table(["package", "status", "resource", "reason"], ([*row.values()][1:] for row in rows)))
+            cells = ((each.package_name, each.status, each.short_reason or each.resource_name) for each in datasets)
+            self.stdout.write(table(["package", "status", "resource or reason"], cells, widest=100))
+            for dataset in datasets:
+                if dataset.fault or (in_full and dataset.reason != dataset.short_reason):
+                    self.stdout.write(printable(f"{dataset.package_name}: {dataset.fault or dataset.reason}"))
 
 
 def _is_file(text: str) -> bool:
