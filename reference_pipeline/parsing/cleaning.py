@@ -1,0 +1,34 @@
+"""Turns marked-up strings into plain ones."""
+
+import html
+import re
+
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
+_STYLE_TAG = re.compile(r"</?(?:i|b|u|em|strong|sup|sub|it|italic|bold|sc|span|font|a)(?: [^<>]*)?>", re.I)
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\ufeff]")
+_STRAY_SPACE = re.compile(r" (?=[,;)\]]|\.(?: |$))|(?<=[(\[]) ")
+_LABEL = re.compile(r"(?:\[\d{1,4}[a-z]?\]|\(?\d{1,3}[a-z]?\)|\d{1,3}\.(?!\d)|[*•·▪])\s*")
+
+
+def unescape(text: str) -> str:
+    """Only entities that end in a semicolon: `&sect=2` in an address is not a section sign."""
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
+
+
+def plain(text: str) -> str:
+    """One line, with no entities and no style tags. Publishers often escape both a second time."""
+    text = unescape(unescape(text))
+    if "<" in text:
+        text = _STYLE_TAG.sub("", text)
+    text = " ".join(text.split())
+    return text if text.isprintable() else " ".join(_INVISIBLE.sub("", text).split())
+
+
+def tidy(text: str) -> str:
+    """`plain`, without the spaces that removed markup leaves around punctuation."""
+    return _STRAY_SPACE.sub("", plain(text))
+
+
+def without_label(text: str) -> str:
+    label = _LABEL.match(text)
+    return text[label.end() :] if label else text

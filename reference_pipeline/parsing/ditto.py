@@ -1,0 +1,43 @@
+"""Fills in what a citation takes from the one before it: a dash for the authors, `ibid.` for the journal."""
+
+import re
+from dataclasses import replace
+
+from reference_pipeline.parsing.marks import YEAR
+from reference_pipeline.parsing.papers import Citation
+
+# A lone hyphen before a word is a bullet.
+DITTO = re.compile(r"(?:[-_–—―─]{2,}(?: [-_–—]+)*|[—―_]|[-–](?=[.,]? ?\(?\d{4})|[Ii]dem\b)[.,:]?\s*")
+_INITIALS = r"(?:[A-ZÀ-Þ][a-z]?\.[ -]{0,2}){1,4}"
+_SURNAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d][\w'’-]+"
+_NAME = rf"(?:{_INITIALS}{_SURNAME}|{_SURNAME},? (?:{_INITIALS}|[A-Z]{{1,3}}\b))"
+_AFTER_NAME = r"(?= ?(?:[,:(\d]|(?<=\w{5})\. [A-Z]\w+ [a-z]|and |& |et al))"
+_NAMES = re.compile(rf"{_NAME}(?:,? ?(?:and |& )?{_NAME}{_AFTER_NAME})*(?:,? ?et al\.?)?")
+_IBID = re.compile(r"ibid(?:em)?\.?", re.I)
+
+
+def with_dittos_filled(citations: list[Citation]) -> list[Citation]:
+    filled: list[Citation] = []
+    for citation in citations:
+        reference = citation.reference
+        if filled:
+            before = filled[-1].reference
+            if (dash := DITTO.match(reference.text)) and (authors := before.authors or _authors(before.text)):
+                text = f"{authors} {reference.text[dash.end() :]}"
+                others = DITTO.sub("", reference.authors, count=1).strip(" ,")
+                names = ", ".join(filter(None, (before.authors, others))) if before.authors else ""
+                reference = replace(reference, text=text, authors=names)
+            if before.journal and _IBID.fullmatch(reference.journal):
+                text = reference.text.replace(reference.journal, before.journal, 1)
+                reference = replace(reference, text=text, journal=before.journal)
+        filled.append(citation if reference is citation.reference else replace(citation, reference=reference))
+    return filled
+
+
+def _authors(text: str) -> str:
+    """All that precedes the year, in an author-year style; otherwise the names that open the text."""
+    year = YEAR.search(text)
+    if year and year.end() < len(text) - 3 and not re.search(r'[\d"“]', text[: year.start()]):
+        return text[: year.start()].rstrip(" (:")
+    names = _NAMES.match(text)
+    return names[0].rstrip() + "," if names else ""

@@ -1,0 +1,34 @@
+"""The engine for lists of links: `citing;cited;optional text`, or `cited<TAB>citing`."""
+
+import re
+
+from reference_pipeline.parsing.cleaning import plain
+from reference_pipeline.parsing.marks import BIBCODE
+from reference_pipeline.parsing.papers import Citation, Paper
+from reference_pipeline.reference import Reference
+
+_CITING_FIRST = re.compile(rf"({BIBCODE.pattern})\s*;([^;]*);?(.*)")
+_CITED_FIRST = re.compile(rf"({BIBCODE.pattern})\s+({BIBCODE.pattern})")
+
+
+def _lines(text: str) -> list[str]:
+    return [line for line in map(str.strip, text.split("\n")) if line and not line.startswith("#")]
+
+
+def detect(text: str) -> bool:
+    opening = _lines(text[:5000])[:10]
+    return 2 * sum(bool(_CITING_FIRST.match(line) or _CITED_FIRST.match(line)) for line in opening) > len(opening)
+
+
+def papers(text: str) -> list[Paper]:
+    """One for each line. A line that is no pair names no citing paper, so it is kept under the file's name."""
+    found = []
+    for line in _lines(text):
+        citing, cited, words = "", "", line
+        if pair := _CITING_FIRST.match(line):
+            citing, cited, words = pair[1], pair[2].strip(), pair[3]
+        elif pair := _CITED_FIRST.match(line):
+            citing, cited, words = pair[2], pair[1], ""
+        if written := plain(words) or cited:
+            found.append(Paper(citing, [Citation(Reference(written), line, cited)]))
+    return found

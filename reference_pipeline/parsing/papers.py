@@ -1,0 +1,30 @@
+"""What a source file holds: citing papers, each with its list of citations."""
+
+from dataclasses import dataclass, field
+
+from iaticloud.errors import Refused
+from reference_pipeline.reference import Reference
+
+
+class Unreadable(Refused):
+    """A file that yields no reference list, with the cause."""
+
+
+@dataclass(frozen=True, slots=True)
+class Citation:
+    reference: Reference
+    raw: str = ""  # as the file has it
+    bibcode: str = ""  # of the cited work, where the file states it
+
+
+@dataclass
+class Paper:
+    key: str  # the citing bibcode, or else the file's name
+    citations: list[Citation] = field(default_factory=list)
+    doi: str = ""  # the paper's own, from which the catalogue can supply a missing bibcode
+
+
+@dataclass(frozen=True)
+class ParsedFile:
+    parser: str
+    papers: list[Paper]

@@ -1,0 +1,86 @@
+"""The engine for TeX: `\\bibitem` and `\\reference` lists, and the `.bbl` files of BibTeX and biblatex."""
+
+import re
+from collections.abc import Iterator
+
+from reference_pipeline.parsing import marks
+from reference_pipeline.parsing.cleaning import tidy, unescape
+from reference_pipeline.parsing.latex import GROUP, MACROS, as_text
+from reference_pipeline.parsing.papers import Citation
+from reference_pipeline.reference import Reference
+
+# Records that passed through other programs have sometimes lost the backslash.
+ITEM = re.compile(
+    r"(?:\\|\b(?=bibitem ?[{\[]))(bibitem|harvarditem|reference|refb|refitem|rfr|entry(?=\{))(?![A-Za-z@])"
+)
+_COMMENT = re.compile(r"(?<!\\)%(?![0-9A-F]{2}\S).*\n?[ \t]*")
+_DEFINITION = re.compile(
+    rf"\\(?:def\s*|(?:re)?newcommand\*?\s*|providecommand\*?\s*)\{{?\\([A-Za-z@]+)\}}?((?:\s*\[\d\]|#\d)*)\s*({GROUP})"
+)
+_END = re.compile(r"\\end\s*\{(?:\w*bibliography|references|document)\}|\\endentry|\n[-=]{10,}\s*\n")
+_LABEL = re.compile(rf"\s*\[(?:[^\[\]{{}}]++|{GROUP}|\[[^\[\]]*+\])*+\]")
+_KEY = re.compile(r"\s*\{[^{}]*\}")
+# After \reference, braces hold a key, a surname or the whole reference.
+_REFERENCE_KEY = re.compile(r"\s*\{(?:[^\s{}]*[\d:][^\s{}]*|[a-z]*)\}(?!\s*,)")
+_TRAILING_KEY = re.compile(r"(?<=\) )\{[a-z]+\d\d[a-z]?\}")
+_KEYS_AFTER = {"bibitem": 1, "harvarditem": 3}
+_DOI_LINK = re.compile(r"(?:doi\.org/|\\doibase\s*|\\mn@doi\s*(?:\[[^\[\]]*\])?\s*\{)(10\.[^\s{}]+)")
+_BIBLATEX_FIELD = re.compile(rf"\\field\{{(\w+)\}}({GROUP})|\\verb\{{(doi|eprint)\}}\s*\\verb (\S+)")
+_BIBLATEX_AUTHORS = re.compile(r"\\name\{author\}(.*?)(?=\\(?:name|list|strng|field)\b|\Z)", re.S)
+_BIBLATEX_NAME = re.compile(rf"\b(family|giveni)=({GROUP})")
+
+
+def citations(text: str) -> list[Citation]:
+    text = _COMMENT.sub(" ", unescape(text))
+    # The journals' own names are better than a document's definitions of them, which are often more macros.
+    defined = {
+        name: body
+        for name, parameters, body in _DEFINITION.findall(text)
+        if not parameters and name not in MACROS and not re.search(r"\\[A-Za-z@]{3}", body) and len(body) < 300
+    }
+    found = []
+    for command, body in _items(_DEFINITION.sub("", text)):
+        reference = _biblatex(body) if command == "entry" else _printed(body, defined)
+        if any(map(str.isalnum, reference.text)):
+            found.append(Citation(reference, " ".join(body.split())))
+    return found
+
+
+def _items(text: str) -> Iterator[tuple[str, str]]:
+    pieces = ITEM.split(text)
+    for command, body in zip(pieces[1::2], pieces[2::2], strict=True):
+        body = _END.split(body, maxsplit=1)[0]
+        keys = [_KEY] * _KEYS_AFTER[command] if command in _KEYS_AFTER else [_REFERENCE_KEY]
+        for argument in (_LABEL, *keys):
+            if found := argument.match(body):
+                body = body[found.end() :]
+        yield command, body
+
+
+def _printed(body: str, defined: dict[str, str]) -> Reference:
+    text = tidy(as_text(_TRAILING_KEY.sub("", body), defined)).lstrip(". ")
+    # Many styles give the DOI only as the target of a link.
+    link = _DOI_LINK.search(body)
+    return Reference(text, doi=marks.doi_in(link[1].replace("\\", "")) if link else "")
+
+
+def _biblatex(body: str) -> Reference:
+    given = {name or verbatim: as_text(value) or raw for name, value, verbatim, raw in _BIBLATEX_FIELD.findall(body)}
+    names = _BIBLATEX_AUTHORS.search(body)
+    parts = (
+        _BIBLATEX_NAME.findall(names[1].replace("\\bibinitdelim", " ").replace("\\bibinithyphendelim", ".-"))
+        if names
+        else []
+    )
+    fields = {
+        "authors": ", ".join(as_text(value) for _, value in parts),
+        "year": given.get("year", ""),
+        "title": given.get("title", ""),
+        "journal": given.get("journaltitle") or given.get("booktitle", ""),
+        "volume": given.get("volume", ""),
+        "page": (given.get("pages") or given.get("eid", "")).partition("-")[0],
+        "doi": given.get("doi", ""),
+        "arxiv": marks.arxiv_in(f"arXiv:{given.get('eprint', '')}"),
+    }
+    fields = {name: tidy(value) for name, value in fields.items()}
+    return Reference(", ".join(filter(None, fields.values())), **fields)

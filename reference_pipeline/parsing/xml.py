@@ -1,0 +1,142 @@
+"""The engine for publishers' XML: finds a list's entries, and makes a reference of each work that they cite."""
+
+import html
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from reference_pipeline.parsing import marks
+from reference_pipeline.parsing.cleaning import plain, tidy, without_label
+from reference_pipeline.parsing.elements import Elements, read_elements
+from reference_pipeline.parsing.flavours import FLAVOURS, Flavour
+from reference_pipeline.parsing.papers import Citation
+from reference_pipeline.reference import Reference
+
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<\?[^<>]*>|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
+_STATED_BIBCODE = re.compile(r'\sBIBCODE="([^"]+)"')
+_PRINTED_AND_TAGGED = (["element-citation", "mixed-citation"], ["mixed-citation", "nlm-citation"])
+_DOUBLED_SEPARATOR = re.compile(r",(?=[,.;:])| (?=-\d)(?<=\d )")
+_FOUR_DIGITS = re.compile(r"\d{4}")
+_AROUND_VOLUME = re.compile(r"^vol(?:ume|s?\.?) ?|(?<=\w) ?\(.*", re.I)
+_SERIES_VOLUME = re.compile(r"\b(?:Vol\. |SP-)(\d+)\b")
+_PAGE = re.compile(r"(?:pp?\.? ?(?=\d|[A-Z]\d))?(\d{1,2} \d{3}\b|[^\s,(–—-]*)")
+_VOLUME_AND_PAGE = re.compile(r"[.,]{0,2} (?:[A-Z]\.?, )?(\d{1,4}) ?[,:] ?([A-Z]?\d+)\b")
+_VOLUME_AND_PAGES = re.compile(r", (\d{1,3}), (\d+)[–-]\d")
+_PAGE_AFTER_VOLUME = re.compile(r"(?: ?\([^()]{1,12}\))?[,:]? ?(?:pp?\. ?)?([A-Za-z]?\d\w*)")
+
+
+def detect(text: str) -> Flavour | None:
+    return next((flavour for flavour in FLAVOURS if re.search(flavour.signature, text)), None)
+
+
+def citations(text: str, flavour: Flavour) -> list[Citation]:
+    text = _HIDDEN.sub(lambda hidden: html.escape(hidden[1] or "", quote=False), text)
+    return [citation for markup in _works(text, flavour) if (citation := _citation(markup, flavour))]
+
+
+def _works(text: str, flavour: Flavour) -> Iterator[str]:
+    """The markup of each cited work. Works are also looked for between entries, where a fragment lost a tag."""
+    position = 0
+    for _, start, end in _spans(text, flavour.entry_start):
+        yield from _parts(text[position:start], flavour)
+        yield from _parts(text[start:end], flavour) or [text[start:end]]
+        position = end
+    yield from _parts(text[position:], flavour)
+
+
+def _parts(markup: str, flavour: Flavour) -> list[str]:
+    if not (flavour.part_start and (spans := _spans(markup, flavour.part_start))):
+        return []
+    if sorted(tag.lower() for tag, _, _ in spans) in _PRINTED_AND_TAGGED:
+        return [markup[spans[0][1] : spans[1][2]]]
+    # What follows a work, such as its printed form, is its own, unless that is the next one's label.
+    ends = [start for _, start, _ in spans[1:]] + [len(markup) if flavour.entry_start.match(markup) else spans[-1][2]]
+    return [markup[start:end] for (_, start, _), end in zip(spans, ends, strict=True)]
+
+
+def _spans(text: str, start_tag: re.Pattern[str]) -> list[tuple[str, int, int]]:
+    """Each element's tag, start and end. One that is never closed ends where the next begins."""
+    starts = list(start_tag.finditer(text))
+    limits = [start.start() for start in starts[1:]] + [len(text)]
+    spans = []
+    for start, limit in zip(starts, limits, strict=False):
+        end = start if start[0].endswith("/>") else _end_tag(start[1]).search(text, start.end(), limit)
+        spans.append((start[1], start.start(), end.end() if end else limit))
+    return spans
+
+
+@lru_cache(maxsize=256)
+def _end_tag(tag: str) -> re.Pattern[str]:
+    return re.compile(rf"</(?:[\w.-]+:)?{tag}\s*>", re.I)
+
+
+def _citation(markup: str, flavour: Flavour) -> Citation | None:
+    found = read_elements(markup, flavour)
+    fields = _tagged_fields(found)
+    printed = next(filter(None, map(tidy, found.values.get("text", ()))), "")
+    whole = "" if printed else _DOUBLED_SEPARATOR.sub("", tidy(found.text))
+    text = without_label(printed or (whole if flavour.printed else _composed(fields) or whole)).strip(", ")
+    if not any(map(str.isalnum, text)):
+        return None
+    _complete(fields, text, plain(" ".join([found.text, *found.links])))
+    stated = _STATED_BIBCODE.search(markup, 0, 400)
+    bibcode = marks.bibcode_in(plain(stated[1]) if stated else _first(found, "bibcode"))
+    return Citation(Reference(text, **fields), markup.strip(), bibcode)
+
+
+def _first(found: Elements, role: str) -> str:
+    for value in found.values.get(role, ()):
+        if (value := plain(value).strip(" ,")) and value != "null":
+            return value
+    return ""
+
+
+def _tagged_fields(found: Elements) -> dict[str, str]:
+    title, journal, book = _first(found, "title"), _first(found, "journal"), _first(found, "book")
+    volume = _AROUND_VOLUME.sub("", _first(found, "volume"))
+    page = _PAGE.match(_first(found, "page"))
+    persons = dict.fromkeys(filter(None, map(str.strip, found.values.get("person", ()))))
+    authors = plain(", ".join(persons)) or _first(found, "authors")
+    year = _FOUR_DIGITS.search(_first(found, "year"))
+    arxiv = _first(found, "arxiv")
+    # A work with no title of its own and no place in a volume is the book itself.
+    is_whole_book = not (title or journal or volume or (page and page[1]))
+    return {
+        "authors": f"{authors}, et al." if authors and "etal" in found.values else authors,
+        "year": year[0] if year else "",
+        "title": book if is_whole_book else title,
+        "journal": journal or ("" if is_whole_book else book),
+        "volume": volume,
+        "issue": _first(found, "issue"),
+        "page": page[1].rstrip(".").replace(" ", "") if page else "",
+        "doi": marks.doi_in(_first(found, "doi").replace(" ", "")),
+        "arxiv": arxiv and marks.arxiv_in(f"arXiv:{arxiv}"),
+    }
+
+
+def _composed(fields: dict[str, str]) -> str:
+    opening = f"{fields['authors']} {fields['year']}".strip()
+    doi = fields["doi"] and f"doi:{fields['doi']}"
+    return ", ".join(filter(None, (opening, *(fields[name] for name in ("title", "journal", "volume", "page")), doi)))
+
+
+def _complete(fields: dict[str, str], text: str, everything: str) -> None:
+    """Add what the publisher printed and did not tag. Wholly untagged text is for the resolver to split."""
+    is_tagged = any(fields.values())
+    fields["year"] = fields["year"] or marks.year_in(text)
+    if is_tagged:
+        journal, volume = fields["journal"], fields["volume"]
+        first = None if volume or fields["page"] else _VOLUME_AND_PAGES.search(text)
+        if first and (not journal or first.start() < text.find(journal)):
+            # An entry that runs several works together stands for the first.
+            fields["journal"], fields["volume"], fields["page"] = "", *first.groups()
+        elif journal and not fields["page"] and (after := text.partition(journal)[2]):
+            if volume:
+                numbers = _PAGE_AFTER_VOLUME.match(after.partition(volume)[2])
+                fields["page"] = numbers[1] if numbers and numbers[1] != fields["year"] else ""
+            elif (numbers := _VOLUME_AND_PAGE.match(after)) and fields["year"] not in numbers.groups():
+                fields["volume"], fields["page"] = numbers.groups()
+        if not fields["volume"] and (series := _SERIES_VOLUME.search(text)):
+            fields["volume"] = series[1]
+    fields["doi"] = fields["doi"] or marks.doi_in(text) or marks.doi_in(everything)
+    fields["arxiv"] = fields["arxiv"] or marks.arxiv_in(everything)
