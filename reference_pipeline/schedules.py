@@ -1,0 +1,16 @@
+from iaticloud.schedules import Schedule
+
+SCHEDULES = [
+    Schedule(
+        "Retry queued references",
+        "reference_pipeline.tasks.retry_queued_references",
+        "Finishes the references that an outage or a stopped worker left queued.",
+        "*/5 * * * *",
+    ),
+    Schedule(
+        "Scan the reference folder",
+        "reference_pipeline.tasks.scan_reference_folder",
+        "Resolves the source files in REFERENCES_FOLDER that are new or changed.",
+        "*/10 * * * *",
+    ),
+]
