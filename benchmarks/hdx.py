@@ -20,10 +20,11 @@ EXAMPLE = ROOT / "examples/hdx/example-water-points.json"
 # Brings a package to about 7 kB, as real ones are. Most of a real package is fields that we do not use.
 _UNUSED = {f"unused_{number}": "x" * 30 for number in range(110)}
 _LOG_IN = """
+from django.conf import settings
 from django.test import Client
 client = Client()
 client.force_login(User.objects.create_superuser("benchmark"))
-print(client.cookies["sessionid"].value)
+print(settings.SESSION_COOKIE_NAME, client.session.session_key)
 """
 _VERIFY = "from hdx_adapter.verifying import verify; assert not any(verify(False).values())"
 
@@ -90,7 +91,7 @@ def _pages(site: Site, hdx: FakeHdx, size: int) -> Iterator[Figure]:
         "admin harvest form": f"{admin}/harvest/",
     }
     with requests.Session() as session, site.web() as url:
-        session.cookies["sessionid"] = site.python(_LOG_IN)
+        session.cookies.set(*site.python(_LOG_IN).split())
         session.headers["Authorization"] = f"Bearer {TOKEN}"
 
         def call(path: str, status: int = 200, body: object = None) -> None:

@@ -6,18 +6,10 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
-from django.utils.module_loading import import_string
 
+from hdx_adapter import admin_pages, storing
 from hdx_adapter.models import Dataset
-
-
-def _page(name: str) -> Any:
-    """Every command loads this module, and only these pages need the HTTP libraries."""
-    return import_string(f"hdx_adapter.admin_pages.{name}")
-
-
-def _link(url: str) -> str:
-    return format_html('<a href="{0}" rel="noreferrer">{0}</a>', url)
+from iaticloud.admin.base import ReadOnlyAdmin, badge, link
 
 
 class FaultFilter(admin.SimpleListFilter):
@@ -37,28 +29,32 @@ class StatusFilter(admin.ChoicesFieldListFilter):
 
 
 @admin.register(Dataset)
-class DatasetAdmin(admin.ModelAdmin):
-    list_display = ["dataset", "status", "why", "last_change"]
+class DatasetAdmin(ReadOnlyAdmin):
+    list_display = ["dataset", "state", "why", "last_change"]
     list_filter = [("status", StatusFilter), FaultFilter]
     search_fields = ["=id", "=package_id", "package_name", "title", "organisation", "resource_name"]
     ordering = ["-changed", "-id"]
     actions = ["refresh", "remove"]
     list_per_page = 50
-    show_facets = admin.ShowFacets.NEVER
+    show_full_result_count = True
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
-        return Dataset.objects.exclude(status=Dataset.Status.REMOVED)
+        return storing.live()
 
     def get_urls(self) -> list[URLPattern]:
-        def route(pattern: str, name: str) -> URLPattern:
-            view = self.admin_site.admin_view(lambda request, **parts: _page(name)(self, request, **parts))
-            return path(pattern, view, name=f"hdx_adapter_dataset_{name}")
-
-        own = [route("harvest/", "harvest"), route("<path:key>/choose/", "choose")]
-        return [*own, route("<path:key>/refresh/", "refresh"), *super().get_urls()]
+        pages: dict[str, Any] = {
+            "harvest/": admin_pages.harvest,
+            "<path:key>/choose/": admin_pages.choose,
+            "<path:key>/refresh/": admin_pages.refresh,
+        }
+        own = [
+            path(route, self.admin_site.admin_view(page), name=f"hdx_adapter_dataset_{page.__name__}")
+            for route, page in pages.items()
+        ]
+        return [*own, *super().get_urls()]
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        return _page("register")(self, request)
+        return admin_pages.register(request)
 
     def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
         return super().changelist_view(request, {"title": "HDX datasets"})
@@ -67,22 +63,18 @@ class DatasetAdmin(admin.ModelAdmin):
         context = {"title": "HDX dataset", "may_refresh": self.has_refresh_permission(request)}
         return super().change_view(request, object_id, form_url, context)
 
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        # A plain delete would leave the document in the core.
-        return False
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(admin_pages.MAY_REGISTER)
 
     def has_refresh_permission(self, request: HttpRequest) -> bool:
-        return super().has_change_permission(request)
+        return request.user.has_perm(admin_pages.MAY_REFRESH)
 
     def has_remove_permission(self, request: HttpRequest) -> bool:
-        return super().has_delete_permission(request)
+        return request.user.has_perm(admin_pages.MAY_REMOVE)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         noted = [name for name in ("reason", "fault", "gateway_error") if getattr(obj, name)]
-        fieldsets: list[Any] = [(None, {"fields": ["status", *noted, "changed", "package_name", "organisation", "id"]})]
+        fieldsets: list[Any] = [(None, {"fields": ["state", *noted, "changed", "package_name", "organisation", "id"]})]
         if obj.metadata:
             shown = ["description", "resource_name", "download", "page", "licence", "countries", "tag_list"]
             fieldsets.append(("Metadata", {"fields": shown}))
@@ -90,15 +82,19 @@ class DatasetAdmin(admin.ModelAdmin):
 
     @admin.action(description="Refresh from HDX", permissions=["refresh"])
     def refresh(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> None:
-        _page("refresh_datasets")(request, queryset)
+        admin_pages.refresh_datasets(request, queryset)
 
     @admin.action(description="Remove", permissions=["remove"])
     def remove(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> HttpResponse | None:
-        return _page("remove")(self, request, queryset)
+        return admin_pages.remove(request, queryset)
 
     @admin.display(ordering="title")
     def dataset(self, dataset: Dataset) -> str:
         return format_html('{}<span class="quiet">{}</span>', dataset, dataset.organisation)
+
+    @admin.display(description="status", ordering="status")
+    def state(self, dataset: Dataset) -> str:
+        return badge(dataset.status)
 
     @admin.display(description="reason")
     def why(self, dataset: Dataset) -> str:
@@ -117,10 +113,10 @@ class DatasetAdmin(admin.ModelAdmin):
         return dataset.metadata["description"]
 
     def download(self, dataset: Dataset) -> str:
-        return _link(dataset.metadata["dataDownloadUrl"])
+        return link(dataset.metadata["dataDownloadUrl"], dataset.metadata["dataDownloadUrl"])
 
     def page(self, dataset: Dataset) -> str:
-        return _link(dataset.metadata["dataSourceUrl"])
+        return link(dataset.metadata["dataSourceUrl"], dataset.metadata["dataSourceUrl"])
 
     def licence(self, dataset: Dataset) -> str:
         return f"{dataset.metadata['license']} (on HDX: {dataset.metadata['hdxLicense'] or 'none given'})"

@@ -3,35 +3,37 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.contrib import messages
+from django.contrib import admin, messages
 from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME, AdminForm
 from django.contrib.admin.utils import quote, unquote
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.forms import Form
 from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
-from kombu.exceptions import OperationalError
 
 from hdx_adapter import forms, jobs, registering, storing, tasks
-from hdx_adapter.admin import DatasetAdmin
 from hdx_adapter.client import WHILE_SOMEONE_WAITS, Hdx
 from hdx_adapter.fetching import fetch_quietly
 from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset
+from iaticloud.admin.base import confirmation, report_queued
 from iaticloud.errors import Refused
 from iaticloud.runs import Cancelled
+from iaticloud.stack import dispatch
 from solr.errors import SolrError
 
 # More than this go to a worker.
 HANDLED_AT_ONCE = 5
 LIST = "admin:hdx_adapter_dataset_changelist"
+MAY_REGISTER = "hdx_adapter.add_dataset"
+MAY_REFRESH = "hdx_adapter.change_dataset"
+MAY_REMOVE = "hdx_adapter.delete_dataset"
 
 
-def register(admin: DatasetAdmin, request: HttpRequest) -> HttpResponse:
-    _require(admin.has_add_permission(request))
+def register(request: HttpRequest) -> HttpResponse:
+    _require(request, MAY_REGISTER)
     form = forms.RegisterForm(request.POST or None)
     if form.is_valid():
         wish = Wish(each_resource=form.cleaned_data["each_resource"])
@@ -41,11 +43,11 @@ def register(admin: DatasetAdmin, request: HttpRequest) -> HttpResponse:
             form.add_error("package", str(refusal))
             # "Not Found" may have withdrawn a dataset.
             _publish(request, [])
-    return _form_page(admin, request, form, "Register an HDX package", "Register")
+    return _form_page(request, form, "Register an HDX package", "Register")
 
 
-def choose(admin: DatasetAdmin, request: HttpRequest, key: str) -> HttpResponse:
-    _require(admin.has_add_permission(request))
+def choose(request: HttpRequest, key: str) -> HttpResponse:
+    _require(request, MAY_REGISTER)
     dataset = get_object_or_404(storing.live(), pk=unquote(key))
     if not dataset.choices:
         return _to("change", dataset)
@@ -58,22 +60,22 @@ def choose(admin: DatasetAdmin, request: HttpRequest, key: str) -> HttpResponse:
         except Refused as refusal:
             form.add_error(None, str(refusal))
     lead = f"{dataset.short_reason} It is not published until you choose."
-    return _form_page(admin, request, form, "Choose a resource", "Register", subtitle=str(dataset), lead=lead)
+    return _form_page(request, form, "Choose a resource", "Register", subtitle=str(dataset), lead=lead)
 
 
-def harvest(admin: DatasetAdmin, request: HttpRequest) -> HttpResponse:
-    _require(admin.has_add_permission(request))
+def harvest(request: HttpRequest) -> HttpResponse:
+    _require(request, MAY_REGISTER)
     form = forms.HarvestForm(request.POST or None)
     if form.is_valid():
         jobs.plan_harvest(*(form.cleaned_data[name] for name in ("search", "filters", "each_resource")))
-        _queue(request, "The harvest")
+        _queue(request, "the harvest")
         return redirect(LIST)
     lead = "Registers every package that matches all the terms you give."
-    return _form_page(admin, request, form, "Harvest from HDX", "Harvest", lead=lead)
+    return _form_page(request, form, "Harvest from HDX", "Harvest", lead=lead)
 
 
-def refresh(admin: DatasetAdmin, request: HttpRequest, key: str) -> HttpResponse:
-    _require(admin.has_refresh_permission(request))
+def refresh(request: HttpRequest, key: str) -> HttpResponse:
+    _require(request, MAY_REFRESH)
     if request.method != "POST":
         return HttpResponseNotAllowed(["POST"])
     dataset = storing.live().filter(pk=unquote(key))
@@ -84,7 +86,7 @@ def refresh(admin: DatasetAdmin, request: HttpRequest, key: str) -> HttpResponse
 def refresh_datasets(request: HttpRequest, datasets: QuerySet[Dataset]) -> None:
     ids = list(datasets.values_list("pk", flat=True)[: HANDLED_AT_ONCE + 1])
     if len(ids) > HANDLED_AT_ONCE:
-        _queue(request, f"The refresh of {_number(storing.ask_again(datasets))}")
+        _queue(request, f"the refresh of {_number(storing.ask_again(datasets))}")
         return
     selected = storing.live().filter(pk__in=ids)
     counts = fetch_quietly(Hdx(WHILE_SOMEONE_WAITS), selected)
@@ -96,7 +98,7 @@ def refresh_datasets(request: HttpRequest, datasets: QuerySet[Dataset]) -> None:
         messages.success(request, f"Refreshed {_number(len(ids))}: {changed or 'nothing'} changed.")
 
 
-def remove(admin: DatasetAdmin, request: HttpRequest, datasets: QuerySet[Dataset]) -> HttpResponse | None:
+def remove(request: HttpRequest, datasets: QuerySet[Dataset]) -> HttpResponse | None:
     if "confirmed" in request.POST:
         first = list(datasets[:HANDLED_AT_ONCE])
         messages.success(request, f"Removed {_number(storing.remove(datasets))}.")
@@ -104,12 +106,12 @@ def remove(admin: DatasetAdmin, request: HttpRequest, datasets: QuerySet[Dataset
         return None
     names = ("action", "select_across", ACTION_CHECKBOX_NAME)
     hidden = [(name, value) for name in names for value in request.POST.getlist(name)]
-    lead = f"Remove {_number(datasets.count())} from the database and from search? Nothing changes on HDX."
-    return _form_page(admin, request, Form(), "Are you sure?", "Remove", lead=lead, hidden=[*hidden, ("confirmed", 1)])
+    question = f"Remove {_number(datasets.count())} from the database and from search? Nothing changes on HDX."
+    return confirmation(request, "Remove HDX datasets", question, hidden=hidden)
 
 
-def _require(permitted: bool) -> None:
-    if not permitted:
+def _require(request: HttpRequest, permission: str) -> None:
+    if not request.user.has_perm(permission):
         raise PermissionDenied
 
 
@@ -123,11 +125,11 @@ def _to(page: str, dataset: Dataset) -> HttpResponse:
 
 def _queue(request: HttpRequest, work: str) -> None:
     try:
-        tasks.catch_up.apply_async(kwargs={"wait": True}, retry=False)
-    except OperationalError:
-        messages.warning(request, f"{work} is recorded, but the task queue is down. It starts once that is back.")
+        dispatch.queue(tasks.catch_up.name, {"wait": True})
+    except dispatch.QueueDown:
+        messages.warning(request, f"Redis is down, so {work} is recorded and starts with the next periodic run.")
     else:
-        messages.success(request, f"{work} is queued.")
+        report_queued(request, work)
 
 
 def _publish(request: HttpRequest, datasets: Sequence[Dataset]) -> None:
@@ -153,9 +155,7 @@ def _outcome(request: HttpRequest, datasets: list[Dataset]) -> HttpResponse:
     return _to("change", first) if len(datasets) == 1 else redirect(LIST)
 
 
-def _form_page(
-    admin: DatasetAdmin, request: HttpRequest, form: Any, title: str, button: str, **more: Any
-) -> HttpResponse:
-    fieldsets: Any = [(None, {"fields": list(form.fields)})] if form.fields else []
-    context = {"opts": admin.opts, "title": title, "button": button, "form": AdminForm(form, fieldsets, {}), **more}
-    return TemplateResponse(request, "admin/hdx_adapter/form.html", admin.admin_site.each_context(request) | context)
+def _form_page(request: HttpRequest, form: Any, title: str, button: str, **more: Any) -> HttpResponse:
+    fieldsets: Any = [(None, {"fields": list(form.fields)})]
+    context = {"opts": Dataset._meta, "title": title, "button": button, "form": AdminForm(form, fieldsets, {}), **more}
+    return TemplateResponse(request, "admin/hdx_adapter/form.html", admin.site.each_context(request) | context)

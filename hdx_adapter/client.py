@@ -3,7 +3,6 @@
 import json
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,10 +64,15 @@ class Hdx:
             return package
         raise Unavailable("HDX's reply holds no package.")
 
+    def count(self, terms: dict[str, str] | None = None, start: int = 0) -> int:
+        return self._search(terms or {}, start, 0)[1]
+
     def is_answering(self, terms: dict[str, str] | None = None, start: int = 0) -> bool:
-        with suppress(Unavailable, SearchRefused):
-            return bool(self._call("package_search", {**(terms or {}), "rows": 0, "start": start}))
-        return False
+        try:
+            self.count(terms, start)
+        except (Unavailable, SearchRefused):
+            return False
+        return True
 
     def pages(self, search: str = "", filters: str = "") -> Iterator[Page]:
         """Every match once, oldest first. If HDX cannot list one, the rest come first and then `Unavailable`.

@@ -4,19 +4,20 @@ import random
 from collections import Counter
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from functools import cached_property
 
 from django.db.models import Q, QuerySet
 
 from hdx_adapter import storing
-from hdx_adapter.client import Hdx, NotFound, Page, SearchRefused, Unavailable
+from hdx_adapter.client import PAGE_ROWS, Hdx, NotFound, Page, SearchRefused, Unavailable
 from hdx_adapter.models import Dataset
 from iaticloud.database import chunks
 from solr.client import quoted
 
 # Keeps a request's address under 6 kB.
 IDS_PER_SEARCH = 100
-# All of HDX is about 30 pages, so past this many requests of another kind it is quicker to read them.
-CATALOGUE_PAGES = 30
+# Up to so many requests, it is not worth one more to learn whether reading all of HDX would take fewer.
+FEW_REQUESTS = 3
 # Of the packages that were gone or failing before, so many are asked for singly in one run.
 DOUBTFUL_PER_RUN = 100
 # Without search, more packages than this wait for the next run.
@@ -52,9 +53,9 @@ class Fetch:
         try:
             try:
                 self._search()
-            except Unavailable:
+            except (Unavailable, SearchRefused) as fault:
                 if len(self.names) > SINGLY_WITHOUT_SEARCH:
-                    raise
+                    raise Unavailable(str(fault)) from fault
             self._ask_singly()
         except Unavailable as fault:
             storing.postpone(self.names, str(fault))
@@ -63,15 +64,21 @@ class Fetch:
 
     def _search(self) -> None:
         hoped_for = len(self.names)
-        if 1 < len(self.names) <= IDS_PER_SEARCH * CATALOGUE_PAGES:
+        if hoped_for > 1 and not self._catalogue_is_shorter(hoped_for / IDS_PER_SEARCH):
             with suppress(SearchRefused):
                 for chunk in chunks(list(self.names), IDS_PER_SEARCH):
                     if ids := [quoted(key) for key in chunk if key in self.names]:
                         self._take(self.hdx.pages(filters=f"id:({' OR '.join(ids)})"))
                 hoped_for = len(self.names.keys() - self.doubtful)
-        if hoped_for > CATALOGUE_PAGES:
-            with suppress(SearchRefused):
-                self._take(self.hdx.pages())
+        if self._catalogue_is_shorter(hoped_for):
+            self._take(self.hdx.pages())
+
+    def _catalogue_is_shorter(self, requests: float) -> bool:
+        return requests > FEW_REQUESTS and self._catalogue_pages < requests
+
+    @cached_property
+    def _catalogue_pages(self) -> float:
+        return self.hdx.count() / PAGE_ROWS
 
     def _take(self, pages: Iterable[Page]) -> None:
         for page in pages:

@@ -1,14 +1,18 @@
 import pytest
+from django.conf import settings
 from django.contrib.auth.models import Permission, User
 from playwright.sync_api import expect
 
 from harness.hdx import invented_package
 from harness.servers import Reply
-from hdx_adapter import jobs, tasks
+from hdx_adapter import jobs
 from hdx_adapter.models import Dataset
+from iaticloud.stack import dispatch
 from tests.hdx_adapter.states import searchable, statuses
+from tests.stack import conftest as stack
 
 LIST = "/admin/hdx_adapter/dataset/"
+queued = stack.queued
 
 
 @pytest.fixture
@@ -17,12 +21,9 @@ def operator(client, solr):
     return client
 
 
-@pytest.fixture
-def queued(monkeypatch):
-    """Keeps tasks off the broker, which other tests' workers read."""
-    sent = []
-    monkeypatch.setattr(tasks.catch_up, "apply_async", lambda kwargs, retry: sent.append(kwargs))
-    return sent
+def run_queued(queued):
+    [(_, task, arguments)] = queued()
+    return dispatch.task_named(task)(**arguments)
 
 
 def act(client, action, **more):
@@ -33,7 +34,9 @@ def act(client, action, **more):
 def test_register_choose_refresh_and_remove_in_a_browser(here, operator, hdx, hdx_env, page):
     hdx.add(package := invented_package(1, ("CSV", "CSV"), title="<b>Wells</b>"))
     with here.web(**hdx_env) as url:
-        page.context.add_cookies([{"name": "sessionid", "value": operator.cookies["sessionid"].value, "url": url}])
+        page.context.add_cookies(
+            [{"name": settings.SESSION_COOKIE_NAME, "value": operator.session.session_key, "url": url}]
+        )
         page.goto(url + LIST)
         page.get_by_role("link", name="Register a package").click()
         page.get_by_label("Package:").fill("no-such")
@@ -55,7 +58,7 @@ def test_register_choose_refresh_and_remove_in_a_browser(here, operator, hdx, hd
         page.locator("#action-toggle").check()
         page.locator("select[name=action]").select_option("remove")
         page.locator("button[name=index]").click()
-        page.get_by_role("button", name="Remove").click()
+        page.locator("#content [type=submit]").click()
         expect(page.locator(".messagelist")).to_have_text("Removed 1 dataset.")
     assert (statuses(), searchable()) == ([], [])
 
@@ -65,10 +68,10 @@ def test_harvest_and_large_refresh_go_to_a_worker(operator, hdx, queued):
     assert "Give a search" in operator.post(f"{LIST}harvest/", {"search": ""}).text
     assert "not a known country" in operator.post(f"{LIST}harvest/", {"country": "Atlantis"}).text
     operator.post(f"{LIST}harvest/", {"country": "Yemen"})
-    assert tasks.catch_up(**queued.pop())["new"] == 7
+    assert run_queued(queued)["new"] == 7
     hdx.packages["survey-0"]["title"] = "Retitled"
-    assert "refresh of 7 datasets is queued" in act(operator, "refresh")
-    assert tasks.catch_up(**queued.pop())["changed"] == 1
+    assert "Queued: the refresh of 7 datasets" in act(operator, "refresh")
+    assert run_queued(queued)["changed"] == 1
 
 
 def test_list_shows_reasons_and_faults(operator, hdx):

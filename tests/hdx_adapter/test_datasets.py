@@ -4,7 +4,7 @@ import pytest
 
 from harness.hdx import error_reply, invented_package, invented_resource
 from harness.servers import Reply
-from hdx_adapter import fetching, jobs, storing
+from hdx_adapter import jobs, storing
 from hdx_adapter.cores import HDX
 from hdx_adapter.models import Dataset, Harvest
 from hdx_adapter.verifying import verify
@@ -105,8 +105,7 @@ def test_package_that_search_omits_is_not_withdrawn(hdx, command):
     assert command("refresh")[0]["unchanged"] == 2
 
 
-def test_large_refresh_reads_whole_pages_and_writes_nothing(hdx, command, monkeypatch):
-    monkeypatch.setattr(fetching, "CATALOGUE_PAGES", 3)
+def test_large_refresh_reads_whole_pages_and_writes_nothing(hdx, command):
     hdx.add(*map(invented_package, range(1100)))
     counts = command("harvest")[0]
     assert (counts["new"], counts["written"], counts["requests"]) == (1100, 1100, 2)
@@ -116,13 +115,22 @@ def test_large_refresh_reads_whole_pages_and_writes_nothing(hdx, command, monkey
 
     hdx.trouble = lambda request: Reply(status=502)
     hdx.requests.clear()
-    assert "502" in command("refresh")[1] and len(hdx.requests) == 8
+    assert "502" in command("refresh")[1] and len(hdx.requests) == 4
     assert Dataset.objects.exclude(fault="").count() == 1100
 
     hdx.trouble = lambda request: None
     counts = command("refresh")[0]
-    assert (counts["unchanged"], counts["written"], counts["requests"]) == (1100, 0, 2)
+    assert (counts["unchanged"], counts["written"], counts["requests"]) == (1100, 0, 3)
     assert searchable("_version_") == versions and not Dataset.objects.exclude(fault="").exists()
+
+
+def test_small_share_of_hdx_is_fetched_by_id(hdx, command):
+    hdx.add(*map(invented_package, range(310)))
+    command("harvest")
+    huge = Reply(b'{"success": true, "result": {"count": 30000, "results": []}}')
+    hdx.trouble = lambda request: None if "fq" in request.query else huge
+    counts = command("refresh")[0]
+    assert (counts["unchanged"], counts["requests"]) == (310, 5)
 
 
 def test_refresh_copes_without_the_filter_by_id(hdx, command):
@@ -130,7 +138,7 @@ def test_refresh_copes_without_the_filter_by_id(hdx, command):
     command("harvest")
     hdx.trouble = lambda request: error_reply(409, "Search Error") if "fq" in request.query else None
     counts = command("refresh")[0]
-    assert (counts["unchanged"], counts["requests"]) == (40, 2)
+    assert (counts["unchanged"], counts["requests"]) == (40, 3)
 
 
 def test_bad_packages_stop_no_harvest(hdx, command):

@@ -11,6 +11,7 @@ from hdx_adapter import tasks
 from hdx_adapter.models import Dataset, Harvest
 from iaticloud import schedules
 from iaticloud.models import Run
+from iaticloud.stack import dispatch
 from tests.hdx_adapter.states import calls, searchable, statuses
 
 pytestmark = pytest.mark.usefixtures("worker", "solr", "gateway")
@@ -48,6 +49,8 @@ def test_seeded_refresh_writes_and_sends_only_what_changed(hdx, gateway):
     schedules.seed()
     periodic = PeriodicTask.objects.get(task=tasks.refresh.name)
     assert periodic.enabled and periodic.crontab
+    for seeded in PeriodicTask.objects.filter(task__startswith="hdx_adapter."):
+        dispatch.checked(seeded)
     counts = run(tasks.refresh)
     assert (counts["changed"], counts["written"], counts["requests"]) == (2, 2, 1)
     assert ["cholera", "HDX API", "data4sdgs"] in searchable("tags") and "Retitled" in searchable("title")
