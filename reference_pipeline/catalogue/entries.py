@@ -38,22 +38,23 @@ def entry(bibcode: object, authors: Iterable[object], alternates: Iterable[objec
         raise Refused(f"A record needs a bibcode or an id, of at most {LONGEST_ID} characters.")
     from_ads = identifiers.is_bibcode(code)
     year = _YEAR.search(values.pop("year", "") or (code if from_ads else ""))
-    first, last, *_ = [*_DASHES.split(values.pop("pages", "")), ""]
-    page, doi = values.pop("page", "") or first, values.pop("doi", "")
-    if page != first and _DASHES.search(page):
-        page, last, *_ = _DASHES.split(page)
+    page, pages, doi = (values.pop(name, "") for name in ("page", "pages", "doi"))
+    arxiv = identifiers.arxiv_id(values.pop("eprint", "")) or identifiers.extract(doi)[0].arxiv
+    if (page or pages)[:1].isalpha() and (eprint := identifiers.arxiv_id(page or pages)):
+        arxiv, page, pages = arxiv or eprint, "", ""
+    last = [*_DASHES.split(pages or page), ""][1].strip("+")
+    page = _DASHES.split(page or pages)[0].strip("+")
     if last.isdigit() and page.isdigit() and len(last) < len(page):
         last = page[: -len(last)] + last
-    arxiv = identifiers.arxiv_id(values.pop("eprint", "")) or identifiers.extract(doi)[0].arxiv
     return Entry(
         bibcode=code,
         authors="\n".join(filter(None, map(text, authors))),
         year=int(year[0]) if year else None,
         bibstem=values.pop("bibstem", "") or (code[4:9].rstrip(".") if from_ads else ""),
         page=page,
-        last_page=last.strip("+"),
+        last_page=last,
         doi=identifiers.doi(doi),
-        arxiv=arxiv or (identifiers.arxiv_id(page) if page[:1].isalpha() else ""),
+        arxiv=arxiv,
         alternates="\n".join(filter(None, map(text, alternates))),
         **values,
     )

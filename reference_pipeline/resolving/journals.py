@@ -18,6 +18,7 @@ _GENERIC = frozenset(
 )
 
 
+@lru_cache(maxsize=5000)
 def name_key(name: str) -> str:
     return "".join(word for word in words(plain(name)) if word not in FILLERS and word.isalpha())[:200]
 
@@ -33,12 +34,13 @@ def compare(citation: Citation, card: Card, title: range, stems: Stems) -> tuple
     positions = [at for at in citation.venue if at >= title.stop]
     venue = tuple(citation.tokens[at] for at in positions)
     section = citation.volume.letters if citation.volume else ""
+    own = {card.stem} if card.stem else stems.get(name_key(card.pub), set())
     known = ""
     for start in range(len(venue)):
         named = stems.get("".join(venue[start:]), ())
-        if card.stem in named or _names(venue[start:], section, card.pub, card.stem):
+        if not own.isdisjoint(named) or _names(venue[start:], section, card.pub, card.stem):
             return "same", positions[start:]
-        if named and not known and positions[start] in citation.breaks and (start == 0 or len(venue[start - 1]) > 6):
+        if named and card.stem and not known and positions[start] in citation.breaks and (start == 0 or len(venue[start - 1]) > 6):
             known, explained = "another", positions[start:]
     if known:
         return known, explained
@@ -55,7 +57,7 @@ def compare(citation: Citation, card: Card, title: range, stems: Stems) -> tuple
         return "similar", shared
     if len(venue) > 2 and _mostly_abbreviates(venue, card.pub):
         return "similar", positions
-    if any(_spells(card.stem, venue[start : start + 4], whole=False) for start in range(len(venue) - 1)):
+    if card.stem and any(_spells(card.stem, venue[start : start + 4], whole=False) for start in range(len(venue) - 1)):
         return "similar", shared
     if not card.pub and not card.stem:
         return "", ()

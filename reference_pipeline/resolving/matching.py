@@ -50,11 +50,14 @@ def match(references: Sequence[Reference], index: Index, threshold: float) -> li
 
 
 def _match(citations: list[Citation], index: Index, threshold: float) -> list[Resolution]:
-    stems = index.stems({name for citation in citations for name in journals.name_keys(citation)})
+    stems = dict(index.stems({name for citation in citations for name in journals.name_keys(citation)}))
     candidates: list[dict[str, scoring.Candidate]] = [{} for _ in citations]
 
     def consider(keys: dict[int, set[str]], common: Collection[int] = ()) -> None:
         found = index.cards({key for each in keys.values() for key in each})
+        # A record without a bibstem belongs to whichever journals go by its publication's name.
+        unnamed = {journals.name_key(card.pub) for each in found.values() for card in each if not card.stem}
+        stems.update(index.stems(unnamed - stems.keys()))
         for at, each in keys.items():
             for card in (card for key in each for card in found.get(key, ())):
                 if card.bibcode not in candidates[at]:
