@@ -47,6 +47,8 @@ class Card(NamedTuple):
         if identifiers.is_bibcode(entry.bibcode):
             volume, first_page = entry.bibcode[9:13].lstrip(".0"), entry.bibcode[14:18].lstrip(".0")
             volumes.append(volume if volume.isdigit() else "")
+            if entry.bibstem == "yCat" and volume.isdigit():
+                volumes.append(volume[1:].lstrip("0"))  # VizieR's II/246 is volume 2246
             if not page and first_page.isdigit() and (volume.isdigit() or volume in ("conf", "book", "proc")):
                 pages.append(first_page)
             doctype = {"PhDT": "phdthesis", "book": doctype if any(pages) else "book"}.get(

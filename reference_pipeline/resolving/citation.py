@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from reference_pipeline.reference import Reference
 from reference_pipeline.resolving import authors, identifiers
-from reference_pipeline.resolving.words import STOP_WORDS, joined, number, plain
+from reference_pipeline.resolving.words import STOP_WORDS, number, plain, spaced
 
 _LABEL = re.compile(r"\s*(?:\[[^\]]{0,80}\]|\(\d{1,4}\)|\d{1,3}[.)]?(?=\s+\D)|[-_*•]+)?[\s.,;]*")
 _DITTO = re.compile(r"\s*[-_]+\s*[.,:]")
@@ -113,7 +113,7 @@ def read(text: str) -> list[Citation]:
 
 
 def _read_body(citation: Citation, text: str, year: int | None = None) -> None:
-    text = joined(text.lower())
+    text = spaced(text)
     citation.thesis = bool(_THESIS.search(text))
     citation.preprint = bool(citation.identifiers.arxiv or _PREPRINT.search(text))
     citation.forthcoming = bool(_FORTHCOMING.search(text))
@@ -172,7 +172,7 @@ def _figure(tokens: list[str], gaps: list[str], at: int) -> Figure | None:
     is_length = after in ("pp", "pages") and at + 2 == len(tokens)
     if is_range_end or is_day or is_length or token.endswith("pp") or len(token) > 12:
         return None
-    role = _MARKERS.get(before, "")
+    role = "page" if token[0] == "p" else _MARKERS.get(before, "")
     if before == "p" and at > 1 and len(tokens[at - 2]) == 1 and tokens[at - 2].isalpha():
         role = ""  # P.A.S.P. 81
     if follows_number and gap.strip() == "(" and ")" in gaps[at + 1] + "".join(gaps[at + 2 : at + 3]):

@@ -31,7 +31,7 @@ def compare(citation: Citation, card: Card, stems: journals.Stems) -> Evidence:
     # Words that neither the title nor the journal explains are taken to be another title, or another author.
     ends = citation.venue[-1] + 1 if citation.venue else 0
     spare = [at for at in range(ends) if at not in title.span and at not in named and is_content(citation.tokens[at])]
-    if title.verdict in ("", "same start", "part") and _is_another_title(
+    if title.verdict in ("", "same start", "shortened", "part") and _is_another_title(
         title.verdict, journal, len(spare), citation, card
     ):
         evidence["title"] = "different"
@@ -148,14 +148,14 @@ def _place(citation: Citation, card: Card, title: range) -> Evidence:
         volume = None
     if not card.volumes and not card.pages:
         return {"volume": "not in the record" if cited_volume and cited_page else ""}
-    if cited_page and (cited_page.role == "issue" or cited_page.digits == str(citation.year)):
+    if cited_page and (cited_page.role == "issue" or _is_no_page(cited_page, citation, card)):
         cited_page = None
     elif volume and not cited_page:
         cited_page = next((each for each in later if each.role != "issue"), None)
     if cited_volume and not cited_page and not cited_volume.role and not volume and not card.volumes:
         cited_volume, cited_page = None, cited_volume
     evidence = {}
-    if volume or (card.volumes and cited_volume and cited_volume.digits == str(card.year) and cited_page):
+    if volume or (cited_volume and cited_page and _is_dated_volume(cited_volume, card)):
         evidence["volume"] = "same"
     elif cited_volume and cited_volume is not page:
         slip = any(_is_slip(cited_volume.digits, each) for each in card.volumes)
@@ -167,6 +167,18 @@ def _place(citation: Citation, card: Card, title: range) -> Evidence:
     elif card.pages and not volume:
         evidence["page"] = "not cited"
     return evidence
+
+
+def _is_no_page(figure: Figure, citation: Citation, card: Card) -> bool:
+    """The year again, or the issue that opens a six-digit article number."""
+    issues = [page[:-4] for page in card.pages if len(page) in (5, 6) and not card.last_page]
+    return figure.digits == str(citation.year) or figure.digits in issues
+
+
+def _is_dated_volume(figure: Figure, card: Card) -> bool:
+    """Journals that number their issues by month are cited by 2011, by 1107 or by 7."""
+    months = [f"{card.year % 100}{volume:0>2}".lstrip("0") for volume in card.volumes]
+    return bool(months) and figure.digits in (str(card.year), *months)
 
 
 def _same_letters(citation: Citation, page: Figure, card: Card) -> bool:

@@ -40,7 +40,13 @@ def compare(citation: Citation, card: Card, title: range, stems: Stems) -> tuple
         named = stems.get("".join(venue[start:]), ())
         if not own.isdisjoint(named) or _names(venue[start:], section, card.pub, card.stem):
             return "same", positions[start:]
-        if named and card.stem and not known and positions[start] in citation.breaks and (start == 0 or len(venue[start - 1]) > 6):
+        if (
+            named
+            and card.stem
+            and not known
+            and positions[start] in citation.breaks
+            and (start == 0 or len(venue[start - 1]) > 6)
+        ):
             known, explained = "another", positions[start:]
     if known:
         return known, explained

@@ -31,6 +31,10 @@ def find(citation: Citation, card: Card) -> Found:
     shared = wanted.intersection(tokens)
     if not shared or len(shared) < min(len(wanted) / 2, max(card.main_title, 2), 3):
         return Found()
+    for first, second in pairwise(title):
+        if first + second in tokens and first + second not in wanted:
+            whole = f" {card.title} ".replace(f" {first} {second} ", f" {first}{second} ").strip()
+            return find(citation, card._replace(title=whole))
     spelt = {word: word for word in shared} | _misspelt(wanted - shared, tokens)
     span = _densest(tokens, spelt, len(title))
     seen = {spelt[token] for token in tokens[span.start : span.stop] if token in spelt}
@@ -53,11 +57,13 @@ def find(citation: Citation, card: Card) -> Found:
         return Found("same start", span)
     if share >= 0.75 and len(seen) > 3 and extra <= len(seen) / 4:
         return Found("one word changed" if extra and any(map(is_content, missing)) else "close", span)
+    if len(seen) > SHORT_TITLE and extra <= (card.doctype == "book" and share >= 0.5):
+        return Found("shortened", span)
     return Found("part", span) if share >= 0.5 and len(seen) > SHORT_TITLE else Found()
 
 
 def _misspelt(missing: set[str], tokens: list[str]) -> dict[str, str]:
-    """The citation's spelling of title words that it has with a slip, split in two, or joined."""
+    """The citation's spelling of title words that it has with a slip, or split in two."""
     spelt = {}
     halves = {first + second: (first, second) for first, second in pairwise(tokens)} if missing else {}
     for word in missing:

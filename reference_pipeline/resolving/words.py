@@ -19,6 +19,7 @@ _PLAIN = str.maketrans(
     | {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "þ": "th", "´": "", "¨": "", "ˇ": "", "˜": ""}
 )
 _JOINER = re.compile(r"(?<=\w)['&](?=\w)")
+_GLUED = re.compile(r"\d(?<=[a-z]{3}\d)")
 _WORD = re.compile(r"[^\W_]+")
 _NOT_DIGIT = re.compile(r"[^0-9]")
 _NOT_LETTER = re.compile(r"[^a-z]")
@@ -44,14 +45,14 @@ def plain(text: str) -> str:
     return text.replace("~", " ")
 
 
-def joined(text: str) -> str:
-    """O'Shea and A&A are one word each."""
-    return _JOINER.sub("", text) if "'" in text or "&" in text else text
+def spaced(text: str) -> str:
+    """In lower case. O'Shea and A&A are one word each, and PASP125 is two."""
+    return _GLUED.sub(r" \g<0>", _JOINER.sub("", text.lower()) if "'" in text or "&" in text else text.lower())
 
 
 def words(text: str) -> list[str]:
     """The lower-case words of plain text that carry meaning."""
-    return [word for word in _WORD.findall(joined(text.lower())) if word not in STOP_WORDS]
+    return [word for word in _WORD.findall(spaced(text)) if word not in STOP_WORDS]
 
 
 def number(text: str) -> Number:

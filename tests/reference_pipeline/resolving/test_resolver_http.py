@@ -92,7 +92,10 @@ def like_ads(request):
     ]
     unresolved = {"score": "0.0", "bibcode": DOTS, "comment": "Hypotheses exhausted"}
     results = [
-        {"id": item["id"], **(unresolved if item["refstr"] == "unknown" else {"score": "0.8", "bibcode": item["refstr"]})}
+        {
+            "id": item["id"],
+            **(unresolved if item["refstr"] == "unknown" else {"score": "0.8", "bibcode": item["refstr"]}),
+        }
         for item in items[:16]
     ]
     return Reply(json.dumps({"resolved": results}).encode())

@@ -186,7 +186,7 @@ def test_an_overlong_reference_costs_only_itself():
 
 PIECES = st.sampled_from(
     [
-        *"Abara N. J van & et al. 2011 (2011) 12 101 L7 p. vol - , . : { } \\ $ {!terms} * \" ² ٣ İ 王 \0".split(" "),
+        *'Abara N. J van & et al. 2011 (2011) 12 101 L7 p. vol - , . : { } \\ $ {!terms} * " ² ٣ İ 王 \0'.split(" "),
         *["10.5555/a,b\\", "arXiv:", "Collaboration", "Dust lanes imaginary galaxy", "JInvA", "${x}", " ", " "],
     ]
 )
