@@ -42,22 +42,10 @@ class Card(NamedTuple):
         names = [authors.of_record(name) for name in entry.authors.split("\n", 4 * AUTHORS_KEPT)[: 4 * AUTHORS_KEPT]]
         people = [name for name in names if not isinstance(name, str) and name.surname]
         title, alternates = plain(entry.title), entry.alternates.split()
-        volumes, (page, letters) = [number(entry.volume).digits], number(entry.page)
-        pages, doctype = [page], entry.doctype
-        if identifiers.is_bibcode(entry.bibcode):
-            volume, first_page = entry.bibcode[9:13].lstrip(".0"), entry.bibcode[14:18].lstrip(".0")
-            volumes.append(volume if volume.isdigit() else "")
-            if entry.bibstem == "yCat" and volume.isdigit():
-                volumes.append(volume[1:].lstrip("0"))  # VizieR's II/246 is volume 2246
-            if not page and first_page.isdigit() and (volume.isdigit() or volume in ("conf", "book", "proc")):
-                pages.append(first_page)
-            doctype = {"PhDT": "phdthesis", "book": doctype if any(pages) else "book"}.get(
-                volume or entry.bibcode[4:8], doctype
-            )
+        doctype = _doctype(entry)
+        volumes, pages, letters = _place(entry, doctype)
         eprints = map(identifiers.arxiv_of_bibcode, [entry.bibcode, *alternates])
         arxiv = entry.arxiv or next(filter(None, eprints), "")
-        if doctype in ("eprint", "phdthesis", "software") or (doctype == "book" and not entry.volume):
-            volumes = pages = []
         return cls(
             entry.bibcode,
             [name.surname for name in people[:AUTHORS_KEPT]],
@@ -69,8 +57,8 @@ class Card(NamedTuple):
             len(title_words(_SUBTITLE.split(title, 1)[0])),
             " ".join(words(plain(entry.pub))),
             stem_key(entry.bibstem),
-            [each for each in dict.fromkeys(volumes) if each],
-            [each for each in pages if each],
+            volumes,
+            pages,
             letters,
             number(entry.last_page).digits,
             entry.doi.lower(),
@@ -104,6 +92,34 @@ class Card(NamedTuple):
         if title:
             keys.append(f"t {' '.join(title[:TITLE_KEY_WORDS])}")
         return _fit(keys)
+
+
+def _doctype(entry: Entry) -> str:
+    """Bibliographies call almost anything an article; a bibcode knows better."""
+    code = entry.bibcode if identifiers.is_bibcode(entry.bibcode) else ""
+    if code[4:8] == "PhDT":
+        return "phdthesis"
+    return "book" if code[9:18] == "book....." else entry.doctype
+
+
+def _place(entry: Entry, doctype: str) -> tuple[list[str], list[str], str]:
+    """The numbers by which the volume and the page may be cited, and the page's letters."""
+    if doctype in ("eprint", "phdthesis", "software") or (doctype == "book" and not entry.volume):
+        return [], [], ""
+    volumes, (page, letters) = [number(entry.volume).digits], number(entry.page)
+    if identifiers.is_bibcode(entry.bibcode):
+        volume, first_page = entry.bibcode[9:13].lstrip(".0"), entry.bibcode[14:18].lstrip(".0")
+        if volume.isdigit():
+            volumes.append(volume)
+        if not page and first_page.isdigit() and (volume.isdigit() or volume in ("conf", "book", "proc")):
+            page = first_page
+        if entry.bibstem == "yCat":
+            # VizieR's II/246 is volume 2246, and its J/ApJS/224/12 is named after a paper.
+            volumes.append(volume[1:].lstrip("0"))
+            if entry.page.count("/") == 3:
+                (volume, _), (page, letters) = map(number, entry.page.split("/")[2:])
+                volumes.append(volume)
+    return [each for each in dict.fromkeys(volumes) if each], [page] if page else [], letters
 
 
 def title_words(title: str) -> list[str]:

@@ -14,7 +14,7 @@ from reference_pipeline.resolving.words import STOP_WORDS, number, plain, spaced
 _LABEL = re.compile(r"\s*(?:\[[^\]]{0,80}\]|\(\d{1,4}\)|\d{1,3}[.)]?(?=\s+\D)|[-_*•]+)?[\s.,;]*")
 _DITTO = re.compile(r"\s*[-_]+\s*[.,:]")
 _CATEGORY = re.compile(r"\bastro-ph\b|\be-prints?\b")
-_TOKEN = re.compile(r"([\W_]*)(\d{1,3}\.\d\d(?![\w:.-]\d|\w)|[^\W_]+)")
+_TOKEN = re.compile(r"(?<![\W_])([\W_]*+)(\d{1,3}\.\d\d(?![\w:.-]\d|\w)|[^\W_]+)")
 _YEAR = re.compile(r"c?(1[6-9]\d\d|20\d\d)[a-z]?")
 _NUMBER = re.compile(r"[a-z]{0,2}\d[\d.]{0,9}(?:[a-z]{1,2}\d{0,4})?")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")

@@ -34,7 +34,7 @@ WEIGHTS: dict[str, dict[str, tuple[float, float]]] = {
         "different": (-2, -4),
     },
     "author count": {"same": (0.5, 1), "different": (-0.5, -2.5)},
-    "year": {"same": (2, 2), "the preprint's": (2, 2), "near": (-0.5, -1.5), "different": (-2.5, -11)},
+    "year": {"same": (2, 2), "the preprint's": (2, 2), "near": (-0.5, -3), "different": (-2.5, -11)},
     "journal": {"same": (2, 2), "similar": (1.5, 2), "unlike": (-1, -6), "another": (-2.5, -8), "elsewhere": (0, -1)},
     "title": {
         "same": (9, 9),
@@ -91,7 +91,7 @@ def choose(candidates: Iterable[Candidate], threshold: float) -> Resolution:
     best = ranked[0]
     odds = [math.exp(each.weight) for each in ranked]
     confidence = round(odds[0] / (1 + sum(odds)), 4)
-    if confidence >= threshold:
+    if confidence >= threshold and confidence > 0.5:
         return Resolution(best.card.bibcode, confidence, best.evidence)
     evidence = {"reason": "too little agrees", "nearest": best.card.bibcode, "confidence": confidence}
     if odds[0] / (1 + odds[0]) >= threshold and len(ranked) > 1:

@@ -57,7 +57,8 @@ def find(citation: Citation, card: Card) -> Found:
         return Found("same start", span)
     if share >= 0.75 and len(seen) > 3 and extra <= len(seen) / 4:
         return Found("one word changed" if extra and any(map(is_content, missing)) else "close", span)
-    if len(seen) > SHORT_TITLE and extra <= (card.doctype == "book" and share >= 0.5):
+    excerpt = not extra and " ".join(tokens[span.start : span.stop]) in card.title
+    if len(seen) > SHORT_TITLE and (excerpt or (card.doctype == "book" and share >= 0.5 and extra <= 1)):
         return Found("shortened", span)
     return Found("part", span) if share >= 0.5 and len(seen) > SHORT_TITLE else Found()
 
