@@ -11,8 +11,8 @@ from bibtexparser.model import Entry as Block
 
 from iaticloud.errors import Refused
 from reference_pipeline.catalogue.entries import Entry, entry
+from reference_pipeline.parsing.latex import as_text
 from reference_pipeline.resolving import identifiers
-from reference_pipeline.resolving.words import plain as as_text
 
 # It would log each broken entry, which we report ourselves.
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)

@@ -64,4 +64,6 @@ def text(value: object) -> str:
     """ADS's own exports wrap single values in lists."""
     if isinstance(value, list):
         value = value[0] if value else None
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return "" if value is None else " ".join(str(value).replace("\0", " ").split())

@@ -17,6 +17,7 @@ from reference_pipeline.catalogue.entries import Entry, entry, text
 Read = Iterator[tuple[str, Entry | Refused]]  # where in the file, and the record or what is wrong with it
 
 BLOCK_BYTES = 4 << 20
+_COMMENTS = ("#", "//", "```")
 _CSL_DOCTYPES = {
     "article-journal": "article",
     "article-magazine": "article",
@@ -31,7 +32,7 @@ _CSL_DOCTYPES = {
 
 
 def records(path: Path) -> Read:
-    lines = enumerate(_lines(path), 1)
+    lines = enumerate(("\n" if line.startswith(_COMMENTS) else line for line in _lines(path)), 1)
     number, first = next(((number, line) for number, line in lines if line.strip()), (0, ""))
     opening = first.strip()
     if opening.startswith("{") and opening != "{" and not opening.endswith(("[", ",")):
@@ -59,6 +60,8 @@ def journal_names(path: Path) -> list[tuple[str, str]]:
         rows = [[text(cell.strip(' "')) for cell in row] for row in table]
     except csv.Error as error:
         raise Refused(f"{path} is not a table: {error}.") from None
+    used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
+    rows = [[row[column] for column in used if column < len(row)] for row in rows]
     stem, name = 0, 1
     for at, row in enumerate(rows[:20]):
         headings = [cell.lower() for cell in row]
@@ -121,7 +124,7 @@ def _from_csl(item: dict[str, Any]) -> Entry:
     if isinstance(issued, dict):
         issued = text(issued.get("date-parts") or issued.get("raw") or issued.get("literal"))
     pub = text(item.get("container-title") or item.get("collection-title") or item.get("publisher"))
-    doctype = _CSL_DOCTYPES.get(text(item.get("type")), "misc")
+    doctype = _CSL_DOCTYPES.get(text(item.get("type")).lower(), "misc")
     return entry(
         item.get("id", item.get("doi")),
         map(_person, _listed(item.get("author") or item.get("editor"))),

@@ -31,7 +31,7 @@ ROW = {
     "title": ["Tides & rings"],
     "year": "2003",
     "pub": EXPECTED.pub,
-    "volume": 4,
+    "volume": 4.0,
     "page": "410",
     "page_range": "410-422",
     "doi": "10.5555/A_B",
@@ -62,7 +62,7 @@ BIBTEX = r"""% Exported
 }
 """
 FORMATS = {
-    "lines": json.dumps(ROW, ensure_ascii=False) + "\n\n",
+    "lines": "# Exported\n" + json.dumps(ROW, ensure_ascii=False) + "\n\n",
     "list": json.dumps([ROW], indent=1),
     "csl": json.dumps([CSL], ensure_ascii=False),
     "one csl item": json.dumps(CSL, indent=1),
@@ -115,7 +115,7 @@ def test_bad_records_are_named_and_the_rest_loaded(solr, tmp_path):
 
 @pytest.mark.parametrize(
     "text",
-    ["JInvA\tZeitschrift X\n", "Our journals\n\nName;Bibstem\nZeitschrift X;JInvA\n", '"JInvA","Zeitschrift X"'],
+    ["JInvA\tZeitschrift X\n", "Our journals\n\nName;Bibstem\nZeitschrift X;JInvA\n", ',"JInvA",,"Zeitschrift X"'],
 )
 def test_a_journal_list_teaches_new_names(solr, example, tmp_path, text):
     loading.load([example])
