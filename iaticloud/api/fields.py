@@ -29,11 +29,13 @@ def named(core: Core, name: str) -> Field:
         return BARE_SEARCH
     name = name[:LONGEST_NAME]
     message = f"The {core.name} core has no field {name}."
+    if longer := _starting_with(core, name):
+        message += f" Did you mean {longer[0]}?"
     if having := [other.name for other in public_cores().values() if name in other.names]:
         message += f" It is in {_listed(having)}."
         if core.parent and core.parent.core in having:
             message += f" To select rows by it, write {core.parent.core}:({name}:...)."
-    elif near := get_close_matches(name.lower(), core.names, 1, 0.7) or _starting_with(core, name):
+    elif not longer and (near := get_close_matches(name.lower(), core.names, 1, 0.7)):
         message += f" Did you mean {near[0]}?"
     raise Refused(message)
 

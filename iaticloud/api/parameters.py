@@ -15,7 +15,7 @@ _REFUSED = re.compile(
     r"(shards?|stream|distrib|mlt|spellcheck|suggest|terms|expand|clustering|tv|analytics|update)(\..*)?"
     r"|qt|collection|_route_|isShard|ids|expr|stmt|rq|commit|softCommit|optimize|expandMacros|zkHost|solrUrl|NOW"
     r"|enableElevation|forceElevation|elevateIds|excludeIds|json(?!\.(facet(\..+)?|nl)$)(\..*)?"
-    r"|(f\..+\.)?(facet\.(matches|heatmap.*|exists|date.*)|stats\.facet|hl\.regex\..*|qf)",
+    r"|(f\..+\.)?(facet\.(matches|heatmap.*|exists|date.*)|stats\.facet|hl\.regex\..*)|f\..+\.qf",
     re.DOTALL,
 )
 _SWITCH = {"true": True, "on": True, "yes": True, "1": True, "false": False, "off": False, "no": False, "0": False}

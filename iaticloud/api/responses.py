@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 METHODS = ("GET", "HEAD", "POST", "OPTIONS")
 CORS = {"Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "*"}
-GZIP_FROM_BYTES = 1000
+GZIP_FROM_BYTES = 200
 GZIP_LEVEL = 2
 # A reply larger than this does not fit in the socket's buffer, so a slow reader would hold its thread.
 DOWNLOAD_FROM_BYTES = 1 << 20
