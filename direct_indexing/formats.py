@@ -111,9 +111,9 @@ _FILLED_FROM = {
     "transaction_type_code": "transaction.transaction-type.code",
     "transaction_disburstment_channel_code": "transaction.disbursement-channel.code",
     **{
-        f"usd_{element.replace('-', '_')}_{part}": f"{element}.value-usd{dotted}"
+        f"usd_{element.replace('-', '_')}_{part}": f"{element}.value{dotted}"
         for element in ("budget", "planned-disbursement", "transaction")
-        for part, dotted in (("currency", ".currency"), ("conversion_rate", ".conversion-rate"), ("value", ""))
+        for part, dotted in (("currency", ".currency"), ("conversion_rate", "-usd.conversion-rate"), ("value", "-usd"))
     },
 }
 
@@ -132,6 +132,8 @@ def _dotted_heading(heading: str, dotted: str) -> str:
     """The stylesheets whose names start with v3 use dotted names, and misspell a few."""
     if re.match(r"recipient_(country|region)_(narrative|vocabulary)", heading):
         return dotted.replace("-", ".", 1)
+    if heading.startswith("usd_"):
+        return dotted.replace(".value.currency", ".value-usd.currency")
     return dotted.replace("indicator-uri", "vocabulary-uri").replace("forecast.value-date", "forecast.date")
 
 

@@ -15,7 +15,7 @@ def csv_with_options(parameters: Parameters, headings: Sequence[str], rows: Iter
     escape = _character(parameters, "csv.escape")
     style = CsvStyle(
         separator=_character(parameters, "csv.separator") or ",",
-        quote=_character(parameters, "csv.encapsulator") or (None if escape else '"'),
+        quote=_character(parameters, "csv.encapsulator") or (None if escape and len(headings) > 1 else '"'),
         escape=escape,
         newline=_newline(parameters),
         header=parameters.is_on("csv.header", True),

@@ -16,15 +16,15 @@ _HIGHLIGHTED = (Kind.TEXT, Kind.NAME, Kind.REFERENCE, Kind.CODE)
 _LONGEST_TAG = 200
 
 
-def _at_most(most: int) -> Check:
-    return lambda name, value: str(min(int(counted(name, value)), most))
+def _between(least: int, most: int) -> Check:
+    return lambda name, value: str(max(least, min(int(counted(name, value)), most)))
 
 
 _OPTIONS: dict[str, Check] = {
-    "hl.snippets": _at_most(1000),
-    "hl.fragsize": _at_most(1_000_000),
-    "hl.maxAnalyzedChars": _at_most(1_000_000),
-    "hl.bs.type": one_of(("SEPARATOR", "SENTENCE", "WORD", "CHARACTER", "LINE", "WHOLE")),
+    "hl.snippets": _between(1, 1000),
+    "hl.fragsize": _between(0, 1_000_000),
+    "hl.maxAnalyzedChars": _between(0, 1_000_000),
+    "hl.bs.type": one_of(("SENTENCE", "WORD", "CHARACTER", "LINE", "WHOLE")),
     **dict.fromkeys(
         ("hl.requireFieldMatch", "hl.usePhraseHighlighter", "hl.highlightMultiTerm", "hl.defaultSummary"), switch
     ),

@@ -11,6 +11,7 @@ _MISTAKES = re.compile(
     r"|Invalid (Date|Number)|IllegalArgument|UnsupportedOperation|unexpected docvalues type",
     re.IGNORECASE,
 )
+_OUTAGES = re.compile(r"IOException|ServerException|from server|live|connect|time.?out|memory|closed", re.IGNORECASE)
 _INNER_DETAIL = re.compile(
     r"Solr answered \d+: |Error from server at \S+ ?|\b(org\.apache|java)\.[\w.$]+:? ?|\bhttps?://\S+/solr\S*"
     r"|\b[\w.-]+:\d+_solr\b|\b\d+\.\d+\.\d+\.\d+:\d+|\b(fromIndex|collection|zkHost|solrUrl)=[^\s,}]+"
@@ -20,6 +21,11 @@ _INNER_DETAIL = re.compile(
 
 def without_inner_detail(text: str) -> str:
     return _INNER_DETAIL.sub("", text)
+
+
+def may_be_a_mistake(error: SolrError) -> bool:
+    """Solr also answers 500 when a query makes it throw, as a pattern with an open bracket does."""
+    return str(error).startswith("Solr answered 500") and not _OUTAGES.search(str(error))
 
 
 def mistake_in(error: SolrError) -> str:

@@ -1,6 +1,5 @@
 """Sends a plan to Solr: in one request when the reply is small, and otherwise page by page, in flat memory."""
 
-import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,14 +9,13 @@ from typing import Any
 
 import orjson
 
-from iaticloud.api import limits
-from iaticloud.api.failures import mistake_in
+from iaticloud.api import fields, limits
+from iaticloud.api.failures import may_be_a_mistake, mistake_in
 from iaticloud.api.plan import Pairs, Plan
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
-from solr import collections
 from solr.client import ReplyTooLarge, SolrSilent
-from solr.errors import SolrError
+from solr.errors import SolrError, SolrRejected
 from solr.fields import Core, Document
 
 FIRST_PAGE_ROWS = 1000
@@ -29,31 +27,34 @@ MOST_PAGE_BYTES = 12_000_000
 MOST_SKIPPED = 200_000
 GRACE_SECONDS = 5
 
-_creating = threading.Lock()
-
 
 def ask(core: Core, parameters: Pairs, seconds: float, most_bytes: int = limits.REPLY_BYTES) -> tuple[Document, int]:
     """Solr's reply, whole or not at all, and its size."""
-    fixed = {"expandMacros": "false", "indent": "false", "timeAllowed": str(max(1, round(seconds * 1000)))}
     solr = get_solr()
+    sent = [("expandMacros", "false"), ("indent", "false"), ("timeAllowed", max(1, round(seconds * 1000))), *parameters]
 
     def send() -> bytes:
-        sent = [*fixed.items(), *parameters]
-        return solr.select_bytes(core.name, sent, seconds=seconds + GRACE_SECONDS, most_bytes=most_bytes)
+        try:
+            return solr.select_bytes(core.name, sent, seconds=seconds + GRACE_SECONDS, most_bytes=most_bytes)
+        except SolrError as error:
+            if "limits exceeded" in str(error).lower():
+                raise limits.TooSlow(seconds) from error
+            raise
 
     try:
         data = send()
-    except (SolrSilent, ReplyTooLarge):
-        raise
     except SolrError as error:
-        if "limits exceeded" in str(error).lower():
-            raise limits.TooSlow(seconds) from error
-        if mistake_in(error):
+        if isinstance(error, SolrSilent | ReplyTooLarge) or mistake_in(error):
             raise
-        # A core that nothing has been written to yet does not exist.
-        with _creating:
-            collections.ensure(solr, [core])
-        data = send()
+        fields.create_if_missing(core)
+        try:
+            data = send()
+        except SolrError as again:
+            if not may_be_a_mistake(again):
+                raise
+            # It failed twice. If the plainest query works, the fault is in this one.
+            solr.count(core.name)
+            raise SolrRejected(f"Solr could not run the query: {again}", 400) from again
     reply = orjson.loads(data)
     if reply["responseHeader"].get("partialResults"):
         raise limits.TooSlow(seconds)

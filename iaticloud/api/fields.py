@@ -1,13 +1,18 @@
 """Finds the field behind a public name, or says why it cannot be used and what can."""
 
+import threading
 from difflib import get_close_matches
 
 from iaticloud import registry
 from iaticloud.errors import Refused
+from iaticloud.search import get_solr
+from solr import collections
 from solr.fields import CATCH_ALL, Core, Field, Kind
 
 BARE_SEARCH = Field(CATCH_ALL, Kind.TEXT, many=True)
 LONGEST_NAME = 120
+
+_creating = threading.Lock()
 
 
 def public_cores() -> dict[str, Core]:
@@ -16,6 +21,12 @@ def public_cores() -> dict[str, Core]:
 
 def parent_of(core: Core) -> Core | None:
     return registry.cores()[core.parent.core] if core.parent else None
+
+
+def create_if_missing(core: Core) -> None:
+    """A core that nothing has been written to yet does not exist, and answers like an empty one once it does."""
+    with _creating:
+        collections.ensure(get_solr(), filter(None, (core, parent_of(core))))
 
 
 def is_in_solr(field: Field) -> bool:

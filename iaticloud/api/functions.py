@@ -16,7 +16,8 @@ ARITHMETIC = frozenset(
     linear literal ln log lt lte map max maxdoc min mod ms mul not numdocs or pi pow product rad recip rint scale sin
     sinh sqrt sub sum tan tanh xor""".split()
 )
-OF_TERMS = frozenset("termfreq tf idf docfreq totaltermfreq ttf".split())
+_OF_ANY_VALUE = frozenset("and def eq exists gt gte if lt lte not or xor".split())
+OF_TERMS = frozenset("termfreq docfreq totaltermfreq ttf".split())
 _OF_NUMBERS = frozenset("sum avg percentile sumsq variance stddev".split())
 AGGREGATES = _OF_NUMBERS | frozenset("min max unique hll countvals missing".split())
 
@@ -27,6 +28,8 @@ _SUBQUERY = re.compile(rf"\s*+(?:\$([\w.]++)|({LOCAL_PARAMETERS}[^,)]*+))", re.D
 _COMMA = re.compile(r"\s*+,")
 _CLOSING = re.compile(r"\s*+\)")
 _DIRECTION = re.compile(r"\s*+(asc|desc)\b", re.IGNORECASE)
+_MIN_OR_MAX = re.compile(r"\s*+(min|max)")
+_END = re.compile(r"\Z")
 _BOOST = re.compile(r"\^\d+(\.\d+)?")
 _CONSTANT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|true|false", re.ASCII)
 _DATE = re.compile(r"NOW\b|\d{4}-")
@@ -86,7 +89,7 @@ class FunctionReader:
         raise Refused(f"Expected {what} at character {self._at + 1} of: {self._text[:200]}")
 
     def _ended(self, result: str) -> str:
-        self._need(re.compile(r"\Z"), "nothing more")
+        self._need(_END, "nothing more")
         return result
 
     def _field(self, name: str) -> Field:
@@ -130,7 +133,9 @@ class FunctionReader:
             field = self._word("a field")
             if not self._take(_COMMA):
                 return self._column(field, any_column)
-            return f"field({self._column(field, True)},{self._need(re.compile(r' *(min|max)'), 'min or max')[1]})"
+            which = self._need(_MIN_OR_MAX, "min or max")[1]
+            column = self._column(field, True)
+            return f"field({column},{which})" if self._field(field).many else column
         if name in OF_TERMS:
             return self._of_term(name)
         if name != "query" and name not in ARITHMETIC:
@@ -140,6 +145,10 @@ class FunctionReader:
             arguments.append(self._value(depth + 1))
         while self._take(_COMMA):
             arguments.append(self._value(depth + 1))
+        for argument in arguments if name not in _OF_ANY_VALUE else ():
+            named = self._translator.core.fields.get(argument.removesuffix("__whole"))
+            if named and named.kind in (Kind.CODE, Kind.REFERENCE, Kind.NAME):
+                raise Refused(f"{name}() needs numbers, and {self._translator.respelled(argument)} is text.")
         return f"{name}({','.join(arguments)})"
 
     def _of_term(self, function: str) -> str:
@@ -149,7 +158,7 @@ class FunctionReader:
         field = fields.usable(self._translator.core, name, self._purpose)
         if field.kind in (Kind.TEXT, Kind.NAME, Kind.REFERENCE) or (field.kind is Kind.CODE and field.indexed):
             return f"{function}({field.name},{term})"
-        if function not in ("termfreq", "tf"):
+        if function != "termfreq":
             raise Refused(f"{function}() cannot be used on {name}.")
         # Without an inverted index, Solr would count every term as absent.
         return f"query({local.write({'type': 'lucene', 'v': self._translator.query(f'{name}:{term}^=1')})},0)"

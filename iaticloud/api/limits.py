@@ -86,7 +86,7 @@ class DownloadSlots:
 
     def take(self, client: str) -> Callable[[], None]:
         """Returns the function that gives the slot back."""
-        threads = getattr(settings, "WEB_THREADS", 32)
+        threads = settings.WEB_THREADS
         with self._lock:
             if self._running.total() >= max(1, threads * 3 // 4) or self._running[client] >= max(1, threads // 2):
                 raise TooBusy("Too many downloads are running. Try again shortly.")

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, replace
 from fnmatch import filter as matching
+from functools import partial
 
 from iaticloud.api import fields, limits, local, syntax, terms
 from iaticloud.api.failures import without_inner_detail
@@ -14,6 +15,7 @@ from iaticloud.api.syntax import BadSyntax, Clause, Embedded, Group, Range, Term
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr.client import quoted
+from solr.errors import SolrRejected
 from solr.fields import Core, Field
 from solr.joins import join
 
@@ -243,7 +245,12 @@ class Translator:
         if self._spent.joins > limits.JOINS:
             raise Refused(f"The request has more than {limits.JOINS} joins. Group the values: field:(a OR b).")
         assert self.core.parent
-        return join(get_solr(), self.core.parent.core, "id", self.core.parent.field, query, self.operator)
+        write = partial(join, get_solr(), self.core.parent.core, "id", self.core.parent.field, query, self.operator)
+        try:
+            return write()
+        except SolrRejected:
+            fields.create_if_missing(self.core)
+            return write()
 
     def _group(self, group: Group, name: str) -> str:
         written = [

@@ -28,8 +28,7 @@ _RELATION = f"{_SCHEMAS}/officeDocument/2006/relationships"
 _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 CONTENT_TYPE = f"{_TYPE}.sheet"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
-_SPECIAL = re.compile(r"[&<>\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
-_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "\r": "&#13;"}
+_UNFIT = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _DAY_ZERO = date(1899, 12, 30).toordinal()
 # Excel counts a 29 February 1900, so it cannot show earlier days truly.
 _FIRST_DAY = date(1900, 3, 1).toordinal()
@@ -100,7 +99,7 @@ class _Workbook:
 
     def _rows(self, rows: list[Sequence[Any]], letters: list[str], first_line: int) -> str:
         parts: list[str] = []
-        add, special = parts.append, _SPECIAL.search
+        add = parts.append
         for line, row in zip(map(str, count(first_line)), rows, strict=False):
             add(f'<row r="{line}">')
             for letter, cell in zip(letters, row, strict=False):
@@ -116,7 +115,7 @@ class _Workbook:
                 if len(cell) > PART_CHARACTERS and len(cell.encode("utf-16-le")) > 2 * CELL_UNITS:
                     cell = self._continued(cell, letter + line)
                 if cell:
-                    text = _escaped(cell) if special(cell) else cell
+                    text = cell if cell.isalnum() else _escaped(cell)
                     add(f'<c r="{letter}{line}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>')
             add("</row>")
         return "".join(parts)
@@ -188,7 +187,10 @@ def _typed(value: Any) -> str:
 
 
 def _escaped(text: str) -> str:
-    return _SPECIAL.sub(lambda match: _ENTITIES.get(match[0]) or f"_x{ord(match[0]):04X}_", text)
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    if text.isprintable() and "_x" not in text:
+        return text
+    return _UNFIT.sub(lambda match: "&#13;" if match[0] == "\r" else f"_x{ord(match[0]):04X}_", text)
 
 
 def _column_letters(column: int) -> str:

@@ -59,7 +59,15 @@ def test_csv_opens_correctly(api, small_pages):
     assert text.startswith("\ufeff") and "\\" not in text
     assert list(csv.reader(io.StringIO(text[1:], newline=""))) == [
         fl.split(","),
-        [A1, "Data science for water", "Boreholes in Turkana", "14030|007|11220", "70.0||30.0", "100.0|100.0|-25.5", ""],
+        [
+            A1,
+            "Data science for water",
+            "Boreholes in Turkana",
+            "14030|007|11220",
+            "70.0||30.0",
+            "100.0|100.0|-25.5",
+            "",
+        ],
         [A2, "Science needs open and trusted data", "Schools for girls", "11220", "", "25000000000000000", ""],
         [A10, "Database of clinics", "'" + FORMULA, "", "", "40.0", ""],
         [B1, AWKWARD_TITLE, "Date palms", "", "", "7.0", ""],
@@ -83,7 +91,11 @@ def test_xlsx_keeps_zeros_numbers_dates_and_text(api, small_pages):
     rows = sheets(body)["Data"]
     assert [row[0] for row in rows] == ["iati_identifier", *VISIBLE]
     assert rows[3] == (A10, FORMULA, 40, datetime.fromisoformat("2023-01-01"), None)
-    assert rows[1][2:] == ("100.0|100.0|-25.5", "2020-03-01T00:00:00Z|2021-03-01T00:00:00Z|2021-06-01T00:00:00Z", "14030|007|11220")
+    assert rows[1][2:] == (
+        "100.0|100.0|-25.5",
+        "2020-03-01T00:00:00Z|2021-03-01T00:00:00Z|2021-06-01T00:00:00Z",
+        "14030|007|11220",
+    )
     sheet = openpyxl.load_workbook(io.BytesIO(body))["Data"]
     assert (sheet["B4"].data_type, sheet["C3"].number_format) == ("s", "0")
 

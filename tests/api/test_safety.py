@@ -230,7 +230,9 @@ def test_the_rate_is_limited_for_each_client(api, set_setting):
 
 def test_downloads_leave_threads_for_other_readers(set_setting):
     set_setting("WEB_THREADS", 4)
-    view = responses.public_endpoint(lambda request, parts: responses.download_response([b"a"] * parts, "a", "text/csv"))
+    view = responses.public_endpoint(
+        lambda request, parts: responses.download_response([b"a"] * parts, "a", "text/csv")
+    )
 
     def get(client, parts=3):
         return view(RequestFactory().get("/", REMOTE_ADDR=f"192.0.2.{client}"), parts)

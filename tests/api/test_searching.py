@@ -115,6 +115,8 @@ def test_a_query_ranks(api, query, expected):
         ("activity", "q=sector_vocabulary:98~1", "wildcard"),
         ("activity", "sort=hierarchy", "asc or desc"),
         ("activity", "sort=sum(transaction_value,1) asc", "is a list"),
+        ("activity", "sort=abs(iati-identifier) asc", "iati-identifier is text"),
+        ("activity", "q=/[/", "could not run the query"),
         ("activity", "rows=-1", "rows cannot be negative"),
         ("activity", "rows=ten", "rows is a whole number"),
         ("activity", "cursorMark=nonsense", "cursorMark"),
