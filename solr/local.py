@@ -107,12 +107,33 @@ class LocalSolr:
                     if time.monotonic() > deadline:
                         process.kill()
                     time.sleep(0.05)
+                if time.monotonic() < deadline and self._draft_archive.exists():
+                    self._draft_archive.replace(self._class_archive)
             if self._child:
                 self._child.wait()
 
     @property
     def _data(self) -> Path:
         return self.folder.resolve() / "data"
+
+    @property
+    def _class_archive(self) -> Path:
+        """Solr's classes as this Java has parsed them, which saves about a sixth of the work of starting."""
+        java = Path(shutil.which("java") or "/").stat()
+        return self.cache / f"classes-{distribution.VERSION}-{java.st_ino}-{java.st_mtime_ns}.jsa"
+
+    @property
+    def _draft_archive(self) -> Path:
+        """Java writes it on the way out. It counts only after an orderly stop."""
+        return self.cache / f"classes-{self.port}.draft"
+
+    def _archive_options(self) -> list[str]:
+        with suppress(OSError):
+            self._draft_archive.unlink()
+        if self._class_archive.exists():
+            return [f"-XX:SharedArchiveFile={self._class_archive}"]
+        # Java 11 does not know the option.
+        return ["-XX:+IgnoreUnrecognizedVMOptions", f"-XX:ArchiveClassesAtExit={self._draft_archive}"]
 
     def _launch(self) -> None:
         if not shutil.which("java"):
@@ -153,6 +174,7 @@ class LocalSolr:
             # On few cores the throughput collector leaves more of them for indexing.
             "-XX:+UseParallelGC",
             "-XX:+ExitOnOutOfMemoryError",
+            *self._archive_options(),
             *self.java_options,
             *(f"-D{name}={value}" for name, value in properties.items()),
             "-jar",
