@@ -5,6 +5,7 @@ import os
 import secrets
 from base64 import b64decode
 
+from axes.handlers.proxy import AxesProxyHandler
 from django.contrib.auth import authenticate
 from django.contrib.auth.models import User
 from django.db import close_old_connections
@@ -21,7 +22,7 @@ HEARTBEAT_MILLISECONDS = 1000
 
 # Hashing a password takes a third of a second, and a browser sends it with every request. An accepted login is
 # remembered with the account's stored hash, so that it ends when the password changes.
-_accepted: dict[bytes, tuple[int, str]] = {}
+_accepted: dict[bytes, str] = {}
 
 
 def run(host: str, port: int) -> None:
@@ -31,6 +32,8 @@ def run(host: str, port: int) -> None:
     # The look-up of an account is short enough to run in Tornado's event loop.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     BaseHandler.get_current_user = _operator
+    # Flower would ask the workers, and fails on its Broker page if they had not started yet.
+    BaseHandler.get_active_queue_names = lambda _: sorted(app.amqp.queues)
     Metrics.get = authenticated(Metrics.get)
     PeriodicCallback(show_it_is_up, HEARTBEAT_MILLISECONDS).start()
     # A login that nobody knows puts Flower in its guarded mode, and keeps it shut should it ever stop asking us.
@@ -47,17 +50,18 @@ def _operator(handler: BaseHandler) -> str:
 
 
 def _account(authorization: str, address: str) -> User | None:
-    digest = hashlib.sha256(authorization.encode()).digest()
-    if digest in _accepted:
-        pk, stored_hash = _accepted[digest]
-        if known := User.objects.filter(pk=pk, password=stored_hash).first():
-            return known
     try:
         name, password = b64decode(authorization.removeprefix("Basic "), validate=True).decode().split(":", 1)
     except ValueError:
         return None
     request = HttpRequest()
     request.META["REMOTE_ADDR"] = address
-    if user := authenticate(request, username=name.replace("\0", ""), password=password):
-        _accepted[digest] = user.pk, user.password
+    # Before the remembered logins, which would otherwise let guessing go on through a lock-out.
+    if "\0" in name or not AxesProxyHandler.is_allowed(request, {"username": name}):
+        return None
+    digest = hashlib.sha256(authorization.encode()).digest()
+    if digest in _accepted and (known := User.objects.filter(username=name, password=_accepted[digest]).first()):
+        return known
+    if user := authenticate(request, username=name, password=password):
+        _accepted[digest] = user.password
     return user

@@ -1,7 +1,7 @@
 """Runs functions as child processes, restarts those that end, and leaves none behind.
 
 Children are forked, so that Django and Celery load once instead of once for each. The supervisor must therefore keep
-to one thread, and hold no open connection when it starts a child.
+to one thread, and hold no database connection when it starts a child.
 """
 
 import multiprocessing

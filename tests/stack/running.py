@@ -68,6 +68,9 @@ class Stack:
         """The first of its own processes whose command line has the text."""
         return next(each for each in self.processes() if text in " ".join(each.cmdline()))
 
+    def writer_of(self, log):
+        return next(each for each in self.processes() if any(file.path.endswith(log) for file in each.open_files()))
+
     def wait_until_healthy(self):
         wait_for(lambda: health(self.url)["ok"], 180, "every part")
 

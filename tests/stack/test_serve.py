@@ -104,11 +104,15 @@ def test_an_operator_goes_from_nothing_to_a_full_index(stack, login, page, feed)
     wait_for(lambda: activities(stack) == published + upload.count(b"<iati-identifier>"), what="the upload")
 
 
-def test_flower_takes_the_admins_login_and_no_other(stack, login):
+def test_flower_takes_the_admins_login_and_no_other(stack, own, login):
     for path in ("/", "/tasks", "/broker", "/api/tasks", "/metrics"):
         assert requests.get(stack.flower + path).status_code == 401
         assert requests.get(stack.flower + path, auth=login).status_code == 200
-    assert requests.get(stack.flower, auth=("admin", "wrong")).status_code == 401
+    for _ in range(5):
+        assert requests.get(stack.flower, auth=("admin", "wrong")).status_code == 401
+    assert requests.get(stack.flower, auth=login).status_code == 401
+    own.run("axes_reset")
+    assert requests.get(stack.flower, auth=login).status_code == 200
 
 
 def test_nothing_listens_beyond_loopback_and_redis_is_private(stack, own):
@@ -128,12 +132,18 @@ def test_a_second_serve_of_the_same_home_is_refused(stack, own):
 
 
 def test_parts_that_die_are_named_and_restarted(stack, login, page):
-    for part, command in (("worker-urgent", "worker-urgent"), ("redis", "redis-server"), ("solr", "start.jar")):
-        stack.named(command).kill()
+    before = activities(stack)
+    victims = {
+        "worker-urgent": stack.writer_of("worker-urgent.log"),
+        "redis": stack.named("redis-server"),
+        "solr": stack.named("start.jar"),
+    }
+    for part, process in victims.items():
+        process.kill()
         wait_for(lambda part=part: part in health(stack.url)["down"], what=f"/health to name {part}")
     assert requests.get(f"{stack.url}/health").status_code == 503
     stack.wait_until_healthy()
-    assert activities(stack) >= 0
+    assert activities(stack) == before
 
     log_in(page, stack.url, login[1])
     enable(page, stack, "Revoke all tasks")

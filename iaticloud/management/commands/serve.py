@@ -25,6 +25,8 @@ class Command(BaseCommand):
             local.serve(options["port"], options["flower_port"], self._say)
         except (Refused, OSError, OperationalError) as error:
             raise CommandError(str(error)) from error
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None
 
     def _say(self, line: str) -> None:
         # A closed terminal must not keep the stack from being tended, or from being stopped.
