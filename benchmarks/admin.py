@@ -62,7 +62,7 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
         "problems, last page": f"direct_indexing/problem/?p={PROBLEMS // 100}",
         "problems of the commonest kind": "direct_indexing/problem/?kind=kind+0",
         "problems of one dataset and kind": "direct_indexing/problem/?dataset=1&kind=kind+0",
-        "problems of one publisher and kind": "direct_indexing/problem/?dataset__publisher=1&kind=kind+0",
+        "problems of one publisher and kind": "direct_indexing/problem/?publisher=1&kind=kind+0",
         "problems, searched": "direct_indexing/problem/?q=dataset",
         "problems of the commonest kind, searched": "direct_indexing/problem/?q=dataset&kind=kind+0",
     }

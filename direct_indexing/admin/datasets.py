@@ -66,12 +66,13 @@ class DatasetAdmin(ReadOnlyAdmin):
     list_filter = ("status", AttentionFilter, "origin", "kind", "version")
     search_fields = ("name", "publisher__name", "publisher__iati_id", "=uid", "source_url")
     search_help_text = "By name, id or URL, or by the publisher's short name or identifier."
+    save_on_top = True
     actions = ("reindex", "remove")
     formfield_overrides = {models.URLField: {"form_class": WebAddressField}}
     fieldsets = (
         (None, {"fields": ("publisher", "status_in_full", "loaded", "file", "counts")}),
-        ("Problems", {"fields": ("problems_by_kind",), "classes": ("unlabelled",)}),
         ("Source", {"fields": ("origin", "uid", "source_url", "download_url", "override_url")}),
+        ("Problems", {"fields": ("problems_by_kind",), "classes": ("unlabelled",)}),
         ("Registry metadata", {"fields": ("described",), "classes": ("collapse", "unlabelled")}),
     )
     readonly_fields = [name for name in flatten_fieldsets(fieldsets) if name != "override_url"]
@@ -148,7 +149,7 @@ class DatasetAdmin(ReadOnlyAdmin):
         return facts({name: getattr(dataset, name) for name in Dataset.COUNTS})
 
     def problems_by_kind(self, dataset: Dataset) -> str:
-        return problems.by_kind(examples=True, dataset=dataset.pk)
+        return problems.by_kind(dataset)
 
     def described(self, dataset: Dataset) -> str:
         return facts(dataset.metadata)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.admin.options import IncorrectLookupParameters
 from django.db.models import Count, Min, Prefetch, QuerySet
 from django.http import HttpRequest
 from django.template.loader import render_to_string
@@ -11,20 +12,22 @@ from django.urls import reverse
 from django.utils.text import Truncator
 
 from direct_indexing.ledger.content import identity_of
-from direct_indexing.models import Dataset, Entry, Problem
+from direct_indexing.models import Dataset, Entry, Problem, Publisher
 from iaticloud.admin.base import ReadOnlyAdmin, link, list_address
 
 EXAMPLES_OF_A_KIND = 10
 
 
-def by_kind(examples: bool, **owner: int) -> str:
-    """The problems of a dataset or a publisher, the commonest kind first."""
-    problems = Problem.objects.filter(**owner)
+def by_kind(owner: Dataset | Publisher) -> str:
+    """The commonest kind first. A dataset's page also shows the first few of each."""
+    examples = isinstance(owner, Dataset)
+    problems = Problem.objects.filter(**{"dataset" if examples else "dataset__publisher": owner})
+    chosen = {"dataset" if examples else "publisher": owner.pk}
     groups = [
         {
             "kind": kind,
             "count": count,
-            "address": list_address(Problem, **owner, kind=kind),
+            "address": list_address(Problem, **chosen, kind=kind),
             "examples": problems.filter(kind=kind).order_by("line", "id")[:EXAMPLES_OF_A_KIND] if examples else (),
         }
         for kind, count in problems.values_list("kind").annotate(count=Count("*")).order_by("-count", "kind")
@@ -45,24 +48,45 @@ class KindFilter(admin.SimpleListFilter):
         return queryset.filter(kind=self.value()) if self.value() else queryset
 
 
+class DatasetFilter(admin.SimpleListFilter):
+    """Set by links from other pages. It offers only the chosen one, since there are thousands."""
+
+    title = parameter_name = "dataset"
+    owners: type[Dataset | Publisher] = Dataset
+    dataset_column = "pk"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        if not (chosen := self.value()):
+            return []
+        if not chosen.isdecimal():
+            raise IncorrectLookupParameters
+        return [(chosen, str(self.owners.objects.filter(pk=chosen).first() or "Removed"))]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Problem]) -> QuerySet[Problem]:
+        # A subquery, because with a join SQLite starts from the kind's index and sorts all that it finds.
+        return queryset.filter(dataset__in=Dataset.objects.filter(**{self.dataset_column: self.value()}))
+
+
+class PublisherFilter(DatasetFilter):
+    title = parameter_name = dataset_column = "publisher"
+    owners = Publisher
+
+
 @admin.register(Problem)
 class ProblemAdmin(ReadOnlyAdmin):
     list_display = ("kind", "in_dataset", "line", "activity", "field", "published", "action")
-    list_filter = (KindFilter,)
+    list_filter = (DatasetFilter, PublisherFilter, KindFilter)
     sortable_by = ()
     search_fields = ("dataset__name",)
     search_help_text = "An activity's whole identifier, or part of a dataset's name."
     fields = ("kind", "dataset", "line", "activity", "field", "text", "action")
-
-    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        return lookup in ("kind", "dataset", "dataset__publisher")
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Problem]:
         datasets = Dataset.objects.select_related("publisher").only("name", "publisher__name")
         return super().get_queryset(request).prefetch_related(Prefetch("dataset", datasets))
 
     def get_ordering(self, request: HttpRequest) -> tuple[str, ...]:
-        of_some_datasets = any(request.GET.get(name) for name in ("dataset", "dataset__publisher", "q"))
+        of_some_datasets = any(request.GET.get(name) for name in ("dataset", "publisher", "q"))
         return ("dataset_id", "kind", "line", "id") if of_some_datasets else ("-id",)
 
     def get_search_results(

@@ -3,6 +3,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.http import HttpRequest
+from django.utils.formats import localize
 from django.utils.html import format_html_join
 
 from direct_indexing.admin import problems
@@ -67,8 +68,8 @@ class PublisherAdmin(ReadOnlyAdmin):
         return link(list_address(Dataset, publisher=publisher.pk), f"{publisher.dataset_count:,}")
 
     @admin.display(ordering="loaded")
-    def last_good_load(self, publisher: Any) -> Any:
-        return publisher.loaded
+    def last_good_load(self, publisher: Any) -> str:
+        return localize(publisher.loaded or "-")
 
     @admin.display(description="Datasets")
     def statuses(self, publisher: Publisher) -> str:
@@ -84,7 +85,7 @@ class PublisherAdmin(ReadOnlyAdmin):
         return facts({name: sums[f"{name}__sum"] or 0 for name in Dataset.COUNTS})
 
     def problems_by_kind(self, publisher: Publisher) -> str:
-        return problems.by_kind(examples=False, dataset__publisher=publisher.pk)
+        return problems.by_kind(publisher)
 
     def described(self, publisher: Publisher) -> str:
         return facts(publisher.metadata)

@@ -5,4 +5,6 @@ from iaticloud.admin import periodic, results, runs
 __all__ = ["periodic", "results", "runs"]
 
 admin.site.site_header = admin.site.site_title = "iaticloud"
+# The lists need the width.
+admin.site.enable_nav_sidebar = False
 admin.site.index_title = "Overview"

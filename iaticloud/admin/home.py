@@ -19,11 +19,14 @@ from iaticloud.stack import heartbeats
 from solr import collections
 
 RECENT_RUNS = 8
+FIRST_APPS = ("django_celery_beat", "django_celery_results", "iaticloud")
 
 
 def overview(request: HttpRequest) -> HttpResponse:
     actions = registry.declared("actions", "ACTIONS") if may_run_tasks(request) else []
-    return admin.site.index(request, {"actions": actions, **_activity(request), **_cores()})
+    order = {app: place for place, app in enumerate([*FIRST_APPS, *settings.PRODUCT_APPS])}
+    apps = sorted(admin.site.get_app_list(request), key=lambda app: order.get(app["app_label"], len(order)))
+    return admin.site.index(request, {"app_list": apps, "actions": actions, **_activity(request), **_cores()})
 
 
 def activity(request: HttpRequest) -> HttpResponse:

@@ -6,9 +6,8 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import OuterRef, QuerySet, Subquery
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.formats import localize
 from django.utils.html import format_html, format_html_join
 from django_celery_beat import admin as stock
@@ -78,6 +77,12 @@ class PeriodicTaskAdmin(stock.PeriodicTaskAdmin):
         latest = TaskResult.objects.filter(periodic_task_name=OuterRef("name")).order_by("-pk").values("pk")[:1]
         return super().get_queryset(request).annotate(latest_result=Subquery(latest))
 
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> HttpResponse:
+        # The model names itself with its interval, and a manual task does not run "every second".
+        return super().render_change_form(
+            request, context | {"subtitle": getattr(options["obj"], "name", "")}, **options
+        )
+
     @admin.display(description="Schedule")
     def when(self, periodic: PeriodicTask) -> str:
         if periodic.crontab:
@@ -89,11 +94,11 @@ class PeriodicTaskAdmin(stock.PeriodicTaskAdmin):
         result = TaskResult.objects.filter(pk=getattr(periodic, "latest_result", None)).first()
         if periodic.last_run_at and (result is None or result.date_created < periodic.last_run_at):
             # The task is still queued, or it keeps no result.
-            return f"Sent {localize(timezone.localtime(periodic.last_run_at))}"
+            return f"Sent {localize(periodic.last_run_at)}"
         if result is None:
             return "None on record"
         address = reverse("admin:django_celery_results_taskresult_change", args=[result.pk])
-        return format_html("{} {}", badge(result.status), link(address, localize(timezone.localtime(result.date_done))))
+        return format_html("{} {}", badge(result.status), link(address, localize(result.date_done)))
 
     @admin.display(description="Accepts")
     def accepts(self, periodic: PeriodicTask) -> str:

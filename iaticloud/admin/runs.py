@@ -24,14 +24,14 @@ def progress(run: Run) -> dict[str, Any]:
 
 @admin.register(Run)
 class RunAdmin(ReadOnlyAdmin):
-    list_display = ("__str__", "outcome", "started", "time_taken", "finished", "reason")
+    list_display = ("__str__", "outcome", "started", "time_taken", "reason")
     list_filter = ("state", "kind", "started")
     search_fields = ("kind", "error")
     fields = ("kind", "outcome", "started", "finished", "time_taken", "given", "error", "result", "host", "process")
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
         release_dead()
-        return super().changelist_view(request, {"title": "Runs"})
+        return super().changelist_view(request, extra_context)
 
     @admin.display(description="State", ordering="state")
     def outcome(self, run: Run) -> str:

@@ -17,6 +17,7 @@ ROOT_URLCONF = "iaticloud.urls"
 SILENCED_SYSTEM_CHECKS = ["urls.W002"]
 TIME_ZONE = "UTC"
 USE_I18N = False
+FORMAT_MODULE_PATH = "iaticloud.formats"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Behind a proxy that ends TLS and sets X-Forwarded-Proto.

@@ -69,7 +69,9 @@ def test_search_and_filters(operator, ledger):
     assert listed(operator.get(DATASETS, {"publisher": good.publisher_id})) == [bad, good]
     assert len(listed(operator.get(PROBLEMS, {"kind": "bad number"}))) == 1
     assert len(listed(operator.get(PROBLEMS, {"q": "aid/wells"}))) == 13
-    assert len(listed(operator.get(PROBLEMS, {"dataset__publisher": good.publisher_id}))) == 13
+    assert len(listed(operator.get(PROBLEMS, {"publisher": good.publisher_id}))) == 13
+    assert listed(operator.get(PROBLEMS, {"dataset": bad.pk})) == []
+    assert operator.get(PROBLEMS, {"dataset": "x"}).status_code == 302
     assert listed(operator.get(PROBLEMS, {"q": "roads"})) == []
     (publisher,) = listed(operator.get("/admin/direct_indexing/publisher/", {"with": "refused"}))
     assert (publisher.dataset_count, publisher.not_loaded, publisher.activities) == (2, 1, 1234)
