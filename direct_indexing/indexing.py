@@ -163,9 +163,12 @@ def stored_offer(dataset: Dataset) -> Offer:
 
 
 @contextmanager
-def command_job(kind: str) -> Iterator[Job]:
-    """A job on this machine's processors, with a progress bar. It waits its turn if another is running."""
-    with process_pool() as pool, progress_bar() as show, tracked(kind, LOCK, show=show, wait=True) as tracker:
+def command_job(kind: str, task: str = "", **arguments: Any) -> Iterator[Job]:
+    """A job on this machine's processors, with a progress bar. It waits its turn if another is running.
+
+    If the command is killed while the workers are up, they do the job again with `task` and its `arguments`.
+    """
+    with process_pool() as pool, progress_bar() as show, tracked(kind, LOCK, arguments, show, True, task) as tracker:
         yield Job(tracker, pool)
 
 

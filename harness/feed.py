@@ -31,7 +31,7 @@ class Feed:
 
     @property
     def settings(self) -> dict[str, str]:
-        """Every remote address that a sync uses. The rates and codelists answer 404."""
+        """Every remote address that a sync uses. The codelists answer 404, and the IMF is switched off."""
         url = self.service.url
         return {
             "IATI_FEED_URL": url,
@@ -39,8 +39,8 @@ class Feed:
             "METADATA_PUBLISHER_URL": f"{url}/publisher_list.json",
             "DATASET_URL": f"{url}/data.zip",
             "IATI_CODELIST_URL": f"{url}/codelists/",
-            "IMF_SDMX_URL": f"{url}/imf/sdmx",
-            "IMF_TSV_URL": f"{url}/imf/tsv",
+            "IMF_SDMX_URL": "",
+            "IMF_TSV_URL": "",
         }
 
     def fetched(self) -> list[str]:

@@ -22,6 +22,8 @@ REDIS_PORT = free_port()
 # An operator's own settings must never aim the tests at real data.
 for name in ("DATABASE_URL", "STORAGE_BACKEND", "STORAGE_OPTIONS", "SOLR_SHARDS", "SOLR_REPLICAS"):
     os.environ.pop(name, None)
+for name in [name for name in os.environ if name.startswith(("IATI_", "HDX_", "CT_", "REFERENCE", "ADS_", "FRESH"))]:
+    del os.environ[name]
 os.environ.update(
     DJANGO_SETTINGS_MODULE="iaticloud.settings",
     # Playwright keeps an event loop running in the main thread.
@@ -32,6 +34,8 @@ os.environ.update(
     SOLR_URL=os.environ.get("TEST_SOLR_URL", ""),
     SOLR_PREFIX=f"t{secrets.token_hex(3)}_",
     WORKERS="2",
+    IMF_SDMX_URL="",
+    IMF_TSV_URL="",
 )
 django.setup()
 

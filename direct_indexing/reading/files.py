@@ -21,6 +21,8 @@ SAFE_PARSING = {"resolve_entities": False, "no_network": True, "remove_comments"
 
 # XML allows nothing before the declaration, yet publishers' templates leave blank lines there.
 _LEADING_SPACE = re.compile(rb"(\xff\xfe)((?:\s\0)*)|(\xfe\xff)((?:\0\s)*)|(\xef\xbb\xbf|)(\s*)")
+# .NET writes this label into strings that are then saved as UTF-8. In real UTF-16 these bytes would not match.
+_FALSE_UTF_16_LABEL = re.compile(rb"""\A(<\?xml[^>]*encoding=["'])utf-16""", re.IGNORECASE)
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a ZIP archive or a spreadsheet",
     b"\xd0\xcf\x11\xe0": "an Office document",
@@ -63,7 +65,7 @@ class IatiFile:
         assert match  # the last alternative matches anything
         mark, space = (group for group in match.groups() if group is not None)
         self.skipped_lines = space.count(b"\n")
-        self._opening = mark + opening[match.end() :]
+        self._opening = mark + _FALSE_UTF_16_LABEL.sub(rb"\1UTF-8", opening[match.end() :])
         self._stream = stream
         container = self._first_iati_element()
         self.kind = (FILE_KINDS | RECORD_KINDS)[local_name(container)]

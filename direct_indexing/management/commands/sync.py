@@ -15,8 +15,10 @@ class Command(ProductCommand):
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with command_job("rebuild" if options["rebuild"] else "update") as job:
-            summary = syncing.sync(job, update=not options["rebuild"], drop=not options["keep_withdrawn"])
+        arguments = {"update": not options["rebuild"], "drop": not options["keep_withdrawn"]}
+        kind = "rebuild" if options["rebuild"] else "update"
+        with command_job(kind, "direct_indexing.tasks.start", **arguments) as job:
+            summary = syncing.sync(job, **arguments)
         summary = summary | {"refused": job.refused}
         if options["json"]:
             self.print_json(summary)
