@@ -41,13 +41,8 @@ def _answer(question: Question) -> Document:
         raise Refused("Only DAC sectors have a sector_group.")
     # Solr knows the DAC sectors alone, so those of another vocabulary are picked out after the split.
     wanted_sectors = question.filters.get("sector", ()) if other_vocabulary else ()
-    filters = list(question.solr_filters(without=["sector"] if other_vocabulary else []))
-    if question.q:
-        search = translate_query(registry.cores()["activity"], question.q)
-        filters.append(join(get_solr(), "activity", "id", "activity_id", search))
-    hidden = {name: getattr(question, option) for name, option in (("duplicate", "duplicates"), ("secondary",) * 2)}
-    counted = " ".join(("*:*", *(f"-{name}:true" for name, included in hidden.items() if not included)))
-    overview = grouping.facets(filters, _overview(question, counted))
+    filters, counted = selection(question), counted_rows(question)
+    overview = grouping.facets(filters, overview_facets(question))
     inside = overview.get("counted", {})
     total = inside.get("value", 0.0)
 
@@ -62,12 +57,31 @@ def _answer(question: Question) -> Document:
         total = fsum(groups.values())
     elif question.group_by:
         groups = grouping.grouped(question, converted)
+    return summary(question, overview, total) | {"rows": _rows(question, groups)}
 
+
+def selection(question: Question) -> list[str]:
+    """Filters on the flow core. They still let duplicates and secondary reporters through."""
+    filters = list(question.solr_filters(without=["sector"] if question.sector_vocabulary != DAC else []))
+    if question.q:
+        search = translate_query(registry.cores()["activity"], question.q)
+        filters.append(join(get_solr(), "activity", "id", "activity_id", search))
+    return filters
+
+
+def counted_rows(question: Question) -> str:
+    included = {"duplicate": question.duplicates, "secondary": question.secondary}
+    return " ".join(("*:*", *(f"-{name}:true" for name in included if not included[name])))
+
+
+def summary(question: Question, overview: Document, total: float) -> Document:
+    """The reply without its rows. `overview` is Solr's answer to `overview_facets`."""
+    inside = overview.get("counted", {})
     unconverted = list(_unconverted(inside.get("unconverted", {})))
     basis = "net" if question.net else "gross"
     return {
         "currency": question.currency,
-        "total": _tidy(total),
+        "total": tidy(total),
         "basis": basis,
         "basis_note": BASIS[basis],
         "unconverted": sum(each["values"] for each in unconverted),
@@ -82,11 +96,10 @@ def _answer(question: Question) -> Document:
         "filters": {name: list(values) for name, values in question.filters.items()}
         | ({"q": [question.q]} if question.q else {}),
         "group_by": list(question.group_by),
-        "rows": _rows(question, groups),
     }
 
 
-def _overview(question: Question, counted: str) -> Document:
+def overview_facets(question: Question, **of_counted: Document) -> Document:
     def where(query: str, **inner: Any) -> Document:
         return {"type": "query", "q": query, "facet": inner or {"value": grouping.sum_of(question)}}
 
@@ -94,7 +107,8 @@ def _overview(question: Question, counted: str) -> Document:
     by_currency = {"type": "terms", "field": "currency", "limit": -1, "missing": True}
     return {
         "counted": where(
-            counted,
+            counted_rows(question),
+            **of_counted,
             value=grouping.sum_of(question),
             estimated=where("estimated:true"),
             repaired=where("repaired:true"),
@@ -110,10 +124,10 @@ def _overview(question: Question, counted: str) -> Document:
 
 
 def _value(facets: Document, name: str) -> float:
-    return _tidy(facets.get(name, {}).get("value", 0.0))
+    return tidy(facets.get(name, {}).get("value", 0.0))
 
 
-def _tidy(value: float) -> float:
+def tidy(value: float) -> float:
     """Without the noise in a sum's last digits."""
     return float(f"{value:.14g}")
 
@@ -126,7 +140,7 @@ def _unconverted(facet: Document) -> Iterator[Document]:
                 yield {
                     "currency": currency,
                     "values": len(bucket["sources"]["buckets"]),
-                    "amount": _tidy(bucket["amount"]),
+                    "amount": tidy(bucket["amount"]),
                 }
 
 
@@ -151,6 +165,6 @@ def _rows(question: Question, groups: grouping.Groups) -> list[Document]:
         if name in names:
             # An organisation without a reference is listed under its name already.
             columns.append([names[name].get(code, code if name.endswith("_org") else "") for code in codes])
-    columns.append([_tidy(groups[key]) for key in keys])
+    columns.append([tidy(groups[key]) for key in keys])
     listed = headings(question)
     return [dict(zip(listed, row, strict=True)) for row in zip(*columns, strict=True)]

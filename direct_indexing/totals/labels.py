@@ -1,6 +1,7 @@
 """Names for the codes in totals: from the codelists, or else as most activities give them."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from functools import lru_cache
 
 import orjson
@@ -27,12 +28,16 @@ NAMED = frozenset((*_CODELISTS, *_AS_PUBLISHED))
 
 def names_of(dimension: str) -> Mapping[str, str]:
     """By code. Only a run changes them, so they are kept until the next has finished."""
-    last_run = Run.objects.filter(area=LOCK).exclude(finished=None).values_list("finished", flat=True).first()
-    return _names_of(dimension, last_run)
+    return _names_of(dimension, last_run())
+
+
+def last_run() -> datetime | None:
+    """When the latest run on the IATI data ended."""
+    return Run.objects.filter(area=LOCK).exclude(finished=None).values_list("finished", flat=True).first()
 
 
 @lru_cache(maxsize=2 * len(NAMED))
-def _names_of(dimension: str, last_run: object) -> dict[str, str]:
+def _names_of(dimension: str, as_of: datetime | None) -> dict[str, str]:
     names = _as_published(dimension) if dimension in _AS_PUBLISHED else {}
     lists = codelists.current()
     for codelist in _CODELISTS.get(dimension, ()):

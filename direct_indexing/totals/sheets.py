@@ -36,8 +36,8 @@ METHOD = (
 )
 
 
-def caveats(reply: Document) -> Iterator[tuple[str, str]]:
-    """Only those that apply."""
+def caveats(reply: Document, unconverted: str = "") -> Iterator[tuple[str, str]]:
+    """Only those that apply. `unconverted` replaces the list of amounts that have no rate."""
     left_out = reply["left_out"]
     for label, amount in (
         ("Converted with another month's rate", reply["estimated"]),
@@ -49,7 +49,7 @@ def caveats(reply: Document) -> Iterator[tuple[str, str]]:
             yield label, f"{amount:,.2f} {reply['currency']}"
     if left_out["unconverted"]:
         amounts = "; ".join(f"{each['amount']:,.2f} {each['currency']}" for each in left_out["unconverted"])
-        yield "Left out: not converted", f"{_values(reply['unconverted'])} ({amounts})"
+        yield "Left out: not converted", f"{_values(reply['unconverted'])} ({unconverted or amounts})"
     if left_out["without_amount"]:
         yield "Left out: no readable amount", _values(left_out["without_amount"])
 
@@ -84,5 +84,9 @@ def table_of(question: Question, reply: Document) -> tuple[list[str], Iterator[l
 def file_chunks(kind: str, question: Question, reply: Document) -> Iterator[bytes]:
     if kind == "csv":
         return csv_chunks(*table_of(question, reply))
+    return xlsx_chunks(*table_of(question, reply), notes=sheet_notes(question, reply))
+
+
+def sheet_notes(question: Question, reply: Document) -> list[tuple[str, str]]:
     made = ("Made", f"{timezone.now():%Y-%m-%d %H:%M} UTC, from data published to IATI")
-    return xlsx_chunks(*table_of(question, reply), notes=[*notes(question, reply), *METHOD, made])
+    return [*notes(question, reply), *METHOD, made]

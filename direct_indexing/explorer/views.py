@@ -1,0 +1,91 @@
+import logging
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.db import OperationalError
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+
+from direct_indexing.cores import CORES
+from direct_indexing.explorer import activity, listing, overview
+from direct_indexing.explorer.paging import Pager
+from direct_indexing.explorer.state import State
+from direct_indexing.totals import sheets
+from direct_indexing.totals.answering import answer
+from iaticloud.api.responses import View, download_response, public_endpoint
+from iaticloud.api.tables import csv_chunks, xlsx_chunks
+from iaticloud.errors import Refused
+from iaticloud.search import get_solr
+from solr import collections
+from solr.errors import SolrError, SolrUnavailable
+
+logger = logging.getLogger(__name__)
+
+POLICY = (
+    "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def page(view: Callable[..., HttpResponseBase]) -> View:
+    """The API's limits and compression, with failures as pages."""
+
+    @public_endpoint
+    @wraps(view)
+    def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
+        try:
+            response = view(request, **arguments)
+        except Http404 as error:
+            response = _message(request, 404, "Activity not found", str(error))
+        except Refused as error:
+            response = _message(request, 400, "This address has a mistake", str(error))
+        except (SolrError, OperationalError) as error:
+            logger.warning("The explorer could not answer: %s", error)
+            response = _message(request, 503, "Search is unavailable", "Please try again in a few minutes.")
+            response["Retry-After"] = "30"
+        response["Content-Security-Policy"] = POLICY
+        return response
+
+    return guarded
+
+
+def _message(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
+    return render(request, "explorer/message.html", {"title": title, "text": text, "status": status}, status=status)
+
+
+@page
+def front(request: HttpRequest) -> HttpResponse:
+    if _is_empty():
+        return render(request, "explorer/empty.html")
+    state = State.read(request.GET.dict())
+    return render(request, "explorer/front.html", overview.results(state, Pager(request.GET)) | overview.form(state))
+
+
+def _is_empty() -> bool:
+    try:
+        return not get_solr().count("activity")
+    except SolrUnavailable:
+        # The cores have not been made yet, or else Solr is down and says so again.
+        if collections.missing(get_solr(), CORES):
+            return True
+        raise
+
+
+@page
+def one_activity(request: HttpRequest, identifier: str = "") -> HttpResponse:
+    state = State.read({"currency": request.GET.get("currency", "")})
+    named = (identifier or request.GET.get("id", "")).strip()
+    details = activity.details(named, request.GET.get("copy", ""), state, Pager(request.GET))
+    return render(request, "explorer/activity.html", details)
+
+
+@page
+def download_activities(request: HttpRequest) -> HttpResponseBase:
+    if (kind := request.GET.get("format", "csv")) not in sheets.CONTENT_TYPES:
+        raise Refused(f"Activities come as csv or xlsx, not {kind}.")
+    state = State.read(request.GET.dict())
+    # Asked first, so that a failure is a page and not half a file.
+    notes = sheets.sheet_notes(state.question, answer(state.question))
+    rows = listing.Listing(state).rows(request.build_absolute_uri("/").rstrip("/"))
+    chunks = csv_chunks(listing.HEADINGS, rows) if kind == "csv" else xlsx_chunks(listing.HEADINGS, rows, notes)
+    return download_response(chunks, f"activities.{kind}", sheets.CONTENT_TYPES[kind])

@@ -1,0 +1,82 @@
+"""How the explorer writes numbers, dates and links."""
+
+import re
+from datetime import date
+from typing import Any
+from urllib.parse import urlencode
+
+from django import template
+from django.conf import settings
+from django.template import Context
+
+from direct_indexing.explorer import addresses
+
+register = template.Library()
+
+MINUS = "−"
+NOTHING = "–"
+_UNITS = ((1e12, "tn", " trillion"), (1e9, "bn", " billion"), (1e6, "m", " million"), (1e3, "k", ""))
+_SYMBOLS = {"USD": "US$", "GBP": "£", "EUR": "€"}
+
+
+def _signed(value: float, text: str) -> str:
+    return MINUS + text if value < 0 and re.search("[1-9]", text) else text
+
+
+def _rounded(value: float) -> tuple[str, str, str]:
+    """Three figures, with the unit's short and long names. Rounded first, so that 999,600 is 1.00m and not 1000k."""
+    size = float(f"{abs(value):.3g}")
+    for unit, short_name, long_name in _UNITS:
+        if size >= unit:
+            return f"{size / unit:,.{(size < 100 * unit) + (size < 10 * unit)}f}", short_name, long_name
+    return f"{size:.0f}", "", ""
+
+
+@register.filter
+def short(value: float) -> str:
+    digits, unit, _ = _rounded(value)
+    return _signed(value, digits + unit)
+
+
+@register.filter
+def headline(value: float, currency: str) -> str:
+    digits, _, unit = _rounded(value)
+    return _signed(value, _SYMBOLS.get(currency, f"{currency} ") + (digits + unit if unit else f"{abs(value):,.0f}"))
+
+
+@register.filter
+def whole(value: float | None) -> str:
+    return NOTHING if value is None else _signed(value, f"{abs(value):,.0f}")
+
+
+@register.filter
+def exact(value: float | None) -> str:
+    return NOTHING if value is None else _signed(value, f"{abs(value):,.2f}")
+
+
+@register.filter
+def measured(text: str) -> str:
+    """An indicator's value, which may be any text. What may be a year stays as it is."""
+    return re.sub(
+        r"^(?!(?:19|20)\d\d$)[1-9]\d{3,17}(?=(\.\d+)?$)", lambda digits: f"{int(digits[0]):,}", text, flags=re.ASCII
+    )
+
+
+@register.filter
+def day(value: date | None) -> str:
+    return f"{value.day} {value:%b} {value.year}" if value else NOTHING
+
+
+@register.simple_tag(takes_context=True)
+def activity_link(context: Context, identifier: str) -> str:
+    """Keeps the reader's currency."""
+    url, currency = addresses.activity_url(identifier), context["state"].currency
+    return url if currency == settings.IATI_CURRENCIES[0] else with_parameters(url, currency=currency)
+
+
+@register.simple_tag
+def with_parameters(url: str, **parameters: Any) -> str:
+    return f"{url}{'&' if '?' in url else '?'}{urlencode(parameters, safe=',:')}"
+
+
+register.filter("web_address", addresses.web_address)

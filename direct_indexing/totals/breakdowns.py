@@ -1,0 +1,73 @@
+"""One total broken down in several ways at once, for a page of charts."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.totals import answering, grouping
+from direct_indexing.totals.question import Question
+from solr.fields import Document
+
+Breakdown = dict[Any, float]  # by code
+
+
+def broken_down(question: Question, dimensions: Sequence[str]) -> tuple[Document, dict[str, Breakdown]]:
+    """The reply without rows, and the total by each dimension. One request makes both, so they cannot disagree."""
+    reply, found = _with_summary(question, answering.selection(question), _by_each(question, dimensions))
+    return reply, {name: _values(found.get(name, {})) for name in dimensions}
+
+
+def of_one_activity(
+    question: Question, key: str, dimensions: Sequence[str]
+) -> tuple[Document, dict[str, dict[str, Breakdown]]]:
+    """Like `broken_down`, with the breakdowns apart for each type."""
+    by_type = _terms(question, "type", limit=-1, missing=True) | {"facet": _by_each(question, dimensions)}
+    reply, found = _with_summary(question, [f"{{!cache=false}}activity_id:{key}"], {"type": by_type})
+    return reply, {
+        code: {name: _values(bucket[name]) for name in dimensions} for code, bucket in _buckets(found.get("type", {}))
+    }
+
+
+def _by_each(question: Question, dimensions: Sequence[str]) -> Document:
+    return {name: _terms(question, name, limit=-1, missing=True) for name in dimensions}
+
+
+def _with_summary(question: Question, filters: list[str], facets: Document) -> tuple[Document, Document]:
+    converted = {"type": "query", "q": _has_value(question), "facet": facets}
+    overview = grouping.facets(filters, answering.overview_facets(question, converted=converted))
+    inside = overview.get("counted", {})
+    return answering.summary(question, overview, inside.get("value", 0.0)), inside.get("converted", {})
+
+
+def valued_rows(question: Question) -> list[str]:
+    """Filters for exactly the flow rows that make up the total."""
+    return [*answering.selection(question), answering.counted_rows(question), _has_value(question)]
+
+
+def largest_activities(question: Question, start: int, size: int) -> Breakdown:
+    """By activity id, the largest part of the total first."""
+    terms = _terms(question, "activity_id", offset=start, limit=size, sort="value desc", refine=True)
+    return _values(grouping.facets(valued_rows(question), {"by": terms}).get("by", {}))
+
+
+def of_activities(question: Question, keys: Iterable[str]) -> Breakdown:
+    """Each activity's part of the total, if it has one."""
+    filters = [*valued_rows(question), "{!terms f=activity_id cache=false}" + ",".join(keys)]
+    return _values(grouping.facets(filters, {"by": _terms(question, "activity_id", limit=-1)}).get("by", {}))
+
+
+def _has_value(question: Question) -> str:
+    return f"{question.value_field}:[* TO *]"
+
+
+def _terms(question: Question, field: str, **options: Any) -> Document:
+    return {"type": "terms", "field": field, "facet": {"value": grouping.sum_of(question)}, **options}
+
+
+def _buckets(facet: Document) -> list[tuple[Any, Document]]:
+    buckets = [*facet.get("buckets", ()), facet.get("missing", {})]
+    return [(bucket.get("val", UNSPECIFIED), bucket) for bucket in buckets if bucket.get("count")]
+
+
+def _values(facet: Document) -> Breakdown:
+    return {code: answering.tidy(bucket["value"]) for code, bucket in _buckets(facet)}
