@@ -29,6 +29,10 @@ def _facts(values: dict[str, Any]) -> str:
     return format_html('<table class="facts">{}</table>', cells) if values else "-"
 
 
+def _with_note(main: object, note: object) -> str:
+    return format_html('{}<div class="note">{}</div>', main, note)
+
+
 class _PipelineAdmin(ReadOnlyAdmin):
     actions = ["reprocess", "export"]
     ordering = ["-id"]
@@ -79,7 +83,7 @@ class ReadFilter(admin.SimpleListFilter):
 @admin.register(Source)
 class SourceAdmin(_PipelineAdmin):
     relation = "source"
-    list_display = ["bibcode", "file", "parser", "listed", "resolved", "problem"]
+    list_display = ["bibcode", "file", "parser", "listed", "resolved"]
     list_filter = [ReadFilter, "parser"]
     search_fields = ["bibcode", "filename"]
     fields = [
@@ -101,7 +105,8 @@ class SourceAdmin(_PipelineAdmin):
 
     @admin.display(ordering="filename")
     def file(self, source: Source) -> str:
-        return format_html('<span title="{}">{}</span>', source.filename, "/".join(source.filename.split("/")[-3:]))
+        name = format_html('<span title="{}">{}</span>', source.filename, source.filename.rpartition("/")[2])
+        return _with_note(name, source.problem)
 
     @admin.display(description="references", ordering="total")
     def listed(self, source: Source) -> str:
@@ -119,7 +124,7 @@ class SourceAdmin(_PipelineAdmin):
 @admin.register(History)
 class HistoryAdmin(_PipelineAdmin):
     relation = "history"
-    list_display = ["__str__", "paper", "when", "kind", "listed", "answered", "resolved", "problem"]
+    list_display = ["when", "paper", "kind", "listed", "linked"]
     list_filter = ["status", "date", "source__parser"]
     search_fields = ["source__bibcode", "source__filename"]
     fields = ["source", "date", "status", "source_modified", "listed", "answered", "resolved", "problem"]
@@ -144,7 +149,12 @@ class HistoryAdmin(_PipelineAdmin):
 
     @admin.display(description="status", ordering="status")
     def kind(self, run: History) -> str:
-        return badge(run.status)
+        return _with_note(badge(run.status), run.problem)
+
+    @admin.display(description="resolved", ordering="resolved")
+    def linked(self, run: History) -> str:
+        unanswered = run.total - run.answered
+        return _with_note(run.resolved, f"{unanswered} not answered" if unanswered else "")
 
     @admin.display(description="references", ordering="total")
     def listed(self, run: History) -> str:
@@ -184,7 +194,7 @@ class ScoreFilter(admin.SimpleListFilter):
 
 @admin.register(Resolved)
 class ResolvedAdmin(_PipelineAdmin):
-    list_display = ["reference", "paper", "item", "outcome", "cited", "confidence", "classic"]
+    list_display = ["reference", "paper", "result", "cited", "confidence"]
     list_filter = ["state", ScoreFilter, "compare__state", ResultsFilter]
     search_fields = ["text", "bibcode", "source__bibcode"]
     fieldsets = [
@@ -205,7 +215,11 @@ class ResolvedAdmin(_PipelineAdmin):
 
     @admin.display(description="citing paper", ordering="source__bibcode")
     def paper(self, row: Resolved) -> str:
-        return _references_link(row.source.bibcode, source=row.source_id)
+        return _with_note(_references_link(row.source.bibcode, source=row.source_id), f"item {row.item}")
+
+    @admin.display(description="state", ordering="state")
+    def result(self, row: Resolved) -> str:
+        return _with_note(badge(row.state), row.compare.state if hasattr(row, "compare") else "")
 
     @admin.display(description="state", ordering="state")
     def outcome(self, row: Resolved) -> str:
@@ -220,9 +234,6 @@ class ResolvedAdmin(_PipelineAdmin):
     def confidence(self, row: Resolved) -> str:
         return "-" if row.score is None else f"{row.score:g}"
 
-    def classic(self, row: Resolved) -> str:
-        return row.compare.state
-
     @admin.display(description="classic")
     def classic_result(self, row: Resolved) -> str:
         return f"{row.compare.get_state_display()} ({row.compare.bibcode or 'no bibcode'})"
@@ -235,7 +246,7 @@ class ResolvedAdmin(_PipelineAdmin):
         return _facts(row.fields)
 
     def as_written(self, row: Resolved) -> str:
-        return format_html('<pre class="json">{}</pre>', row.raw or row.text)
+        return format_html('<pre class="written">{}</pre>', row.raw or row.text)
 
     def every_result(self, row: Resolved) -> str:
         rows = Resolved.objects.filter(source=row.source_id, item=row.item).select_related("history").order_by("-id")

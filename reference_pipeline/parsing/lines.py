@@ -131,14 +131,18 @@ def _unnumbered(text: str) -> list[str]:
     indents = [_indent(line) for line in every_line]
     # Only the first line of each reference stands out, or only the first is set in.
     is_indented = any(abs(indent - indents[0]) > 1 for indent in indents)
-    layout = _Layout(max(map(len, every_line)), indents[0] if is_indented else None)
+    width = max(map(len, every_line))
+    is_wrapped = width <= WIDEST_WRAPPED and not all(map(marks.is_dated, every_line[1:]))
+    layout = _Layout(width, is_wrapped, indents[0] if is_indented else None)
     entries: list[_Entry] = []
     for lines in paragraphs:
         for number, line in enumerate(lines):
             if not entries or entries[-1].ends_before(line, layout, after_gap=number == 0):
                 entries.append(_Entry())
             entries[-1].add(line.rstrip())
-    return ["\n".join(entry.lines) for entry in entries]
+    texts = ["\n".join(entry.lines) for entry in entries]
+    has_title = len(texts) > 1 and not entries[0].dated and not re.search(r"[\d,]", texts[0])
+    return texts[has_title:]
 
 
 def _indent(line: str) -> int:
@@ -147,11 +151,12 @@ def _indent(line: str) -> int:
 
 class _Layout(NamedTuple):
     width: int
+    is_wrapped: bool
     first_indent: int | None  # of each reference, in a list whose other lines are indented differently
 
     def is_full(self, line: str, following: str) -> bool:
         """Whether the following line's first word would not have fitted on this one."""
-        return self.width <= WIDEST_WRAPPED and len(line) + len(following.partition(" ")[0]) > 0.9 * self.width
+        return self.is_wrapped and len(line) + len(following.partition(" ")[0]) > 0.9 * self.width
 
 
 class _Entry:
@@ -185,8 +190,9 @@ class _Entry:
         if after_gap:
             return named or not is_open
         if not self.dated:
-            # Page numbers end a reference that has no year; a list of names or a title goes on.
-            return named and not is_open and (any(map(str.isdigit, ending)) or layout.width > WIDEST_WRAPPED)
+            # Page numbers end a reference that has no year, and so does a short line; a list of names goes on.
+            is_short = len(last) < layout.width / 2 or layout.width > WIDEST_WRAPPED
+            return named and not is_open and (is_short or any(map(str.isdigit, ending)))
         if is_open:
             return opens_with_names_and_year and last[-1] in ",;:"
         if len(self.lines) == 1 and _ENDS_WITH_YEAR.search(ending) and _year_follows_names(last):

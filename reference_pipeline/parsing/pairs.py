@@ -29,6 +29,6 @@ def papers(text: str) -> list[Paper]:
             citing, cited, words = pair[1], pair[2].strip(), pair[3]
         elif pair := _CITED_FIRST.match(line):
             citing, cited, words = pair[2], pair[1], ""
-        if written := plain(words) or cited:
+        if written := plain(f"{words} {cited}"):
             found.append(Paper(citing, [Citation(Reference(written), line, cited)]))
     return found

@@ -27,7 +27,7 @@ def texts(content, name="list.txt"):
     st.sampled_from([60, 72, 100, 1000]),
     st.sampled_from(["", "    "]),
     st.sampled_from(["\n", "\n\n", "\r\n"]),
-    st.sampled_from(["", "References\n", "An invented paper\n\nREFERENCES\n\n"]),
+    st.sampled_from(["", "References\n", "My reading list\n", "An invented paper\n\nREFERENCES\n\n"]),
 )
 def test_layout_does_not_change_the_references(references, label, width, indent, gap, heading):
     entries = (
@@ -92,6 +92,11 @@ def test_run_on_and_misread_numbering():
     assert len(texts("(I) P. Rao, 1, 2, 1990.\n(2) K. Sato, 3, 4,\n(1991)\n(3) A. Ba, 1992.\n(i4) B. Ca, 1993.")) == 4
 
 
+def test_one_a_line_in_any_script():
+    written = ["Иванов И. И., Астрон. журн. 12, 101 (2001)", "山田太郎, 天文月報 第 94 巻 3 号, 101-118 (2001)"] * 2
+    assert texts("\n".join(written)) == written
+
+
 def test_a_list_of_identifiers():
     identifiers = ["10.5555/jinva.2011.101", "arXiv:1911.09002", "2014JInvA..15..233O", "https://doi.org/10.5555/x"]
     assert texts("\n".join(identifiers)) == identifiers
@@ -113,7 +118,7 @@ def test_pairs_in_both_orders():
     assert [
         (paper.key, [(each.bibcode, each.reference.text) for each in paper.citations]) for paper in parsed.papers
     ] == [
-        ("2020JInvA..21....1A", [("2011JInvA..12..101A", "Abara 2011"), ("", "Rao (2003)")]),
+        ("2020JInvA..21....1A", [("2011JInvA..12..101A", "Abara 2011 2011JInvA..12..101A"), ("", "Rao (2003)")]),
         ("2021JInvA..22....5B", [("2014JInvA..15..233O", "2014JInvA..15..233O")]),
         ("links.pairs", [("", "no pair")]),
     ]

@@ -5,9 +5,10 @@ from datetime import timedelta
 import pytest
 from django.core.management import CommandError
 from django.utils import timezone
+from redis import Redis
 
 from reference_pipeline.models.pipeline import History, Resolved, Source
-from reference_pipeline.pipeline import answering, classic, intake
+from reference_pipeline.pipeline import answering, classic, delivery, intake
 from reference_pipeline.reference import ResolverUnavailable
 from reference_pipeline.resolving import service
 from tests.reference_pipeline.pipeline.example import CITED, CITING
@@ -109,6 +110,13 @@ def test_an_outage_keeps_links_and_leaves_references_queued(references, source, 
             references("RESOLVE", *again)
         assert Resolved.objects.filter(state="queued").count() == 11
         assert len(exported(references)) == 10
+
+
+def test_a_command_finishes_what_its_workers_do_not(references, source, redis_url, monkeypatch):
+    monkeypatch.setattr(delivery, "workers_are_up", lambda: True)
+    monkeypatch.setattr(delivery, "PATIENCE_SECONDS", 0.1)
+    assert references("RESOLVE", "-s", source)["resolved"] == 10
+    assert Redis.from_url(redis_url).delete(delivery.QUEUE) == 1
 
 
 def test_answering_twice_or_late_changes_nothing(references, source):

@@ -1,10 +1,11 @@
 """Real workers, Postgres and Redis, and a Solr that stops."""
 
 import shutil
+import threading
 
 from django.conf import settings
 
-from harness.servers import free_port, redis_server, wait_for
+from harness.servers import Reply, free_port, redis_server, wait_for
 from harness.site import Site, site_on
 from solr.local import LocalSolr
 from tests.reference_pipeline.pipeline.example import CATALOGUE, CITED, SOURCE
@@ -16,7 +17,7 @@ def cited(site, path):
     return [row["bibcode"] for row in site.json("STATS", "-s", path)]
 
 
-def test_workers_on_postgres(solr_url, postgres, tmp_path):
+def test_workers_on_postgres(solr_url, postgres, remote, tmp_path):
     port = free_port()
     services = {"DATABASE_URL": postgres.new_database(), "REDIS_URL": f"redis://127.0.0.1:{port}/0"}
     with site_on(solr_url, tmp_path / "home", **services) as site:
@@ -32,6 +33,14 @@ def test_workers_on_postgres(solr_url, postgres, tmp_path):
             assert task("scan_reference_folder") == "{'files': 1, 'unreadable': 0, 'references': 11}"
             assert task("scan_reference_folder") == "{'files': 0, 'unreadable': 0, 'references': 0}"
             assert task("retry_queued_references") == "{'sent': 0}"
+
+        # A worker is killed while it waits for a resolver.
+        killed = threading.Event()
+        remote.fallback = lambda request: killed.wait(60) and Reply(status=503)
+        with redis_server(port), site.worker("--pool=solo", REFERENCES_RESOLVER_URL=remote.url):
+            assert task("retry_queued_references") == "{'sent': 11}"
+            wait_for(lambda: remote.requests)
+        killed.set()
         assert {row["state"] for row in site.json("STATS", "-s", scanned)} == {"queued"}
 
         with redis_server(port), site.worker("--queues=task_process_reference", "--concurrency=2"):
