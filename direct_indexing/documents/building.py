@@ -15,8 +15,6 @@ from direct_indexing.reading.records import GROUPS, LINE, Record, group
 from solr.fields import Document, Kind
 
 _SUMMED = frozenset(name for core in CORES for name, field in core.fields.items() if field.kind is Kind.NUMBER)
-_INDEXED_CONTEXT = frozenset(field.name for field in fields.INDEXED_CONTEXT)
-_CARRIED_CONTEXT = {field.name: field.many for field in fields.CARRIED_CONTEXT}
 
 
 @dataclass(frozen=True)
@@ -46,38 +44,31 @@ def build(
         shared: Document = {"activity_id": circumstances.key, "load_stamp": circumstances.load_stamp}
         shared |= {"duplicate": True} if circumstances.duplicate else {}
         yield "flow", map(orjson.dumps, accounts.flows(circumstances.key, shared))
-    single, columns, layout = to_columns(record)
-    document = single | {"id": circumstances.key, "load_stamp": circumstances.load_stamp}
-    yield kind, [orjson.dumps(_packed(document, columns, layout, fields.LAYOUT.name))]
+    document, columns, layout = to_columns(record)
+    document |= {"id": circumstances.key, "load_stamp": circumstances.load_stamp}
+    yield kind, [orjson.dumps(_packed(document, columns, layout))]
 
     if cores := [core for core in fields.ROW_CORES if group(record, core)]:
         # Serialised once, and spliced onto every row.
-        context = b"," + orjson.dumps(_context(single, columns, circumstances))[1:]
+        context = b"," + orjson.dumps(_context(document, columns))[1:]
         for core in cores:
             extras = of_transactions if core == "transaction" else repeat({})
             yield core, _rows(group(record, core), extras, circumstances.key, context, keeps_sizes=core == "result")
 
 
-def _packed(document: Document, columns: Columns, layout: Layout, layout_field: str) -> Document:
+def _packed(document: Document, columns: Columns, layout: Layout) -> Document:
     pack(columns, document, layout, _SUMMED)
     if layout:
-        document[layout_field] = orjson.dumps(layout, option=orjson.OPT_SORT_KEYS).decode()
+        document[fields.LAYOUT.name] = orjson.dumps(layout, option=orjson.OPT_SORT_KEYS).decode()
     return document
 
 
-def _context(single: Document, columns: Columns, circumstances: Circumstances) -> Document:
-    carried = {
-        name: columns[name] if name in columns else [single[name]] if many else single[name]
-        for name, many in _CARRIED_CONTEXT.items()
-        if name in columns or name in single
-    }
-    document = {name: single[name] for name in _INDEXED_CONTEXT.intersection(single)} | {
-        "activity_id": circumstances.key,
-        "load_stamp": circumstances.load_stamp,
-        fields.CARRIED.name: orjson.dumps(carried).decode(),
-    }
-    indexed = {name: columns[name] for name in _INDEXED_CONTEXT.intersection(columns)}
-    return _packed(document, indexed, {}, fields.CONTEXT_LAYOUT.name)
+def _context(document: Document, columns: Columns) -> Document:
+    """From the activity's packed document, whose lists hold each value once."""
+    context = {name: document[name] for name in fields.INDEXED_CONTEXT.keys() & document.keys()}
+    if titles := columns.get("title_narrative"):
+        context["title_narrative"] = titles
+    return context | {"activity_id": document["id"], "load_stamp": document["load_stamp"]}
 
 
 def _rows(
@@ -86,7 +77,7 @@ def _rows(
     for position, (row, extra) in enumerate(zip(members, extras, strict=False)):
         if GROUPS in row:
             row, columns, sizes = to_columns(row)
-            _packed(row, columns, sizes if keeps_sizes else {}, fields.LAYOUT.name)
+            _packed(row, columns, sizes if keeps_sizes else {})
         else:
             row.pop(LINE, None)
         row |= extra

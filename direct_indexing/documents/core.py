@@ -10,8 +10,8 @@ import orjson
 from direct_indexing.documents import columns, nested
 from direct_indexing.documents.columns import COUNTS, Layout
 from direct_indexing.documents.fields import (
-    CARRIED,
-    CONTEXT_LAYOUT,
+    ACTIVITY_ID,
+    BORROWED_LISTS,
     CURRENT_DATASET_FIELDS,
     LAYOUT,
     LOAD_STAMP,
@@ -23,9 +23,9 @@ from direct_indexing.models import Dataset
 from direct_indexing.standard.nodes import Node, Repeats, underscored
 from direct_indexing.standard.tree import ACTIVITY
 from iaticloud.database import chunks
-from solr.fields import Core, Document, Field, Kind
+from iaticloud.search import get_solr
+from solr.fields import Core, Document, Field, Kind, Parent
 
-_LAYOUTS = (LAYOUT.name, CONTEXT_LAYOUT.name)
 _CURRENT = frozenset(field.name for field in CURRENT_DATASET_FIELDS)
 
 
@@ -38,7 +38,7 @@ class Computed:
 class RecordCore(Core):
     def __init__(self, name: str, fields: Iterable[Field], computed: Iterable[Computed] = (), **options: Any) -> None:
         self._computed = {each.field.name: each for each in computed}
-        every = [*fields, *(each.field for each in self._computed.values()), *CURRENT_DATASET_FIELDS]
+        every = [*fields, *(each.field for each in self._computed.values())]
         super().__init__(name, with_names(name, [*every, LAYOUT, LOAD_STAMP]), hides_duplicates=True, **options)
 
     @cached_property
@@ -50,27 +50,15 @@ class RecordCore(Core):
         found = super().sources(fields)
         while computed := [self.fields[name] for name in found if self.fields[name].computed_from is not None]:
             found = found - {field.name for field in computed} | super().sources(computed)
-        if any(self.fields[name].many for name in found):
-            found |= self.fields.keys() & _LAYOUTS
-        return found
+        return found | {LAYOUT.name} if any(self.fields[name].many for name in found) else found
 
     def complete(self, documents: list[Document], wanted: frozenset[str]) -> None:
         computed = [self._computed[name] for name in wanted & self._computed.keys()]
         text_lists = wanted & self._text_lists
-        # An activity's rows share these texts, so each is parsed once.
-        layouts: dict[str, Layout] = {"": {}}
-        carried: dict[str, Document] = {}
-        needed = wanted.union(*(self.fields[name].computed_from or () for name in wanted))
         for document in documents:
             layout: Layout = orjson.loads(text) if (text := document.pop(LAYOUT.name, "")) else {}
-            columns.unpack(document, layout)
-            if (text := document.pop(CONTEXT_LAYOUT.name, "")) not in layouts:
-                layouts[text] = orjson.loads(text)
-            columns.unpack(document, layouts[text])
-            if text := document.pop(CARRIED.name, ""):
-                if text not in carried:
-                    carried[text] = {name: value for name, value in orjson.loads(text).items() if name in needed}
-                document.update(carried[text])
+            if layout:
+                columns.unpack(document, layout)
             for each in computed:
                 if (value := each.compute(document, layout)) not in (None, [], {}):
                     document[each.field.name] = value
@@ -80,6 +68,42 @@ class RecordCore(Core):
                     document[name] = [item or "" for item in document[name]]
         if wanted & _CURRENT:
             _add_current_dataset_fields(documents)
+
+
+class OfActivities(Core):
+    """A core of rows, some of whose fields are read from their activity when they are asked for."""
+
+    activities: Core
+
+    @cached_property
+    def _borrowed(self) -> frozenset[str]:
+        declared = (name for name, field in self.fields.items() if field.computed_from == (ACTIVITY_ID.name,))
+        return BORROWED_LISTS.intersection(self.fields).union(declared)
+
+    def sources(self, fields: Iterable[Field]) -> set[str]:
+        return super().sources(ACTIVITY_ID if field.name in self._borrowed else field for field in fields)
+
+    def complete(self, documents: list[Document], wanted: frozenset[str]) -> None:
+        super().complete(documents, wanted - self._borrowed)
+        if not (borrowed := wanted & self._borrowed):
+            return
+        listed = ",".join(self.activities.sources(self.activities.fields[name] for name in borrowed) | {"id"})
+        by_id: dict[str, Document] = {}
+        for ids in chunks({document[ACTIVITY_ID.name] for document in documents}, 5000):
+            asked = {"q": "{!terms f=id cache=false}" + ",".join(ids), "fl": listed, "rows": len(ids)}
+            found = get_solr().select(self.activities.name, asked)["response"]["docs"]
+            self.activities.complete(found, borrowed)
+            by_id |= {
+                activity["id"]: {name: activity[name] for name in borrowed.intersection(activity)} for activity in found
+            }
+        for document in documents:
+            document.update(by_id.get(document[ACTIVITY_ID.name], ()))
+
+
+class RowCore(OfActivities, RecordCore):
+    def __init__(self, name: str, activities: Core, *parts: Iterable[Any], **options: Any) -> None:
+        self.activities = activities
+        super().__init__(name, *parts, parent=Parent(activities.name, ACTIVITY_ID.name), **options)
 
 
 def _add_current_dataset_fields(documents: list[Document]) -> None:

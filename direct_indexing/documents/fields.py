@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from fnmatch import fnmatch
+from fnmatch import translate
 from typing import Any
 
 from direct_indexing.documents.names import underscore_names
@@ -16,7 +16,7 @@ ROW_CORES = ("transaction", "budget", "result")
 
 def declare(dotted: str, kind: Kind, description: str = "", **options: Any) -> Field:
     """A field known so far by its dotted name alone; `with_names` adds the others."""
-    options.setdefault("indexed", any(fnmatch(dotted, pattern) for pattern in _OFTEN_SEARCHED))
+    options.setdefault("indexed", bool(_is_often_searched(dotted)))
     return Field(underscored(dotted), kind, aliases=(Name(dotted),), description=description, **options)
 
 
@@ -40,6 +40,7 @@ _OFTEN_SEARCHED = (
     "activity_id",
     "duplicate",
 )
+_is_often_searched = re.compile("|".join(map(translate, _OFTEN_SEARCHED))).match
 
 
 def standard_fields(node: Node) -> Iterator[Field]:
@@ -58,8 +59,6 @@ def standard_fields(node: Node) -> Iterator[Field]:
 _ALSO_IN_BARE_SEARCH = ("iati_identifier", "organisation_identifier", "reporting_org_ref")
 
 LAYOUT = Field("layout", Kind.STORED, internal=True)
-CONTEXT_LAYOUT = Field("context_layout", Kind.STORED, internal=True)
-CARRIED = Field("carried", Kind.STORED, internal=True)
 LOAD_STAMP = Field("load_stamp", Kind.INTEGER, indexed=False, stored=False, internal=True)
 DUPLICATE = declare("duplicate", Kind.BOOLEAN, "True on a copy that lost to another with the same identifier.")
 ACTIVITY_ID = declare("activity_id", Kind.CODE, "The `id` of the row's activity.")
@@ -116,7 +115,7 @@ ACTIVITY_FIELDS = [
 ]
 ORGANISATION_FIELDS = [*standard_fields(ORGANISATION), *DATASET_FIELDS, DUPLICATE]
 
-# What a row holds of its activity: these can be filtered, faceted and sorted on ...
+# What a row holds of its activity, so that it can be filtered, faceted and sorted on ...
 _INDEXED_CONTEXT = """
     iati-identifier hierarchy humanitarian default-currency title.narrative activity-status.code
     reporting-org.ref reporting-org.type reporting-org.secondary-reporter reporting-org.narrative
@@ -124,35 +123,44 @@ _INDEXED_CONTEXT = """
     sector.code sector.vocabulary policy-marker.combined tag.code collaboration-type.code default-*.code
     dataset.name duplicate
 """
-# ... and these are returned from one stored value, and searched through the activity.
-_CARRIED_CONTEXT = """
+# ... and what is returned with it, and searched, through its activity. Writing these to every row would make the
+# index half as large again.
+_BORROWED_CONTEXT = """
     lang last-updated-datetime linked-data-uri budget-not-provided title.* description.* activity-status.*
-    activity-scope.code reporting-org.* participating-org.* activity-date.[itse]* recipient-country.[np]*
-    recipient-region.* sector.name sector.percentage tag.vocabulary policy-marker.code policy-marker.significance
-    policy-marker.vocabulary default-aid-type.* capital-spend.percentage dataset.*
+    activity-scope.code reporting-org.* participating-org.* activity-date.* recipient-country.* recipient-region.*
+    sector.* tag.* policy-marker.* humanitarian-scope.* default-aid-type.* capital-spend.percentage dataset.*
 """
+# References have no column to be returned from, and highlighting needs the stored title.
+_STORED_CONTEXT = ("iati_identifier", "reporting_org_ref", "title_narrative")
 
 
 def _matching(patterns: str) -> list[Field]:
-    return [field for field in ACTIVITY_FIELDS if any(fnmatch(dotted_name(field), each) for each in patterns.split())]
+    matches = re.compile("|".join(map(translate, patterns.split()))).match
+    return [field for field in ACTIVITY_FIELDS if matches(dotted_name(field))]
 
 
-INDEXED_CONTEXT = [
+def borrowed(field: Field) -> Field:
+    """A field of the activity core, as one of its rows has it."""
+    searched_in = "activity" if field.computed_from is None and field.kind is not Kind.STORED else ""
+    return replace(field, computed_from=(ACTIVITY_ID.name,), searched_in=searched_in)
+
+
+INDEXED_CONTEXT = {
     # A bare query on a row searches its own text, and its activity's title and identifier.
-    replace(field, catch_all=field.name in ("title_narrative", "iati_identifier"))
+    field.name: replace(
+        field, catch_all=field.name in ("title_narrative", "iati_identifier"), stored=field.name in _STORED_CONTEXT
+    )
     for field in _matching(_INDEXED_CONTEXT)
-]
-CARRIED_CONTEXT = [
-    replace(field, computed_from=(CARRIED.name,), searched_in="activity")
-    for field in _matching(_CARRIED_CONTEXT)
-    if field not in _matching(_INDEXED_CONTEXT)
-]
+}
+BORROWED_CONTEXT = [borrowed(field) for field in _matching(_BORROWED_CONTEXT) if field.name not in INDEXED_CONTEXT]
+# The lists among the indexed context are held without their order, gaps and repeats, so they are borrowed too.
+BORROWED_LISTS = frozenset(name for name, field in INDEXED_CONTEXT.items() if field.many and not field.stored)
 
 
 def row_fields(core: str) -> list[Field]:
     either_level = EITHER_LEVEL_FIELDS if core == "transaction" else []
     own = standard_fields(ACTIVITY.child(core))
-    return [*own, *either_level, *INDEXED_CONTEXT, *CARRIED_CONTEXT, ACTIVITY_ID, CONTEXT_LAYOUT, CARRIED]
+    return [*own, *either_level, *INDEXED_CONTEXT.values(), *BORROWED_CONTEXT, ACTIVITY_ID]
 
 
 _ADDED_TO_ROWS = r"\.value(-[a-z]{3}\b|\.estimated|\.unconverted)"

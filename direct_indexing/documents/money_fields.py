@@ -8,8 +8,8 @@ import orjson
 from django.conf import settings
 
 from direct_indexing.documents.columns import Layout
-from direct_indexing.documents.core import Computed
-from direct_indexing.documents.fields import ACTIVITY_ID, DUPLICATE, LOAD_STAMP, declare
+from direct_indexing.documents.core import Computed, OfActivities
+from direct_indexing.documents.fields import ACTIVITY_ID, DUPLICATE, LOAD_STAMP, borrowed, declare
 from direct_indexing.money import sums
 from direct_indexing.money.amounts import HOLDERS, Holder, every_holder
 from direct_indexing.money.shares import UNSPECIFIED
@@ -108,8 +108,19 @@ def sector_group(sector: str) -> str:
     return sector if sector == UNSPECIFIED else sector[:3]
 
 
-class FlowCore(Core):
+class FlowCore(OfActivities):
+    def __init__(self, activities: Core) -> None:
+        self.activities = activities
+        super().__init__(
+            "flow",
+            _FLOW_FIELDS,
+            description="Every transaction and effective budget, split by place, sector and quarter. The rows add up.",
+            parent=Parent(activities.name, ACTIVITY_ID.name),
+            hides_duplicates=True,
+        )
+
     def complete(self, documents: list[Document], wanted: frozenset[str]) -> None:
+        super().complete(documents, wanted)
         if "sector_group" in wanted:
             for document in documents:
                 document["sector_group"] = sector_group(document["sector"])
@@ -120,45 +131,39 @@ def _flow_field(name: str, kind: Kind, description: str, indexed: bool = False) 
     return Field(name, kind, description=description, indexed=indexed, stored=False)
 
 
-FLOW_CORE = FlowCore(
-    "flow",
-    [
-        Field("iati_identifier", Kind.REFERENCE, description="The activity's identifier."),
-        _flow_field(ACTIVITY_ID.name, Kind.CODE, ACTIVITY_ID.description, indexed=True),
-        _flow_field("type", Kind.CODE, "A transaction type code, or budget.", indexed=True),
-        _flow_field("year", Kind.INTEGER, "Of the transaction date, or of this part of the budget.", indexed=True),
-        _flow_field("quarter", Kind.CODE, "As in 2020-Q1.", indexed=True),
-        _flow_field("country", Kind.CODE, "A country or region code, or unspecified.", indexed=True),
-        _flow_field("sector", Kind.CODE, "A DAC sector code, or unspecified.", indexed=True),
-        Field(
-            "sector_group",
-            Kind.CODE,
-            description="Its first three digits; search sector:122*.",
-            computed_from=("sector",),
-        ),
-        *(
-            _flow_field(f"{role}_org", Kind.CODE, "Its reference in capitals, or else its name.", indexed=True)
-            for role in ("reporting", "provider", "receiver")
-        ),
-        _flow_field("reporting_org_type", Kind.CODE, "An organisation type code."),
-        _flow_field("aid_type", Kind.CODE, "The transaction's, or else the activity's default."),
-        _flow_field("finance_type", Kind.CODE, "The transaction's, or else the activity's default."),
-        _flow_field("humanitarian", Kind.BOOLEAN, "The transaction's flag, or else the activity's.", indexed=True),
-        _flow_field("value", Kind.NUMBER, "This row's part of the amount, in its own currency."),
-        _flow_field("currency", Kind.CODE, "The currency of value."),
-        *(_flow_field(f"value_{each}", Kind.NUMBER, f"This row's part in {each.upper()}.") for each in SUFFIXES),
-        _flow_field("net_share", Kind.NUMBER, "The part that is not passed on from incoming funds; absent means 1."),
-        _flow_field("estimated", Kind.BOOLEAN, "True if another month's rate had to serve.", indexed=True),
-        _flow_field("repaired", Kind.BOOLEAN, "True if percentages did not add up to 100.", indexed=True),
-        _flow_field("secondary", Kind.BOOLEAN, "True if a secondary reporter published it.", indexed=True),
-        _flow_field(DUPLICATE.name, Kind.BOOLEAN, DUPLICATE.description, indexed=True),
-        # The transaction or budget behind a row that lacks a converted value, so that those can be counted once.
-        Field("unconverted_id", Kind.CODE, stored=False, internal=True),
-        # Year, place and sector in one column: one pass over it is far quicker than three nested facets.
-        Field("cell", Kind.CODE, indexed=False, stored=False, internal=True),
-        LOAD_STAMP,
-    ],
-    description="Every transaction and effective budget, split by place, sector and quarter. The rows add up.",
-    parent=Parent("activity", ACTIVITY_ID.name),
-    hides_duplicates=True,
-)
+_FLOW_FIELDS = [
+    borrowed(Field("iati_identifier", Kind.REFERENCE, description="The activity's identifier.")),
+    _flow_field(ACTIVITY_ID.name, Kind.CODE, ACTIVITY_ID.description, indexed=True),
+    _flow_field("type", Kind.CODE, "A transaction type code, or budget.", indexed=True),
+    _flow_field("year", Kind.INTEGER, "Of the transaction date, or of this part of the budget.", indexed=True),
+    _flow_field("quarter", Kind.CODE, "As in 2020-Q1.", indexed=True),
+    _flow_field("country", Kind.CODE, "A country or region code, or unspecified.", indexed=True),
+    _flow_field("sector", Kind.CODE, "A DAC sector code, or unspecified.", indexed=True),
+    Field(
+        "sector_group",
+        Kind.CODE,
+        description="Its first three digits; search sector:122*.",
+        computed_from=("sector",),
+    ),
+    *(
+        _flow_field(f"{role}_org", Kind.CODE, "Its reference in capitals, or else its name.", indexed=True)
+        for role in ("reporting", "provider", "receiver")
+    ),
+    _flow_field("reporting_org_type", Kind.CODE, "An organisation type code."),
+    _flow_field("aid_type", Kind.CODE, "The transaction's, or else the activity's default."),
+    _flow_field("finance_type", Kind.CODE, "The transaction's, or else the activity's default."),
+    _flow_field("humanitarian", Kind.BOOLEAN, "The transaction's flag, or else the activity's.", indexed=True),
+    _flow_field("value", Kind.NUMBER, "This row's part of the amount, in its own currency."),
+    _flow_field("currency", Kind.CODE, "The currency of value."),
+    *(_flow_field(f"value_{each}", Kind.NUMBER, f"This row's part in {each.upper()}.") for each in SUFFIXES),
+    _flow_field("net_share", Kind.NUMBER, "The part that is not passed on from incoming funds; absent means 1."),
+    _flow_field("estimated", Kind.BOOLEAN, "True if another month's rate had to serve.", indexed=True),
+    _flow_field("repaired", Kind.BOOLEAN, "True if percentages did not add up to 100.", indexed=True),
+    _flow_field("secondary", Kind.BOOLEAN, "True if a secondary reporter published it.", indexed=True),
+    _flow_field(DUPLICATE.name, Kind.BOOLEAN, DUPLICATE.description, indexed=True),
+    # The transaction or budget behind a row that lacks a converted value, so that those can be counted once.
+    Field("unconverted_id", Kind.CODE, stored=False, internal=True),
+    # Year, place and sector in one column: one pass over it is far quicker than three nested facets.
+    Field("cell", Kind.CODE, indexed=False, stored=False, internal=True),
+    LOAD_STAMP,
+]

@@ -75,7 +75,6 @@ class Splitter:
         """`covered` holds the days for which the activity's children have budgets. One document is reused."""
         activity = self.activity
         shared = shared | _present(
-            iati_identifier=activity["iati_identifier"],
             reporting_org=_organisation(activity, "reporting_org"),
             reporting_org_type=activity.get("reporting_org_type"),
             secondary=activity.get("reporting_org_secondary_reporter"),
