@@ -20,6 +20,7 @@ from solr.fields import Document
 
 _DESCRIPTIONS = {"2": "Objectives", "3": "Target groups"}
 _FUNDING = CLOSED_LISTS["OrganisationRole"]["1"]
+_VOCABULARIES = dict.fromkeys(("98", "99"), "the publisher’s own code")
 _PERCENT = "2"
 _INDICATOR = "result_indicator"
 _PERIOD = f"{_INDICATOR}_period"
@@ -98,7 +99,8 @@ def _coded(record: Record, name: str, state: State) -> Iterator[tuple[str, float
         if code and vocabulary == DAC:
             yield name_of(code), percentage, state.url(**{dimension: code})
         elif code or own_name:
-            yield f"{own_name or code} (vocabulary {vocabulary})", percentage, ""
+            name_in_list = name_of(code) if (name, vocabulary) == ("sector", "2") else own_name or code
+            yield f"{name_in_list} ({_VOCABULARIES.get(vocabulary, f'vocabulary {vocabulary}')})", percentage, ""
 
 
 def _organisations(record: Record) -> list[Document]:

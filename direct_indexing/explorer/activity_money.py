@@ -72,7 +72,11 @@ def _names_in(record: Record, role: str, types: Sequence[str]) -> dict[str, str]
     """As this activity names the organisations, or else as most others do."""
     ref, name = f"transaction_{role}_ref", f"transaction_{role}_narrative"
     own = (each for each in group(record, "transaction") if each.get(TYPE) in types and ref in each and name in each)
-    return {**labels.names_of(role), **{each[ref].upper(): each[name] for each in own}}
+    return {
+        **labels.names_of("reporting_org"),
+        **labels.names_of(role),
+        **{each[ref].upper(): each[name] for each in own},
+    }
 
 
 def _transactions(entry: Entry, question: Question, start: int, size: int) -> list[Document]:

@@ -6,6 +6,7 @@ from math import fsum
 
 from django.utils import timezone
 
+from direct_indexing.explorer.wording import Namer, told_apart
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals.breakdowns import Breakdown
 
@@ -67,11 +68,11 @@ def by_year(values: Breakdown, link: Link = lambda _: "") -> list[Bar]:
     return bars
 
 
-def ranking(values: Breakdown, name_of: Callable[[str], str], link: Link = lambda _: "") -> list[Bar]:
+def ranking(values: Breakdown, name_of: Namer, link: Link = lambda _: "") -> list[Bar]:
     """The largest, then the others together and the unspecified."""
     codes = sorted(values.keys() - {UNSPECIFIED}, key=lambda code: (-values[code], code))
     shown = len(codes) if len(codes) <= MOST_RANKED + 1 else MOST_RANKED
-    bars = scaled([Bar(name_of(code), values[code], link(code)) for code in codes[:shown]])
+    bars = scaled([Bar(name, values[code], link(code)) for code, name in told_apart(codes[:shown], name_of).items()])
     if others := codes[shown:]:
         bars.append(Bar(f"{len(others):,} others", fsum(values[code] for code in others), rest=True))
     if UNSPECIFIED in values:

@@ -109,8 +109,7 @@ def _distinct(core: str, query: str, *fields: str) -> dict[str, list[str]]:
 
 def _sorted(codes: Iterable[str], dimension: str) -> dict[str, str]:
     """By name, whatever its case and accents. Codes without one come last."""
-    name_of = wording.namer(dimension)
-    names = {code: name_of(code) for code in codes if code != UNSPECIFIED}
+    names = wording.told_apart(set(codes) - {UNSPECIFIED}, wording.namer(dimension))
 
     def place(code: str) -> tuple[bool, str, str]:
         return names[code] == code, unicodedata.normalize("NFKD", names[code]).casefold(), code

@@ -3,6 +3,8 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+import orjson
+from django.conf import settings
 from django.db import OperationalError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -13,11 +15,13 @@ from direct_indexing.explorer.paging import Pager
 from direct_indexing.explorer.state import State
 from direct_indexing.totals import sheets
 from direct_indexing.totals.answering import answer
+from iaticloud.api.limits import TooSlow
 from iaticloud.api.responses import View, download_response, public_endpoint
 from iaticloud.api.tables import csv_chunks, xlsx_chunks
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr import collections
+from solr.client import SolrSilent
 from solr.errors import SolrError, SolrUnavailable
 
 logger = logging.getLogger(__name__)
@@ -37,6 +41,8 @@ def page(view: Callable[..., HttpResponseBase]) -> View:
             response = view(request, **arguments)
         except Http404 as error:
             response = _message(request, 404, "Activity not found", str(error))
+        except TooSlow:
+            response = _message(request, 504, "This search took too long", "Add a word or a filter, and try again.")
         except Refused as error:
             response = _message(request, 400, "This address has a mistake", str(error))
         except (SolrError, OperationalError) as error:
@@ -63,12 +69,15 @@ def front(request: HttpRequest) -> HttpResponse:
 
 def _is_empty() -> bool:
     try:
-        return not get_solr().count("activity")
+        reply = get_solr().select_bytes("activity", {"q": "*:*", "rows": 0}, seconds=settings.API_QUERY_SECONDS)
+    except SolrSilent:
+        raise
     except SolrUnavailable:
         # The cores have not been made yet, or else Solr is down and says so again.
         if collections.missing(get_solr(), CORES):
             return True
         raise
+    return not orjson.loads(reply)["response"]["numFound"]
 
 
 @page

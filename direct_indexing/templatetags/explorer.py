@@ -16,6 +16,7 @@ register = template.Library()
 MINUS = "−"
 NOTHING = "–"
 _UNITS = ((1e12, "tn", " trillion"), (1e9, "bn", " billion"), (1e6, "m", " million"), (1e3, "k", ""))
+_THOUSANDS = re.compile(r"^(?!(?:19|20)\d\d$)[1-9]\d{3,17}(?=(\.\d+)?$)", re.ASCII)
 _SYMBOLS = {"USD": "US$", "GBP": "£", "EUR": "€"}
 
 
@@ -57,9 +58,7 @@ def exact(value: float | None) -> str:
 @register.filter
 def measured(text: str) -> str:
     """An indicator's value, which may be any text. What may be a year stays as it is."""
-    return re.sub(
-        r"^(?!(?:19|20)\d\d$)[1-9]\d{3,17}(?=(\.\d+)?$)", lambda digits: f"{int(digits[0]):,}", text, flags=re.ASCII
-    )
+    return _THOUSANDS.sub(lambda digits: f"{int(digits[0]):,}", text)
 
 
 @register.filter

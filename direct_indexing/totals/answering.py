@@ -14,7 +14,7 @@ from iaticloud.api.query import translate_query
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr import collections
-from solr.errors import SolrUnavailable
+from solr.errors import SolrError
 from solr.fields import Document
 from solr.joins import join
 
@@ -28,7 +28,7 @@ def answer(question: Question) -> Document:
     """The reply of /api/v2/totals."""
     try:
         return _answer(question)
-    except SolrUnavailable:
+    except SolrError:
         # Nothing has been indexed yet, or else Solr is down and says so again.
         if not collections.ensure(get_solr(), CORES):
             raise

@@ -6,14 +6,16 @@ from math import prod
 from typing import Any
 
 import orjson
+from django.conf import settings
 
-from direct_indexing.documents.money_fields import sector_group
+from direct_indexing.documents.money_fields import FLOW_CORE, sector_group
 from direct_indexing.ledger import content
 from direct_indexing.ledger.rates import current_exchange
 from direct_indexing.money import amounts
 from direct_indexing.money.shares import DAC, UNSPECIFIED, Shares
 from direct_indexing.money.splitting import Splitter
 from direct_indexing.totals.question import DIMENSIONS, Question
+from iaticloud.api.fetching import ask
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr.fields import Document
@@ -23,6 +25,7 @@ Groups = dict[tuple[Any, ...], float]  # by the values of `group_by`
 # Solr runs a query for every bucket that has buckets within it.
 MOST_OUTER_BUCKETS = 30_000
 MOST_ROWS_READ = 1_000_000
+LARGEST_REPLY_BYTES = 1 << 30
 _BEING_UPDATED = "The index is being updated. Ask again when the update has finished."
 _IN_CELL = ("year", "country", "sector")
 
@@ -32,8 +35,10 @@ def sum_of(question: Question) -> str:
 
 
 def facets(filters: list[str], wanted: dict[str, Any]) -> Document:
-    parameters = {"q": "*:*", "fq": filters, "rows": 0, "expandMacros": "false", "json.facet": orjson.dumps(wanted)}
-    return get_solr().select("flow", parameters)["facets"]
+    """Under the API's time limit, as the filters hold a client's search. A partial answer is refused."""
+    parameters = [("q", "*:*"), ("rows", "0"), ("json.facet", orjson.dumps(wanted).decode())]
+    parameters += [("fq", each) for each in filters]
+    return ask(FLOW_CORE, parameters, settings.API_QUERY_SECONDS, LARGEST_REPLY_BYTES)[0]["facets"]
 
 
 def grouped(question: Question, filters: list[str]) -> Groups:
