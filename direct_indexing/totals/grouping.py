@@ -8,13 +8,14 @@ from typing import Any
 import orjson
 from django.conf import settings
 
-from direct_indexing.documents.money_fields import FLOW_CORE, sector_group
+from direct_indexing.documents.money_fields import sector_group
 from direct_indexing.ledger import content
 from direct_indexing.ledger.rates import current_exchange
 from direct_indexing.money import amounts
 from direct_indexing.money.shares import DAC, UNSPECIFIED, Shares
 from direct_indexing.money.splitting import Splitter
 from direct_indexing.totals.question import DIMENSIONS, Question
+from iaticloud import registry
 from iaticloud.api.fetching import ask
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
@@ -38,7 +39,7 @@ def facets(filters: list[str], wanted: dict[str, Any]) -> Document:
     """Under the API's time limit, as the filters hold a client's search. A partial answer is refused."""
     parameters = [("q", "*:*"), ("rows", "0"), ("json.facet", orjson.dumps(wanted).decode())]
     parameters += [("fq", each) for each in filters]
-    return ask(FLOW_CORE, parameters, settings.API_QUERY_SECONDS, LARGEST_REPLY_BYTES)[0]["facets"]
+    return ask(registry.cores()["flow"], parameters, settings.API_QUERY_SECONDS, LARGEST_REPLY_BYTES)[0]["facets"]
 
 
 def grouped(question: Question, filters: list[str]) -> Groups:
