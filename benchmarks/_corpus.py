@@ -1,7 +1,9 @@
 """The real IATI files that the benchmarks read."""
 
 import csv
+import re
 import zipfile
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -50,3 +52,27 @@ def bare_parse_seconds(folder: Path, repeats: int = 5) -> float:
                     element.clear()
 
     return min(seconds(parse) for _ in range(repeats))
+
+
+def renamed(xml: bytes, prefix: str) -> bytes:
+    """The same activities, and the same families, under other identifiers."""
+    return re.sub(rb'(<iati-identifier>\s*(?=[^<\s])|<related-activity\s[^>]*?ref=")', rb"\g<1>" + prefix.encode(), xml)
+
+
+def invented_file(activities: Iterable[tuple[str, str]]) -> bytes:
+    """From each activity's identifier and further elements."""
+    body = "".join(
+        f'<iati-activity default-currency="EUR"><iati-identifier>{identifier}</iati-identifier>'
+        f'<reporting-org ref="XM-B" type="10"/><title><narrative>Wells {identifier}</narrative></title>'
+        f'<recipient-country code="KE"/><sector code="14030"/>{elements}</iati-activity>\n'
+        for identifier, elements in activities
+    )
+    return f'<iati-activities version="2.03">\n{body}</iati-activities>'.encode()
+
+
+def invented_transaction(number: int) -> str:
+    day = f"{2010 + number % 12}-{1 + number % 11:02}-15"
+    return (
+        f'<transaction ref="{number}"><transaction-type code="3"/><transaction-date iso-date="{day}"/>'
+        f'<value value-date="{day}">{number}.5</value></transaction>\n'
+    )

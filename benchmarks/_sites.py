@@ -1,8 +1,12 @@
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
+from typing import Any
 
+from harness import SHARED
 from harness.site import Site, site_on
 
 _CREATE_CORES = """
@@ -13,10 +17,27 @@ collections.ensure(get_solr(), CORES)
 """
 
 
+@cache
+def _home_with_references(scratch: Path) -> Path:
+    site = Site(scratch / "references")
+    for name in ("sdr_monthly_average_1994-2025.csv", "month_end_per_usd_1940-2026.csv"):
+        site.run("import_rates", SHARED / "imf" / "rates" / name)
+    site.run("import_codelists", SHARED / "iati" / "standard" / "codelists")
+    return site.home
+
+
 @contextmanager
-def empty_site(solr_url: str, scratch: Path, **settings: str) -> Iterator[Site]:
-    """An installation that is set up, with its IATI cores, and holds no aid data."""
-    with site_on(solr_url, Path(tempfile.mkdtemp(dir=scratch)), **settings) as site:
-        site.run("migrate")
+def empty_site(solr_url: str, scratch: Path, **settings: Any) -> Iterator[Site]:
+    """An installation that is set up, with its IATI cores, and holds no aid data.
+
+    With `references=True` it has the real exchange rates and codelists.
+    """
+    home = Path(tempfile.mkdtemp(dir=scratch))
+    if has_references := settings.pop("references", False):
+        shutil.copytree(_home_with_references(scratch), home, dirs_exist_ok=True)
+    with site_on(solr_url, home, **settings) as site:
+        if not has_references:
+            site.run("migrate")
         site.python(_CREATE_CORES)
         yield site
+    shutil.rmtree(home)

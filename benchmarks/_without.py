@@ -1,0 +1,24 @@
+"""Runs a command with part of the arithmetic switched off, to show what that part costs: `<part> <command> ...`."""
+
+import sys
+from typing import Any
+from unittest.mock import patch
+
+import django
+
+from iaticloud.cli import main
+
+
+def _no_money(self: Any, *arguments: Any) -> None:
+    self.findings, self.rate_tokens, self._splitter = [], "", None
+
+
+if __name__ == "__main__":
+    django.setup()
+    part = sys.argv.pop(1)
+    patch("direct_indexing.money.accounts.Accounts.flows", lambda *arguments: ()).start()
+    patch("direct_indexing.documents.building.stand_in_names", lambda record: []).start()
+    if part == "money":
+        patch("direct_indexing.money.accounts.Accounts.__init__", _no_money).start()
+        patch("direct_indexing.ledger.family.Families._load_children", lambda *arguments: set()).start()
+    main()
