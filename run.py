@@ -28,6 +28,9 @@ COMMANDS_WITHOUT_SOLR = {
     "changepassword",
     "convert",
     "problems",
+    "health",
+    "STATS",
+    "DIAGNOSTICS",
 }
 INSTALL_COMMANDS = {
     "apt-get": "apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq",

@@ -12,4 +12,6 @@ class Command(BaseCommand):
 
     def run_from_argv(self, argv: Sequence[str]) -> None:
         os.chdir(SOURCE)
-        os.execv(sys.executable, [sys.executable, "-m", "pytest", *argv[2:]])
+        # Much of the time goes on waiting for servers, so two test processes, each with its own, finish sooner.
+        arguments = argv[2:] or ["--numprocesses=2", "--dist=loadfile"]
+        os.execv(sys.executable, [sys.executable, "-m", "pytest", *arguments])
