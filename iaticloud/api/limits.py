@@ -24,6 +24,7 @@ RANGE_BUCKETS = 50_000
 # Groups, highlights and explanations come in one piece, where plain results are streamed.
 UNSTREAMED_DOCUMENTS = 50_000
 REPLY_BYTES = 128_000_000
+SECONDS_TO_WAIT_FOR_SLOT = 20
 CLIENTS_REMEMBERED = 50_000
 
 
@@ -78,23 +79,35 @@ class RequestRate:
 
 
 class DownloadSlots:
-    """A download holds a thread for as long as its reader likes, so a quarter of the threads are kept from them."""
+    """A download holds a thread for as long as its reader likes, so some threads are kept from downloads.
+
+    Of every eight threads, six may run downloads, five of them for one client, and one may wait for its turn.
+    """
 
     def __init__(self) -> None:
         self._running: Counter[str] = Counter()
-        self._lock = threading.Lock()
+        self._waiting = 0
+        self._changed = threading.Condition()
 
     def take(self, client: str) -> Callable[[], None]:
         """Returns the function that gives the slot back."""
-        threads = settings.WEB_THREADS
-        with self._lock:
-            if self._running.total() >= max(1, threads * 3 // 4) or self._running[client] >= max(1, threads // 2):
+        eighth = settings.WEB_THREADS / 8
+
+        def is_free() -> bool:
+            return self._running.total() < max(1, int(6 * eighth)) and self._running[client] < max(1, int(5 * eighth))
+
+        with self._changed:
+            self._waiting += 1
+            got_one = self._changed.wait_for(is_free, SECONDS_TO_WAIT_FOR_SLOT if self._waiting <= eighth else 0)
+            self._waiting -= 1
+            if not got_one:
                 raise TooBusy("Too many downloads are running. Try again shortly.")
             self._running[client] += 1
 
         def give_back() -> None:
-            with self._lock:
+            with self._changed:
                 self._running -= Counter([client])
+                self._changed.notify_all()
 
         return give_back
 
