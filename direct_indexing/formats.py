@@ -22,7 +22,7 @@ def _published(results: Results) -> Iterator[bytes]:
     """A file states one version, so a record of another follows a comment that gives its own."""
     pages = results.pages()
     first = next(pages)
-    if results.is_whole:
+    if results.is_whole and len(first) == results.size:
         versions = [document.get(VERSION, "") for document in first]
     else:
         versions = results.reply["facet_counts"]["facet_fields"][VERSION][::2]

@@ -66,7 +66,7 @@ class Results:
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        self._fields = [("fl", ",".join(plan.view.solr_fields))]
+        self._fields = [("fl", ",".join(plan.view.solr_fields) if plan.rows else "id")]
         self._later: Iterator[list[Document]] = iter(())
         self._cursor = plan.cursor or "*"
         self.is_whole = True  # whether the first page is the only one
@@ -88,7 +88,8 @@ class Results:
         first, self._first = self._first, []
         groups = (found["docs"] for found in grouped_lists(self.reply))
         for page in chain([first], groups, self._later):
-            yield page
+            step = self.plan.view.documents_at_once
+            yield from (page[start : start + step] for start in range(0, len(page) or 1, step))
             self.delivered += len(page)
             self.on_progress(self.delivered)
 

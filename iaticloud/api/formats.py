@@ -97,6 +97,9 @@ def formats() -> tuple[Format, ...]:
 
 def format_for(core: Core, parameters: Parameters) -> Format:
     name = parameters.get("wt", "json").strip().lower()
+    # The plainest query need not load every app's formats.
+    if name == JSON.name:
+        return JSON
     if name == "xslt":
         parameter, name = "tr", parameters.get("tr")
         known = {stylesheet: each for each in formats() for stylesheet in each.stylesheets}
@@ -116,6 +119,7 @@ def run(core: Core, pairs: Iterable[tuple[str, str]]) -> tuple[Format, Results]:
     if own := dict(chosen.parameters):
         parameters = Parameters([*(pair for pair in parameters.pairs if pair[0] not in own), *chosen.parameters])
     results = search(core, parameters)
-    if chosen is not JSON and not results.plan.view.columns:
+    view = results.plan.view
+    if chosen is not JSON and not (view.headings if chosen.content_type == CSV else view.columns):
         raise Refused(f"fl names no field of the {core.name} core.")
     return chosen, results

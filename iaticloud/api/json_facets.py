@@ -1,5 +1,6 @@
 """Solr's JSON facets. The reply is keyed by the client's own labels, so only the request needs translating."""
 
+import math
 import re
 from typing import Any
 
@@ -57,7 +58,7 @@ class _JsonFacets:
         if label == "processEmpty":
             raise Refused("processEmpty is not allowed.")
         if isinstance(facet, str):
-            return FunctionReader(self._translator, facet, "facet").aggregate()
+            return self._figure(facet, above)
         kind, options = _kind_of(label, _object(facet, f"The facet {label}"))
         for name in options.keys() - {"type", "facet", "domain", *_OPTIONS[kind], *_HINTS}:
             # Clients give a query facet the options of a terms facet, which Solr passes over.
@@ -88,6 +89,15 @@ class _JsonFacets:
         self.nests.append(nest)
         if "facet" in options:
             written["facet"] = self.block(options["facet"], nest)
+        return written
+
+    def _figure(self, text: str, above: Nest) -> str:
+        written = FunctionReader(self._translator, text, "facet").aggregate()
+        distinct = re.fullmatch(r"(?:unique|hll)\((\w+?)(?:__whole)?\)", written)
+        if above and distinct and (field := self._plan.core.fields.get(distinct[1])):
+            self.nests.append((*above, Level(math.inf, field, counts_distinct=True)))
+        else:
+            self.nests.append(above or [Level(1)])
         return written
 
     def _domain(self, domain: Document) -> Document:

@@ -53,6 +53,8 @@ class Plan:
         sent += [("defType", "edismax"), ("uf", "* _query_"), ("q.alt", translator.query(parameters.get("q.alt")))]
         sent += [("q", words)] if words else []
         given = [(name, value) for name in RELEVANCE_OPTIONS for value in parameters.all(name)]
+        if parser == "dismax" and not parameters.get("mm") and not parameters.get("q.op"):
+            given.append(("mm", "100%"))
         if not parameters.get("qf"):
             given.append(("qf", parameters.get("df", CATCH_ALL)))
         return sent + [(name, translator.relevance_option(name, value)) for name, value in given]

@@ -15,7 +15,10 @@ from iaticloud.api.syntax import QUOTED, SINGLE_QUOTED
 from iaticloud.errors import Refused
 from solr.fields import Core, Document, Field, Kind, Name
 
-MOST_ENTRIES = 5000
+# A short field list must not be able to multiply a page of documents past any memory.
+MOST_CHARACTERS = 50_000
+MOST_NAMES_FOR_A_FIELD = 12
+CHARACTERS_AT_ONCE = 4_000_000
 _PIECES = re.compile(rf"""{QUOTED}?|{SINGLE_QUOTED}?|[^\s,()\[\]{{}}"']++|[\s,]++|.""", re.DOTALL)
 _ALIASED = re.compile(r"([^\s:(\[{\"']+):(.+)", re.DOTALL)
 _IS_PLAIN = re.compile(r"[\w\s,.*?-]*")
@@ -55,6 +58,10 @@ class View:
         self._by_source: dict[str, list[tuple[str, Any]]] = {}
         for column in self.columns.values():
             self._by_source.setdefault(column.source, []).append((column.heading, column.shape))
+            if len(self._by_source[column.source]) > MOST_NAMES_FOR_A_FIELD:
+                raise Refused(f"fl gives {column.source} more than {MOST_NAMES_FOR_A_FIELD} names.")
+        width = sum(len(str(text)) + 8 for text in (*self.headings, *self._constants.values()))
+        self.documents_at_once = max(1, CHARACTERS_AT_ONCE // max(1, width))
         self._wanted = frozenset(self._by_source.keys() & core.fields.keys())
         self.solr_fields = sorted(core.sources(core.fields[name] for name in self._wanted) | {"id"})
         self.solr_fields += self._asked_of_solr
@@ -126,6 +133,8 @@ class View:
 
 
 def view_of(core: Core, field_list: str, translator: Translator | None = None) -> View:
+    if len(field_list) > MOST_CHARACTERS:
+        raise Refused(f"fl is longer than {MOST_CHARACTERS:,} characters. Use globs, such as sector*.")
     if len(field_list) < 10_000 and _IS_PLAIN.fullmatch(field_list):
         return _plain_view(core, field_list)
     return View(core, _entries(field_list), translator)
@@ -146,8 +155,6 @@ def _entries(field_list: str) -> tuple[str, ...]:
             entries.append([])
         else:
             entries[-1].append(piece)
-    if len(entries) > MOST_ENTRIES:
-        raise Refused(f"fl has more than {MOST_ENTRIES:,} entries.")
     return tuple("".join(pieces) for pieces in entries if pieces)
 
 

@@ -17,6 +17,8 @@ from iaticloud.errors import Refused
 from solr.fields import Core, Field, Kind
 
 SECONDS_TO_TRUST_COUNTS = 120
+# To count distinct values, Solr keeps in every bucket one bit for each value in the index.
+VALUES_PER_BUCKET_OF_MEMORY = 2000
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Level:
     most: float  # buckets under each bucket above
     field: Field | None = None  # when there is a bucket for each of its values
     ignores_matches: bool = False  # it has empty buckets, or documents from outside the query
+    counts_distinct: bool = False  # it is no facet, but the number of the field's values in each bucket above
 
 
 Nest = Sequence[Level]
@@ -46,10 +49,10 @@ def check_facets(plan: Plan, nests: Sequence[Nest]) -> None:
         return
     names = tuple(sorted({level.field.whole for nest in nests for level in nest if level.field}))
     in_core = _in_whole_core(plan.core, names, int(time.monotonic() / SECONDS_TO_TRUST_COUNTS))
-    if sum(_bound(nest, in_core) for nest in nests) <= allowed:
+    if sum(_bound(nest, in_core, in_core) for nest in nests) <= allowed:
         return
     matched = measure(plan, names)
-    bound = sum(_bound(nest, in_core if any(level.ignores_matches for level in nest) else matched) for nest in nests)
+    bound = sum(_bound(nest, matched, in_core) for nest in nests)
     if bound > allowed:
         raise Refused(
             f"These facets could return {bound:,.0f} values, and the limit is {allowed:,}. "
@@ -73,11 +76,16 @@ def _counts(core: Core, matching: list[tuple[str, str]], names: Iterable[str], s
     return reply.get("facets", {}) | {"count": reply["response"]["numFound"]}
 
 
-def _bound(nest: Nest, counts: dict[str, int]) -> float:
+def _bound(nest: Nest, matched: dict[str, int], in_core: dict[str, int]) -> float:
+    if nest[-1].counts_distinct and nest[-1].field:
+        memory = in_core.get(f"of_{nest[-1].field.whole}", 0) / VALUES_PER_BUCKET_OF_MEMORY
+        return _bound(nest[:-1], matched, in_core) * max(1, memory)
+    ignores_matches = any(level.ignores_matches for level in nest)
+    counts = in_core if ignores_matches else matched
     sizes = [
         min(level.most, counts.get(f"of_{level.field.whole}", 0) + 1) if level.field else level.most for level in nest
     ]
-    if any(level.ignores_matches for level in nest):
+    if ignores_matches:
         return math.prod(sizes)
     # A document is in one bucket of a single-valued field, and one list adds no more than the index holds.
     lists = sorted(size for size, level in zip(sizes, nest, strict=True) if not level.field or level.field.many)

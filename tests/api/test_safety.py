@@ -12,7 +12,7 @@ from django.test import RequestFactory
 
 from harness.servers import Reply, free_port, wait_for, web_service
 from iaticloud import search
-from iaticloud.api import fetching, limits, responses
+from iaticloud.api import fetching, limits, responses, sizes
 from iaticloud.api.select import public_core
 from iaticloud.errors import Refused
 from solr import collections
@@ -153,7 +153,9 @@ def test_only_known_parameters_reach_solr(api, remote, use_solr_at):
         ("q=" + "a*" * 300, "characters"),
         ("fq=a&" * 1001, "parameters"),
         ("fl=" + ",".join(f"a{n}*" for n in range(201)), "globs"),
-        ("&".join(f"facet.query=a{n}" for n in range(201)), "facets"),
+        ("&".join(f"facet.query=a{n}" for n in range(501)), "facets"),
+        ("fl=" + ",".join(f"a{n}:title_narrative" for n in range(13)), "names"),
+        ("fl=x:[value v=" + "a" * 50_000 + "]", "fl"),
         ("facet.pivot=" + ",".join(["id"] * 11), "nested"),
         ("facet.range=hierarchy&facet.range.start=0&facet.range.end=999999999&facet.range.gap=1", "buckets"),
         ("json.facet={a:{type:range,field:last_updated_datetime,start:'2000',end:NOW,gap:'+1SECOND'}}", "buckets"),
@@ -175,6 +177,11 @@ def test_too_many_facet_values_or_grouped_documents_are_refused_not_cut(api, set
     query = "facet.pivot=iati_identifier,reporting_org_ref&facet.limit=-1"
     assert "the limit is 4" in api.refusal(query)
     assert len(api.json(query + "&q=data")["facet_counts"]["facet_pivot"]["iati_identifier,reporting_org_ref"]) == 2
+    set_setting("API_FACET_VALUES", 20)
+    monkeypatch.setattr(sizes, "VALUES_PER_BUCKET_OF_MEMORY", 1)
+    nested = "json.facet={a:{type:terms,field:iati_identifier,limit:-1,facet:{b:'%s(id)'}}}"
+    assert len(api.json(nested % "countvals")["facets"]["a"]["buckets"]) == 5
+    assert "the limit is 20" in api.refusal(nested % "unique")
     monkeypatch.setattr(limits, "UNSTREAMED_DOCUMENTS", 3)
     assert "at most 3" in api.refusal("group=true&group.field=hierarchy&group.limit=-1")
     assert "at most 3" in api.refusal("hl=true&rows=99")
