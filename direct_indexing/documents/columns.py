@@ -32,37 +32,44 @@ _FIRST_PAIRED = {
 
 def to_columns(record: Record) -> tuple[Document, Columns, Layout]:
     """The record's own values; its groups as lists, with None in the gaps; and the groups' sizes."""
-    single = {field: value for field, value in record.items() if field not in (GROUPS, LINE)}
+    single = record.copy()
+    single.pop(LINE, None)
     columns: Columns = {}
     counts: Layout = {}
-    if GROUPS in record:
-        for name in record[GROUPS].keys() & _FIRST_PAIRED.keys():
+    if groups := single.pop(GROUPS, None):
+        for name in groups.keys() & _FIRST_PAIRED.keys():
             columns |= {field: [single.pop(field)] for field in _FIRST_PAIRED[name] if field in single}
-        _add_groups([record], columns, counts)
+        for name, members in groups.items():
+            counts[name + COUNTS] = [len(members)]
+            _add_members(name, members, 1, columns, counts)
     return single, columns, counts
 
 
-def _add_groups(parents: Sequence[Record], columns: Columns, counts: Layout) -> None:
-    groups = [parent.get(GROUPS, _NO_GROUPS) for parent in parents]
-    for name in sorted(set().union(*groups)):
-        by_parent = [of_parent.get(name, ()) for of_parent in groups]
-        counts[name + COUNTS] = [len(members) for members in by_parent]
-        members = list(chain.from_iterable(by_parent))
-        fields = set().union(*members)
-        if name in _FIRST_PAIRED:
-            for field in _FIRST_PAIRED[name]:
-                if field in fields or field in columns:
-                    columns.setdefault(field, [None] * len(parents)).extend([m.get(field) for m in members])
-            continue
-        for field in fields - {GROUPS, LINE}:
-            columns[field] = [member.get(field) for member in members]
-        if GROUPS in fields:
-            _add_groups(members, columns, counts)
+def _add_members(name: str, members: Sequence[Record], parents: int, columns: Columns, counts: Layout) -> None:
+    if name in _FIRST_PAIRED:
+        for field in _FIRST_PAIRED[name]:
+            further = [member.get(field) for member in members]
+            if field in columns or any(further):
+                columns.setdefault(field, [None] * parents).extend(further)
+        return
+    if len(members) == 1:
+        columns |= {field: [value] for field, value in members[0].items()}
+    else:
+        columns |= {field: [member.get(field) for member in members] for field in set().union(*members)}
+    columns.pop(LINE, None)
+    groups = [of_member or _NO_GROUPS for of_member in columns.pop(GROUPS, ())]
+    for inner in set().union(*groups):
+        by_member = [of_member.get(inner, ()) for of_member in groups]
+        counts[inner + COUNTS] = list(map(len, by_member))
+        _add_members(inner, list(chain.from_iterable(by_member)), len(members), columns, counts)
 
 
 def pack(columns: Columns, document: Document, layout: Layout, summed: Collection[str]) -> None:
     """Put the lists into the document. Those in `summed` keep their repeats, so that Solr can add them up."""
     for field, column in columns.items():
+        if len(column) == 1:
+            document[field] = column
+            continue
         distinct = dict.fromkeys(column)
         if None not in distinct and (len(distinct) == len(column) or field in summed):
             document[field] = column
