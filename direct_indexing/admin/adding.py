@@ -12,7 +12,7 @@ from django.core.validators import RegexValidator, URLValidator
 from django.http import HttpRequest
 
 from direct_indexing.models import Dataset
-from direct_indexing.sources.locations import copy_of
+from direct_indexing.sources.locations import UPLOADS_FOLDER, copy_of
 from direct_indexing.sources.offers import Location
 from iaticloud.admin.base import queue_task
 from iaticloud.errors import Refused
@@ -72,4 +72,4 @@ def _store(upload: UploadedFile) -> str:
         shutil.copyfileobj(upload, file)
         file.flush()
         with copy_of(Location(path=file.name)) as copy:
-            return copy.store()
+            return copy.store(UPLOADS_FOLDER)

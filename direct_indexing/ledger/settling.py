@@ -28,7 +28,7 @@ LARGEST_BATCH_BYTES = 8 << 20
 SMALLEST_BATCH_BYTES = 512 << 10
 LARGEST_BATCH_ENTRIES = 900
 
-_LISTED = set(Dataset.Status) - {Dataset.Status.REMOVED, Dataset.Status.CLEARED}
+LISTED = set(Dataset.Status) - {Dataset.Status.REMOVED, Dataset.Status.CLEARED}
 _IS_ACTIVITY = Q(kind="activity")
 # How the ledger's entries add up to each core's documents.
 _DOCUMENTS = {
@@ -74,7 +74,7 @@ def _notice_lost_documents() -> None:
     settled = expected_counts(Entry.objects.filter(pending=False).exclude(problem__kind=REJECTED))
     if any(count and solr.count(core) < count for core, count in settled.items()):
         Entry.objects.update(pending=True)
-    if (count := Dataset.objects.filter(pending=False, status__in=_LISTED).count()) and solr.count("dataset") < count:
+    if (count := Dataset.objects.filter(pending=False, status__in=LISTED).count()) and solr.count("dataset") < count:
         Dataset.objects.update(pending=True)
 
 
@@ -120,12 +120,16 @@ def _batches(listed: Iterable[tuple[str, int, bool]], total: int, targets: dict[
         yield batch
 
 
+def publisher_documents() -> list[dict[str, Any]]:
+    publishers = Publisher.objects.annotate(held=Count("datasets", filter=Q(datasets__status__in=LISTED)))
+    return [publisher_document(each, each.held) for each in publishers.filter(Q(listed=True) | Q(held__gt=0))]
+
+
 def _write_listings(targets: dict[str, str]) -> Counter[str]:
     solr = get_solr()
-    datasets = Dataset.objects.filter(status__in=_LISTED)
+    datasets = Dataset.objects.filter(status__in=LISTED)
     behind = datasets if targets else datasets.filter(pending=True)
-    publishers = Publisher.objects.annotate(held=Count("datasets", filter=Q(datasets__status__in=_LISTED)))
-    documents = [publisher_document(each, each.held) for each in publishers.filter(Q(listed=True) | Q(held__gt=0))]
+    documents = publisher_documents()
     with BatchWriter(solr, targets) as writer:
         for chunk in chunks(list(behind.select_related("publisher"))):
             _recount(chunk)

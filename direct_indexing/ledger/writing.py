@@ -75,22 +75,24 @@ def write_batch(batch: Batch) -> Written:
 
 
 def _write(entries: list[Entry], batch: Batch, reports: dict[str, _Report]) -> Counter[str]:
+    with BatchWriter(get_solr(), batch["targets"]) as writer:
+        add_documents(writer, entries, batch["load_stamp"], reports)
+    return writer.counts
+
+
+def add_documents(writer: BatchWriter, entries: list[Entry], load_stamp: int, reports: dict[str, _Report]) -> None:
     datasets = Dataset.objects.select_related("publisher").in_bulk({entry.dataset_id for entry in entries})
     dataset_fields = {pk: _dataset_fields(dataset) for pk, dataset in datasets.items()}
-    names, exchange = _references(batch["load_stamp"])
+    names, exchange = _references(load_stamp)
     families = Families(entries)
-    with BatchWriter(get_solr(), batch["targets"]) as writer:
-        for entry, (_, record) in zip(entries, content.records(entry.key for entry in entries), strict=True):
-            accounts = Accounts(entry.kind, record, families.of(entry), exchange)
-            circumstances = Circumstances(
-                entry.key, dataset_fields[entry.dataset_id], entry.duplicate, batch["load_stamp"], names
-            )
-            built = {
-                core: writer.add_json(core, documents)
-                for core, documents in build(entry.kind, record, accounts, circumstances)
-            }
-            reports[entry.key] = _Report(accounts.findings, built.get("flow", 0), accounts.rate_tokens)
-    return writer.counts
+    for entry, (_, record) in zip(entries, content.records(entry.key for entry in entries), strict=True):
+        accounts = Accounts(entry.kind, record, families.of(entry), exchange)
+        circumstances = Circumstances(entry.key, dataset_fields[entry.dataset_id], entry.duplicate, load_stamp, names)
+        built = {
+            core: writer.add_json(core, documents)
+            for core, documents in build(entry.kind, record, accounts, circumstances)
+        }
+        reports[entry.key] = _Report(accounts.findings, built.get("flow", 0), accounts.rate_tokens)
 
 
 @lru_cache(maxsize=1)

@@ -24,6 +24,8 @@ from iaticloud.errors import Refused
 
 PIECE_BYTES = 1 << 20
 STORED_FOLDER = "iati"
+# Uploads wait here for their task, so that they are not taken for files that a crash left behind.
+UPLOADS_FOLDER = "uploads"
 # What a damaged, encrypted or vanished file raises.
 UNREADABLE = (OSError, EOFError, RuntimeError, zipfile.BadZipFile, zlib.error, zstandard.ZstdError)
 
@@ -42,10 +44,10 @@ class Copy:
         self.compressed.seek(0)
         return zstandard.ZstdDecompressor().stream_reader(self.compressed, closefd=False)
 
-    def store(self) -> str:
+    def store(self, folder: str = STORED_FOLDER) -> str:
         """Under a new name every time, so that a write cut short never damages a good copy."""
         self.compressed.seek(0)
-        name = f"{STORED_FOLDER}/{self.sha1[:2]}/{self.sha1}-{secrets.token_hex(4)}.xml.zst"
+        name = f"{folder}/{self.sha1[:2]}/{self.sha1}-{secrets.token_hex(4)}.xml.zst"
         return default_storage.save(name, File(self.compressed))
 
 
