@@ -1,0 +1,182 @@
+"""Compares the IATI cores and the stored files with the ledger, a batch at a time."""
+
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import orjson
+from django.db.models import QuerySet
+
+from direct_indexing.cores import CORES
+from direct_indexing.documents.listings import dataset_document
+from direct_indexing.indexing import Job, command_job
+from direct_indexing.ledger import settling, writing
+from direct_indexing.models import Dataset, Entry
+from direct_indexing.sources import stored
+from direct_indexing.standard.tree import TREES
+from direct_indexing.syncing import current_offer
+from iaticloud.database import chunks
+from iaticloud.search import get_solr
+from solr import collections
+from solr.comparing import fingerprint
+from solr.fields import Document
+from solr.writer import BatchWriter
+
+BATCH_BYTES = 2 << 20
+BATCH_ENTRIES = 500
+PAGE = 500
+
+_CORES = {core.name: core for core in CORES}
+_LISTINGS = ("dataset", "publisher")
+# The field in which a document holds its entry's key.
+_OWNERS = {name: "id" if name in TREES else "activity_id" for name in _CORES if name not in _LISTINGS}
+_UNCOMPARED = ("load_stamp",)
+
+
+def verify(fix: bool) -> dict[str, int]:
+    """The differences found before any repair."""
+    with command_job("verify and fix" if fix else "verify") as job:
+        found = _verify_cores(job, fix) + _verify_files(job, fix)
+        if fix and found:
+            job.finish()
+        job.tracker.summary["differences"] = found
+    always = ("missing documents", "differing documents", "surplus documents", "missing stored files")
+    return {f"iati {name}": found[name] for name in dict.fromkeys((*always, "orphaned stored files", *found))}
+
+
+VERIFIERS = [verify]
+
+
+def _verify_files(job: Job, fix: bool) -> Counter[str]:
+    datasets = Dataset.objects.exclude(stored_file="").select_related("publisher")
+    job.tracker.phase("Checking stored files", datasets.count())
+    lost = []
+    for chunk in chunks(list(datasets.values_list("pk", flat=True)), 100):
+        lost += [dataset for dataset in datasets.filter(pk__in=chunk) if not stored.is_intact(dataset)]
+        job.tracker.advance(len(chunk))
+    found = Counter({"missing stored files": len(lost), "orphaned stored files": len(stored.orphans())})
+    if fix:
+        stored.delete_orphans()
+        for dataset in lost:
+            # Without its hashes, the file is stored again when it is next offered, changed or not.
+            Dataset.objects.filter(pk=dataset.pk).update(file_hash="", listed_hash="", pending=True)
+        offers = [(dataset, current_offer(dataset)) for dataset in lost if dataset.status != Dataset.Status.REMOVED]
+        job.load([(dataset, offer) for dataset, offer in offers if "url" in (offer.location or {})])
+    return found
+
+
+def _verify_cores(job: Job, fix: bool) -> Counter[str]:
+    solr = get_solr()
+    if not Dataset.objects.exists() and len(collections.missing(solr, CORES)) == len(CORES):
+        return Counter()
+    if unusable := collections.missing(solr, CORES) + collections.outdated(solr, CORES):
+        if fix:
+            Entry.objects.update(pending=True)
+            Dataset.objects.update(pending=True)
+        return Counter({"missing or outdated cores": len(unusable)})
+
+    found = Counter({"activities and organisations still to be written": Entry.objects.filter(pending=True).count()})
+    settled = Entry.objects.filter(pending=False)
+    job.tracker.phase("Comparing documents", settled.count())
+    seen: Counter[str] = Counter()
+    stamp = time.time_ns()
+    batches = ({"keys": keys, "stamp": stamp, "fix": fix} for keys in _batches(settled))
+    for outcome in job.pool.run(job.tracker, _compare_entries, batches):
+        found.update(outcome["found"])
+        seen.update(outcome["seen"])
+        job.tracker.advance(outcome["entries"])
+    for core in _OWNERS:
+        if solr.count(core) != seen[core]:
+            found["surplus documents"] += _strays(core, fix)
+    datasets = Dataset.objects.filter(status__in=settling.LISTED).select_related("publisher")
+    listings = {"dataset": map(dataset_document, datasets.iterator()), "publisher": settling.publisher_documents()}
+    for core, documents in listings.items():
+        expected = _fingerprints(core, documents)
+        wrong = _compare(core, expected, "*:*", found, fix)
+        for ids in chunks(wrong if fix and core == "dataset" else ()):
+            Dataset.objects.filter(uid__in=ids).update(pending=True)
+    return found
+
+
+def _batches(entries: QuerySet[Entry]) -> Iterator[list[str]]:
+    last = ""
+    while rows := list(entries.filter(key__gt=last).order_by("key").values_list("key", "size")[:BATCH_ENTRIES]):
+        keys, total = [], 0
+        for last, size in rows:
+            keys.append(last)
+            if (total := total + size) >= BATCH_BYTES:
+                break
+        yield keys
+
+
+class _Expected(BatchWriter):
+    """Notes each document's fingerprint, and its entry, in place of sending it."""
+
+    def __init__(self) -> None:
+        super().__init__(get_solr())
+        self.fingerprints: dict[str, dict[str, int]] = defaultdict(dict)
+        self.owners: dict[str, str] = {}
+
+    def add_json(self, core: str, documents: Iterable[bytes]) -> int:
+        before = len(self.fingerprints[core])
+        for document in map(orjson.loads, documents):
+            self.fingerprints[core] |= _fingerprints(core, [document])
+            self.owners[document["id"]] = document[_OWNERS[core]]
+        return len(self.fingerprints[core]) - before
+
+
+def _compare_entries(batch: dict[str, Any]) -> dict[str, Any]:
+    """A step. `seen` counts, by core, the documents that Solr holds for these entries."""
+    entries = list(Entry.objects.filter(key__in=batch["keys"]))
+    expected = _Expected()
+    writing.add_documents(expected, entries, batch["stamp"], {})
+    found: Counter[str] = Counter()
+    seen, wrong = {}, set()
+    for core, owner in _OWNERS.items():
+        keys = [entry.key for entry in entries if entry.kind == (core if core in TREES else "activity")]
+        if keys:
+            query = f"{{!terms f={owner}}}{','.join(keys)}"
+            seen[core] = get_solr().count(core, query)
+            ids = _compare(core, expected.fingerprints[core], query, found, batch["fix"])
+            wrong |= {expected.owners[each] for each in ids}
+    if batch["fix"]:
+        Entry.objects.filter(key__in=wrong).update(pending=True)
+    return {"entries": len(entries), "found": found, "seen": seen}
+
+
+def _fingerprints(core: str, documents: Iterable[Document]) -> dict[str, int]:
+    return {document["id"]: fingerprint(_CORES[core], document, _UNCOMPARED) for document in documents}
+
+
+def _compare(core: str, expected: dict[str, int], query: str, found: Counter[str], fix: bool) -> list[str]:
+    """Counts the differences in `found`, and returns the ids that must be written again.
+
+    A surplus row may bear the id of one that is missing from another activity, so it is deleted before any is written.
+    """
+    differing, surplus = [], []
+    for page in get_solr().pages(core, {"q": query, "fl": "*"}, PAGE):
+        for identifier, held in _fingerprints(core, page).items():
+            if identifier not in expected:
+                surplus.append(identifier)
+            elif expected.pop(identifier) != held:
+                differing.append(identifier)
+    found.update(
+        {"missing documents": len(expected), "differing documents": len(differing), "surplus documents": len(surplus)}
+    )
+    if fix:
+        get_solr().delete(core, surplus)
+    return [*expected, *differing]
+
+
+def _strays(core: str, fix: bool) -> int:
+    """How many documents belong to no entry."""
+    solr, owner, count = get_solr(), _OWNERS[core], 0
+    entries = Entry.objects.filter(kind=core if core in TREES else "activity")
+    for page in solr.pages(core, {"fl": f"id,{owner}"}, 900):
+        known = set(entries.filter(key__in={each.get(owner) for each in page}).values_list("key", flat=True))
+        strays = [each["id"] for each in page if each.get(owner) not in known]
+        count += len(strays)
+        if fix:
+            solr.delete(core, strays)
+    return count
