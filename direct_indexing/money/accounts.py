@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from direct_indexing.money import amounts, shares, splitting, sums
 from direct_indexing.money.exchange import Exchange
-from direct_indexing.reading.records import Record, group
+from direct_indexing.reading.records import Finding, Record, group
 from solr.fields import Document
 
 
@@ -45,3 +45,9 @@ class Accounts:
     def flows(self, key: str, shared: Document) -> Iterator[Document]:
         if self._splitter:
             yield from self._splitter.rows(key, shared, self._exchange.suffixes, self._family.budgeted)
+            if unsplit := self._splitter.unsplit:
+                action = (
+                    f"an activity is split into about {splitting.MOST_ROWS:,} rows at most, so {unsplit:,} of its "
+                    "values count in full, but under an unspecified sector or place"
+                )
+                self.findings.append(Finding("too finely split", 0, "", "", action))

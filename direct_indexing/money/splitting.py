@@ -13,6 +13,11 @@ from solr.fields import Document
 BUDGET = "budget"
 _TYPE = "transaction_transaction_type_code"
 _LONGEST_NAME = 300
+# Places times sectors times quarters can turn a small activity into any number of rows. Once it has this many, each
+# further value gets few: enough for every country, or for every quarter of the longest period.
+MOST_ROWS = 1_000_000
+ROWS_BEYOND = 250
+_UNSPLIT = NO_SHARES._replace(repaired=True)
 When = tuple[int | None, int | None, float]  # year, quarter and share
 
 
@@ -24,6 +29,8 @@ class Splitter:
         self.budgets = [amount for amount in amounts if amount.holder.name == BUDGET]
         self.places = shares.activity_places(activity)
         self.sectors = shares.activity_sectors(activity, vocabulary)
+        self.unsplit = 0  # values that `rows` has not split in full
+        self._rows_left = MOST_ROWS
 
     def findings(self) -> Iterator[Finding]:
         for field, found in (("recipient-country.percentage", self.places), ("sector.percentage", self.sectors)):
@@ -99,9 +106,8 @@ class Splitter:
                 row["net_share"] = net_shares[row["type"]]
             places = shares.transaction_places(member) or self.places or NO_SHARES
             when = [_quarter(member.get("transaction_transaction_date_iso_date"))]
-            yield from _split(
-                row, f"{key}-t{position:05}", amount, fields, when, places, self.transaction_sectors(member)
-            )
+            fitted = self._fitted(1, places, self.transaction_sectors(member))
+            yield from _split(row, f"{key}-t{position:05}", amount, fields, when, *fitted)
         if self.budgets:
             places = self.places or self._as_committed(shares.transaction_places)
         for position, amount in enumerate(self.budgets):
@@ -109,7 +115,20 @@ class Splitter:
                 period = shares.period_of(amount.member)
                 quarters = shares.quarter_shares(period, covered) if period else [_booked(amount.member)]
                 row = shared | {"type": BUDGET}
-                yield from _split(row, f"{key}-b{position:05}", amount, fields, quarters, places, self.budget_sectors)
+                fitted = self._fitted(len(quarters), places, self.budget_sectors)
+                yield from _split(row, f"{key}-b{position:05}", amount, fields, quarters, *fitted)
+
+    def _fitted(self, quarters: int, places: Shares, sectors: Shares) -> tuple[Shares, Shares]:
+        """What does not fit is counted whole under `unspecified`: the sectors first, and then the places."""
+        allowed = max(self._rows_left, ROWS_BEYOND)
+        if quarters * len(places.parts) * len(sectors.parts) > allowed:
+            self.unsplit += 1
+            if quarters * len(places.parts) > allowed:
+                places = _UNSPLIT
+            if quarters * len(places.parts) * len(sectors.parts) > allowed:
+                sectors = _UNSPLIT
+        self._rows_left -= quarters * len(places.parts) * len(sectors.parts)
+        return places, sectors
 
 
 def _split(
