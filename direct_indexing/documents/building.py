@@ -11,10 +11,22 @@ from direct_indexing.documents import derived, fields
 from direct_indexing.documents.columns import Columns, Layout, pack, to_columns
 from direct_indexing.money.accounts import Accounts
 from direct_indexing.money.splitting import stand_in_names
-from direct_indexing.reading.records import GROUPS, LINE, Record, group
+from direct_indexing.reading.records import GROUPS, LINE, Finding, Record, group
 from solr.fields import Document, Kind
 
 _SUMMED = frozenset(name for core in CORES for name, field in core.fields.items() if field.kind is Kind.NUMBER)
+# What an activity's rows may repeat of it in all. Few rows, or a small context, cost in proportion anyway.
+MOST_CONTEXT_BYTES = 256 << 20
+_FEW_ROWS = 100
+_SMALL_CONTEXT_BYTES = 16 << 10
+_NOT_CARRIED = Finding(
+    "too much to repeat",
+    0,
+    "",
+    "",
+    f"its rows would repeat over {MOST_CONTEXT_BYTES >> 20} MB of the activity, so they cannot be searched by its long "
+    "lists and texts; totals are not affected",
+)
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,11 @@ def build(
 
     if cores := [core for core in fields.ROW_CORES if group(record, core)]:
         # Serialised once, and spliced onto every row.
-        context = b"," + orjson.dumps(_context(document, columns))[1:]
+        carried = _context(document, columns)
+        if _is_too_much(carried, columns, sum(len(group(record, core)) for core in cores)):
+            carried, of_transactions = _short(carried), list(map(_short, of_transactions))
+            accounts.findings.append(_NOT_CARRIED)
+        context = b"," + orjson.dumps(carried)[1:]
         for core in cores:
             extras = of_transactions if core == "transaction" else repeat({})
             yield core, _rows(group(record, core), extras, circumstances.key, context, keeps_sizes=core == "result")
@@ -69,6 +85,23 @@ def _context(document: Document, columns: Columns) -> Document:
     if titles := columns.get("title_narrative"):
         context["title_narrative"] = titles
     return context | {"activity_id": document["id"], "load_stamp": document["load_stamp"]}
+
+
+def _is_too_much(context: Document, columns: Columns, rows: int) -> bool:
+    if rows < _FEW_ROWS:
+        return False
+    inherited = [columns.get(f"{name}_code") for name in ("recipient_country", "recipient_region", "sector")]
+    size = len(orjson.dumps([context, inherited]))
+    return size > _SMALL_CONTEXT_BYTES and size * rows > MOST_CONTEXT_BYTES
+
+
+def _short(values: Document) -> Document:
+    def is_short(value: object) -> bool:
+        if isinstance(value, list):
+            return len(value) <= 20 and all(map(is_short, value))
+        return len(str(value)) <= 300
+
+    return {name: value for name, value in values.items() if name == "iati_identifier" or is_short(value)}
 
 
 def _rows(
