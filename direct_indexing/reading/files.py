@@ -13,6 +13,11 @@ PIECE_BYTES = 1 << 16
 # An IATI element must begin this early, so that a large file of another kind is refused at once.
 OPENING_BYTES = 1 << 20
 LARGEST_RECORD_BYTES = 256 << 20
+# In memory each takes over 100 bytes, however few it has in the file. 50,000 full transactions have 3 million.
+MOST_RECORD_MARKS = 8_000_000
+# lxml takes time in the square of an element's attributes, and copies the root's namespaces onto every record.
+MOST_ATTRIBUTES = 1000
+MOST_NAMESPACE_CHARACTERS = 4000
 
 RECORD_KINDS = {"iati-activity": "activity", "iati-organisation": "organisation"}
 FILE_KINDS = {"iati-activities": "activity", "iati-organisations": "organisation"}
@@ -31,6 +36,9 @@ _OTHER_FORMATS = {
     b"{": "JSON",
 }
 _OTHER_ROOTS = {"html": "an HTML page", "workbook": "a spreadsheet"}
+_CROWDED = etree.XPath(f"descendant-or-self::*[@*[{MOST_ATTRIBUTES + 1}]][1]")
+# A tag with too many attributes, of five bytes or more each, covers at least one whole stretch of this length.
+_STRETCH_BYTES = 2048
 _LAST_EXACT_LINE = 65535
 _SCHEMA_NAMESPACES = ("", "http://www.w3.org/2001/XMLSchema", "http://www.w3.org/2001/XMLSchema-instance")
 
@@ -54,6 +62,25 @@ def line_of(element: etree._Element) -> int:
     if line in (0, _LAST_EXACT_LINE) and (parent := element.getparent()) is not None:
         return line_of(parent)
     return line
+
+
+def _has_stretch_without_tag(piece: bytes) -> bool:
+    return any(piece.find(b"<", start, start + _STRETCH_BYTES) < 0 for start in range(0, len(piece), _STRETCH_BYTES))
+
+
+def _check_size(size: int, marks: int) -> None:
+    if size > LARGEST_RECORD_BYTES:
+        raise UnreadableFile(f"One activity is larger than the limit of {LARGEST_RECORD_BYTES >> 20} MB.")
+    if marks > MOST_RECORD_MARKS:
+        raise UnreadableFile(f"One activity has more than the limit of {MOST_RECORD_MARKS:,} tags and attributes.")
+
+
+def _check_namespaces(container: etree._Element | None) -> None:
+    declared = {} if container is None else container.nsmap
+    if sum(len(f' xmlns:{prefix}="{name}"') for prefix, name in declared.items()) > MOST_NAMESPACE_CHARACTERS:
+        raise UnreadableFile(
+            f"The file's namespace declarations are longer than the limit of {MOST_NAMESPACE_CHARACTERS:,} characters."
+        )
 
 
 class IatiFile:
@@ -105,6 +132,8 @@ class IatiFile:
             raise UnreadableFile(f"The file is {_OTHER_ROOTS[root.lower()]}, not IATI XML.")
         if fault:
             raise self._malformed(fault)
+        if not root and self._stream.read(1):
+            raise UnreadableFile(f"No IATI element begins in the first {OPENING_BYTES >> 20} MB of the file.")
         raise UnreadableFile(
             f"The file is not IATI XML: its root element is <{root}>." if root else "The file is not XML."
         )
@@ -113,23 +142,32 @@ class IatiFile:
         # A file that declares entities has been refused. With resolving off, lxml would pass over an undeclared one.
         options = SAFE_PARSING | {"resolve_entities": "internal"}
         parser = etree.XMLPullParser(("end", "start-ns"), tag=[f"{{*}}{tag}" for tag in RECORD_KINDS], **options)
-        unread, ending = 0, b""
+        unread, marks, ending = 0, 0, b""
+        may_be_crowded, checked_parent = False, None
         own_namespaces = set(_SCHEMA_NAMESPACES)
         try:
             for piece in chain(self._pieces(), iter(lambda: self._stream.read(PIECE_BYTES), b"")):
                 parser.feed(piece)
                 unread += len(piece)
+                if unread > PIECE_BYTES:
+                    marks += piece.count(b"<") + piece.count(b"=")
+                has_long_tag = _has_stretch_without_tag(piece)
+                may_be_crowded |= has_long_tag
                 ending = ending[-200:] + piece[-200:]
                 for event, element in parser.read_events():
                     if event == "start-ns":
                         self.namespaces.add(element[1])
                         continue
-                    unread = 0
+                    unread = marks = 0
+                    if may_be_crowded:
+                        self._check_attributes(element)
+                    if self.namespaces and (parent := element.getparent()) is not checked_parent:
+                        _check_namespaces(checked_parent := parent)
                     own_namespaces.add(etree.QName(element).namespace)
                     yield RECORD_KINDS[local_name(element)], element
                     self._release(element)
-                if unread > LARGEST_RECORD_BYTES:
-                    raise UnreadableFile(f"One activity is larger than the limit of {LARGEST_RECORD_BYTES >> 20} MB.")
+                may_be_crowded = may_be_crowded if unread else has_long_tag
+                _check_size(unread, marks)
         except etree.XMLSyntaxError as error:
             raise self._malformed(error) from None
         try:
@@ -140,6 +178,13 @@ class IatiFile:
         self.namespaces -= own_namespaces
         if local_name(root) in FILE_KINDS:
             self._note_strays(list(root))
+
+    def _check_attributes(self, record: etree._Element) -> None:
+        for element in _CROWDED(record):
+            line = line_of(element) + self.skipped_lines
+            raise UnreadableFile(
+                f"An element has more than the limit of {MOST_ATTRIBUTES:,} attributes (line {line}).", line
+            )
 
     def _release(self, element: etree._Element) -> None:
         element.clear()
@@ -163,4 +208,6 @@ class IatiFile:
             cause = "a bare & must be written as &amp;"
         elif cause.startswith("Excessive depth"):
             cause = "elements are nested deeper than the limit of 256"
+        elif re.search("Text node too long|Buffer size limit|AttValue length", cause, re.I):
+            verdict, cause = "The file is past a limit", "one text or tag is longer than 10 MB"
         return UnreadableFile(f"{verdict or 'The file is not well-formed XML'}: {cause} (line {line}).", line)

@@ -51,13 +51,15 @@ def _upgrade_other_identifier(element: etree._Element) -> None:
 
 
 def _upgrade_location(location: etree._Element) -> None:
+    has_exactness = location.find("exactness") is not None
     for element in location.iterchildren("coordinates"):
         element.tag = "point"
         latitude, longitude = (element.attrib.pop(name, "").strip() for name in ("latitude", "longitude"))
         if latitude or longitude:
             element.set("srsName", "http://www.opengis.net/def/crs/EPSG/0/4326")
             etree.SubElement(element, "pos").text = f"{latitude} {longitude}"
-        if (precision := element.attrib.pop("precision", "").strip()) and location.find("exactness") is None:
+        if (precision := element.attrib.pop("precision", "").strip()) and not has_exactness:
+            has_exactness = True
             etree.SubElement(location, "exactness", code="1" if precision == "1" else "2")
     for element in location.iterchildren("gazetteer-entry"):
         element.tag = "location-id"

@@ -26,12 +26,16 @@ Reader = Callable[[str], Reading]
 
 NOTHING: Reading = (None, None)
 OLD_CODE = "old code"
+# Composing takes time in the square of a run of accents, so a text is composed in stretches that end with a word.
+_STRETCH = re.compile(r".{1,500}\S{0,100}", re.DOTALL)
 
 
 def read_text(text: str) -> Reading:
     text = text.strip()
     # Solr's accent folding knows composed letters only.
-    return (text if text.isascii() else unicodedata.normalize("NFC", text)) or None, None
+    if not text.isascii() and not unicodedata.is_normalized("NFC", text):
+        text = "".join(unicodedata.normalize("NFC", stretch) for stretch in _STRETCH.findall(text))
+    return text or None, None
 
 
 def read_code(text: str) -> Reading:
@@ -66,7 +70,7 @@ def read_boolean(text: str) -> Reading:
     return (None, Note("bad flag", "left out: it is neither true nor false")) if word else NOTHING
 
 
-_DECIMAL = re.compile(r"[+-]?(?:\d+\.?\d*|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+_DECIMAL = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
 _COMMA_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}", re.ASCII)
 # Each pattern with its decimal mark; every other character between digits groups thousands, or lakhs.
 _LOCAL_FORMS = (
