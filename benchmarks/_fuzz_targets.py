@@ -1,0 +1,248 @@
+"""What each target reads, from which first inputs, and what must hold of its result. It runs in a scratch home."""
+
+# ruff: noqa: E402
+
+import io
+import os
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from dataclasses import asdict
+from functools import cache
+from math import fsum, isclose, isfinite
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+import django
+import orjson
+
+os.environ.setdefault("DJANGO_SETTINGS_MODULE", "iaticloud.settings")
+django.setup()
+
+from django.conf import settings
+from django.test import Client
+
+from benchmarks._fuzzer import fuzz
+from direct_indexing import codelists
+from direct_indexing.cores import CORES
+from direct_indexing.documents.building import Circumstances, build
+from direct_indexing.ledger.rates import current_exchange
+from direct_indexing.money.accounts import Accounts, Family
+from direct_indexing.reading.files import IatiFile
+from direct_indexing.reading.records import group, read_record
+from direct_indexing.standard.tree import IDENTIFIER_FIELDS
+from harness import ROOT, SHARED
+from harness.hdx import invented_package
+from hdx_adapter import mapping, saved
+from iaticloud.database import migrate_if_needed
+from iaticloud.errors import Refused
+from legacy_currency_convert import months
+from legacy_currency_convert.reading import formats
+from reference_pipeline.catalogue import files as catalogue_files
+from reference_pipeline.catalogue.entries import Entry
+from reference_pipeline.parsing import files as reference_files
+from reference_pipeline.reference import Reference
+from reference_pipeline.resolving.cards import Card
+from reference_pipeline.resolving.matching import match
+from solr.fields import Core, Document, Kind
+
+EXAMPLES = ROOT / "examples"
+LONGEST_TERM_BYTES = 32_766
+SEED_BYTES = 8000
+_CORES = {core.name: core for core in CORES}
+_names, _exchange = cache(codelists.current), cache(current_exchange)
+
+
+def _paths(own: str, *shared: str) -> list[Path]:
+    found = [*sorted(EXAMPLES.glob(own)), *(path for pattern in shared for path in sorted(SHARED.glob(pattern)))]
+    return [path for path in found if path.is_file()]
+
+
+def _as_file(data: bytes) -> Path:
+    path = settings.HOME / "input"
+    path.write_bytes(data)
+    return path
+
+
+def _check_storable(value: object) -> None:
+    """Postgres takes no NUL, and nothing takes half a surrogate pair."""
+    assert b"\\u0000" not in orjson.dumps(value, default=list).replace(b"\\\\", b""), "NUL in a value"
+
+
+def iati(data: bytes) -> None:
+    """Every document fits its core, and the rows of the split add up to the transactions."""
+    file = IatiFile(io.BytesIO(data))
+    for kind, element in file:
+        record, _ = read_record(element, kind, file.version)
+        record.setdefault(IDENTIFIER_FIELDS[kind], "unnamed")
+        published = [each.get("transaction_value", 0) for each in group(record, "transaction")]
+        accounts = Accounts(kind, record, Family(), _exchange())
+        split = []
+        for core, documents in build(kind, record, accounts, Circumstances("k", {}, False, 1, _names())):
+            for document in map(orjson.loads, documents):
+                _check_document(_CORES[core], document)
+                if core == "flow" and document["id"].startswith("k-t"):
+                    split.append(document.get("value", 0))
+        slack = 1e-9 * fsum(map(abs, published)) + 1e-9
+        assert isclose(fsum(split), fsum(published), abs_tol=slack), "the split loses money"
+
+
+def _check_document(core: Core, document: Document) -> None:
+    for name, held in document.items():
+        assert name in core.fields, f"unknown field: {name}"
+        field = core.fields[name]
+        assert field.many or not isinstance(held, list), f"list in a single field: {name}"
+        for value in held if isinstance(held, list) else [held]:
+            assert value is not None, f"null, or a number that is not finite: {name}"
+            if field.kind in (Kind.CODE, Kind.REFERENCE):
+                assert len(str(value).encode()) <= LONGEST_TERM_BYTES, f"term too long: {name}"
+
+
+def iati_seeds() -> Iterator[bytes]:
+    return map(Path.read_bytes, _paths("iati/*/*.xml", "cases/*.xml", "iati/standard/examples/*.xml"))
+
+
+def rates(data: bytes) -> None:
+    for rate in formats.read(data).rates:
+        assert isfinite(rate.value) and rate.value > 0, f"impossible rate: {rate}"
+        assert months.PATTERN.match(rate.month) and rate.month.isascii(), f"impossible month: {rate}"
+        assert len(rate.currency) == 3, f"impossible currency: {rate}"
+
+
+def rates_seeds() -> Iterator[bytes]:
+    yield b"month,currency,sdr_per_unit,problem\n2020-03,USD,0.8,\n2020-03,EUR,0.88,\n"
+    yield b"Month;Currency;units_per_usd\n03/2020;KES;125,5\n2020-04;XDR;0,75\n"
+    yield b'[{"year": 2020, "month": 3, "currency_id": "USD", "value": 0.8}]'
+    yield b"SDRs per Currency unit for March 2020\nCurrency\tMarch 02, 2020\tMarch 31, 2020\nEuro\t0.8\t0.81\nNotes:\n"
+    yield (
+        b'<EXCHANGE_RATE_REPORT><ReportName>SDRs per Currency unit</ReportName><EFFECTIVE_DATE VALUE="02-Mar-2020">'
+        b'<RATE_VALUE ISO_CHAR_CODE="EUR">0.8</RATE_VALUE></EFFECTIVE_DATE></EXCHANGE_RATE_REPORT>'
+    )
+    for path in sorted(SHARED.glob("imf/samples/*")):
+        yield path.read_bytes()[: None if path.suffix == ".json" else SEED_BYTES]
+
+
+def hdx(data: bytes) -> None:
+    package = saved.read_package(_as_file(data))
+    resource = mapping.choose_resource(package)
+    _check_storable(mapping.metadata(package, resource, mapping.Wish(), "https://hdx.example"))
+    _check_storable([mapping.tags(package, ["portal"]), mapping.facts(package, resource)])
+
+
+def hdx_seeds() -> Iterator[bytes]:
+    yield orjson.dumps(invented_package(1, ("CSV", "JSON")), option=orjson.OPT_INDENT_2)
+    yield from map(Path.read_bytes, _paths("hdx/*.json", "hdx/samples/packages/*.json", "hdx/samples/responses/*"))
+
+
+def reference_file(data: bytes) -> None:
+    """The first line is the file's name."""
+    name, _, content = data.partition(b"\n")
+    for paper in reference_files.parse(name.decode(errors="replace").replace("\0", "")[:200], content).papers:
+        _check_storable([paper.key, paper.doi, [citation.reference for citation in paper.citations]])
+
+
+def reference_file_seeds() -> Iterator[bytes]:
+    for path in _paths("references/*.raw", "references/samples/**/*"):
+        yield path.name.encode() + b"\n" + path.read_bytes()[:SEED_BYTES]
+
+
+class _Catalogue:
+    """The example catalogue, in memory."""
+
+    def __init__(self) -> None:
+        self.by_key = defaultdict(list)
+        for _, entry in catalogue_files.records(EXAMPLES / "references" / "catalogue.jsonl"):
+            assert isinstance(entry, Entry)
+            for key in (card := Card.of(entry)).keys():  # noqa: SIM118
+                self.by_key[key].append(card)
+
+    def counts(self, keys: Collection[str]) -> dict[str, int]:
+        return {key: len(cards) for key, cards in self.cards(keys).items()}
+
+    def cards(self, keys: Collection[str]) -> dict[str, list[Card]]:
+        return {key: self.by_key[key] for key in keys if key in self.by_key}
+
+    def stems(self, names: Collection[str]) -> dict[str, set[str]]:
+        return {}
+
+
+_catalogue = cache(_Catalogue)
+
+
+def reference_string(data: bytes) -> None:
+    """The first line is the text, and any others are the marked-up parts."""
+    [resolution] = match([Reference(*data.decode(errors="replace").split("\n")[:10])], _catalogue(), 0.8)
+    assert 0 <= resolution.score <= 1, "score out of range"
+    orjson.dumps(resolution)
+
+
+def reference_string_seeds() -> Iterator[bytes]:
+    for seed in reference_file_seeds():
+        name, _, content = seed.partition(b"\n")
+        with suppress(Refused):
+            for citation in reference_files.parse(name.decode(), content).papers[0].citations[:12]:
+                yield "\n".join(vars(citation.reference).values()).rstrip().encode()
+
+
+def catalogue(data: bytes) -> None:
+    for _, entry in catalogue_files.records(_as_file(data)):
+        if isinstance(entry, Entry):
+            _check_storable(entry)
+            Card.loads(Card.of(entry).dumps()).keys()
+
+
+def catalogue_seeds() -> Iterator[bytes]:
+    yield (
+        b'[{"id": "a", "type": "article-journal", "author": [{"family": "Ek", "given": "A."}], "title": "Dust", '
+        b'"issued": {"date-parts": [[2001]]}, "container-title": "Icarus", "volume": 3, "page": "12-19"}]'
+    )
+    yield b'@string{j = "Icarus"}\n@article{a,\n author = {{\\"O}st and Ek, B.},\n journal = j # "s",\n year = 2001}\n'
+    yield from (path.read_bytes()[:2500] for path in _paths("references/*.jsonl", "references/bib_samples/*"))
+
+
+def query(data: bytes) -> None:
+    """A core, a question mark and a query string."""
+    core, _, parameters = data.partition(b"?")
+    path = core.decode() if core.isalpha() else "activity"
+    reply: Any = Client(SERVER_NAME="localhost").get(f"/api/v2/{path}/", QUERY_STRING=quote(parameters, safe="&=%"))
+    body = reply.getvalue()
+    assert reply.status_code < 500, f"status {reply.status_code} {body[:60]!r}: {body[60:300]!r}"
+    if reply.status_code >= 400:
+        raise Refused(body.decode())
+    if reply["Content-Type"].startswith("application/json"):
+        orjson.loads(body)
+
+
+def query_seeds() -> Iterator[bytes]:
+    yield from rb"""activity?q=water AND (sector_code:140* OR hierarchy:[1 TO 2])&sort=hierarchy desc&fl=a:id,score
+activity?q=title_narrative:"clean water"~2^3&hl=true&hl.fl=title_narrative&debug=all&cursorMark=*&rows=2
+activity?defType=edismax&q=water -health&qf=title_narrative^2&mm=50%25&tie=0.1&wt=csv&csv.separator=;
+activity?fq={!tag=a}sector_code:14030&facet=true&facet.field={!ex=a}sector_code&facet.pivot=hierarchy,sector_code
+transaction?facet=true&facet.range=transaction_value&facet.range.start=0&facet.range.end=100&facet.range.gap=10
+transaction?json.facet={a:{type:terms,field:iati_identifier,limit:5,facet:{b:"sum(transaction_value)"}}}&rows=0
+transaction?q=activity:(title_narrative:water)&group=true&group.field=iati_identifier&group.limit=2&start=1
+budget?q=budget_period_start_iso_date:[NOW-9YEARS/DAY TO *]&stats=true&stats.field=budget_value&wt=xlsx&TZ=UTC
+result?fq={!terms f=iati_identifier}a,b&fl=x:sum(1,2),iati_identifier&wt=parquet
+totals?group_by=year,country&type=3,4&year=2020&currency=GBP&net=true&q=water
+totals?group_by=sector,quarter&type=budget&sector_vocabulary=2&country=KE""".split(b"\n")
+    for path in SHARED.glob("clients/client_queries.tsv"):
+        yield from (b"?".join(line.split(b"\t")[:2]) for line in path.read_bytes().splitlines()[1:])
+
+
+TARGETS: dict[str, tuple[Callable[[bytes], None], Callable[[], Iterator[bytes]]]] = {
+    "iati": (iati, iati_seeds),
+    "rates": (rates, rates_seeds),
+    "hdx": (hdx, hdx_seeds),
+    "reference_files": (reference_file, reference_file_seeds),
+    "reference_strings": (reference_string, reference_string_seeds),
+    "catalogue": (catalogue, catalogue_seeds),
+    "queries": (query, query_seeds),
+}
+
+if __name__ == "__main__":
+    name, seconds, seed, keep = sys.argv[1:]
+    migrate_if_needed()
+    read, seeds = TARGETS[name]
+    print(orjson.dumps(asdict(fuzz(read, list(seeds()), float(seconds), int(seed), Path(keep)))).decode())
