@@ -9,9 +9,10 @@ from typing import Any
 
 from direct_indexing.ledger.content import published_xml
 from iaticloud import registry
+from iaticloud.api.cells import gathered
 from iaticloud.api.csv_options import csv_with_options
 from iaticloud.api.fetching import Results
-from iaticloud.api.formats import CSV, Format, table_rows
+from iaticloud.api.formats import CSV, Format
 
 VERSION = "dataset_extras_iati_version"
 LATEST_VERSION = "2.03"
@@ -29,21 +30,15 @@ def _published(results: Results) -> Iterator[bytes]:
     version = max(map(_plain_version, versions), default=LATEST_VERSION)
     root = _ROOTS[results.plan.core.name]
     stated = f' version="{version}"' if version else ""
-    parts = [
-        b'<?xml version="1.0" encoding="UTF-8"?>\n',
-        f'<{root}{stated} generated-datetime="{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}">\n'.encode(),
-    ]
-    size = 0
+    yield b'<?xml version="1.0" encoding="UTF-8"?>\n'
+    yield f'<{root}{stated} generated-datetime="{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}">\n'.encode()
     for page in chain([first], pages):
         own_versions = {document["id"]: _plain_version(document.get(VERSION)) for document in page}
         for key, xml in published_xml(own_versions):
             if own_versions[key] != version:
-                parts.append(f"<!-- published as version {own_versions[key] or 'unstated'} -->\n".encode())
-            parts += (xml, b"\n")
-            if (size := size + len(xml)) > 1 << 19:
-                yield b"".join(parts)
-                parts, size = [], 0
-    yield b"".join([*parts, f"</{root}>\n".encode()])
+                yield f"<!-- published as version {own_versions[key] or 'unstated'} -->\n".encode()
+            yield xml + b"\n"
+    yield f"</{root}>\n".encode()
 
 
 def _plain_version(stated: str | None) -> str:
@@ -167,7 +162,7 @@ def _stylesheet(element: str, is_dotted: bool) -> Format:
 
 def _table(split: list[int], results: Results) -> Iterator[bytes]:
     headings = results.plan.view.headings
-    rows = table_rows(results, headings)
+    rows = results.rows(headings)
     return csv_with_options(results.plan.parameters, headings, _split(rows, split) if split else rows)
 
 
@@ -188,7 +183,7 @@ FORMATS = [
         extension="xml",
         content_type="application/xml",
         description="The matching records as they were published, in one IATI file.",
-        write=_published,
+        write=lambda results: gathered(_published(results)),
         cores=tuple(_ROOTS),
         stylesheets=("activity-xml.xsl",),
         parameters=(

@@ -1,13 +1,13 @@
-"""What the writers of tables share."""
+"""What the writers of the formats share."""
 
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
 LIST_SEPARATOR = "|"
-CELLS_PER_BATCH = 20_000
+CHUNK_BYTES = 1 << 20
 
 
 def as_text(value: Any) -> str:
@@ -30,15 +30,16 @@ def as_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def batches(rows: Iterable[Sequence[Any]]) -> Iterator[list[Sequence[Any]]]:
-    """The last batch may be empty. Wide rows come in smaller batches."""
-    batch: list[Sequence[Any]] = []
-    for row in rows:
-        batch.append(row)
-        if len(batch) * (len(row) or 1) >= CELLS_PER_BATCH:
-            yield batch
-            batch = []
-    yield batch
+def gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    """Chunks of one size, since rows differ in theirs a thousandfold."""
+    chunk = bytearray()
+    for piece in pieces:
+        chunk += piece
+        if len(chunk) >= CHUNK_BYTES:
+            yield bytes(chunk)
+            chunk.clear()
+    if chunk:
+        yield bytes(chunk)
 
 
 class Pipe(io.RawIOBase):

@@ -93,6 +93,12 @@ class Results:
             self.delivered += len(page)
             self.on_progress(self.delivered)
 
+    def rendered(self) -> Iterator[Document]:
+        return chain.from_iterable(map(self.plan.view.render, self.pages()))
+
+    def rows(self, headings: list[str], digits: bool = True) -> Iterator[list[Any]]:
+        return chain.from_iterable(self.plan.view.rows(page, headings, digits) for page in self.pages())
+
     def _ask(self, parameters: Pairs, most_bytes: int = limits.REPLY_BYTES) -> tuple[Document, int]:
         plan = self.plan
         try:

@@ -11,6 +11,7 @@ import orjson
 
 from iaticloud import registry
 from iaticloud.api import workbook
+from iaticloud.api.cells import gathered
 from iaticloud.api.csv_options import csv_with_options
 from iaticloud.api.fetching import Results
 from iaticloud.api.parameters import Parameters
@@ -39,13 +40,11 @@ class Format:
 
 def _csv(results: Results) -> Iterator[bytes]:
     view = results.plan.view
-    return csv_with_options(results.plan.parameters, view.headings, table_rows(results, view.headings))
+    return csv_with_options(results.plan.parameters, view.headings, results.rows(view.headings))
 
 
 def _json_lines(results: Results) -> Iterator[bytes]:
-    for page in results.pages():
-        documents = results.plan.view.render(page)
-        yield b"".join([orjson.dumps(document, option=orjson.OPT_APPEND_NEWLINE) for document in documents])
+    return gathered(orjson.dumps(document, option=orjson.OPT_APPEND_NEWLINE) for document in results.rendered())
 
 
 def _xlsx(results: Results) -> Iterator[bytes]:
@@ -59,7 +58,7 @@ def _xlsx(results: Results) -> Iterator[bytes]:
                 row[position] = _moment(value if type(value) is str else value[0])
         return row
 
-    return workbook.xlsx_chunks(list(columns), map(with_dates, table_rows(results, list(columns))))
+    return workbook.xlsx_chunks(list(columns), map(with_dates, results.rows(list(columns))))
 
 
 @lru_cache(maxsize=20_000)
@@ -70,14 +69,8 @@ def _moment(text: str | None) -> datetime | str | None:
 def _parquet(results: Results) -> Iterator[bytes]:
     from iaticloud.api.parquet import parquet_chunks
 
-    view = results.plan.view
-    pages = (view.rows(page, list(view.columns), digits=False) for page in results.pages())
-    return parquet_chunks(list(view.columns.values()), pages)
-
-
-def table_rows(results: Results, headings: list[str]) -> Iterator[list[Any]]:
-    for page in results.pages():
-        yield from results.plan.view.rows(page, headings)
+    columns = results.plan.view.columns
+    return parquet_chunks(list(columns.values()), results.rows(list(columns), digits=False))
 
 
 JSON = Format("json", "json", "application/json", "Solr's reply, with facets and counts.", json_chunks)

@@ -1,7 +1,7 @@
 """Streams rows as Parquet. Apart from the other formats, because pyarrow is slow to import."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, islice
 from typing import Any
 
 import pyarrow as pa
@@ -11,6 +11,7 @@ from iaticloud.api.cells import Pipe, as_text
 from iaticloud.api.presentation import Column
 from solr.fields import Kind
 
+BATCH_ROWS = 400
 ROW_GROUP_BYTES = 16_000_000
 _TYPES = {
     Kind.NUMBER: pa.float64(),
@@ -20,8 +21,9 @@ _TYPES = {
 }
 
 
-def parquet_chunks(columns: Sequence[Column], pages: Iterator[list[list[Any]]]) -> Iterator[bytes]:
-    first = next(pages)
+def parquet_chunks(columns: Sequence[Column], rows: Iterator[list[Any]]) -> Iterator[bytes]:
+    pages = iter(lambda: list(islice(rows, BATCH_ROWS)), [])
+    first = next(pages, [])
     kinds = [column.kind or _kind_of([row[position] for row in first]) for position, column in enumerate(columns)]
     schema = pa.schema(
         (column.heading, _type(_TYPES.get(kind, pa.string()), column))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 import orjson
 
 from iaticloud.api import explaining, facets, fields, grouping, json_facets, sizes
+from iaticloud.api.cells import gathered
 from iaticloud.api.fetching import Results, grouped_lists
 from iaticloud.api.parameters import Parameters, one_of
 from iaticloud.api.plan import Plan
@@ -40,7 +41,7 @@ def select(core: Core, parameters: Iterable[tuple[str, str]]) -> Document:
 def as_reply(results: Results) -> Document:
     reply, view = _with_header(results), results.plan.view
     if "response" in reply:
-        reply["response"]["docs"] = [document for page in results.pages() for document in view.render(page)]
+        reply["response"]["docs"] = list(results.rendered())
     for found in grouped_lists(reply):
         found["docs"] = view.render(found["docs"])
     return reply
@@ -49,16 +50,18 @@ def as_reply(results: Results) -> Document:
 def json_chunks(results: Results) -> Iterator[bytes]:
     if results.is_whole:
         indent = orjson.OPT_INDENT_2 if results.plan.parameters.is_on("indent") else 0
-        yield orjson.dumps(as_reply(results), option=indent)
-        return
+        return iter([orjson.dumps(as_reply(results), option=indent)])
+    return gathered(_json_pieces(results))
+
+
+def _json_pieces(results: Results) -> Iterator[bytes]:
     reply = _with_header(results)
     opening = {name: reply[name] for name in ("responseHeader",) if name in reply}
     counts = {name: value for name, value in reply["response"].items() if name != "docs"}
     reply["response"] = {}
-    before = orjson.dumps(opening | {"response": counts | {"docs": []}}).removesuffix(b"]}}")
-    for page in filter(None, results.pages()):
-        yield before + orjson.dumps(results.plan.view.render(page))[1:-1]
-        before = b","
+    yield orjson.dumps(opening | {"response": counts | {"docs": []}}).removesuffix(b"]}}")
+    for position, document in enumerate(results.rendered()):
+        yield (b"," if position else b"") + orjson.dumps(document)
     # Read only now, as the last cursor is among them.
     rest = {name: value for name, value in reply.items() if name not in ("responseHeader", "response")}
     yield b"]}" + (b"," if rest else b"") + orjson.dumps(rest)[1:]

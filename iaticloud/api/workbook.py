@@ -12,7 +12,7 @@ from typing import IO, Any
 
 import orjson
 
-from iaticloud.api.cells import Pipe, as_text, batches
+from iaticloud.api.cells import Pipe, as_text, gathered
 
 SHEET_ROWS = 1_048_576
 # Past 2 GB a sheet would need ZIP64, which some spreadsheets cannot open.
@@ -54,6 +54,12 @@ def xlsx_chunks(
     headings: Sequence[str], rows: Iterable[Sequence[Any]], notes: Iterable[tuple[str, Any]] = ()
 ) -> Iterator[bytes]:
     """`notes`, pairs of a label and a text, go on a sheet after the rows. They are read when the rows have ended."""
+    return gathered(_zipped(headings, rows, notes))
+
+
+def _zipped(
+    headings: Sequence[str], rows: Iterable[Sequence[Any]], notes: Iterable[tuple[str, Any]]
+) -> Iterator[bytes]:
     pipe = Pipe()
     with tempfile.SpooledTemporaryFile(1 << 20) as overflow:
         with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -84,24 +90,20 @@ class _Workbook:
         for number in count(1):
             self._sheets.append(title if number == 1 else f"{title} {number}")
             with self._archive.open(f"xl/worksheets/sheet{len(self._sheets)}.xml", "w") as sheet:
-                written = sheet.write(_sheet_start(headings).encode())
-                line = 2
-                for batch in batches(islice(chain(ahead, remaining), SHEET_ROWS - 1)):
-                    written += sheet.write(self._rows(batch, letters, line).encode())
-                    line += len(batch)
-                    if batch:
-                        yield
-                    if written > SHEET_BYTES:
-                        break
+                sheet.write(_sheet_start(headings).encode())
+                for chunk in gathered(self._rows(chain(ahead, remaining), letters)):
+                    sheet.write(chunk)
+                    yield
                 sheet.write(b"</sheetData></worksheet>")
             if not (ahead := list(islice(remaining, 1))):
                 return
 
-    def _rows(self, rows: list[Sequence[Any]], letters: list[str], first_line: int) -> str:
-        parts: list[str] = []
-        add = parts.append
-        for line, row in zip(map(str, count(first_line)), rows, strict=False):
-            add(f'<row r="{line}">')
+    def _rows(self, rows: Iterator[Sequence[Any]], letters: list[str]) -> Iterator[bytes]:
+        """Takes no more rows than fit on one sheet."""
+        size = 0
+        for line, row in zip(map(str, range(2, SHEET_ROWS + 1)), rows, strict=False):
+            parts = [f'<row r="{line}">']
+            add = parts.append
             for letter, cell in zip(letters, row, strict=False):
                 if type(cell) is not str:
                     if type(cell) is list and len(cell) == 1:
@@ -118,7 +120,9 @@ class _Workbook:
                     text = cell if cell.isalnum() else _escaped(cell)
                     add(f'<c r="{letter}{line}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>')
             add("</row>")
-        return "".join(parts)
+            yield (written := "".join(parts).encode())
+            if (size := size + len(written)) > SHEET_BYTES:
+                return
 
     def _continued(self, text: str, cell: str) -> str:
         for part, start in enumerate(range(0, len(text), PART_CHARACTERS), 1):

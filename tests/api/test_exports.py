@@ -10,7 +10,9 @@ import pytest
 from lxml import etree
 
 from iaticloud import registry
-from iaticloud.api import fetching, fields, workbook
+from iaticloud.api import cells, fetching, fields, workbook
+from iaticloud.api.parameters import Parameters
+from iaticloud.api.select import search
 from tests.api import sample
 from tests.api.sample import A1, A2, A10, AWKWARD_TITLE, B1, C1, FORMULA, VISIBLE
 
@@ -19,6 +21,7 @@ ALL = "rows=10000000009&sort=iati_identifier asc"
 
 @pytest.fixture
 def small_pages(monkeypatch):
+    monkeypatch.setattr(cells, "CHUNK_BYTES", 50)
     monkeypatch.setattr(fetching, "FIRST_PAGE_ROWS", 1)
     monkeypatch.setattr(fetching, "MOST_PAGE_ROWS", 2)
     monkeypatch.setattr(fetching, "MOST_SKIPPED", 1)
@@ -46,7 +49,7 @@ def test_a_streamed_reply_equals_a_whole_one(api, request, more):
 def test_a_page_that_is_too_large_is_fetched_in_pieces(api, monkeypatch):
     whole = api.docs("fl=*")
     monkeypatch.setattr(fetching, "MOST_PAGE_BYTES", 2000)
-    assert api.get("fl=*").streaming
+    assert not search(registry.cores()["activity"], Parameters([("fl", "*")])).is_whole
     assert api.docs("fl=*") == whole
 
 

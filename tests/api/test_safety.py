@@ -12,7 +12,7 @@ from django.test import RequestFactory
 
 from harness.servers import Reply, free_port, wait_for, web_service
 from iaticloud import search
-from iaticloud.api import fetching, limits, responses, sizes
+from iaticloud.api import cells, fetching, limits, responses, sizes
 from iaticloud.api.select import public_core
 from iaticloud.errors import Refused
 from solr import collections
@@ -255,11 +255,12 @@ def test_downloads_leave_threads_for_other_readers(set_setting):
 
 def test_a_stream_that_breaks_is_spoilt_and_not_ended(api, monkeypatch):
     def outage(*arguments):
-        yield from ()
+        yield [{"id": "a", "iati_identifier": "a"}]
         raise SolrUnavailable("gone")
 
     monkeypatch.setattr(fetching, "FIRST_PAGE_ROWS", 1)
-    monkeypatch.setattr(fetching.Results, "_next_pages", lambda self, *sizes: (yield []) or (yield from outage()))
+    monkeypatch.setattr(fetching.Results, "_next_pages", outage)
+    monkeypatch.setattr(cells, "CHUNK_BYTES", 1)
     received = []
     with pytest.raises(SolrUnavailable):
         received.extend(api.client.get("/api/v2/activity?wt=jsonl&rows=all"))
