@@ -13,6 +13,11 @@ admin.site.unregister([TaskResult, GroupResult])
 class TaskResultAdmin(stock.TaskResultAdmin):
     list_display = ("task", "state", "date_done", "outcome")
     list_filter = ("status", "date_done", "periodic_task_name", "task_name")
+    fieldsets = (
+        (None, {"fields": ("task_name", "periodic_task_name", "state", "result", "traceback")}),
+        ("Arguments", {"fields": ("task_args", "task_kwargs")}),
+        ("Delivery", {"fields": ("task_id", "worker", "date_created", "date_started", "date_done")}),
+    )
     date_hierarchy = None
     show_full_result_count = False
 
