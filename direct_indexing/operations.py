@@ -94,6 +94,8 @@ def index_custom(job: Job, url: str, title: str, name: str, org: str) -> Summary
 
 
 def index_uploaded(job: Job, stored: str, title: str, name: str, org: str) -> Summary:
+    if not default_storage.exists(stored):
+        raise Refused("The upload has been indexed or deleted already.")
     try:
         return _index_custom(job, Location(stored=stored), title, name, org)
     finally:

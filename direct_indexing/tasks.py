@@ -13,15 +13,15 @@ from iaticloud.celery import app
 from iaticloud.errors import SourceDown
 from iaticloud.flags import flag
 from iaticloud.models import Run
-from iaticloud.runs import Busy, release_dead, tracked
-from iaticloud.steps import OUTAGES, CeleryPool
+from iaticloud.runs import OUTAGES, Busy, release_dead, tracked
+from iaticloud.steps import CeleryPool
 
 CoreName = Literal["activity", "transaction", "budget", "result", "organisation", "dataset", "publisher", "flow"]
 
 # Acknowledged early: a long task would be delivered twice, and `resume_interrupted` makes up for a lost one.
 RETRIED: dict[str, Any] = {
     "autoretry_for": (*OUTAGES, SourceDown),
-    "retry_backoff": 5,
+    "retry_backoff": recovery.FIRST_RETRY_SECONDS,
     "retry_backoff_max": 300,
     "retry_jitter": False,
     "max_retries": 6,

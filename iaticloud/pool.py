@@ -15,8 +15,7 @@ from typing import Any, NamedTuple, Protocol
 from django.conf import settings
 from django.db import connections
 
-from iaticloud.errors import Refused
-from iaticloud.runs import Tracker
+from iaticloud.runs import Interrupted, Tracker
 
 StepFunction = Callable[[Any], Any]
 
@@ -63,7 +62,7 @@ class ProcessPool:
                 tracker.advance(0)
                 yield from (future.result() for future in finished)
         except BrokenProcessPool:
-            raise Refused("A worker process was killed. Nothing is lost: run the command again.") from None
+            raise Interrupted("A worker process was killed. Nothing is lost: run the command again.") from None
         finally:
             # The run's lock must outlast its steps.
             wait([future for future in running if not future.cancel()])

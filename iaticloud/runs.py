@@ -1,29 +1,35 @@
 """Records long jobs, shows their progress, and lets only one at a time hold a lock."""
 
+import errno
 import logging
 import os
 import socket
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any
 
 import psutil
+from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from iaticloud.errors import Refused
 from iaticloud.models import Run, Step
 from iaticloud.terminal import ShowProgress
+from solr.errors import SolrUnavailable
 
 logger = logging.getLogger(__name__)
 
-HEARTBEAT_SECONDS = 10
-SILENCE = timedelta(seconds=90)
+SILENCE = timedelta(seconds=settings.RUN_SILENCE_SECONDS)
+HEARTBEAT_SECONDS = SILENCE.total_seconds() / 9
+DIED = "Its process stopped."
+OUTAGES = (SolrUnavailable, OperationalError, InterfaceError)
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SECONDS_BETWEEN_SAVES = 0.5
 
 
@@ -33,6 +39,14 @@ class Busy(Refused):
 
 class Cancelled(Refused):
     """An operator cancelled the run."""
+
+
+class Interrupted(Refused):
+    """The run was stopped by something around it, and would succeed if it ran again."""
+
+
+def is_outage(error: BaseException) -> bool:
+    return isinstance(error, (*OUTAGES, Interrupted)) or (isinstance(error, OSError) and error.errno in _DISK_FULL)
 
 
 class Tracker:
@@ -83,6 +97,26 @@ def beating(row: QuerySet[Any]) -> Iterator[None]:
         thread.join()
 
 
+def record_end(write: Callable[[], object]) -> None:
+    """Now, or else once the database is back: until then, others wait for work that has ended in a live process."""
+
+    def keep_trying() -> None:
+        while True:
+            try:
+                write()
+                return
+            except (OperationalError, InterfaceError):
+                time.sleep(0.5)
+            finally:
+                connection.close()
+
+    try:
+        write()
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("The end of the work will be recorded when the database is back: %s", error)
+        threading.Thread(target=keep_trying, daemon=True).start()
+
+
 @contextmanager
 def tracked(
     kind: str,
@@ -99,21 +133,25 @@ def tracked(
     tracker = Tracker(run, show)
     row = Run.objects.filter(pk=run.pk)
     state, error = Run.State.DONE, ""
+
+    def end() -> None:
+        row.filter(state=Run.State.RUNNING).update(state=state, error=error)
+        row.update(lock=None, finished=timezone.now(), done=run.done, summary=tracker.summary)
+
     try:
         with beating(row):
             if lock:
                 _take(lock, tracker, wait)
             yield tracker
     except BaseException as failure:
-        state = Run.State.CANCELLED if isinstance(failure, Cancelled | KeyboardInterrupt) else Run.State.FAILED
+        if isinstance(failure, Cancelled | KeyboardInterrupt):
+            state = Run.State.CANCELLED
+        else:
+            state = Run.State.INTERRUPTED if is_outage(failure) else Run.State.FAILED
         error = str(failure) or type(failure).__name__
         raise
     finally:
-        try:
-            row.filter(state=Run.State.RUNNING).update(state=state, error=error)
-            row.update(lock=None, finished=timezone.now(), done=run.done, summary=tracker.summary)
-        except DatabaseError:
-            logger.warning("Could not record the end of %s; it will count as interrupted.", run)
+        record_end(end)
 
 
 def cancel_all() -> int:
@@ -126,7 +164,7 @@ def release_dead() -> None:
     for run in Run.objects.filter(finished=None):
         if is_dead(run):
             row = Run.objects.filter(pk=run.pk)
-            row.filter(state=Run.State.RUNNING).update(state=Run.State.INTERRUPTED, error="Its process stopped.")
+            row.filter(state=Run.State.RUNNING).update(state=Run.State.INTERRUPTED, error=DIED)
             row.update(lock=None, finished=timezone.now())
 
 

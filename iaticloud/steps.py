@@ -11,10 +11,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 from itertools import islice
 from typing import Any
 
-from django.db import InterfaceError, OperationalError
 from django.db.models import F
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -24,34 +24,34 @@ from iaticloud.celery import app
 from iaticloud.errors import Refused
 from iaticloud.models import Run, Step
 from iaticloud.pool import Lost, StepFunction
-from iaticloud.runs import Tracker, beating, is_dead, wait_for_steps
-from solr.errors import SolrUnavailable
+from iaticloud.runs import SILENCE, Interrupted, Tracker, beating, is_dead, is_outage, record_end, wait_for_steps
 
-OUTAGES = (SolrUnavailable, OperationalError, InterfaceError)
 IN_FLIGHT = 64
 DEATHS = 3
 ATTEMPTS = 10
 POLL_SECONDS = 0.05
 # With no step started or finished for this long, the queued ones are sent again.
-QUIET_SECONDS = 15
+QUIET_SECONDS = SILENCE.total_seconds() / 6
 
 
 def perform(step_id: int) -> None:
     """On a worker. Whichever delivery claims the step first does it, and the others do nothing."""
     row = Step.objects.filter(pk=step_id)
-    claim = {"host": socket.gethostname(), "process": os.getpid(), "heartbeat": timezone.now()}
+    claim: dict[str, Any] = {"host": socket.gethostname(), "process": os.getpid(), "heartbeat": timezone.now()}
     waiting = row.filter(state=Step.State.QUEUED, run__in=Run.objects.filter(state=Run.State.RUNNING))
     if not waiting.update(state=Step.State.RUNNING, attempts=F("attempts") + 1, **claim):
         return
-    step = row.get()
+    # Should we have been taken for dead, the step is another worker's by now.
+    row = row.filter(host=claim["host"], process=claim["process"], state=Step.State.RUNNING)
     try:
+        step = row.get()
         with beating(row):
             result = import_string(step.function)(step.payload)
     except Exception as error:
-        state = Step.State.DELAYED if isinstance(error, OUTAGES) else Step.State.FAILED
-        row.update(state=state, error=f"{type(error).__name__}: {error}")
+        state = Step.State.DELAYED if is_outage(error) else Step.State.FAILED
+        record_end(partial(row.update, state=state, error=f"{type(error).__name__}: {error}"))
         raise
-    row.update(state=Step.State.DONE, result=result)
+    record_end(partial(row.update, state=Step.State.DONE, result=result))
 
 
 class CeleryPool:
@@ -106,7 +106,7 @@ def _collect(step: Step, deaths: Counter[int]) -> Iterator[Any]:
         raise Refused(f"A step failed: {step.error}")
     elif step.state == Step.State.DELAYED:
         if step.attempts >= ATTEMPTS:
-            raise Refused(f"Gave up after {ATTEMPTS} tries: {step.error}")
+            raise Interrupted(f"Gave up after {ATTEMPTS} tries: {step.error}")
         _requeue(row, step.pk, delay=min(2**step.attempts, 60))
     elif is_dead(step):
         deaths[step.pk] += 1

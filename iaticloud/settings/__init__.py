@@ -5,6 +5,7 @@ from iaticloud.settings.environment import *
 from iaticloud.settings.hdx import *
 from iaticloud.settings.iati import *
 from iaticloud.settings.rates import *
+from iaticloud.settings.recovery import *
 from iaticloud.settings.reference_files import *
 from iaticloud.settings.references import *
 from iaticloud.settings.search import *
