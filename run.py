@@ -29,6 +29,7 @@ COMMANDS_WITHOUT_SOLR = {
     "convert",
     "problems",
     "health",
+    "axes_reset",
     "STATS",
     "DIAGNOSTICS",
 }

@@ -119,6 +119,6 @@ def resume_interrupted() -> None:
         app.tasks[work[0]].apply_async(kwargs=work[1])
 
 
-@shared_task(queue="urgent")
+@shared_task
 def revoke_all_tasks() -> dict[str, int]:
     return revoke_everything()

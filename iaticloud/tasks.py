@@ -3,6 +3,6 @@ from celery import shared_task
 from iaticloud import steps
 
 
-@shared_task(queue="work", ignore_result=True, track_started=False, store_errors_even_if_ignored=True)
+@shared_task(ignore_result=True, track_started=False, store_errors_even_if_ignored=True)
 def perform_step(step_id: int) -> None:
     steps.perform(step_id)

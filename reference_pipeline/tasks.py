@@ -5,7 +5,7 @@ from iaticloud import runs
 from reference_pipeline.pipeline import delivery
 
 
-@shared_task(queue=delivery.QUEUE, ignore_result=True, store_errors_even_if_ignored=True, track_started=False)
+@shared_task(ignore_result=True, store_errors_even_if_ignored=True, track_started=False)
 def task_process_reference(ids: list[int]) -> dict[str, int]:
     """Resolve these references, if they are still queued. After an outage, the periodic retry sends them again."""
     from reference_pipeline.pipeline import answering
@@ -19,7 +19,7 @@ def retry_queued_references() -> dict[str, int]:
     return {"sent": delivery.send_queued()}
 
 
-@shared_task(queue="work")
+@shared_task
 def scan_reference_folder() -> dict[str, int]:
     """Read the files in REFERENCES_FOLDER that are new or changed, and queue their references."""
     from reference_pipeline.parsing.files import SOURCE_EXTENSIONS

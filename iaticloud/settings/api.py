@@ -1,6 +1,6 @@
 """Settings of the public API."""
 
-from iaticloud.settings.environment import env
+from iaticloud.settings.parsing import env
 
 API_QUERY_SECONDS = env.float("API_QUERY_SECONDS", default=30)
 API_REQUESTS_PER_MINUTE = env.int("API_REQUESTS_PER_MINUTE", default=12_000)

@@ -1,4 +1,4 @@
-from iaticloud.settings.environment import env
+from iaticloud.settings.parsing import env
 
 HDX_URL = (env.str("HDX_URL", default="") or "https://data.humdata.org").partition("/api/")[0].rstrip("/")
 HDX_SECONDS_BETWEEN_REQUESTS = env.float("HDX_SECONDS_BETWEEN_REQUESTS", default=1.0)

@@ -1,4 +1,4 @@
-from iaticloud.settings.environment import env
+from iaticloud.settings.parsing import env
 
 IATI_MAX_FILE_BYTES = env.int("IATI_MAX_FILE_MB", default=2048) << 20
 IATI_MAX_UNPACKED_BYTES = env.int("IATI_MAX_UNPACKED_MB", default=65536) << 20

@@ -1,6 +1,6 @@
 """Settings of legacy_currency_convert. An empty address switches that source off."""
 
-from iaticloud.settings.environment import env
+from iaticloud.settings.parsing import env
 
 IMF_SDMX_URL = env.str(
     "IMF_SDMX_URL", default="https://api.imf.org/external/sdmx/3.0/data/dataflow/IMF.STA/ER/%2B/*.XDC_XDR.PA_RT.M"

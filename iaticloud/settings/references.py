@@ -1,6 +1,6 @@
 """Settings of reference_pipeline."""
 
-from iaticloud.settings.environment import env
+from iaticloud.settings.parsing import env
 
 REFERENCES_MIN_SCORE = env.float("REFERENCES_MIN_SCORE", default=0.8)
 REFERENCES_RESOLVER_URL = env.str("REFERENCES_RESOLVER_URL", default="")

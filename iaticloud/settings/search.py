@@ -1,4 +1,4 @@
-from iaticloud.settings.environment import env
+from iaticloud.settings.parsing import env
 
 SOLR_URLS = env.list("SOLR_URL", default=[])
 SOLR_PREFIX = env.str("SOLR_PREFIX", default="")

@@ -28,3 +28,9 @@ CELERY_TASK_DEFAULT_QUEUE = "control"
 CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
     name: {"exchange": name, "routing_key": name} for name in ("work", "task_process_reference", "control", "urgent")
 }
+CELERY_TASK_ROUTES = {
+    "iaticloud.tasks.perform_step": {"queue": "work"},
+    "reference_pipeline.tasks.scan_reference_folder": {"queue": "work"},
+    "reference_pipeline.tasks.task_process_reference": {"queue": "task_process_reference"},
+    "direct_indexing.tasks.revoke_all_tasks": {"queue": "urgent"},
+}

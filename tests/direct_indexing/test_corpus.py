@@ -16,6 +16,7 @@ from lxml import etree
 from benchmarks import _corpus
 from direct_indexing.models import Problem
 from direct_indexing.reading import values as reading
+from iaticloud.search import get_solr
 from tests.direct_indexing.support import grouped, totals
 
 ALL_TYPES = ",".join([*map(str, range(1, 14)), "unspecified"])
@@ -93,34 +94,37 @@ def solr_sum(solr, core, field, *filters):
 
 
 def test_the_dollar_total_matches_a_decimal_calculation(corpus, shared, solr_url):
-    from iaticloud.search import get_solr
-
     folder, rows, _ = corpus
     sources = dollars_per_unit(shared)
-    real = {currency for source in sources for currency, _ in source}
-    total, eligible, converted = Decimal(0), 0, 0
+    newest = max(month for source in sources for _, month in source)
+    total = Decimal(0)
     for row in rows:
         for amount, currency, month in published_transactions(folder / row["path"]):
             rate = 1 if currency == "USD" else None
             if month and rate is None:
-                number = int(month[:4]) * 12 + int(month[5:]) - 1
+                number = int(min(month, newest)[:4]) * 12 + int(min(month, newest)[5:]) - 1
                 nearest = (number + step for step in sorted(range(-12, 13), key=lambda step: (abs(step), step)))
                 keys = ((currency, f"{each // 12:04}-{each % 12 + 1:02}") for each in nearest)
                 rate = next((source[key] for key in keys for source in sources if key in source), None)
             total += amount * (rate or 0)
-            if currency in real and month >= "1994":
-                eligible += 1
-                converted += rate is not None
     indexed = solr_sum(get_solr(), "transaction", "transaction_value_usd")
-    print(f"Decimal {total:.2f}, Solr {indexed:.2f}; {converted} of {eligible} converted")
+    print(f"Decimal {total:.2f}, Solr {indexed:.2f}")
     assert indexed == pytest.approx(float(total), rel=1e-9)
-    assert converted / eligible >= 0.999
+
+
+@pytest.mark.parametrize(("core", "date"), [("transaction", "transaction_date"), ("budget", "period_start")])
+def test_nearly_every_value_is_converted(corpus, core, date):
+    since = "[1994-01-01T00:00:00Z TO *]"
+    dated = f"({core}_value_value_date:{since} ({core}_{date}_iso_date:{since} -{core}_value_value_date:*))"
+    eligible = f"+{core}_value:* +{core}_value_currency:/[A-Z]{{3}}/ +{dated}"
+    counts = [get_solr().count(core, query) for query in (f"{eligible} +{core}_value_usd:*", eligible)]
+    reasons = {"q": f"-{core}_value_usd:*", "facet": "on", "facet.field": f"{core}_value_unconverted_reason"}
+    print(core, counts, get_solr().select(core, reasons | {"rows": 0, "facet.mincount": 1})["facet_counts"])
+    assert counts[0] / counts[1] >= 0.999
 
 
 @pytest.mark.parametrize("group_by", ["country", "sector", "year", "country,sector,year"])
 def test_totals_equal_the_transaction_cores_sum(corpus, group_by):
-    from iaticloud.search import get_solr
-
     counted = ("-duplicate:true", "-reporting_org_secondary_reporter:true")
     for types, condition in (("3,4", "transaction_transaction_type_code:(3 4)"), (ALL_TYPES, "*:*")):
         expected = solr_sum(get_solr(), "transaction", "transaction_value_usd", condition, *counted)

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import threading
-import uuid
 
 import psutil
 import pytest
@@ -50,8 +49,7 @@ def feed(stack, solr):
 
 def send(name, /, **arguments):
     name = name if "." in name else f"direct_indexing.tasks.{name}"
-    queue = "urgent" if "revoke" in name else "control"
-    return app.send_task(name, kwargs=arguments, queue=queue, task_id=str(uuid.uuid4())).id
+    return app.send_task(name, kwargs=arguments).id
 
 
 def outcome(task_id):
