@@ -45,7 +45,11 @@ def ensure(solr: Solr, cores: Iterable[Core]) -> list[Core]:
         name = f"{core.name}_{schema.version(core)}_first"
         with suppress(SolrRejected):
             return _create(solr, core, name)
-        return name if name in _collections(solr) else _create(solr, core, name)
+        if name in _collections(solr):
+            if not _is_half_made(solr, name):
+                return name
+            solr.admin("collections", action="DELETE", name=solr.prefix + name)
+        return _create(solr, core, name)
 
     with ThreadPoolExecutor(8) as threads:
         for core, collection in zip(absent, threads.map(create, absent), strict=True):
@@ -97,6 +101,14 @@ def sizes(solr: Solr) -> dict[str, int]:
 def _collections(solr: Solr) -> list[str]:
     listed = solr.admin("collections", action="LIST")["collections"]
     return [name.removeprefix(solr.prefix) for name in listed if name.startswith(solr.prefix)]
+
+
+def _is_half_made(solr: Solr, name: str) -> bool:
+    """Solr was stopped while creating it. It takes one order for a collection at a time, so nobody is still at it."""
+    status = solr.admin("collections", action="CLUSTERSTATUS", collection=solr.prefix + name)
+    collection = status["cluster"]["collections"][solr.prefix + name]
+    states = [{replica["state"] for replica in shard["replicas"].values()} for shard in collection["shards"].values()]
+    return not collection.get("aliases") and not (states and all("active" in each for each in states))
 
 
 def _create(solr: Solr, core: Core, name: str) -> str:
