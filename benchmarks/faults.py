@@ -1,0 +1,27 @@
+"""The long form of the fault test, on servers of its own. FAULT_SEED and FAULT_COUNT vary it."""
+
+import os
+import statistics
+import sys
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from benchmarks import Figure
+from harness.faults import random_plan, run_plan
+
+
+def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
+    seed, count = int(os.environ.get("FAULT_SEED", 1)), int(os.environ.get("FAULT_COUNT", 100))
+    outcome = run_plan(random_plan(seed, count), seed, scratch, partial(print, file=sys.stderr, flush=True))
+    yield Figure("faults with nothing lost or doubled", outcome.landed.total(), "faults", "100")
+    by_job: Counter[str] = Counter(job for job, _ in outcome.landed.elements())
+    by_fault: Counter[str] = Counter(fault for _, fault in outcome.landed.elements())
+    yield from (Figure(f"during {job}", number, "faults") for job, number in by_job.most_common())
+    yield from (Figure(fault, number, "faults") for fault, number in by_fault.most_common())
+    yield Figure("disturbed jobs compared", len(outcome.recovery_seconds), "jobs")
+    yield Figure("size of the last comparison", outcome.compared, "documents and rows")
+    yield Figure("orphaned stored files", outcome.orphaned_files, "files")
+    yield Figure("recovery, median", statistics.median(outcome.recovery_seconds), "s")
+    yield Figure("recovery, longest", max(outcome.recovery_seconds), "s")

@@ -1,0 +1,163 @@
+"""The remote services and local files of the fault test: small, invented, and changed at random between jobs."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+
+from harness.feed import Feed, iati_feed
+from harness.hdx import FakeHdx, invented_package
+from harness.servers import Reply, Request, WebService, web_service
+
+FEED_FILES = 14
+LOCAL_FILES = 4
+# Few enough that files share identifiers, and name each other's activities as parents.
+IDENTIFIERS = 150
+PACKAGES = 30
+REFERENCES_PER_FILE = 140
+MONTHS = ("2020-03", "2020-04", "2020-05")
+UNITS_PER_SDR = {"USA": 1.38, "KEN": 145.0, "GBR": 1.1}
+
+
+class World:
+    def __init__(self, random: Random, folder: Path, feed: Feed, hdx: WebService, imf: WebService) -> None:
+        self.random = random
+        self.feed = feed
+        self.hdx = FakeHdx(hdx)
+        self.hdx.most_rows = 8
+        self.services = {"feed": feed.service, "hdx": hdx, "imf": imf}
+        imf.fallback = self._rates_reply
+        self.local = folder / "local"
+        self.references = folder / "references"
+        self.catalogue = folder / "catalogue.jsonl"
+        for made in (self.local / "own", self.references):
+            made.mkdir(parents=True)
+        self._activities: dict[str, list[str]] = {}
+        self._rates = {country: dict.fromkeys(MONTHS, units) for country, units in UNITS_PER_SDR.items()}
+        self._records = 0
+        self.changed_references: list[Path] = []
+        feed.files = {f"p{number % 3}/d{number}": self._file(f"d{number}") for number in range(FEED_FILES)}
+        self.hdx.add(*map(invented_package, range(PACKAGES)))
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """Every remote address is one of ours, or switched off."""
+        return self.feed.settings | {
+            "IATI_SOURCE": "bulk",
+            "FRESH": "true",
+            "IMF_SDMX_URL": f"{self.services['imf'].url}/sdmx",
+            "HDX_URL": self.hdx.url,
+            "HDX_SECONDS_BETWEEN_REQUESTS": "0",
+            "CT_URL": "",
+            "REFERENCES_RESOLVER_URL": "",
+            "REFERENCES_FOLDER": str(self.references),
+        }
+
+    def change_feed(self) -> None:
+        files = self.feed.files
+        if len(files) >= FEED_FILES:
+            del files[self.random.choice(list(files))]
+        for number in self.random.sample(range(FEED_FILES + 2), 7):
+            files[f"p{number % 3}/d{number}"] = self._file(f"d{number}")
+
+    def change_local_files(self) -> None:
+        for number in range(LOCAL_FILES):
+            (self.local / "own" / f"f{number}.xml").write_bytes(self._file(f"f{number}"))
+
+    def change_rates(self) -> None:
+        month = self.random.choice(MONTHS)
+        for country, units in UNITS_PER_SDR.items():
+            self._rates[country][month] = round(units * self.random.uniform(0.9, 1.1), 5)
+
+    def change_packages(self) -> None:
+        for number in self.random.sample(range(PACKAGES + 10), 20):
+            self.hdx.add(invented_package(number, notes=f"Edition {self.random.randrange(10**6)}."))
+
+    def withdraw_packages(self) -> None:
+        self.change_packages()
+        for name in self.random.sample(list(self.hdx.packages), 2):
+            del self.hdx.packages[name]
+
+    def change_catalogue(self) -> None:
+        self._records += 40
+        records = (
+            {
+                "bibcode": f"2011JInvA..12.{page:.>4}A",
+                "author": ["Abara, Nkechi"],
+                "title": f"Dust in the imaginary galaxy Q {self.random.randrange(1000)}",
+                "year": 2011,
+                "pub": "Journal of Invented Astronomy",
+                "bibstem": "JInvA",
+                "volume": "12",
+                "page": str(page),
+                "doctype": "article",
+            }
+            for page in range(1, self._records)
+        )
+        self.catalogue.write_text("\n".join(map(json.dumps, records)))
+
+    def change_references(self) -> None:
+        self.changed_references = []
+        for number in self.random.sample(range(1, 5), 2):
+            pages = (self.random.randrange(1, 2 * self._records) for _ in range(REFERENCES_PER_FILE))
+            lines = "".join(f"Abara, N. 2011, JInvA, 12, {page}\n" for page in pages)
+            bibcode = f"2024JInvA..25....{number}E"
+            self.changed_references.append(self.references / f"{bibcode}.raw")
+            self.changed_references[-1].write_text(f"%R {bibcode}\n%Z\n{lines}")
+
+    def _file(self, name: str) -> bytes:
+        """Some activities stay as they were, some go, and some are new or have other rows."""
+        kept = [each for each in self._activities.get(name, ()) if self.random.random() < 0.5]
+        self._activities[name] = kept + [self._activity() for _ in range(self.random.randint(1, 4))]
+        return f'<iati-activities version="2.03">\n{"".join(self._activities[name])}</iati-activities>'.encode()
+
+    def _activity(self) -> str:
+        random = self.random
+        number = random.randrange(IDENTIFIERS)
+
+        def value() -> str:
+            currency, month = random.choice(("USD", "KES", "GBP")), random.choice(MONTHS)
+            amount = random.randrange(10**6) if random.random() < 0.9 else "unknown"
+            return f'<value currency="{currency}" value-date="{month}-15">{amount}</value>'
+
+        rows = [
+            f'<transaction><transaction-type code="3"/><transaction-date iso-date="2020-03-15"/>{value()}</transaction>'
+            for _ in range(random.randrange(5))
+        ]
+        rows += [
+            f'<budget><period-start iso-date="{year}-01-01"/><period-end iso-date="{year}-12-31"/>{value()}</budget>'
+            for year in range(2020, 2020 + random.randrange(3))
+        ]
+        rows += ['<result type="1"><title><narrative>Wells dug</narrative></title></result>'] * random.randrange(2)
+        return f"""<iati-activity last-updated-datetime="2021-01-{random.randint(10, 28)}T00:00:00Z">
+<iati-identifier>XM-T-{number}</iati-identifier><reporting-org ref="XM-T" type="10"/>
+<title><narrative>Wells {random.randrange(10**6)}</narrative></title>
+<related-activity type="1" ref="XM-T-{number // 6}"/>
+<recipient-country code="KE" percentage="60"/><recipient-country code="SO" percentage="40"/>
+{"".join(rows)}</iati-activity>
+"""
+
+    def _rates_reply(self, request: Request) -> Reply:
+        keys = {
+            "COUNTRY": list(self._rates),
+            "INDICATOR": ["XDC_XDR"],
+            "TYPE_OF_TRANSFORMATION": ["PA_RT"],
+            "FREQUENCY": ["M"],
+        }
+        dimensions = {
+            "series": [{"id": name, "values": [{"id": each} for each in values]} for name, values in keys.items()],
+            "observation": [{"id": "TIME_PERIOD", "values": [{"value": each.replace("-", "-M")} for each in MONTHS]}],
+        }
+        series = {
+            f"{position}:0:0:0": {"observations": {str(at): [units] for at, units in enumerate(by_month.values())}}
+            for position, by_month in enumerate(self._rates.values())
+        }
+        data = {"dataSets": [{"structure": 0, "series": series}], "structures": [{"dimensions": dimensions}]}
+        return Reply(json.dumps({"data": data}).encode())
+
+
+@contextmanager
+def invented_world(random: Random, folder: Path) -> Iterator[World]:
+    with iati_feed() as feed, web_service() as hdx, web_service() as imf:
+        yield World(random, folder, feed, hdx, imf)
