@@ -25,7 +25,7 @@ from solr.writer import BatchWriter
 
 BATCH_BYTES = 2 << 20
 BATCH_ENTRIES = 500
-PAGE = 500
+PAGE = 2000
 
 _CORES = {core.name: core for core in CORES}
 _LISTINGS = ("dataset", "publisher")
