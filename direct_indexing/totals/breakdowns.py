@@ -6,6 +6,8 @@ from typing import Any
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals import answering, grouping
 from direct_indexing.totals.question import Question
+from iaticloud.api.shards import SPARE_VALUES
+from iaticloud.search import get_solr
 from solr.fields import Document
 
 Breakdown = dict[Any, float]  # by code
@@ -47,6 +49,7 @@ def valued_rows(question: Question) -> list[str]:
 def largest_activities(question: Question, start: int, size: int) -> Breakdown:
     """By activity id, the largest part of the total first."""
     terms = _terms(question, "activity_id", offset=start, limit=size, sort="value desc", refine=True)
+    terms["overrequest"] = SPARE_VALUES if get_solr().shards > 1 else 0
     return _values(grouping.facets(valued_rows(question), {"by": terms}).get("by", {}))
 
 

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection
 
-from iaticloud.api import local, sizes
+from iaticloud.api import local, shards, sizes
 from iaticloud.api.parameters import Check, counted, integer, one_of, switch, text
 from iaticloud.api.plan import Plan
 from iaticloud.api.sizes import Level, Nest
@@ -105,6 +105,8 @@ class _Facets:
     def add_facets(self) -> None:
         plan = self._plan
         plan.summaries += [("facet", "true"), *plan.parameters.checked(OPTIONS)]
+        spare = shards.SPARE_OUTER_VALUES if plan.parameters.all("facet.pivot") else shards.SPARE_VALUES
+        plan.summaries.append(("facet.overrequest.count", str(spare)))
         for (field, name), values in self._for_field.items():
             if name in OPTIONS:
                 plan.summaries += [(f"f.{field}.{name}", OPTIONS[name](name, value)) for value in values]

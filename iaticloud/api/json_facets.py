@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from iaticloud.api import limits, local, relaxed_json, sizes, terms
+from iaticloud.api import limits, local, relaxed_json, shards, sizes, terms
 from iaticloud.api.facets import RANGE_INCLUDE, RANGE_OTHER, bounded
 from iaticloud.api.functions import FunctionReader
 from iaticloud.api.parameters import counted, integer, one_of, refuse_macros, switch
@@ -14,6 +14,7 @@ from iaticloud.api.plan import Plan
 from iaticloud.api.query import NO_DUPLICATES
 from iaticloud.api.sizes import Level, Nest
 from iaticloud.errors import Refused
+from iaticloud.search import get_solr
 from solr.fields import Document, Field
 
 _NUMBERS = {"limit": bounded(integer), "offset": bounded(counted), "mincount": counted}
@@ -39,7 +40,11 @@ def add(plan: Plan) -> list[Nest]:
     if not asked:
         return []
     facets = _JsonFacets(plan)
-    written = orjson.dumps(facets.block(asked, ())).decode()
+    block = facets.block(asked, ())
+    if get_solr().shards > 1:
+        block = shards.exact(block)
+        plan.restorers.append(lambda reply: shards.restore(reply.get("facets")))
+    written = orjson.dumps(block).decode()
     refuse_macros(written, "json.facet")
     plan.summaries.append(("json.facet", written))
     return facets.nests
