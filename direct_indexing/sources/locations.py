@@ -81,7 +81,8 @@ def is_shared(location: Location) -> bool:
     """Whether a worker that shares only the storage with us can read it."""
     if "path" not in location:
         return True
-    return isinstance(default_storage, FileSystemStorage) and Path(location["path"]).is_relative_to(settings.MEDIA_ROOT)
+    path = Path(location["path"])
+    return isinstance(default_storage, FileSystemStorage) and path.is_relative_to(default_storage.location)
 
 
 def read_whole(location: Location, max_bytes: int) -> bytes:
