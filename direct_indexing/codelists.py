@@ -38,15 +38,26 @@ def current() -> Lists:
 
 def parse(content: bytes) -> dict[str, str]:
     """One list, as IATI's XML or as Code for IATI's JSON. Other files give no codes."""
+    from iaticloud.text import decode
+
+    # Past any byte order mark, and the zeros of UTF-16.
+    opening = content.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]
+    if opening not in (b"{", b"<"):
+        raise Refused(f"not a codelist ({'it is neither JSON nor XML' if opening else 'it is empty'})")
     try:
-        if content.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
-            pairs = [(item["code"], item.get("name")) for item in orjson.loads(content.decode("utf-8-sig"))["data"]]
+        if opening == b"{":
+            pairs = [(item["code"], item.get("name")) for item in orjson.loads(decode(content))["data"]]
         else:
             root = etree.fromstring(content, etree.XMLParser(**SAFE_PARSING))
             pairs = [(item.findtext("code"), _english_name(item)) for item in root.iter("codelist-item")]
     except (ValueError, LookupError, TypeError, AttributeError, etree.XMLSyntaxError) as error:
         raise Refused(f"not a codelist ({error})") from None
-    return {str(code).strip(): " ".join(str(name).split())[:1000] for code, name in pairs if code is not None and name}
+    return {_plain(code): _plain(name) for code, name in pairs if code is not None and name}
+
+
+def _plain(value: object) -> str:
+    """Postgres refuses JSON with a NUL in it."""
+    return " ".join(str(value).replace("\0", " ").split())[:1000]
 
 
 def _english_name(item: etree._Element) -> str | None:
