@@ -134,13 +134,15 @@ def comparable(question, content):
 
 
 def differences(one, other, path=""):
+    if one == other:
+        return
     if isinstance(one, dict) and isinstance(other, dict):
         for name in one.keys() | other.keys():
             yield from differences(one.get(name), other.get(name), f"{path}/{name}")
     elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
         for position, pair in enumerate(zip(one, other, strict=True)):
             yield from differences(*pair, f"{path}/{position}")
-    elif one != other:
+    else:
         yield f"{path}: {one!r:.200} on one node, but {other!r:.200}"
 
 
