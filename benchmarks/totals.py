@@ -26,10 +26,12 @@ COUNTRIES = "KE UG NG ET TZ BD NP ML AF MW".split()
 _LARGEST_ACTIVITIES = """
 from django.db.models import Count
 from direct_indexing.explorer.addresses import activity_url
-from direct_indexing.models import Entry
-counted = Entry.objects.filter(kind="activity", duplicate=False).annotate(relatives=Count("links"))
-for column in ("-transactions", "-results", "-relatives"):
+from direct_indexing.models import Entry, Link
+counted = Entry.objects.filter(kind="activity", duplicate=False)
+for column in ("-transactions", "-results"):
     print(activity_url(counted.order_by(column).first().identifier))
+parents = Link.objects.filter(parent__in=counted.values("identity")).values("parent").annotate(children=Count("id"))
+print(activity_url(counted.get(identity=parents.order_by("-children")[0]["parent"]).identifier))
 """
 
 
@@ -72,7 +74,7 @@ def measure(site: Site) -> Iterator[Figure]:
             "a new search in a year and sector": pages("q", WORDS, year="2020", sector="140xx", status="2"),
             "activity with the most transactions": largest[:1],
             "activity with the most results": largest[1:2],
-            "activity that names the most relatives": largest[2:],
+            "activity with the most children": largest[2:],
         }.items():
             yield Figure(f"explorer, {name}", timed(*paths), "s", PAGE_TARGET)
         for name, path in {

@@ -38,6 +38,10 @@ def details(identifier: str, copy: str, state: State, pager: Pager) -> Document:
     publisher = record.get("reporting_org_ref", "").upper() or record.get("reporting_org_narrative", "")
     problems = Problem.objects.filter(entry=entry).order_by("line", "id")
     organisations = _organisations(record)
+    money = activity_money.money(entry, record, state.question.currency, pager)
+    paying = {name for name, _, _ in money["providers"].items}
+    funders = (each["name"] or each["ref"] for each in organisations if _FUNDING in each["roles"])
+    related = relations.related(entry, record, pager)
     other_copies = copies.exclude(key=entry.key)
     return {
         "entry": entry,
@@ -62,10 +66,10 @@ def details(identifier: str, copy: str, state: State, pager: Pager) -> Document:
         "places": [*_coded(record, "recipient_country", state), *_coded(record, "recipient_region", state)],
         "sectors": list(_coded(record, "sector", state)),
         "organisations": pager.of("organisations", organisations),
-        "funders": [each["name"] or each["ref"] for each in organisations if _FUNDING in each["roles"]],
+        "funders": [name for name in dict.fromkeys(funders) if name not in paying],
         "currencies": settings.IATI_CURRENCIES,
-        "money": activity_money.money(entry, record, state.question.currency, pager),
-        "related": relations.related(entry, record, pager),
+        "money": money,
+        "related": related | {"children": activity_money.with_spending(related["children"], state.question)},
         "results": pager.of("results", _indicators(record), _by_result),
         "documents": pager.of("documents", _documents(record)),
         "copies": pager.page("copies", other_copies.count(), lambda start, size: _linked(other_copies[start:][:size])),

@@ -1,6 +1,7 @@
 """One activity's money, from the same split rows as the totals."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from math import fsum
 from typing import Any
 
@@ -66,6 +67,12 @@ def money(entry: Entry, record: Record, currency: str, pager: Pager) -> Document
         "receivers": partners("receivers", "receiver_org", OUTGOING),
         "transactions": pager.page("transactions", entry.transactions, lambda *at: _transactions(entry, question, *at)),
     }
+
+
+def with_spending(activities: Page, question: Question) -> Page:
+    keys = [card["key"] for card in activities.items if "key" in card]
+    values = breakdowns.of_activities(question, keys) if keys else {}
+    return replace(activities, items=cards.with_values(activities.items, values))
 
 
 def _names_in(record: Record, role: str, types: Sequence[str]) -> dict[str, str]:

@@ -1,6 +1,6 @@
 """The few facts by which a list shows an activity."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from direct_indexing.standard.codes import CLOSED_LISTS
@@ -37,6 +37,10 @@ def from_documents(documents: Sequence[Document]) -> Iterator[Document]:
             "end": day_of(document.get("activity_date_common_end")),
             "places": [names.get(code, code) for code in places],
         }
+
+
+def with_values(listed: Sequence[Document], values: Mapping[str, float]) -> list[Document]:
+    return [card | {"value": values.get(card.get("key", ""))} for card in listed]
 
 
 def day_of(moment: str | None) -> date | None:

@@ -1,6 +1,6 @@
 """The activities that match, each with its part of the total."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from direct_indexing.explorer import cards
@@ -39,7 +39,7 @@ class Listing:
         in_title = " ".join(self._state.word_clauses)
         ranked = f"+({self._search['q']}) title_narrative:({in_title})^3 iati_identifier:{typed}^=10000"
         keys = _keys(self._select(q=ranked, sort="score desc, id asc", start=start, rows=size))
-        return _with_values(cards.of(keys), breakdowns.of_activities(self._state.question, keys))
+        return cards.with_values(cards.of(keys), breakdowns.of_activities(self._state.question, keys))
 
     def _largest(self, start: int, size: int, count: int) -> list[Document]:
         """Those with no money in the total come last."""
@@ -50,7 +50,7 @@ class Listing:
             skipped = 0 if keys else max(0, start - count + self._select(without_money, rows=0)["numFound"])
             latest_first = "activity_date_common_start desc, id asc"
             keys += _keys(self._select(without_money, sort=latest_first, start=skipped, rows=size - len(keys)))
-        return _with_values(cards.of(keys), values)
+        return cards.with_values(cards.of(keys), values)
 
     def rows(self, site: str) -> Iterator[list[Any]]:
         """Every match, under HEADINGS. `site` is the address that links start with."""
@@ -69,7 +69,3 @@ class Listing:
 
 def _keys(response: Document) -> list[str]:
     return [document["id"] for document in response["docs"]]
-
-
-def _with_values(listed: Sequence[Document], values: breakdowns.Breakdown) -> list[Document]:
-    return [card | {"value": values.get(card["key"])} for card in listed]

@@ -3,11 +3,14 @@
 import logging
 from dataclasses import replace
 
+from django.db.models import Max
+
 from direct_indexing.explorer import charts, choices, wording
 from direct_indexing.explorer.listing import BY_AMOUNT, Listing
 from direct_indexing.explorer.paging import Pager
 from direct_indexing.explorer.state import FILTERS, State
-from direct_indexing.totals import labels, sheets
+from direct_indexing.models import Dataset
+from direct_indexing.totals import sheets
 from direct_indexing.totals.breakdowns import broken_down
 from iaticloud import registry
 from iaticloud.search import get_solr
@@ -61,7 +64,7 @@ def results(state: State, pager: Pager) -> Document:
         "totals_url": state.totals_url(group_by=DOWNLOADED_GROUPS),
         "activities_url": state.url("activities-download"),
         "hdx": _hdx_datasets(state.question.filters.get("country", ())),
-        "updated": labels.last_run(),
+        "updated": Dataset.objects.aggregate(latest=Max("loaded"))["latest"],
     }
 
 

@@ -58,6 +58,7 @@ def test_children_and_transactions_are_paged():
     pages = list(turned("/activity/XM-T-BIG", "children"))
     children = [text(each) for page in pages for each in page.xpath("//*[@id='children']//li/div/a")]
     assert (len(pages), sorted(children)) == (3, sorted(f"Part {n}" for n in range(CHILDREN)))
+    assert "Part 11 Test agency Nepal 11 USD Part 12 Test agency Nepal None counted" in section(pages[0], "children")
     assert "XM-T-ABSENT Not in this index" in section(pages[0], "children")
     assert link(visit("/activity/XM-T-BIG-7"), "Wells") == "/activity/XM-T-BIG"
 
