@@ -129,4 +129,5 @@ _ON_ACTIVITY = {
 
 
 def _having_rows(filters: list[str]) -> str:
-    return join(get_solr(), "flow", "activity_id", "id", " ".join(f"+filter({each})" for each in filters))
+    # Not filter(...): in a join across shards, Solr 9.10 rewrites that for ever.
+    return join(get_solr(), "flow", "activity_id", "id", " ".join(f"+({each})" for each in filters))
