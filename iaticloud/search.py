@@ -16,7 +16,7 @@ def local_solr() -> LocalSolr:
 
 @cache
 def get_solr() -> Solr:
-    urls = settings.SOLR_URLS or [local_solr().url]
+    urls = settings.SOLR_URLS_WITH_PASSWORD or [local_solr().url]
     return Solr(urls, settings.SOLR_PREFIX, settings.SOLR_SHARDS, settings.SOLR_REPLICAS)
 
 

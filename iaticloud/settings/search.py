@@ -1,6 +1,10 @@
+import re
+
 from iaticloud.settings.parsing import env
 
-SOLR_URLS = env.list("SOLR_URL", default=[])
+# Flower and Django's debug page list every setting, and hide those with PASS in their name.
+SOLR_URLS_WITH_PASSWORD = env.list("SOLR_URL", default=[])
+SOLR_URLS = [re.sub("//.*@", "//", url) for url in SOLR_URLS_WITH_PASSWORD]
 SOLR_PREFIX = env.str("SOLR_PREFIX", default="")
 SOLR_HEAP = env.str("SOLR_HEAP", default="2g")
 SOLR_SHARDS = env.int("SOLR_SHARDS", default=1)

@@ -16,6 +16,7 @@ import openpyxl
 import pyarrow.parquet
 import pytest
 import redis
+from celery import Celery
 from django.test import Client, override_settings
 
 from direct_indexing import syncing
@@ -249,7 +250,11 @@ def test_the_password_is_never_shown(cluster):
     )
     with pytest.raises(AssertionError, match="Solr did not answer") as failure:
         cluster.task("direct_indexing.tasks.catch_up")
-    shown = [str(failure.value)]
+    # Flower shows these settings of each worker.
+    with Celery(broker=cluster.env["REDIS_URL"], set_as_current=False) as app:
+        configuration = str(app.control.inspect(timeout=60, limit=1).conf())
+    assert "CELERY_RESULT_BACKEND" in configuration
+    shown = [str(failure.value), configuration]
     for path in ("/admin/", "/admin/iaticloud/run/", "/admin/django_celery_results/taskresult/"):
         page = cluster.get(path, headers={"Cookie": session}, allow_redirects=False)
         assert page.status_code == 200
