@@ -203,6 +203,8 @@ class LocalSolr:
             time.sleep(0.1)
             if self.process() is None:
                 break
+        # Java stays up after Solr has failed inside it, and would stand in the way of the next try.
+        self.stop()
         raise SolrUnavailable(f"Solr did not start; see console.log and solr.log in {self.folder}.")
 
     def _cores_are_active(self, solr: Solr) -> bool:

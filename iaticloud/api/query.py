@@ -286,7 +286,9 @@ class Translator:
                 return self._joined(self._in(parent)._clause(bare, above.names[0].text))
         if isinstance(value, Group):
             with self.deeper():
-                return f"{'filter' if value.is_filter else ''}({self._group(value, name)})"
+                inner = f"({self._group(value, name)})"
+            # It matches the same and adds no score. Inside a join across shards, Solr rewrites filter() for ever.
+            return f"({inner}^=0)" if value.is_filter else inner
         return self._term(name, value, clause.fuzziness)
 
     def _term(self, name: str, value: Term | Range, fuzziness: str) -> str:

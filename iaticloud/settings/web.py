@@ -13,8 +13,6 @@ WEB_PROCESSES = env.int("WEB_PROCESSES", default=2)
 WEB_THREADS = env.int("WEB_THREADS", default=32)
 FLOWER_URL = env.str("FLOWER_URL", default="")
 ROOT_URLCONF = "iaticloud.urls"
-# The API takes doubled slashes on purpose, because clients send them.
-SILENCED_SYSTEM_CHECKS = ["urls.W002"]
 TIME_ZONE = "UTC"
 USE_I18N = False
 FORMAT_MODULE_PATH = "iaticloud.formats"
