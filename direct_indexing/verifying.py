@@ -68,15 +68,21 @@ def _verify_files(job: Job, fix: bool) -> Counter[str]:
 
 def _verify_cores(job: Job, fix: bool) -> Counter[str]:
     solr = get_solr()
-    if not Dataset.objects.exists() and len(collections.missing(solr, CORES)) == len(CORES):
+    missing = collections.missing(solr, CORES)
+    if missing == CORES and not Dataset.objects.exists():
         return Counter()
-    if unusable := collections.missing(solr, CORES) + collections.outdated(solr, CORES):
-        if fix:
+    if unusable := missing + collections.outdated(solr, CORES):
+        if fix and missing == CORES:
             Entry.objects.update(pending=True)
             Dataset.objects.update(pending=True)
+        elif fix:
+            job.finish(rebuild=True)  # the other cores have not been compared
         return Counter({"missing or outdated cores": len(unusable)})
 
     found = Counter({"activities and organisations still to be written": Entry.objects.filter(pending=True).count()})
+    if fix:
+        # Solr may be newer than a restored ledger, and hold rows of entries that the ledger has not sent yet.
+        Entry.objects.filter(pending=True).update(sent=True)
     settled = Entry.objects.filter(pending=False)
     job.tracker.phase("Comparing documents", settled.count())
     seen: Counter[str] = Counter()
