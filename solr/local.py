@@ -209,6 +209,9 @@ class LocalSolr:
 
     def _cores_are_active(self, solr: Solr) -> bool:
         node = f"127.0.0.1:{self.port}_solr"
+        # Asked first: after a crash, a replica is still listed as active until its core has begun to load.
+        cores = solr.admin("cores", action="STATUS", indexInfo="false")["status"]
+        loaded = {name for name, core in cores.items() if "startTime" in core and not core.get("isLoading")}
         cluster = solr.admin("collections", action="CLUSTERSTATUS")["cluster"]
         # Only cores behind an alias count: a half-made staging collection may never come up.
         replicas = [
@@ -219,4 +222,6 @@ class LocalSolr:
             for replica in shard["replicas"].values()
             if replica["node_name"] == node
         ]
-        return node in cluster["live_nodes"] and all(replica["state"] == "active" for replica in replicas)
+        return node in cluster["live_nodes"] and all(
+            replica["state"] == "active" and replica["core"] in loaded for replica in replicas
+        )
