@@ -13,7 +13,7 @@ from direct_indexing.ledger import rates
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.reading.records import READER_VERSION
 from iaticloud.models import Run
-from iaticloud.runs import DIED, SILENCE, release_dead
+from iaticloud.runs import DIED, SILENCE, is_dead, release_dead
 from iaticloud.search import get_solr
 from solr import collections
 
@@ -47,6 +47,15 @@ def unfinished_work() -> Work | None:
         or collections.outdated(get_solr(), CORES)
     )
     return (CATCH_UP, {}) if is_behind else None
+
+
+def is_half_written() -> bool:
+    """Whether a run stopped while it was writing. Solr shows what it had sent once it has been restarted."""
+    if not Entry.objects.filter(pending=True, sent=True).exists():
+        return False
+    recent = Run.objects.filter(area=LOCK)[:RUNS_CONSIDERED]
+    ended = next((run for run in recent if run.finished or is_dead(run)), None)
+    return ended is not None and ended.state != Run.State.DONE
 
 
 def _work(run: Run) -> Work:

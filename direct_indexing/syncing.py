@@ -28,11 +28,12 @@ MOST_SINGLE_DOWNLOADS = 4000
 
 def sync(job: Job, update: bool = True, drop: bool = True) -> dict[str, Any]:
     """Without `update`, the cores are rebuilt beside the live ones. Without `drop`, withdrawn datasets stay."""
+    # First, so that a dataset whose download then fails has its last good documents back.
+    job.reread(Dataset.objects.filter(status=Dataset.Status.CLEARED))
     if settings.FRESH or not feeds.is_remote():
         _follow_source(job, drop)
     elif not Dataset.objects.exists():
         raise Refused("FRESH is off, so nothing is downloaded, and no file has been stored yet.")
-    job.reread(Dataset.objects.filter(status=Dataset.Status.CLEARED))
     return job.finish(rebuild=not update)
 
 
@@ -120,7 +121,7 @@ def _changed(job: Job, pairs: Pairs) -> Pairs:
             changed.append((dataset, offer))
         elif dataset.status == Dataset.Status.REFUSED:
             job.count(dataset, "refused", dataset.error)
-        else:
+        elif job.result_of(dataset) is None:
             job.count(dataset, "unchanged")
     return changed
 
@@ -128,9 +129,9 @@ def _changed(job: Job, pairs: Pairs) -> Pairs:
 def _load_from_dump(job: Job, pairs: Pairs) -> Pairs:
     """What is left to fetch singly: the dump is built at another moment than the list, and may be down."""
     job.tracker.phase("Downloading the dump")
+    in_dump = []
     try:
         with feeds.dump(f"{settings.IATI_FEED_URL}/iati-data.zip") as members:
-            in_dump = []
             for dataset, offer in pairs:
                 member = members.get((offer.publisher, offer.name))
                 if member and member.location and offer.sha1 and not dataset.override_url:
@@ -139,7 +140,10 @@ def _load_from_dump(job: Job, pairs: Pairs) -> Pairs:
             job.load(in_dump)
     except (DownloadFailed, Unavailable) as failure:
         logger.warning("Fetching the files singly: %s", failure)
-    return [(dataset, offer) for dataset, offer in pairs if job.result_of(dataset) in (None, "failed")]
+    tried = {dataset.pk for dataset, _ in in_dump}
+    return [
+        (dataset, offer) for dataset, offer in pairs if dataset.pk not in tried or job.result_of(dataset) == "failed"
+    ]
 
 
 def override_offer(dataset: Dataset) -> Offer:

@@ -22,7 +22,7 @@ def _faults() -> Iterator[str]:
     yield from (f"{name} must be 1 or more." for name in _COUNTS if getattr(settings, name) < 1)
     if not all(_has_scheme(url, "http", "https") for url in settings.SOLR_URLS):
         yield "SOLR_URL must be one or more addresses such as http://localhost:8983/solr, with commas between."
-    if settings.REDIS_URL and not _has_scheme(settings.REDIS_URL, "redis", "rediss"):
+    if settings.REDIS_URL_WITH_PASSWORD and not _has_scheme(settings.REDIS_URL_WITH_PASSWORD, "redis", "rediss"):
         yield "REDIS_URL must be an address such as redis://:password@localhost:6379/0."
     if not re.fullmatch(r"[1-9]\d*[gG]|[1-9]\d{2,}[mM]", settings.SOLR_HEAP):
         yield "SOLR_HEAP must be a size such as 2g or 512m."

@@ -7,6 +7,7 @@ from typing import Any
 
 from direct_indexing.cores import CORES
 from direct_indexing.money.shares import DAC, UNSPECIFIED
+from direct_indexing.recovery import is_half_written
 from direct_indexing.totals import grouping, labels
 from direct_indexing.totals.question import Question
 from iaticloud import registry
@@ -84,6 +85,7 @@ def summary(question: Question, overview: Document, total: float) -> Document:
         "total": tidy(total),
         "basis": basis,
         "basis_note": BASIS[basis],
+        "complete": not is_half_written(),
         "unconverted": sum(each["values"] for each in unconverted),
         "estimated": _value(inside, "estimated"),
         "repaired": _value(inside, "repaired"),

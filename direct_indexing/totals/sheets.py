@@ -38,6 +38,8 @@ METHOD = (
 
 def caveats(reply: Document, unconverted: str = "") -> Iterator[tuple[str, str]]:
     """Only those that apply. `unconverted` replaces the list of amounts that have no rate."""
+    if not reply["complete"]:
+        yield "Incomplete", "An update stopped part of the way. The figures may change when it is finished."
     left_out = reply["left_out"]
     for label, amount in (
         ("Converted with another month's rate", reply["estimated"]),

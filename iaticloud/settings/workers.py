@@ -8,10 +8,11 @@ from iaticloud.settings.parsing import env
 WORKERS = env.int(
     "WORKERS", default=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 )
-REDIS_URL = env.str("REDIS_URL", default="")
+# Named so that Flower and the debug page hide it.
+REDIS_URL_WITH_PASSWORD = env.str("REDIS_URL", default="")
 # Unless REDIS_URL is set, `serve` runs a Redis that listens on this socket alone.
 REDIS_SOCKET = socket_path(HOME / "redis" / "redis.sock")
-CELERY_BROKER_URL = REDIS_URL or f"redis+socket://{REDIS_SOCKET}"
+CELERY_BROKER_URL = REDIS_URL_WITH_PASSWORD or f"redis+socket://{REDIS_SOCKET}"
 CELERY_RESULT_BACKEND = "django-db"
 CELERY_RESULT_EXTENDED = True
 RESULT_DAYS = env.int("RESULT_DAYS", default=30)

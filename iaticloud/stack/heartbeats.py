@@ -19,7 +19,7 @@ LIFE_SECONDS = 12
 
 @cache
 def _redis() -> Redis:
-    url = settings.REDIS_URL or f"unix://{settings.REDIS_SOCKET}"
+    url = settings.REDIS_URL_WITH_PASSWORD or f"unix://{settings.REDIS_SOCKET}"
     # One retry at once replaces a connection to a Redis that has since restarted.
     return Redis.from_url(url, socket_timeout=1, decode_responses=True, retry=Retry(NoBackoff(), 1))
 

@@ -33,7 +33,7 @@ def serve(port: int, flower_port: int | None, say: Callable[[str], None]) -> Non
         with _supervising(say) as supervisor:
             # Solr takes longest, so it starts first.
             supervisor.add(Child("solr", servers.keep_solr, None, grace=STOP_SECONDS + 10, stops_last=True))
-            if not settings.REDIS_URL:
+            if not settings.REDIS_URL_WITH_PASSWORD:
                 servers.prepare_redis()
                 supervisor.add(Child("redis", servers.keep_redis, logs / "redis.log", stops_last=True))
             for line in prepare_database():

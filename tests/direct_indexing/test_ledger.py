@@ -116,8 +116,9 @@ def test_a_run_that_fails_half_way_is_finished_by_the_next(index, solr, monkeypa
     with monkeypatch.context() as patched, pytest.raises(SolrUnavailable):
         patched.setattr(writing, "_delete_leftovers", outage)
         index({"p/d": iati(activity("A", ROWS * 3))})
-    assert totals()["total"] == 6
+    assert (totals()["total"], totals()["complete"]) == (6, False)
     index({"p/d": iati(activity("A", transaction(5)))})
+    assert totals()["complete"]
     assert [solr.count(core) for core in CORES] == [1, 1, 0, 0, 0, 1]
 
 

@@ -168,6 +168,13 @@ def test_with_fresh_off_nothing_is_downloaded_even_after_clearing(loaded, solr):
     assert (snapshot(solr), loaded.service.requests) == (before, [])
 
 
+def test_after_clearing_a_dataset_that_cannot_be_downloaded_comes_back_from_its_stored_file(loaded):
+    run(operations.clear_all)
+    loaded.files["a-org/a"] = None
+    assert sync()["datasets"] == {"loaded": 3, "unchanged": 0, "refused": 0, "failed": 1, "removed": 0}
+    assert identifiers() == list("ABCD")
+
+
 def test_overrides_custom_and_local_datasets_survive_updates_and_rebuilds(loaded, remote, tmp_path):
     remote.routes = {"/a.xml": Reply(file("A", 50)), "/custom.xml": Reply(file("CUSTOM"))}
     run(operations.replace_urls, "https://a-org.example", remote.url)
