@@ -7,6 +7,8 @@ from solr.client import Solr, quoted
 from solr.fields import CATCH_ALL
 
 SECONDS_TO_TRUST_LAYOUT = 5
+# Such a join is right in `q` and `fq`. In a facet query Solr can miscount it, and it must stay out of the caches.
+ACROSS_NODES = "method=crossCollection"
 
 
 def join(solr: Solr, from_core: str, from_field: str, to_field: str, query: str, operator: str = "OR") -> str:
@@ -20,7 +22,7 @@ def join(solr: Solr, from_core: str, from_field: str, to_field: str, query: str,
         method = "score=none"
     else:
         # This one is cached by age alone, so it must count as too old at once.
-        method = "method=crossCollection ttl=0 cache=false"
+        method = f"{ACROSS_NODES} ttl=0 cache=false"
     inner = f"{{!lucene df={CATCH_ALL} q.op={operator}}}{query}"
     source = f"fromIndex={solr.prefix}{from_core} from={from_field} to={to_field}"
     return "_query_:" + quoted(f"{{!join {method} {source} v={quoted(inner)}}}")

@@ -5,6 +5,7 @@ import pytest
 
 from iaticloud import registry
 from iaticloud.api.select import select
+from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr import collections
 from solr.fields import Core, Field, Kind, Parent
@@ -62,6 +63,16 @@ def test_a_join_follows_commits_and_alias_moves(forest):
         put(staged["tree"], trees({4, 9}))
         assert sizes() == [3, 13]
     assert sizes() == [4, 9, 14, 19]
+
+
+def test_a_join_in_a_facet_is_right_or_refused(forest):
+    put("tree", trees({1, 2}))
+    asked = [("facet.query", "{!key=red}tree:(colour:red)")]
+    if forest.shards == 1:
+        assert select(LEAF, asked)["facet_counts"]["facet_queries"] == {"red": 4}
+    else:
+        with pytest.raises(Refused, match="only in q and fq"):
+            select(LEAF, asked)
 
 
 def test_references_are_grouped_in_any_case(forest):
