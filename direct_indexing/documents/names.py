@@ -34,6 +34,7 @@ _EVERY_CORE = {
     "transaction.transaction-type.code": "transaction_type",
     "transaction.transaction-date.iso-date": "transaction_date_iso_date",
     "transaction.value.value-date": "transaction_value_date",
+    "transaction.disbursement-channel.code": "transaction_disburstment_channel_code",
     "transaction.description.narrative.lang": "transaction_description_lang",
     "transaction.receiver-org.type": "transaction_receiver_org_type_code",
     "result.indicator.reference.indicator-uri": "result_indicator_reference_vocabulary_uri",
