@@ -9,6 +9,13 @@ import django
 from iaticloud.cli import main
 
 
+class _NoSplitter:
+    unsplit = 0
+
+    def __init__(self, *arguments: Any) -> None:
+        self.findings = self.rows = lambda *arguments: ()
+
+
 def _no_money(self: Any, *arguments: Any) -> None:
     self.findings, self.rate_tokens, self._splitter = [], "", None
 
@@ -16,7 +23,8 @@ def _no_money(self: Any, *arguments: Any) -> None:
 if __name__ == "__main__":
     django.setup()
     part = sys.argv.pop(1)
-    patch("direct_indexing.money.accounts.Accounts.flows", lambda *arguments: ()).start()
+    patch("direct_indexing.money.splitting.Splitter", _NoSplitter).start()
+    patch("direct_indexing.ledger.family.reachable", lambda *arguments: set()).start()
     patch("direct_indexing.documents.building.stand_in_names", lambda record: []).start()
     if part == "money":
         patch("direct_indexing.money.accounts.Accounts.__init__", _no_money).start()

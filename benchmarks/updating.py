@@ -105,15 +105,20 @@ def _many_datasets(solr_url: str, scratch: Path) -> Iterator[Figure]:
 def _one_changed_activity(solr_url: str, scratch: Path) -> Iterator[Figure]:
     path = _corpus.largest_file(scratch / "largest")
     with empty_site(solr_url, scratch, references=True) as site:
-        whole = seconds(lambda: site.run("index", path))
-        path.write_bytes(path.read_bytes().replace(b"</narrative>", b" changed</narrative>", 1))
-        yield Figure("46 MB file, index", whole, "s")
-        yield Figure(
-            "46 MB file, one changed activity",
-            seconds(lambda: site.run("index", path)) / whole,
-            "x indexing it",
-            "0.25 or less",
-        )
+
+        def index() -> tuple[float, float]:
+            """Seconds for the whole command, and for its work alone, which is what a task costs."""
+            summaries = []
+            return seconds(lambda: summaries.append(site.json("index", path))), summaries[0]["seconds"]
+
+        whole, changes = index(), []
+        for _ in range(ROUNDS):
+            path.write_bytes(path.read_bytes().replace(b"</narrative>", b" changed</narrative>", 1))
+            changes.append(index())
+        yield Figure("46 MB file, index", whole[0], "s")
+        for position, what in enumerate(("the command", "without start-up")):
+            ratio = statistics.median(change[position] for change in changes) / whole[position]
+            yield Figure(f"46 MB file, one changed activity, {what}", ratio, "x indexing it", "0.25 or less")
         yield from _commands(
             site, "46 MB file", ("import_codelists", SHARED / "iati" / "standard" / "codelists"), ("verify",)
         )

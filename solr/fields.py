@@ -77,12 +77,17 @@ class Core:
         public: bool = True,
     ) -> None:
         self.name = name
-        self.fields = {field.name: field for field in (Field("id", Kind.CODE), *fields)}
+        self.declared = [Field("id", Kind.CODE), *fields]
         self.description = description
         self.default_fields = tuple(default_fields)
         self.parent = parent
         self.hides_duplicates = hides_duplicates  # documents with `duplicate:true` are returned only on request
         self.public = public
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        """As clients know them. A subclass may add spellings here, which only a query has to wait for."""
+        return {field.name: field for field in self.declared}
 
     @cached_property
     def names(self) -> dict[str, tuple[Field, Name]]:

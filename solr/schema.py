@@ -12,13 +12,12 @@ CONFIG = Path(__file__).parent / "config"
 
 # Keeps a whole-string term far below Lucene's 32,766 bytes.
 WHOLE_STRING_CHARACTERS = 1000
+_FLAGS: dict[object, str] = {True: "true", False: "false"}
 ANALYSED = (Kind.REFERENCE, Kind.TEXT, Kind.NAME)
 
 
 def _element(tag: str, **attributes: object) -> str:
-    rendered = (
-        f'{key}="{str(value).lower() if isinstance(value, bool) else value}"' for key, value in attributes.items()
-    )
+    rendered = [f'{key}="{_FLAGS.get(value, value)}"' for key, value in attributes.items()]
     return f"  <{tag} {' '.join(rendered)}/>\n"
 
 
@@ -51,7 +50,7 @@ def _render_field(field: Field) -> str:
 
 @cache
 def config_files(core: Core) -> dict[str, str]:
-    fields = "".join(_render_field(field) for field in core.fields.values() if field.computed_from is None)
+    fields = "".join(_render_field(field) for field in core.declared if field.computed_from is None)
     return {
         "solrconfig.xml": (CONFIG / "solrconfig.xml").read_text(),
         "schema.xml": (CONFIG / "types.xml").read_text().replace("</schema>", f"{fields}</schema>"),

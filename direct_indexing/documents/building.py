@@ -14,7 +14,7 @@ from direct_indexing.money.splitting import stand_in_names
 from direct_indexing.reading.records import GROUPS, LINE, Finding, Record, group
 from solr.fields import Document, Kind
 
-_SUMMED = frozenset(name for core in CORES for name, field in core.fields.items() if field.kind is Kind.NUMBER)
+_SUMMED = frozenset(field.name for core in CORES for field in core.declared if field.kind is Kind.NUMBER)
 # What an activity's rows may repeat of it in all. Few rows, or a small context, cost in proportion anyway.
 MOST_CONTEXT_BYTES = 256 << 20
 _FEW_ROWS = 100

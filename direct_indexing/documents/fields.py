@@ -168,7 +168,7 @@ _ADDED_TO_ROWS = r"\.value(-[a-z]{3}\b|\.estimated|\.unconverted)"
 
 def with_names(core: str, fields: Iterable[Field]) -> Iterator[Field]:
     for field in fields:
-        if field.internal:
+        if not field.aliases:
             yield field
             continue
         dotted = dotted_name(field)

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
@@ -94,9 +94,13 @@ def _write(tracker: Tracker, pool: Pool, entries: QuerySet[Entry], targets: dict
         written.update(result["counts"])
         tracker.advance(result["size"])
     written += _write_listings(targets)
-    with ThreadPoolExecutor(len(CORES)) as threads:
-        list(threads.map(get_solr().commit, (targets.get(core.name, core.name) for core in CORES)))
+    _commit([targets.get(core.name, core.name) for core in CORES])
     return written
+
+
+def _commit(cores: Sequence[str]) -> None:
+    with ThreadPoolExecutor(len(cores)) as threads:
+        list(threads.map(get_solr().commit, cores))
 
 
 def _batches(listed: Iterable[tuple[str, int, bool]], total: int, targets: dict[str, str]) -> Iterator[Batch]:
@@ -137,6 +141,8 @@ def _write_listings(targets: dict[str, str]) -> Counter[str]:
         # There are few publishers, so all are written every time.
         writer.add("publisher", documents)
     if not targets:
+        # Documents written since the last commit are not listed yet, but they would be after it.
+        _commit(("dataset", "publisher"))
         _keep_only("dataset", set(datasets.values_list("uid", flat=True)))
         _keep_only("publisher", {document["id"] for document in documents})
     return writer.counts
@@ -144,8 +150,6 @@ def _write_listings(targets: dict[str, str]) -> Counter[str]:
 
 def _keep_only(core: str, ids: set[str]) -> None:
     solr = get_solr()
-    # Documents written since the last commit are not listed yet, but they would be after it.
-    solr.commit(core)
     if solr.count(core) > len(ids):
         held = {document["id"] for page in solr.pages(core, {"fl": "id"}, 10_000) for document in page}
         solr.delete(core, held - ids)

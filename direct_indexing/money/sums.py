@@ -11,6 +11,7 @@ from direct_indexing.standard.codes import CLOSED_LISTS
 
 SCOPES = ("activity-aggregation", "child-aggregation", "activity-plus-child-aggregation")
 _BY_TYPE = {code: name.lower().replace(" ", "_") for code, name in CLOSED_LISTS["TransactionType"].items()}
+_UNTYPED = "untyped"
 CATEGORIES = ("budget", "planned_disbursement", *_BY_TYPE.values())
 RELATED_BUDGET = tuple(f"period_{end}_{part}" for end in ("start", "end") for part in ("iso_date", "quarter"))
 
@@ -22,13 +23,9 @@ def _counted(amounts: Iterable[Amount]) -> list[Amount]:
 def _by_category(amounts: Iterable[Amount]) -> dict[str, list[Amount]]:
     grouped = defaultdict(list)
     for amount in amounts:
-        name = amount.holder.name
-        if (
-            category := _BY_TYPE.get(amount.member.get("transaction_transaction_type_code", ""))
-            if name == "transaction"
-            else name
-        ):
-            grouped[category].append(amount)
+        if (category := amount.holder.name) == "transaction":
+            category = _BY_TYPE.get(amount.member.get("transaction_transaction_type_code", ""), _UNTYPED)
+        grouped[category].append(amount)
     return grouped
 
 
@@ -43,25 +40,33 @@ def _sums(amounts: Sequence[Amount], suffixes: Sequence[str]) -> dict[str, float
     return sums
 
 
+def _added(*parts: dict[str, float]) -> dict[str, float]:
+    if len(parts) == 1:
+        return parts[0]
+    return {ending: fsum([part.get(ending, 0.0) for part in parts]) for ending in set().union(*parts)}
+
+
 def add_sums(
     activity: Record, own: Sequence[Amount], children: Sequence[Amount], currency: str, exchange: Exchange
 ) -> None:
     counted, of_children = _counted(own), _counted(children)
-    by_scope = [
+    own_sums, child_sums = (
         {category: _sums(amounts, exchange.suffixes) for category, amounts in _by_category(scope).items()}
-        for scope in (counted, of_children, counted + of_children if of_children else ())
-    ]
-    if not of_children:
-        by_scope[2] = by_scope[0]
+        for scope in (counted, of_children)
+    )
+    both = own_sums | {category: _added(own_sums.get(category, {}), sums) for category, sums in child_sums.items()}
+    by_scope = own_sums, child_sums, both
     for scope, categories in zip(("activity", "child", "activity_plus_child"), by_scope, strict=True):
         for category, sums in categories.items():
+            if category == _UNTYPED:
+                continue
             for ending, total in sums.items():
                 activity[f"{scope}_aggregation_{category}_{ending}"] = total
             if "value" in sums:
                 activity[f"{scope}_aggregation_{category}_currency"] = currency
 
-    transactions = _sums([amount for amount in counted if amount.holder.name == "transaction"], exchange.suffixes)
-    for name, sums in (*by_scope[0].items(), ("transaction", transactions)):
+    transactions = _added(*(sums for name, sums in own_sums.items() if name not in ("budget", "planned_disbursement")))
+    for name, sums in (*own_sums.items(), ("transaction", transactions)):
         if name in ("budget", "planned_disbursement", "transaction"):
             activity |= {f"{name}_{ending}_sum": total for ending, total in sums.items() if ending != "value"}
 

@@ -1,6 +1,5 @@
 """The vocabulary in which the Standard's tree is declared."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -55,7 +54,7 @@ class Repeats(Enum):
 
 
 def underscored(dotted: str) -> str:
-    return re.sub(r"[.-]", "_", dotted)
+    return dotted.replace(".", "_").replace("-", "_")
 
 
 @dataclass(frozen=True)

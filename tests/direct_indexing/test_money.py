@@ -58,6 +58,7 @@ def test_sums_never_mix_currencies_or_count_a_replaced_budget(index):
         transaction(100)
         + transaction(10_000, currency="JPY")
         + transaction(9, kind=2, currency="KPW")
+        + transaction(1, kind="")
         + budget(100)
         + budget(150, kind=2)
         + budget(200, "2021-01-01", "2021-12-31")
@@ -67,6 +68,7 @@ def test_sums_never_mix_currencies_or_count_a_replaced_budget(index):
     assert found["activity-aggregation.disbursement.value"] == pytest.approx(180)
     assert found["activity_aggregation_disbursement_currency"] == "EUR"
     assert found["activity_aggregation_disbursement_value_usd"] == pytest.approx(225)
+    assert found["transaction_value_gbp_sum"] == pytest.approx(181)
     assert not [name for name in found if "commitment" in name]
     assert found["activity_aggregation_budget_value"] == found["budget_value_gbp_sum"] == 350
     assert values("budget", "budget.replaced") == [True, False, False]
