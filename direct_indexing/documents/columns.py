@@ -67,16 +67,14 @@ def _add_members(name: str, members: Sequence[Record], parents: int, columns: Co
 def pack(columns: Columns, document: Document, layout: Layout, summed: Collection[str]) -> None:
     """Put the lists into the document. Those in `summed` keep their repeats, so that Solr can add them up."""
     for field, column in columns.items():
-        if len(column) == 1:
-            document[field] = column
-            continue
-        distinct = dict.fromkeys(column)
-        if None not in distinct and (len(distinct) == len(column) or field in summed):
+        if len(column) == 1 or (field in summed and None not in column):
             document[field] = column
         elif field in summed:
             document[field] = [value for value in column if value is not None]
             positions = iter(range(len(column)))
             layout[field] = [-1 if value is None else next(positions) for value in column]
+        elif len(distinct := dict.fromkeys(column)) == len(column) and None not in distinct:
+            document[field] = column
         elif len(distinct) == 1:
             document[field] = column[:1]
             layout[field] = len(column)

@@ -4,7 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, NotRequired, TypedDict
+from typing import IO, Any, NotRequired, TypedDict
 
 import orjson
 import zstandard
@@ -18,7 +18,7 @@ from direct_indexing.models import Content, Dataset, Entry, Link, Problem
 from direct_indexing.reading.files import IatiFile, UnreadableFile, line_of
 from direct_indexing.reading.records import READER_VERSION, Finding, Record, group, read_record
 from direct_indexing.reading.values import read_code
-from direct_indexing.sources.locations import Copy, copy_of
+from direct_indexing.sources.locations import Copy, copy_of, spooled_file
 from direct_indexing.sources.offers import Location
 from direct_indexing.standard.tree import IDENTIFIER_FIELDS
 from iaticloud.database import chunks, insert_rows
@@ -50,10 +50,11 @@ class Outcome(TypedDict):
 
 @dataclass
 class _Changes:
-    """Rows for the ledger's tables, held compressed until the file has proved whole."""
+    """Rows for the ledger's tables, held until the file has proved whole."""
 
+    spool: IO[bytes]  # the contents, compressed, so that a large file needs no more memory than a small one
     entries: list[tuple[Any, ...]] = field(default_factory=list)
-    contents: list[tuple[str, bytes, bytes]] = field(default_factory=list)
+    contents: list[tuple[str, int, int]] = field(default_factory=list)  # key, and lengths in the spool
     links: list[tuple[str, str, str]] = field(default_factory=list)
     problems: list[tuple[Any, ...]] = field(default_factory=list)
     moved: list[tuple[int, str]] = field(default_factory=list)  # lines moved by, and key
@@ -76,7 +77,8 @@ def survey_file(file: File) -> Outcome:
                     record_status(dataset, Dataset.Status.INDEXED)
                 result = "unchanged"
             else:
-                result = _load(dataset, copy, file.get("force", False))
+                with spooled_file() as spool:
+                    result = _load(dataset, copy, file.get("force", False), spool)
     except UnreadableFile as refusal:
         record_status(dataset, result := Dataset.Status.REFUSED.value, str(refusal), refusal.line)
     except Refused as failure:
@@ -106,9 +108,9 @@ def problem_rows(
         yield dataset, key, identifier, stage, kind, line + shift, name, text[:LONGEST_PROBLEM_TEXT], action
 
 
-def _load(dataset: Dataset, copy: Copy, force: bool) -> str:
+def _load(dataset: Dataset, copy: Copy, force: bool, spool: IO[bytes]) -> str:
     file = IatiFile(copy.open())
-    changes = _compare(dataset, file, force)
+    changes = _compare(dataset, file, force, spool)
     earlier_file = dataset.stored_file
     from_file = {
         "loaded": timezone.now(),
@@ -129,10 +131,10 @@ def _load(dataset: Dataset, copy: Copy, force: bool) -> str:
     return "loaded" if changes.entries or changes.gone or not dataset.loaded else "unchanged"
 
 
-def _compare(dataset: Dataset, file: IatiFile, force: bool) -> _Changes:
+def _compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> _Changes:
     columns = dataset.entries.values_list("key", "content_hash", "line", "removed")
     known = {key: (None if removed or force else content_hash, line) for key, content_hash, line, removed in columns}
-    changes = _Changes()
+    changes = _Changes(spool)
     occurrences: Counter[str] = Counter()
     compress = zstandard.ZstdCompressor(level=1).compress
     salt = f"{READER_VERSION} {file.version} ".encode()
@@ -159,7 +161,7 @@ def _compare(dataset: Dataset, file: IatiFile, force: bool) -> _Changes:
         changes.entries.append(
             (key, dataset.pk, kind, identifier, identity, line, len(xml), content_hash, *_facts(record))
         )
-        changes.contents.append((key, compress(xml), compress(orjson.dumps(record))))
+        changes.contents.append((key, spool.write(compress(xml)), spool.write(compress(orjson.dumps(record)))))
         changes.links += ((key, *link) for link in _links(record, identity))
         changes.problems += problem_rows(dataset.pk, key, identifier, "record", findings, file.skipped_lines)
     strays = [Finding("not in the Standard", line, tag, "", "not indexed") for line, tag in file.strays]
@@ -213,7 +215,9 @@ def _apply(dataset: Dataset, changes: _Changes) -> None:
         cursor.executemany(f'UPDATE {Entry._meta.db_table} SET line = line + %s WHERE "key" = %s', changes.moved)
         cursor.executemany(f"UPDATE {Problem._meta.db_table} SET line = line + %s WHERE entry_id = %s", changes.moved)
     insert_rows(Entry, _ENTRY_COLUMNS, changes.entries, replace_on="key")
-    insert_rows(Content, ("entry_id", "xml", "record"), changes.contents, replace_on="entry_id")
+    changes.spool.seek(0)
+    contents = ((key, changes.spool.read(xml), changes.spool.read(record)) for key, xml, record in changes.contents)
+    insert_rows(Content, ("entry_id", "xml", "record"), contents, replace_on="entry_id")
     insert_rows(Link, ("entry_id", "parent", "child"), changes.links)
     insert_rows(Problem, Problem.COLUMNS, changes.problems)
 

@@ -51,9 +51,14 @@ class Copy:
         return default_storage.save(name, File(self.compressed))
 
 
+def spooled_file() -> IO[bytes]:
+    """In memory while it is small, and then in the home, since the system's folder may itself be memory."""
+    return tempfile.SpooledTemporaryFile(8 << 20, dir=str(settings.HOME))
+
+
 @contextmanager
 def copy_of(location: Location) -> Iterator[Copy]:
-    with tempfile.SpooledTemporaryFile(16 << 20, dir=str(settings.HOME)) as spool:
+    with spooled_file() as spool:
         digest, size = hashlib.sha1(), 0
         with zstandard.ZstdCompressor(level=1, write_checksum=True).stream_writer(spool, closefd=False) as writer:
             for piece in pieces(location, settings.IATI_MAX_FILE_BYTES):

@@ -5,6 +5,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain
 from types import SimpleNamespace
 from typing import Any
@@ -48,18 +49,31 @@ def _lines(headings: Sequence[str], rows: Iterable[Sequence[Any]], style: CsvSty
         escapechar=style.escape,
         quoting=csv.QUOTE_MINIMAL if style.quote else csv.QUOTE_NONE,
     ).writerow
-    null, newline = style.null, style.newline
+    separator, quote, escape = style.separator, style.quote or "\n", style.escape or "\n"
+
+    # The writer is slow for each character, and the long texts of an activity recur on all its rows.
+    @lru_cache(maxsize=256)
+    def written(text: str) -> str:
+        return line_of([_defused(text)])[:-2]
+
+    null = style.null and line_of([style.null])[:-2]
     yield codecs.BOM_UTF8 if style.bom else b""
     for row in chain([headings] if style.header else [], rows):
         cells = [
             null
             if cell is None
+            else written(text)
+            if (text := cell if type(cell) is str else as_text(cell))[:1] in _FORMULA_STARTS
+            or separator in text
+            or quote in text
+            or escape in text
+            or "\n" in text
+            or "\r" in text
             else text
-            if (text := cell if type(cell) is str else as_text(cell))[:1] not in _FORMULA_STARTS
-            else _defused(text)
             for cell in row
         ]
-        yield (line_of(cells)[:-2] + newline).encode()
+        # A row of one empty cell must not look like a blank line.
+        yield ((separator.join(cells) or line_of(cells)[:-2]) + style.newline).encode()
 
 
 def _defused(text: str) -> str:
