@@ -11,10 +11,8 @@ import urllib3
 
 from benchmarks import Figure, _corpus, seconds
 from benchmarks._sites import empty_site
-from harness import SHARED
 from harness.site import Site
 
-RATE_FILES = ("month_end_per_usd_1940-2026.csv", "sdr_monthly_average_1994-2025.csv")
 WARM_UP_ROUNDS = 3
 ROUNDS = 7
 GROUPED = "group_by=country,sector,year"
@@ -38,10 +36,7 @@ print(activity_url(counted.get(identity=parents.order_by("-children")[0]["parent
 def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
     # Says so if the corpus is absent.
     _corpus.listing()
-    with empty_site(solr_url, scratch) as site:
-        site.run("import_codelists", SHARED / "iati" / "standard" / "codelists")
-        for name in RATE_FILES:
-            site.run("import_rates", SHARED / "imf" / "rates" / name)
+    with empty_site(solr_url, scratch, references=True) as site:
         site.run("index", _corpus.CORPUS)
         yield from measure(site)
 
