@@ -10,7 +10,7 @@ from bibtexparser.middlewares.names import split_multiple_persons_names
 from bibtexparser.model import Entry as Block
 
 from iaticloud.errors import Refused
-from reference_pipeline.catalogue.entries import Entry, entry
+from reference_pipeline.catalogue.entries import Entry, entry, surname_first
 from reference_pipeline.parsing.latex import as_text
 from reference_pipeline.resolving import identifiers
 
@@ -24,6 +24,8 @@ _DOCTYPES = {
     **dict.fromkeys(["techreport", "report"], "techreport"),
     **{name: name for name in ("article", "book", "proceedings", "software")},
 }
+_LINKS = ("doi", "eprint", "arxivid", "eid", "journal", "url", "howpublished")
+_VERBATIM = re.compile(r"\\(?:url|doi)\b|[\\{}]")
 _PARTICLE = re.compile(r"(?<= )[a-z]")
 _ADS_ADDRESS = re.compile(r"(?:/abs/|bibcode=)([^/]{19})")
 
@@ -77,25 +79,27 @@ def _entry(kind: str, key: str, fields: Mapping[str, str]) -> Entry:
     address = _ADS_ADDRESS.search(unquote(fields.get("adsurl", "")).replace("\\", ""))
     bibcode = first("bibcode") or (address[1] if address and identifiers.is_bibcode(address[1]) else key)
     pub = first("journal", "journaltitle", "booktitle", "series", "school", "institution", "publisher")
-    eprint = " ".join(fields.get(name, "") for name in ("eprint", "arxivid", "eid", "journal", "url", "note"))
-    unpublished = "arxiv" in pub.lower() or (not pub and kind != "book" and identifiers.arxiv_id(eprint))
+    links = [_VERBATIM.sub("", fields.get(name, "")) for name in _LINKS]
+    # A note's DOI is as often that of an erratum or a reprint.
+    links.append(identifiers.extract(fields.get("note", ""))[0].arxiv)
     people = split_multiple_persons_names(fields.get("author") or fields.get("editor", ""))
-    return entry(
+    record = entry(
         bibcode,
-        [_surname_first(name) for name in people if name != "others"],
+        [_inverted(name) for name in people if name != "others"],
+        links,
         title=first("title"),
         year=first("year", "date"),
         pub=pub,
         volume=first("volume"),
-        pages=first("pages", "eid"),
-        doi=fields.get("doi", "").replace("\\", "").replace("{", "").replace("}", ""),
-        eprint=eprint,
-        doctype="eprint" if unpublished else _DOCTYPES.get(kind, "misc"),
+        pages=first("articleno", "pages", "eid"),
+        doctype=_DOCTYPES.get(kind, "misc"),
     )
+    is_preprint = "arxiv" in pub.lower() or (not pub and kind != "book" and record.arxiv)
+    return record._replace(doctype="eprint") if is_preprint else record
 
 
-def _surname_first(name: str) -> str:
-    text = " ".join(as_text(name).split())
+def _inverted(name: str) -> str:
+    text = surname_first(" ".join(as_text(name).split()))
     if "," in text:
         surname, *suffix, given = text.split(",")
         return ",".join([surname, given, *suffix])

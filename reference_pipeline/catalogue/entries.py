@@ -11,6 +11,11 @@ LONGEST_ID = 200
 _YEAR = re.compile(r"\b(?:1[4-9]|20)\d\d")
 _DASHES = re.compile(r"\s*[-‐‑‒–—−]+\s*")
 
+# "12(3)" and "47-48" are cited as 12 and 47; "pp. 12" as 12; and ACM's "17:1" is the first page of article 17.
+_AROUND_VOLUME = re.compile(r"(?i)^vol(?:ume|\.)? ?|(?<=\d)(?: ?\(.*|, .*| ?[-–/]+ ?\d{1,4}$)")
+_AROUND_PAGE = re.compile(r"^pp?\.? ?(?<=[. ])|(?<=\d):\d.*")
+_INITIALS_LAST = re.compile(r"([^,]*[a-zß-ž]) (?!I[IV]I?$)((?:[A-Z]\.?[ -]?){1,3})")
+
 
 class Entry(NamedTuple):
     """A record's values, in the order of the `Record` table's columns."""
@@ -30,16 +35,26 @@ class Entry(NamedTuple):
     alternates: str = ""
 
 
-def entry(bibcode: object, authors: Iterable[object], alternates: Iterable[object] = (), **given: object) -> Entry:
-    """Cleans values as files hold them. `pages` is a range, and `eprint` any text with an arXiv id in it."""
+def entry(
+    bibcode: object,
+    authors: Iterable[object],
+    links: Iterable[object],
+    alternates: Iterable[object] = (),
+    **given: object,
+) -> Entry:
+    """Cleans values as files hold them. `pages` is a range, and `links` are texts that may hold its DOI or arXiv id."""
     values = {name: text(value) for name, value in given.items()}
     code = text(bibcode)
     if not 0 < len(code) <= LONGEST_ID:
         raise Refused(f"A record needs a bibcode or an id, of at most {LONGEST_ID} characters.")
     from_ads = identifiers.is_bibcode(code)
     year = _YEAR.search(values.pop("year", "") or (code if from_ads else ""))
-    page, pages, doi = (values.pop(name, "") for name in ("page", "pages", "doi"))
-    arxiv = identifiers.arxiv_id(values.pop("eprint", "")) or identifiers.extract(doi)[0].arxiv
+    page, pages = (_AROUND_PAGE.sub("", values.pop(name, "")) for name in ("page", "pages"))
+    volume = values.pop("volume", "")
+    found = [identifiers.extract(text(link))[0] for link in links if link]
+    arxiv = next((each.arxiv for each in found if each.arxiv), "")
+    if volume.startswith("abs/"):  # as DBLP lists preprints
+        arxiv, volume, values["doctype"] = arxiv or identifiers.arxiv_id(volume), "", "eprint"
     if (page or pages)[:1].isalpha() and (eprint := identifiers.arxiv_id(page or pages)):
         arxiv, page, pages = arxiv or eprint, "", ""
     last = [*_DASHES.split(pages or page), ""][1].strip("+")
@@ -48,16 +63,23 @@ def entry(bibcode: object, authors: Iterable[object], alternates: Iterable[objec
         last = page[: -len(last)] + last
     return Entry(
         bibcode=code,
-        authors="\n".join(filter(None, map(text, authors))),
+        authors="\n".join(surname_first(name) for name in map(text, authors) if name),
         year=int(year[0]) if year else None,
         bibstem=values.pop("bibstem", "") or (code[4:9].rstrip(".") if from_ads else ""),
+        volume=_AROUND_VOLUME.sub("", volume),
         page=page,
         last_page=last,
-        doi=identifiers.doi(doi),
+        doi=next((each.doi for each in found if each.doi), ""),
         arxiv=arxiv,
         alternates="\n".join(filter(None, map(text, alternates))),
         **values,
     )
+
+
+def surname_first(name: str) -> str:
+    """MEDLINE's "Smith JA" as "Smith, JA"."""
+    found = _INITIALS_LAST.fullmatch(name)
+    return ", ".join(found.groups()) if found else name
 
 
 def text(value: object) -> str:

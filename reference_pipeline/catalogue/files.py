@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import re
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -13,12 +14,22 @@ import orjson
 from iaticloud.errors import Refused
 from iaticloud.text import decode
 from reference_pipeline.catalogue.entries import Entry, entry, text
+from reference_pipeline.resolving.identifiers import extract
 
 Read = Iterator[tuple[str, Entry | Refused]]  # where in the file, and the record or what is wrong with it
 
 BLOCK_BYTES = 4 << 20
 _COMMENTS = ("#", "//", "```")
+# Around the records in a reply of ADS's search or of Crossref's, and in Zotero's export.
+_WRAPPERS = ("response", "docs", "message", "items")
+# With Crossref's names for the same types.
 _CSL_DOCTYPES = {
+    "journal-article": "article",
+    "proceedings-article": "inproceedings",
+    "book-chapter": "inbook",
+    "monograph": "book",
+    "dissertation": "phdthesis",
+    "posted-content": "eprint",
     "article-journal": "article",
     "article-magazine": "article",
     "article": "eprint",
@@ -32,21 +43,21 @@ _CSL_DOCTYPES = {
 
 
 def records(path: Path) -> Read:
-    lines = enumerate(("\n" if line.startswith(_COMMENTS) else line for line in _lines(path)), 1)
-    number, first = next(((number, line) for number, line in lines if line.strip()), (0, ""))
+    lines = enumerate(_lines(path), 1)
+    number, first = next(((number, line) for number, line in lines if _uncommented(line).strip()), (0, ""))
     opening = first.strip()
     if opening.startswith("{") and opening != "{" and not opening.endswith(("[", ",")):
         for number, line in chain([(number, first)], lines):  # noqa: B020
-            if line.strip():
+            if _uncommented(line).strip():
                 yield from _json(line, f"line {number}")
         return
-    content = "\n" * (number - 1) + first + "".join(line for _, line in lines)
+    rest = chain("\n" * (number - 1), [first], (line for _, line in lines))
     if opening.startswith(("[", "{")):
-        yield from _json(content, "")
+        yield from _json("".join(map(_uncommented, rest)), "")
     else:
         from reference_pipeline.catalogue import bibtex
 
-        yield from ((f"line {line}", found) for line, found in bibtex.read(content))
+        yield from ((f"line {line}", found) for line, found in bibtex.read("".join(rest)))
 
 
 def journal_names(path: Path) -> list[tuple[str, str]]:
@@ -85,14 +96,19 @@ def _lines(path: Path) -> Iterator[str]:
             yield from io.StringIO(decode(block), newline=None)
 
 
+def _uncommented(line: str) -> str:
+    return "\n" if line.startswith(_COMMENTS) else line
+
+
 def _json(content: str, place: str) -> Read:
     try:
         value = orjson.loads(content)
     except orjson.JSONDecodeError as error:
         yield place or f"line {error.lineno}", Refused(f"This is not JSON: {error.msg}.")
         return
-    if isinstance(value, dict) and isinstance(value.get("items"), list):
-        value = value["items"]
+    for wrapper in _WRAPPERS:
+        if isinstance(value, dict) and isinstance(value.get(wrapper), dict | list):
+            value = value[wrapper]
     items = enumerate(value, 1) if isinstance(value, list) else [(0, value)]
     for number, item in items:
         where = f"item {number}" if number else place or "line 1"
@@ -100,21 +116,22 @@ def _json(content: str, place: str) -> Read:
             if not isinstance(item, dict):
                 raise Refused("A record must be a JSON object.")
             item = {name.lower(): field for name, field in item.items()}
-            yield where, _from_row(item) if "bibcode" in item else _from_csl(item)
+            is_row = "bibcode" in item or ("issued" not in item and item.keys() & {"year", "pub", "journal"})
+            yield where, _from_row(item) if is_row else _from_csl(item)
         except Refused as problem:
             yield where, problem
 
 
 def _from_row(row: dict[str, Any]) -> Entry:
-    eprints = [row.get("arxiv"), *_listed(row.get("identifier"))]
+    dois = row.get("doi")
     return entry(
-        row["bibcode"],
+        row.get("bibcode", row.get("id")),
         map(_person, _listed(row.get("author") or row.get("authors"))),
+        [row.get("arxiv"), *(dois if isinstance(dois, list) else [dois]), *_listed(row.get("identifier"))],
         _listed(row.get("alternate_bibcode")),
-        **{name: row.get(name) for name in ("title", "year", "bibstem", "volume", "page", "doi")},
-        pub=row.get("pub") or row.get("journal"),
+        **{name: row.get(name) for name in ("title", "year", "bibstem", "volume", "page")},
+        pub=row.get("pub") or row.get("journal") or row.get("container-title"),
         pages=row.get("page_range"),
-        eprint=" ".join(each for each in map(text, eprints) if not each.startswith("10.")),
         doctype=text(row.get("doctype")).lower() or "article",
     )
 
@@ -125,26 +142,25 @@ def _from_csl(item: dict[str, Any]) -> Entry:
         issued = text(issued.get("date-parts") or issued.get("raw") or issued.get("literal"))
     pub = text(item.get("container-title") or item.get("collection-title") or item.get("publisher"))
     doctype = _CSL_DOCTYPES.get(text(item.get("type")).lower(), "misc")
+    if doctype == "eprint" and item.get("volume"):
+        doctype = "article"
     return entry(
         item.get("id", item.get("doi")),
         map(_person, _listed(item.get("author") or item.get("editor"))),
+        [*map(item.get, ("doi", "number", "url", "archive_location")), extract(text(item.get("note")))[0].arxiv],
         title=item.get("title"),
         year=issued,
         pub=pub,
         volume=item.get("volume"),
         pages=item.get("page") or item.get("page-first") or item.get("article-number"),
-        doi=item.get("doi"),
-        eprint=" ".join(text(item.get(name)) for name in ("number", "url", "note", "archive_location")),
-        doctype="eprint"
-        if "arxiv" in pub.lower()
-        else "article"
-        if doctype == "eprint" and item.get("volume")
-        else doctype,
+        doctype="eprint" if "arxiv" in pub.lower() else doctype,
     )
 
 
 def _listed(value: object) -> Iterable[object]:
-    return value if isinstance(value, list) else [value] if isinstance(value, dict) else text(value).split(";")
+    if isinstance(value, list):
+        return value
+    return [value] if isinstance(value, dict) else re.split(";| and ", text(value))
 
 
 def _person(name: object) -> object:

@@ -67,6 +67,12 @@ FORMATS = {
     "csl": json.dumps([CSL], ensure_ascii=False),
     "one csl item": json.dumps(CSL, indent=1),
     "bibtex": BIBTEX,
+    "bibtex continued on a new line": BIBTEX.replace("jia #", "jia\n#"),
+    "search reply": json.dumps(
+        {"response": {"docs": [ROW | {"doi": ["10.48550/arXiv.astro-ph/0301999", ROW["doi"]]}]}}
+    ),
+    "crossref reply": json.dumps({"message": {"items": [CSL | {"type": "journal-article"}]}}),
+    "row with an id": json.dumps({name.replace("bibcode", "id"): value for name, value in ROW.items()}),
 }
 DUST = Reference("Abara, N., & Lindqvist, P. 2011, JInvA, 12, 101")
 
@@ -84,6 +90,22 @@ def bibcode(reference):
 @pytest.mark.parametrize("name", FORMATS)
 def test_formats_give_the_same_record(tmp_path, name, encoding):
     assert [found for _, found in files.records(written(tmp_path, FORMATS[name], encoding))] == [EXPECTED]
+
+
+@pytest.mark.parametrize(
+    ("fields", "values"),
+    [
+        ("volume={12(3)}, pages={pp. 101--9}", {"volume": "12", "page": "101", "last_page": "109"}),
+        ("volume={47--48}, pages={17:1--17:12}", {"volume": "47", "page": "17"}),
+        ("volume={abs/1412.9901}", {"arxiv": "1412.9901", "doctype": "eprint"}),
+        ("url={https://example.org/10.5555/j.1600-0706.2008.1.x}", {"doi": "10.5555/j.1600-0706.2008.1.x"}),
+        ("note={Erratum: doi:10.5555/e}", {}),
+        ("author={Smith JA and van Dijk E. and Ann Ek}", {"authors": "Smith, JA\nvan Dijk, E.\nEk, Ann"}),
+    ],
+)
+def test_values_as_bibliographies_hold_them(tmp_path, fields, values):
+    [(_, found)] = files.records(written(tmp_path, f"@article{{a, journal={{J}}, {fields}}}"))
+    assert found == Entry("a", pub="J", doctype="article")._replace(**values)
 
 
 def test_bibtex_inherits_from_its_crossref(tmp_path):
