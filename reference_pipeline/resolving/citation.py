@@ -21,6 +21,11 @@ _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _MISREAD = re.compile(r"(?=.*\d)(?:[io][\dilo]{1,3}|\d[\dilo]{0,2}[ilo]\d{1,2}|\d{1,3}[io])")
 _DIGITS = str.maketrans("ilo", "110")
 _PUNCTUATION = re.compile(r"[.,:;?!\"()\[\]]|''|``| - |--")
+# "101(A5), 10,345" and "10,345-10,360", as geophysical journals print long page numbers. "ApJ, 12,345" is two numbers.
+_THOUSANDS = re.compile(r",\d{3}\b")
+_LONG_PAGE = re.compile(
+    r"(\b\d{1,3}(?: ?\(\w{1,4}\))?[,:] \d\d?|\b\d\d?(?=,\d{3}-+\d\d?,\d{3}\b)|(?<=\d{3})-+\d\d?),(?=\d{3}\b)"
+)
 _THESIS = re.compile(r"\b(?:ph\.? ?d\b|d\.? ?phil\b|thesis|dissertation|these de|doctoral|phdt\b)")
 _PREPRINT = re.compile(r"arxiv|\be-?prints?\b|preprint|astro-ph")
 _FORTHCOMING = re.compile(r"in press|submitted|accepted|to appear|forthcoming")
@@ -113,7 +118,7 @@ def read(text: str) -> list[Citation]:
 
 
 def _read_body(citation: Citation, text: str, year: int | None = None) -> None:
-    text = spaced(text)
+    text = spaced(_LONG_PAGE.sub(r"\1", text) if _THOUSANDS.search(text) else text)
     citation.thesis = bool(_THESIS.search(text))
     citation.preprint = bool(citation.identifiers.arxiv or _PREPRINT.search(text))
     citation.forthcoming = bool(_FORTHCOMING.search(text))

@@ -14,6 +14,13 @@ Evidence = dict[str, str]
 NEIGHBOURING_PAGES = 60
 _DEGREE_WORDS = frozenset(["phd", "thesis", "doctoral", "dissertation"])
 BOOKS = ("book", "proceedings")
+PAPERS = ("article", "eprint")
+# Works that share their authors and title with a paper, and are not it.
+_OTHER_KINDS = {
+    **dict.fromkeys("dataset zenodo dryad figshare pangaea dataverse".split(), "not a data set"),
+    **dict.fromkeys("presented poster talk".split(), "not a talk"),
+    **dict.fromkeys("prep preparation unpublished".split(), "not unpublished"),
+}
 
 
 def compare(citation: Citation, card: Card, stems: journals.Stems) -> Evidence:
@@ -41,13 +48,27 @@ def compare(citation: Citation, card: Card, stems: journals.Stems) -> Evidence:
         evidence["journal"] = ""  # a publisher, which catalogues seldom hold
     if card.doctype in ("eprint", "phdthesis", "software") and journal in ("unlike", "another"):
         evidence["journal"] = "elsewhere"
+    if _is_mistyped_identifier(evidence, citation, card):
+        evidence["identifier"] = "of another work"
     return {field: verdict for field, verdict in evidence.items() if verdict}
+
+
+def _is_mistyped_identifier(evidence: Evidence, citation: Citation, card: Card) -> bool:
+    """Identifiers are given out in sequence, so one with a slip in it names somebody else's paper."""
+    return (
+        evidence.get("first author") == "different"
+        and "same" in (evidence.get("doi"), evidence.get("arxiv"))
+        and bool(citation.year and card.surnames and card.doctype in PAPERS)
+        and evidence["title"] in ("", "different")
+        and evidence.get("page") != "same"
+        and evidence.get("co-authors") in (None, "different", "not in the record")
+    )
 
 
 def _is_another_title(title: str, journal: str, spare: int, citation: Citation, card: Card) -> bool:
     if not card.title:
         return False
-    if card.doctype in ("article", "eprint"):
+    if card.doctype in PAPERS:
         return spare >= (2 if journal == "same" or (title and citation.preprint) else 5 - 2 * citation.preprint)
     if card.doctype == "phdthesis":
         return not title and spare >= 7
@@ -127,6 +148,10 @@ def _type(citation: Citation, card: Card) -> str:
         return "not a data table"  # VizieR names a table after its paper's volume and page
     if citation.thesis and not _DEGREE_WORDS.intersection(card.title.split()):
         return "thesis" if card.doctype.endswith("thesis") else "not a thesis"
+    if card.doctype in PAPERS:
+        for word in citation.tokens:
+            if word in _OTHER_KINDS and word not in (card.title + card.pub).replace(" ", ""):
+                return _OTHER_KINDS[word]
     if citation.preprint and not citation.identifiers.arxiv and not citation.page:
         return "preprint" if citation.year == arxiv_year(card.arxiv) else "no such preprint"
     return "a thesis" if card.doctype.endswith("thesis") else ""

@@ -9,10 +9,17 @@ _ARCHIVES = (
     "|chao-dyn|solv-int|patt-sol|adap-org|alg-geom|dg-ga|q-alg|funct-an|comp-gas|chem-ph|atom-ph|plasm-ph|mtrl-th"
 )
 _DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/ ?[^\s\"{}]+")
-_NEW_ARXIV = re.compile(r"(?:(?<=arxiv\.)|(?<![\d.]))((?:0[7-9]|[1-4]\d)(?:0[1-9]|1[0-2]))\. ?(\d{4,5})(?:v\d+)?\b")
-_OLD_ARXIV = re.compile(rf"\b({_ARCHIVES})(?:\.[a-z]{{2}})?[/: ] ?(\d\d[01]\d{{4}})(?:v\d+)?\b")
+# What a publisher's address adds to the DOI in it.
+_AFTER_DOI = re.compile(
+    r"\[|</|[?&]\w+=|#[a-z]|(?:/(?:abstract|full|fulltext(?:\.html)?|meta|e?pdf)|\.pdf)(?=[?#]|\W*$)"
+)
+_HYPHENS = str.maketrans("‐‑‒–−", "-----", " \xad\u200b")
+_NEW_ARXIV = re.compile(
+    r"(?:(?<=arxiv\.)|(?<![\d.]))((?:0[7-9]|[1-4]\d)(?:0[1-9]|1[0-2]))\.( ?)(\d{4,5})(?:v\d+)?\b", re.I | re.A
+)
+_OLD_ARXIV = re.compile(rf"\b({_ARCHIVES})(?:\.[a-z]{{2}})?[/: ] ?(\d\d[01]\d{{4}})(?:v\d+)?\b", re.I | re.A)
 _SEVEN_DIGITS = re.compile(r"\d{7}")
-_ASCL = re.compile(r"ascl(?:\.net/|: ?)(\d{4}\.\d{3})\b")
+_ASCL = re.compile(r"ascl(?:\.net/|: ?)(\d{4}\.\d{3})\b", re.I)
 _BIBCODE = re.compile(r"(?<![\w.])(?:1[5-9]|20)\d\d[A-Za-z][A-Za-z&.\d]{8}[\w.][\w.]{4}[A-Z.](?!\w)")
 _ARXIV_BIBCODE = re.compile(r"\d\d(\d\d)(?:arXiv(\d{4})\.?(\d{4,5})|([a-z]+(?:\.[a-z]+)?)\.*(\d{4,5}))[A-Z.]")
 _ADDRESS = re.compile(
@@ -33,7 +40,7 @@ def extract(text: str) -> tuple[Identifiers, str]:
     if "%" in text:
         text = unquote(text)
     if "10." in text and (found := _DOI.search(text)):
-        doi = _trimmed(found[0].replace(" ", "").lower())
+        doi = _trimmed(found[0].translate(_HYPHENS).lower())
         text = _DOI.sub(" ", text)
     if found := _BIBCODE.search(text):
         bibcode = found[0]
@@ -71,13 +78,14 @@ def arxiv_year(arxiv: str) -> int:
 
 
 def _eprint(text: str) -> tuple[str, str]:
-    lower = text.lower()
-    if found := _NEW_ARXIV.search(lower):
+    found = _NEW_ARXIV.search(text)
+    # Unless arXiv is named, "2011. 1234" is a year and a page.
+    if found and (not found[2] or "arxiv" in text[max(found.start() - 20, 0) : found.start()].lower()):
         # Serial numbers have had five digits since 2015; a zero is often added to older ones, or left out.
-        eprint = f"{found[1]}.{int(found[2]):0{5 if found[1] >= '1501' else 4}}"
-    elif _SEVEN_DIGITS.search(lower) and (found := _OLD_ARXIV.search(lower)):
-        eprint = f"{found[1].replace('astroph', 'astro-ph')}/{found[2]}"
-    elif "ascl" in lower and (found := _ASCL.search(lower)):
+        eprint = f"{found[1]}.{int(found[3]):0{5 if found[1] >= '1501' else 4}}"
+    elif _SEVEN_DIGITS.search(text) and (found := _OLD_ARXIV.search(text)):
+        eprint = f"{found[1].lower().replace('astroph', 'astro-ph')}/{found[2]}"
+    elif "ascl" in text.lower() and (found := _ASCL.search(text)):
         eprint = f"ascl:{found[1]}"
     else:
         return "", text
@@ -86,7 +94,7 @@ def _eprint(text: str) -> tuple[str, str]:
 
 def _trimmed(doi: str) -> str:
     """Without the punctuation of the sentence around it. Brackets may be a DOI's own."""
-    doi = doi[:300].partition("[")[0].partition("</")[0]
+    doi = _AFTER_DOI.split(doi[:300], 1)[0]
     while doi[-1] in ".,;:'" or (doi[-1] in _BRACKETS and doi.count(doi[-1]) > doi.count(_BRACKETS[doi[-1]])):
         doi = doi[:-1]
     return doi

@@ -46,6 +46,7 @@ WEIGHTS: dict[str, dict[str, tuple[float, float]]] = {
         "part": (2, 0),
         "different": (-2, -6),
         "another part": (-3, -8),
+        "with a notice": (0, -12),
         "of a notice about it": (-30, -30),
     },
     "type": {
@@ -55,7 +56,11 @@ WEIGHTS: dict[str, dict[str, tuple[float, float]]] = {
         "a thesis": (0, -3),
         "not a thesis": (-2, -10),
         "not a data table": (-12, -12),
+        "not a data set": (0, -12),
+        "not a talk": (0, -8),
+        "not unpublished": (0, -3),
     },
+    "identifier": {"of another work": (-8, -8)},
 }
 # Volume and page are weighed together: by the verdict on the page, then by that on the volume.
 PLACE: dict[str, dict[str, float]] = {

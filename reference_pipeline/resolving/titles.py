@@ -1,6 +1,6 @@
 """Looks for a record's title among a citation's words."""
 
-from itertools import pairwise
+from itertools import pairwise, product
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -10,12 +10,15 @@ from reference_pipeline.resolving.cards import Card
 from reference_pipeline.resolving.citation import Citation, is_content
 
 _PARTS = {
-    numeral: str(value)
-    for value, numeral in enumerate(
-        "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split(), 1
+    tens + units: str(value)
+    for value, (tens, units) in enumerate(
+        product(",x,xx,xxx,xl,l".split(","), ",i,ii,iii,iv,v,vi,vii,viii,ix".split(","))
     )
+    if tens + units not in ("", "l", "li")
 }
-_NOTICES = frozenset("erratum errata corrigendum addendum reply comment comments correction".split())
+# These mark a notice at either end of a title; the others are ordinary words at its end.
+_AMENDMENTS = frozenset("erratum errata corrigendum corrigenda addendum retraction".split())
+_NOTICES = _AMENDMENTS | {"reply", "comment", "comments", "correction"}
 LONGEST_GAP = 3
 SHORT_TITLE = 2
 
@@ -44,7 +47,13 @@ def find(citation: Citation, card: Card) -> Found:
     following = tokens[clause.stop : clause.stop + 1] if missing else []
     if len(seen) > SHORT_TITLE and _NOTICES.intersection(tokens[max(span.start - 3, 0) : span.start]) - wanted:
         return Found("of a notice about it", span)
-    if _another_part(missing, added, following) or (title[0] in _NOTICES and title[0] in missing):
+    after = set(tokens[span.stop : span.stop + 1]) - wanted
+    if len(seen) > SHORT_TITLE and after & _AMENDMENTS:
+        return Found("with a notice", span)
+    is_notice = (title[0] in _NOTICES and title[0] in missing) or (title[-1] in _AMENDMENTS and title[-1] in missing)
+    # A single letter after a title is more often an initial, or "V." for the volume.
+    is_sequel = not missing and any(len(word) > 1 and word in _PARTS for word in after) and wanted.isdisjoint(_PARTS)
+    if is_notice or is_sequel or _another_part(missing, added, following):
         return Found("another part" if len(seen) > SHORT_TITLE else "", span)
     extra, share = sum(map(is_content, added)), len(seen) / len(wanted)
     if not extra and not missing:
@@ -105,8 +114,11 @@ def _another_part(missing: list[str], added: list[str], following: list[str]) ->
 
     ours = numerals(missing)
     theirs = numerals(added + [word for word in following if word in _PARTS])
-    return (
-        bool(ours and theirs)
-        and not any(one in other or other in one for one in ours - {"1"} for other in theirs)
-        and not ours & theirs
-    )
+    return bool(ours and theirs) and not any(_same_numeral(one, other) for one in ours for other in theirs)
+
+
+def _same_numeral(ours: str, theirs: str) -> bool:
+    """DR7 is 7, and a long number may be split; but III is not XIII."""
+    if ours == "1" or all(each.isdigit() and len(each) < 4 for each in (ours, theirs)):
+        return ours == theirs
+    return ours in theirs or theirs in ours

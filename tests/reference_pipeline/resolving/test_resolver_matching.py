@@ -79,6 +79,10 @@ def one(text="", **fields):
         ("—. 2011b, JInvA, 12, 101", DUST),
         ("J. Inv. Astron. 12, 101 (2011)", DUST),
         ("https://doi.org/10.5555%2FJINVA.2011.101.", DUST),
+        ("https://example.org/doi/10.5555/jinva.2011.101/full?utm_source=x", DUST),
+        ("Castellanos, I. et al. (2009), Ex. Phys. Rev., 44(A5), 3,021–3,060.", MOONS),
+        ("Castellanos I., Whitfield T. Ex. Phys. Rev. 44, 2009. 3021-3060.", MOONS),
+        ("Abara N. 2011, Dust lanes in the imaginary galaxy Q 17, Erratum 2012, JInvA, 12, 101", DUST),
         (DUST, DUST),
         ('Okonkwo A., M\\"{u}ller J., Tanaka R., 2014, JInvA, 15, 251', AGES),
         ("Ada Okonkwo, Jörg Mueller, and Rei Tanaka. A census of fictitious white dwarfs. II. Cooling ages.", AGES),
@@ -132,6 +136,21 @@ def test_resolves(text, bibcode):
         "Ferreira, L., & Abara, N. 2022, JInvA, 23, 5",
         "Zimmer, K., & Roth, B. 1990, ExPhR, 2, 7, doi:10.5555/jinva.2011.101",
         "Wang, L. 2015, 70",
+        "Zimmer, K. 2022, arXiv:2203.99003",
+        "Zimmer, K., & Roth, B. 2011, doi:10.5555/jinva.2011.101",
+        "Castellanos, I., Whitfield, T., Rao, P., Novak, J. 2009, ExPhR, in preparation",
+        *(
+            "Abara N., Lindqvist P. 2011. " + work.format("Dust lanes in the imaginary galaxy Q 17")
+            for work in (
+                "{} (Corrigendum). JInvA, 12, C1",
+                "Retraction: {}",
+                "{} [Data set]. Zenodo.",
+                "{}. Paper presented at the Annual Meeting, Boston",
+                "{}. XXIII. Kinematics. JInvA, submitted",
+                "{}0. JInvA, submitted",
+            )
+        ),
+        "Okonkwo A., Müller J., Tanaka R. 2014, A census of fictitious white dwarfs. XII. Cooling ages, in press",
     ],
 )
 def test_leaves_unresolved(text):

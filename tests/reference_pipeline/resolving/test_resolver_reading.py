@@ -46,6 +46,9 @@ def test_styles_give_the_same_fields(names, style, layout, year, volume, page):
         ("arxiv.org/abs/math.GT/0309901v2", ("", "math/0309901", "")),
         ("ascl:1099.060", ("", "ascl:1099.060", "")),
         ("2000astro.ph..3981G", ("", "astro-ph/0003981", "2000astro.ph..3981G")),
+        ("https://doi.org/10.5555/0004‐637X/1/43/meta", ("10.5555/0004-637x/1/43", "", "")),
+        ("arXiv: 1203. 9901", ("", "1203.9901", "")),
+        ("In Proc. CVPR 2011. 1234-1240", ("", "", "")),
         ("A&A 594, 2016.13", ("", "", "")),
     ],
 )
