@@ -4,9 +4,11 @@ import ipaddress
 import socket
 import time
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import partial
+from string import punctuation
 from typing import Any
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import quote, urljoin, urlsplit
 
 import requests
 from requests.adapters import HTTPAdapter
@@ -43,47 +45,61 @@ def download(
     max_seconds: float = 900,
     trusted: Collection[str] | None = None,
     headers: Mapping[str, str] | None = None,
+    patient: bool = True,
 ) -> Iterator[bytes]:
     """The body, in pieces. Busy and failing servers are retried a few times, honouring Retry-After.
+
+    Unless `patient`, a host that does not answer at all is asked only once.
 
     For an address that came from a third party, pass `trusted`: every hop must then be a public address, or share
     its origin with one of those URLs.
     """
-    deadline = time.monotonic() + max_seconds
+    started = time.monotonic()
     shown = url
     try:
         shown = origin(url) + urlsplit(url).path
-        with requests.Session() as session, _follow(session, url, trusted, headers or {}) as reply:
+        with requests.Session() as session, _follow(session, url, trusted, headers or {}, patient) as reply:
             if reply.status_code != 200:
                 temporary = reply.status_code in (403, 408, 429) or reply.status_code >= 500
                 raise (SourceDown if temporary else DownloadFailed)(f"{shown} answered HTTP {reply.status_code}.")
-            size = 0
-            # read1 returns what has arrived, so that a trickle cannot outlast the deadline.
-            for piece in iter(partial(reply.raw.read1, 1 << 20, decode_content=True), b""):
-                size += len(piece)
-                if size > max_bytes:
-                    raise DownloadFailed(f"{shown} is larger than the limit of {max_bytes >> 20} MB.")
-                if time.monotonic() > deadline:
-                    raise SourceDown(f"{shown} took longer than the limit of {max_seconds:g} s.")
-                yield piece
+            yield from limited_body(reply, shown, max_bytes, max_seconds, started)
     except ValueError:
         raise DownloadFailed(f"{shown} is not a valid address.") from None
     except (requests.RequestException, HTTPError) as error:
         raise SourceDown(f"{shown} could not be downloaded ({type(error).__name__}).") from error
 
 
+def limited_body(
+    reply: requests.Response, shown: str, max_bytes: int, max_seconds: float, started: float
+) -> Iterator[bytes]:
+    """A streamed reply's body, in pieces. `shown` names it in errors, and `started` is from `time.monotonic`."""
+    size = 0
+    # read1 returns what has arrived, so that a trickle cannot outlast the deadline.
+    for piece in iter(partial(reply.raw.read1, 1 << 20, decode_content=True), b""):
+        size += len(piece)
+        if size > max_bytes:
+            raise DownloadFailed(f"{shown} is larger than the limit of {max_bytes >> 20} MB.")
+        if time.monotonic() - started > max_seconds:
+            raise SourceDown(f"{shown} took longer than the limit of {max_seconds:g} s.")
+        yield piece
+
+
 def _follow(
-    session: requests.Session, url: str, trusted: Collection[str] | None, headers: Mapping[str, str]
+    session: requests.Session,
+    url: str,
+    trusted: Collection[str] | None,
+    headers: Mapping[str, str],
+    patient: bool,
 ) -> requests.Response:
     first_origin = origin(url)
-    for _ in range(REDIRECTS):
+    for _ in range(1 + REDIRECTS):
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https"):
             raise DownloadFailed(f"Only http and https addresses are downloaded, not {url[:200]!r}.")
-        adapter = HTTPAdapter(max_retries=RETRY)
+        adapter = HTTPAdapter(max_retries=RETRY if patient else RETRY.new(connect=0, read=0, other=0))
         if trusted is not None and origin(url) not in map(origin, trusted):
             if requests.utils.get_environ_proxies(url).get(parts.scheme):
-                _public_address(parts.hostname or "")
+                _public_addresses(parts.hostname or "")
             adapter.poolmanager.pool_classes_by_scheme = {"http": _PublicPool, "https": _PublicTlsPool}
         session.mount(f"{parts.scheme}://", adapter)
         # Sent through the adapter itself: a session would read a redirect's whole body, whatever its size.
@@ -94,29 +110,40 @@ def _follow(
         if not reply.is_redirect:
             return reply
         reply.close()
-        url = urljoin(url, reply.headers["location"])
+        # File-sharing sites set a cookie on the way to the file.
+        session.cookies.update(reply.cookies)
+        url = urljoin(url, _redirect_target(reply))
     raise DownloadFailed(f"{first_origin} redirected more than {REDIRECTS} times.")
 
 
-def _public_address(host: str) -> str:
+def _redirect_target(reply: requests.Response) -> str:
+    """Its bytes, percent-encoded as they came: servers write a file's name in UTF-8 or in Latin-1."""
+    return quote(reply.headers["location"], safe=punctuation, encoding="latin-1")
+
+
+def _public_addresses(host: str) -> list[str]:
     try:
         addresses = [str(found[4][0]) for found in socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)]
     except socket.gaierror:
         raise SourceDown(f"The host {host} was not found.") from None
     if not all(ipaddress.ip_address(address).is_global for address in addresses):
         raise DownloadFailed(f"{host} is a private or loopback address, which a feed may not lead to.")
-    return addresses[0]
+    return addresses
 
 
 class _PublicOnly:
-    """Connects to the very address that was checked, so that a second DNS answer cannot slip in."""
+    """Connects to the very addresses that were checked, so that a second DNS answer cannot slip in."""
 
     host: str
     port: int
     timeout: Any
 
     def _new_conn(self) -> socket.socket:
-        return socket.create_connection((_public_address(self.host), self.port), self.timeout)
+        *others, last = _public_addresses(self.host)
+        for address in others:
+            with suppress(OSError):
+                return socket.create_connection((address, self.port), self.timeout)
+        return socket.create_connection((last, self.port), self.timeout)
 
 
 class _PublicPool(HTTPConnectionPool):

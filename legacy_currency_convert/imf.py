@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from urllib.parse import urlencode
 
-import requests
 from django.conf import settings
 
-from iaticloud.downloads import USER_AGENT, download, origin
+from iaticloud.downloads import download
 from iaticloud.errors import Refused, SourceDown
 from legacy_currency_convert import months
 from legacy_currency_convert.reading import formats
@@ -16,7 +15,6 @@ from legacy_currency_convert.reading.rows import Rate
 from legacy_currency_convert.sources import SOURCES
 
 MAX_SDMX_BYTES, MAX_PAGE_BYTES = 128 << 20, 2 << 20
-PROBE_SECONDS = 8
 # The dollar has always been worth between 0.6 and 1.06 SDR.
 _PLAUSIBLE_DOLLAR = 0.4, 1.15
 
@@ -32,7 +30,6 @@ def fetch_sdmx(since: str | None) -> Fetched:
     query = {"attributes": "SCALE"} | ({"c[TIME_PERIOD]": f"ge:{since}"} if since else {})
     key = {"Ocp-Apim-Subscription-Key": settings.IMF_SDMX_KEY} if settings.IMF_SDMX_KEY else {}
     try:
-        _require_answer(settings.IMF_SDMX_URL)
         rates = _get(settings.IMF_SDMX_URL, query, MAX_SDMX_BYTES, {"Accept": "application/json", **key})
     except Refused as error:
         return Fetched(failures=[f"SDMX API: {error}"])
@@ -42,10 +39,6 @@ def fetch_sdmx(since: str | None) -> Fetched:
 def fetch_pages(wanted: Sequence[str]) -> Fetched:
     """One request a month, with a pause between. A server that refuses or fails is not asked for the rest."""
     fetched = Fetched()
-    try:
-        _require_answer(settings.IMF_TSV_URL)
-    except Refused as error:
-        return Fetched(failures=[f"TSV page: {error}"])
     for position, month in enumerate(wanted):
         time.sleep(settings.IMF_PAUSE_SECONDS if position else 0)
         query = {"SelectDate": months.last_day(month).isoformat(), "reportType": "SDRCV", "tsvflag": "Y"}
@@ -60,18 +53,11 @@ def fetch_pages(wanted: Sequence[str]) -> Fetched:
     return fetched
 
 
-def _require_answer(url: str) -> None:
-    """A download waits minutes for a silent host, and the first sync would wait with it. Any status will do."""
-    try:
-        requests.head(origin(url), headers={"User-Agent": USER_AGENT}, timeout=PROBE_SECONDS).close()
-    except (requests.RequestException, ValueError) as error:
-        raise Refused(f"The host does not answer ({type(error).__name__}).") from None
-
-
 def _get(url: str, query: dict[str, str], max_bytes: int, headers: dict[str, str]) -> list[Rate]:
     address = url + ("&" if "?" in url else "?") + urlencode(query)
-    content = b"".join(download(address, max_bytes=max_bytes, max_seconds=300, headers=headers))
-    rates = formats.read(content, downloaded=True).rates
+    # The first sync waits for the rates, and should not wait minutes for a silent host.
+    pieces = download(address, max_bytes=max_bytes, max_seconds=300, headers=headers, patient=False)
+    rates = formats.read(b"".join(pieces), downloaded=True).rates
     low, high = _PLAUSIBLE_DOLLAR
     for rate in rates:
         if rate.currency == "USD" and SOURCES[rate.source].base == "XDR" and not low <= rate.value <= high:

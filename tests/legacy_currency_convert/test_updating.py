@@ -11,11 +11,11 @@ from django_celery_results.models import TaskResult
 
 from harness.servers import Reply, free_port, redis_server, wait_for, web_service
 from harness.site import Site
-from iaticloud import schedules
+from iaticloud import downloads, schedules
 from iaticloud.celery import app
 from iaticloud.errors import Refused
 from iaticloud.models import Run
-from legacy_currency_convert import imf, months
+from legacy_currency_convert import months
 from legacy_currency_convert.models import MonthlyAverage
 from legacy_currency_convert.rates import load_table, rates_version
 from legacy_currency_convert.updating import update_rates
@@ -180,12 +180,17 @@ def test_a_wrong_unit_or_a_pinned_rate_is_no_revision(remote, announced, monkeyp
 
 
 def test_silent_hosts_are_given_up_on_without_retries(announced, monkeypatch):
-    monkeypatch.setattr(imf, "PROBE_SECONDS", 0.2)
+    monkeypatch.setattr(downloads, "SILENCE_SECONDS", 0.2)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         for name in ("IMF_SDMX_URL", "IMF_TSV_URL"):
             monkeypatch.setattr(settings, name, f"http://127.0.0.1:{silent.getsockname()[1]}/")
-        with pytest.raises(Refused, match=r"SDMX API: The host does not answer.*TSV page: The host does not answer"):
+        with pytest.raises(Refused, match=r"SDMX API: .* could not be downloaded.*TSV page .* could not be downloaded"):
             update_rates()
+        silent.setblocking(False)
+        for _ in ("SDMX API", "TSV page"):
+            silent.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            silent.accept()
 
 
 def test_the_update_is_scheduled_daily(db):
