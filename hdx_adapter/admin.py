@@ -56,9 +56,6 @@ class DatasetAdmin(ReadOnlyAdmin):
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
         return admin_pages.register(request)
 
-    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        return super().changelist_view(request, {"title": "HDX datasets"})
-
     def change_view(self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None) -> Any:
         context = {"title": "HDX dataset", "may_refresh": self.has_refresh_permission(request)}
         return super().change_view(request, object_id, form_url, context)

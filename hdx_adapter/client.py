@@ -13,8 +13,8 @@ from urllib3.util import Retry
 
 from hdx_adapter import pacing
 from hdx_adapter.packages import Package, label, parse_package
-from iaticloud.downloads import CONNECT_SECONDS, USER_AGENT
-from iaticloud.errors import Refused, SourceDown
+from iaticloud.downloads import CONNECT_SECONDS, USER_AGENT, limited_body
+from iaticloud.errors import DownloadFailed, Refused, SourceDown
 
 PAGE_ROWS = 1000  # HDX's cap
 MAX_REPLY_BYTES = 512 << 20
@@ -147,28 +147,29 @@ class Hdx:
         kind, message = label(error.get("__type")), label(error.get("message"))
         if (action, status, kind) == ("package_show", 404, "Not Found Error"):
             raise NotFound(f"HDX has no package {parameters['id']}: it answered Not Found.")
-        if action == "package_search" and status in (400, 409) and kind in _SEARCH_REFUSALS:
+        # HDX says the same when its search engine is down. Our terms can be at fault only before their first page.
+        if status in (400, 409) and kind in _SEARCH_REFUSALS and _opens_a_search(parameters):
             raise SearchRefused(f"HDX refused the search: {message or kind}")
         raise Unavailable(f"HDX answered HTTP {status} ({kind or 'no result'}).")
 
-    def _get(self, url: str, parameters: dict[str, Any]) -> tuple[int, bytearray]:
+    def _get(self, url: str, parameters: dict[str, Any]) -> tuple[int, bytes]:
         self.requests += 1
         seconds = min(settings.HDX_TIMEOUT_SECONDS, self.patience.longest_request)
-        deadline = time.monotonic() + seconds
-        body = bytearray()
+        started = time.monotonic()
         try:
             timeout = (min(CONNECT_SECONDS, seconds), seconds)
             with self._session.get(url, params=parameters, timeout=timeout, stream=True) as reply:
                 pacing.hold_back(max(settings.HDX_SECONDS_BETWEEN_REQUESTS, _asked_to_wait(reply)))
-                while piece := reply.raw.read1(1 << 20, decode_content=True):
-                    body += piece
-                    if len(body) > MAX_REPLY_BYTES:
-                        raise Unavailable(f"HDX's reply is larger than the limit of {MAX_REPLY_BYTES >> 20} MB.")
-                    if time.monotonic() > deadline:
-                        raise requests.Timeout
-                return reply.status_code, body
+                body = limited_body(reply, "HDX's reply", MAX_REPLY_BYTES, seconds, started)
+                return reply.status_code, b"".join(body)
+        except DownloadFailed as error:
+            raise Unavailable(str(error)) from None
         except (requests.RequestException, HTTPError) as error:
             raise Unavailable(f"HDX did not answer ({type(error).__name__}).") from error
+
+
+def _opens_a_search(parameters: dict[str, Any]) -> bool:
+    return parameters.get("start") == 0 and ("q" in parameters or "fq" in parameters)
 
 
 def _asked_to_wait(reply: requests.Response) -> float:

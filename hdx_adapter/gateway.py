@@ -18,6 +18,8 @@ from iaticloud.downloads import USER_AGENT
 TIMEOUT_SECONDS = 10
 SAVED, FAILED = 1, 2
 FAILURES_IN_A_ROW = 5
+# These answers are about one dataset. Any other, such as a refused token, would meet the rest too.
+_ABOUT_THE_DATASET = (400, 404, 409, 413, 422)
 
 
 class GatewayFailed(Exception):
@@ -48,7 +50,7 @@ def send_changes(datasets: QuerySet[Dataset], step: Callable[[], None] = lambda:
                     counts["sent"] += 1
                 elif _is_final(dataset, failure):
                     counts["unknown to the gateway"] += 1
-                failures = failures + 1 if failure and not 400 <= failure.status < 429 else 0
+                failures = failures + 1 if failure and failure.status not in _ABOUT_THE_DATASET else 0
             step()
             if failures == FAILURES_IN_A_ROW:
                 break

@@ -43,7 +43,9 @@ class Job:
                     self.counts["written"] += indexing.update_core()
                 self.tracker.run.total = page.total
                 self.tracker.advance(len(page.packages) + page.unreadable)
-        except (SearchRefused, Cancelled, KeyboardInterrupt):
+        except (SearchRefused, Cancelled, KeyboardInterrupt) as stop:
+            if isinstance(stop, SearchRefused) and not self.hdx.is_answering():
+                raise Unavailable("HDX's search is down.") from stop
             recorded.delete()
             raise
         recorded.delete()

@@ -2,8 +2,9 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, time
 from typing import Any
+
+from hdx_adapter import dates
 
 LONGEST_ID = 100
 # Far below the 32,766 bytes that Solr allows a term.
@@ -11,7 +12,6 @@ LONGEST_LABEL = 1000
 # Postgres stores no NUL, and nothing stores half a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _ABSOLUTE = re.compile(r"(https?|ftps?)://\S", re.IGNORECASE)
-_PERIOD = re.compile(r"\[(\S+) TO (\S+)\]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,10 +73,11 @@ def parse_package(raw: object) -> Package | None:
     organisation = next(iter(_objects([raw.get("organization")])), {})
     licence, licence_id, licence_title = (label(raw.get(key)) for key in ("license", "license_id", "license_title"))
     wording = (licence_title or licence or licence_id, text(raw.get("license_other")))
-    dates = label(raw.get("dataset_date"))
+    period = label(raw.get("dataset_date"))
+    name = name or identifier
     return Package(
         id=identifier,
-        name=name or identifier,
+        name=name,
         title=label(raw.get("title")),
         notes=text(raw.get("notes")),
         organisation=label(organisation.get("title")) or label(organisation.get("name")),
@@ -89,17 +90,17 @@ def parse_package(raw: object) -> Package | None:
             label(group.get("name")).lower(): label(group.get("title")) or label(group.get("display_name"))
             for group in _objects(raw.get("groups"))
         },
-        period=_period(dates),
-        ongoing=dates.endswith("*]"),
-        created=_instant(raw.get("metadata_created")),
-        modified=_instant(raw.get("metadata_modified")),
+        period=dates.period(period, name),
+        ongoing=period.rstrip("] ").endswith("*"),
+        created=dates.instant(text(raw.get("metadata_created")), name),
+        modified=dates.instant(text(raw.get("metadata_modified")), name),
         archived=_flag(raw.get("archived")),
         by_request=_flag(raw.get("is_requestdata_type")),
-        resources=tuple(_resource(each, number) for number, each in enumerate(_objects(raw.get("resources")), 1)),
+        resources=tuple(_resource(each, number, name) for number, each in enumerate(_objects(raw.get("resources")), 1)),
     )
 
 
-def _resource(raw: dict[str, Any], number: int) -> Resource:
+def _resource(raw: dict[str, Any], number: int, package: str) -> Resource:
     return Resource(
         id=text(raw.get("id"))[:LONGEST_ID] or str(number),
         name=label(raw.get("name")),
@@ -107,7 +108,7 @@ def _resource(raw: dict[str, Any], number: int) -> Resource:
         description=text(raw.get("description")),
         location=_location(raw),
         quarantined=_flag(raw.get("in_quarantine")),
-        modified=_instant(raw.get("last_modified")),
+        modified=dates.instant(text(raw.get("last_modified")), package),
     )
 
 
@@ -128,22 +129,3 @@ def _objects(value: object) -> list[dict[str, Any]]:
 
 def _flag(value: object) -> bool:
     return value is True or text(value).lower() == "true"
-
-
-def _instant(value: object) -> str:
-    """As Solr writes it. HDX's stamps have no zone, and are UTC."""
-    try:
-        moment = datetime.fromisoformat(text(value))
-        if moment.tzinfo:
-            moment = moment.astimezone(UTC)
-    except (ValueError, OverflowError):
-        return ""
-    return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
-
-
-def _period(dates: str) -> tuple[str, str]:
-    if ends := _PERIOD.fullmatch(dates):
-        return _instant(ends[1]), _instant(ends[2])
-    # Older replies have one day, or two joined by a hyphen, with the month first.
-    days = [f"{year}-{month}-{day}" for month, day, year in re.findall(r"(\d\d)/(\d\d)/(\d{4})", dates)]
-    return (_instant(days[0]), _instant(f"{days[-1]}T{time.max}")) if days else ("", "")

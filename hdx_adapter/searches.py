@@ -1,9 +1,11 @@
 """A harvest's terms, in the syntax of HDX's search."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 
 from hdx_adapter.addresses import parse_organisation
 from hdx_adapter.countries import group_of
+from iaticloud.errors import Refused
 
 
 def filters(countries: str | Sequence[str], organisations: str | Sequence[str]) -> str:
@@ -13,8 +15,15 @@ def filters(countries: str | Sequence[str], organisations: str | Sequence[str]) 
 
 
 def _any_of(field: str, given: str | Sequence[str], parse: Callable[[str], str]) -> str:
-    listed = given if isinstance(given, str) else ",".join(given)
-    names = sorted({parse(name.strip()) for name in listed.split(",") if name.strip()})
+    entries = [given] if isinstance(given, str) else given
+    names = sorted({name for entry in entries for name in _parsed(entry, parse)})
     if len(names) > 1:
         return f"{field}:({' OR '.join(names)})"
     return f"{field}:{names[0]}" if names else ""
+
+
+def _parsed(entry: str, parse: Callable[[str], str]) -> list[str]:
+    # A comma may belong to the name: "Congo, The Democratic Republic of the".
+    with suppress(Refused):
+        return [parse(entry)]
+    return [parse(name.strip()) for name in entry.split(",") if name.strip()]

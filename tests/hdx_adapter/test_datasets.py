@@ -158,6 +158,17 @@ def test_refused_search_is_not_kept(command):
     assert not Harvest.objects.exists()
 
 
+@pytest.mark.parametrize("pages_served", [0, 1])
+def test_harvest_outlasts_an_outage_of_hdxs_search_engine(hdx, command, pages_served):
+    hdx.add(*map(invented_package, range(4)))
+    hdx.most_rows = 2
+    hdx.trouble = lambda request: error_reply(409, "Search Error") if len(hdx.requests) > pages_served else None
+    assert "takes the harvest up again" in command("harvest", "survey")[1]
+    hdx.trouble = lambda request: None
+    jobs.catch_up()
+    assert (len(searchable()), Harvest.objects.count()) == (4, 0)
+
+
 def test_cancelled_harvest_is_not_taken_up_again(hdx, command, monkeypatch):
     monkeypatch.setattr("iaticloud.runs.SECONDS_BETWEEN_SAVES", 0)
     hdx.add(*map(invented_package, range(6)))

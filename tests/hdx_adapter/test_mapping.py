@@ -166,12 +166,36 @@ def test_countries():
         ("[2023-03-22T00:00:00 TO *]", ("2023-03-22T00:00:00Z", "", True)),
         ("05/16/2016", ("2016-05-16T00:00:00Z", "2016-05-16T23:59:59Z", False)),
         ("01/02/2016-03/04/2017", ("2016-01-02T00:00:00Z", "2017-03-04T23:59:59Z", False)),
+        ("5/6/2016 - 7/8/2017", ("2016-05-06T00:00:00Z", "2017-07-08T23:59:59Z", False)),
+        ("2016-05-16", ("2016-05-16T00:00:00Z", "2016-05-16T23:59:59Z", False)),
+        ("[2016-05-16 TO 2016-05-17]", ("2016-05-16T00:00:00Z", "2016-05-17T23:59:59Z", False)),
+        ("[2016-05-16 08:00:00 TO *]", ("2016-05-16T08:00:00Z", "", True)),
+        ("[* TO 2016-05-17T00:00:00]", ("", "2016-05-17T00:00:00Z", False)),
         ("[2023-02-30T00:00:00 TO 2023-03-01T02:00:00+03:00]", ("", "2023-02-28T23:00:00Z", False)),
     ],
 )
 def test_period(dates, expected):
     facts = mapped(invented_package(1, dataset_date=dates))["facts"]
     assert (facts["date_start"], facts["date_end"], facts["ongoing"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("2024/02/05 09:30", "2024-02-05T09:30:00Z"),
+        ("5 February 2024 09:30", "2024-02-05T09:30:00Z"),
+        ("Mon, 05 Feb 2024 12:30:00 +0300", "2024-02-05T09:30:00Z"),
+        ("25.02.2024", "2024-02-25T00:00:00Z"),
+        ("02/25/2024", "2024-02-25T00:00:00Z"),
+        ("05/02/2024 09:30", ""),
+        ("February 2024", ""),
+        ("2024-02-30", ""),
+        ("soon", ""),
+    ],
+)
+def test_a_stamp_is_read_or_named_in_a_warning(caplog, written, expected):
+    assert mapped(invented_package(1, metadata_modified=written))["facts"]["modified"] == expected
+    assert (f"'survey-1': '{written}' is left out" in caplog.text) == (not expected)
 
 
 JUNK = st.recursive(
@@ -208,6 +232,8 @@ def test_addresses(text, expected):
 def test_search_terms():
     assert searches.filters("YE, som, Haiti", ["WFP"]) == "groups:(hti OR som OR yem) AND organization:wfp"
     assert searches.filters([], "https://data.humdata.org/organization/ocha-yemen") == "organization:ocha-yemen"
+    names = ["Congo, The Democratic Republic of the", "Cote d’Ivoire, State of Palestine", "Sudan, South Sudan"]
+    assert searches.filters(names, "") == "groups:(civ OR cod OR pse OR sdn OR ssd)"
     for countries, organisations in (("Atlantis", ""), ("", "wfp OR *:*")):
         with pytest.raises(Refused):
             searches.filters(countries, organisations)

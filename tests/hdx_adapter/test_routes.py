@@ -114,6 +114,8 @@ def test_gateway_is_not_pestered(solr, hdx, gateway, command):
     hdx.add(*map(invented_package, range(20)))
     gateway.fallback = lambda request: Reply(status=503)
     assert (command("harvest")[0]["unsent"], len(calls(gateway))) == (20, 5)
+    gateway.fallback = lambda request: Reply(status=401)
+    assert (jobs.catch_up()["unsent"], len(calls(gateway))) == (20, 5)
     gateway.fallback = lambda request: Reply(status=404)
     assert jobs.catch_up()["unknown to the gateway"] == 20
     assert jobs.catch_up() == {}
