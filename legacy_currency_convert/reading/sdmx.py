@@ -89,7 +89,7 @@ def _read(every_series: Iterable[_Series]) -> Reading:
             reading.skipped["not a monthly rate against the SDR or the dollar"] += len(figures)
     wanted.sort(key=lambda series: series[0])
     number = cells.number_reader(figure for *_, figures in wanted for _, figure in figures)
-    seen = set()
+    givers: dict[tuple[str, str, str], tuple[str, str]] = {}
     for _, area, indicator, kind, figures in wanted:
         named, base, per_base = _INDICATORS[indicator]
         source = _SOURCES[kind, base]
@@ -98,8 +98,8 @@ def _read(every_series: Iterable[_Series]) -> Reading:
             currency = named or areas.currency_of(area, month)
             if currency is None:
                 reading.skipped["the country does not stand for a currency"] += 1
-            elif (key := (currency, source.name, month)) not in seen:
+            elif givers.get(key := (currency, source.name, month)) in (None, (area, indicator)):
                 reading.add(source, currency, month, value, per_base)
                 if is_usable(value):
-                    seen.add(key)
+                    givers[key] = area, indicator
     return reading

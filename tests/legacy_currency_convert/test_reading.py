@@ -140,6 +140,7 @@ def test_a_month_is_final_only_when_it_is_whole(month, days, downloaded, final):
         ("month,currency,rate\n2020-03,KES,100\n", "sdr_per_unit or units_per_usd"),
         ("Date,Rate,Currency,Country code\n2020-03-31,100,KES,KE\n", "per dollar or per SDR"),
         (SDMX_HEADER + "ER,KEN,XDC_XDR,PA_RT,M,2020-M03,12", "cut off"),
+        (SDMX_HEADER + "ER,KEN,XDC_XDR,PA_RT,M,2020-M03,125,0\nER,KEN,XDC_XDR,PA_RT,M,2020-M03,130,0", "two different"),
         (sdmx_json({"KEN": {"2020-03": "125"}})[:-20], "cut off"),
         (PAGE[: PAGE.index(b"\tNA")], "cut off"),
         (page("2020-03", {"Euro": (1, 1)}, (2, 13)).split(b"Notes")[0], "cut off"),
