@@ -56,6 +56,9 @@ class MonthlyAverage(models.Model):
     def clean(self) -> None:
         if months.PATTERN.match(self.month) and self.month > months.month_of(months.today()):
             raise ValidationError({"month": "That month has not begun."})
+        source = sources.SOURCES.get(self.source)
+        if source and source.base == self.currency_id and self.value not in (None, 1):
+            raise ValidationError({"value": f"This source's rates are in {source.base}, whose own rate is always 1."})
 
 
 class Revision(models.Model):

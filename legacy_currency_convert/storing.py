@@ -50,7 +50,8 @@ def record_change() -> None:
 
 
 def announce(in_background: bool) -> None:
-    transaction.on_commit(lambda: rates_changed.send(MonthlyAverage, in_background=in_background))
+    # Queueing fails while Redis is down. The rates are stored all the same, and a periodic task notices them.
+    transaction.on_commit(lambda: rates_changed.send(MonthlyAverage, in_background=in_background), robust=in_background)
 
 
 def store(rates: Iterable[Rate], downloaded: bool = False) -> Changes:

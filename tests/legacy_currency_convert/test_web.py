@@ -3,11 +3,13 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from hypothesis import given
 from hypothesis import strategies as st
+from kombu.exceptions import OperationalError
 
 from harness.site import Site
 from legacy_currency_convert import chart, months
 from legacy_currency_convert.models import MonthlyAverage
 from legacy_currency_convert.rates import load_table, rates_version
+from legacy_currency_convert.signals import rates_changed
 from tests.legacy_currency_convert.replies import AVERAGES, MONTH_ENDS
 
 ADMIN = "/admin/legacy_currency_convert"
@@ -92,6 +94,25 @@ def test_an_edit_is_announced_and_outlasts_imports(client, load, announced):
     rest = list(MonthlyAverage.objects.values_list("pk", flat=True))
     client.post(f"{ADMIN}/monthlyaverage/", {"action": "delete_selected", "_selected_action": rest, "post": "yes"})
     assert announced == [False, True, True, True] and not MonthlyAverage.objects.exists()
+
+
+def test_an_edit_is_saved_while_nothing_can_be_queued(client, load):
+    def queue(**details):
+        raise OperationalError("Redis is down")
+
+    load(AVERAGES)
+    log_in(client, is_superuser=True)
+    rates_changed.connect(queue)
+    typed = {"currency": "USD", "month": "2001-01", "source": "imf-average", "value": "0.5"}
+    assert client.post(f"{ADMIN}/monthlyaverage/add/", typed).status_code == 302
+    assert load_table().quote("USD", "XDR", "2001-01").rate == 0.5
+
+
+def test_a_rate_that_would_be_ignored_is_refused(client, load):
+    load(AVERAGES)
+    log_in(client, is_superuser=True)
+    typed = {"currency": "USD", "month": "2001-01", "source": "imf-month-end", "value": "0.5"}
+    assert "whose own rate is always 1" in client.post(f"{ADMIN}/monthlyaverage/add/", typed).text
 
 
 def test_the_pages_need_the_right_to_view_rates(client, db):
