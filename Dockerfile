@@ -1,5 +1,7 @@
-FROM python:3.11-slim
+FROM python:3.11-slim-trixie
 
+# `backup` needs a pg_dump no older than the server, and this Debian release has Postgres 17.
+RUN apt-get update && apt-get install -y --no-install-recommends postgresql-client && rm -rf /var/lib/apt/lists/*
 ENV PYTHONUNBUFFERED=1 IATICLOUD_HOME=/data
 WORKDIR /source
 COPY requirements.txt .
