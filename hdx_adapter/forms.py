@@ -7,7 +7,10 @@ from hdx_adapter.mapping import DATA_FORMATS
 from hdx_adapter.models import Dataset
 from iaticloud.errors import Refused
 
-_WIDE = {"class": "vTextField", "style": "width: 40em; max-width: 95%"}
+
+def _line(help_text: str, required: bool = False, autofocus: bool = False) -> forms.CharField:
+    attributes = {"class": "vTextField", "style": "width: 40em; max-width: 95%", "autofocus": autofocus}
+    return forms.CharField(required=required, max_length=2000, widget=forms.TextInput(attributes), help_text=help_text)
 
 
 def _each_resource() -> forms.BooleanField:
@@ -19,33 +22,16 @@ def _each_resource() -> forms.BooleanField:
 
 
 class RegisterForm(forms.Form):
-    package = forms.CharField(
-        max_length=2000,
-        widget=forms.TextInput({**_WIDE, "autofocus": True}),
-        help_text="Its name or id, or the address of its page or of one of its resources on HDX.",
+    package = _line(
+        "Its name or id, or the address of its page or of one of its resources on HDX.", required=True, autofocus=True
     )
     each_resource = _each_resource()
 
 
 class HarvestForm(forms.Form):
-    search = forms.CharField(
-        required=False,
-        max_length=2000,
-        widget=forms.TextInput({**_WIDE, "autofocus": True}),
-        help_text="Words or a query, as in HDX's own search. *:* matches all of HDX.",
-    )
-    country = forms.CharField(
-        required=False,
-        max_length=2000,
-        widget=forms.TextInput(_WIDE),
-        help_text="ISO2 or ISO3 codes or names, separated by commas: YE, SOM, Haiti.",
-    )
-    organisation = forms.CharField(
-        required=False,
-        max_length=2000,
-        widget=forms.TextInput(_WIDE),
-        help_text="Names as their HDX addresses have them, separated by commas: ocha-yemen, wfp.",
-    )
+    search = _line("Words or a query, as in HDX's own search. *:* matches all of HDX.", autofocus=True)
+    country = _line("ISO2 or ISO3 codes or names, separated by commas: YE, SOM, Haiti.")
+    organisation = _line("Names as their HDX addresses have them, separated by commas: ocha-yemen, wfp.")
     each_resource = _each_resource()
 
     def clean(self) -> dict[str, Any]:
