@@ -6,8 +6,9 @@ from typing import Any
 from django import forms
 from django.contrib import admin, messages
 from django.db.models import OuterRef, QuerySet, Subquery
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.formats import localize
 from django.utils.html import format_html, format_html_join
 from django_celery_beat import admin as stock
@@ -19,6 +20,8 @@ from iaticloud.errors import Refused
 from iaticloud.stack import arguments, dispatch
 
 admin.site.unregister([PeriodicTask, SolarSchedule])
+# The model names itself with its interval, and a manual task does not run "every second".
+PeriodicTask.__str__ = lambda periodic: periodic.name
 
 
 class PeriodicTaskForm(forms.ModelForm):
@@ -37,11 +40,17 @@ class PeriodicTaskForm(forms.ModelForm):
             "kwargs": 'A JSON object, such as {"update": true}.',
         }
 
+    def clean_headers(self) -> str:
+        # The model would save an empty text as NULL, which its column refuses.
+        return self.cleaned_data["headers"] or "{}"
+
     def clean(self) -> dict[str, Any]:
         super().clean()
         data = self.cleaned_data
         if data.get("expire_seconds") is not None and data.get("expires"):
             self.add_error("expires", "Set either an expiry time or a number of seconds, not both.")
+        elif data.get("enabled") and data.get("expires") and data["expires"] <= timezone.now():
+            self.add_error("expires", "That time has passed, so the task would never run.")
         if "task" in data:
             draft = PeriodicTask(**{name: data.get(name) for name in ("task", "args", "kwargs", "queue", "headers")})
             try:
@@ -77,17 +86,13 @@ class PeriodicTaskAdmin(stock.PeriodicTaskAdmin):
         latest = TaskResult.objects.filter(periodic_task_name=OuterRef("name")).order_by("-pk").values("pk")[:1]
         return super().get_queryset(request).annotate(latest_result=Subquery(latest))
 
-    def render_change_form(self, request: HttpRequest, context: dict[str, Any], **options: Any) -> HttpResponse:
-        # The model names itself with its interval, and a manual task does not run "every second".
-        return super().render_change_form(
-            request, context | {"subtitle": getattr(options["obj"], "name", "")}, **options
-        )
-
     @admin.display(description="Schedule")
     def when(self, periodic: PeriodicTask) -> str:
-        if periodic.crontab:
-            return periodic.crontab.human_readable
-        return "Once, when enabled" if periodic.one_off and periodic.interval else str(periodic.scheduler)
+        schedule = periodic.crontab.human_readable if periodic.crontab else str(periodic.scheduler)
+        if not periodic.one_off:
+            return schedule
+        at_once = periodic.interval and periodic.schedule.seconds <= 1 and not periodic.start_time
+        return "Once, when enabled" if at_once else f"Once only: {schedule}"
 
     @admin.display(description="Last run")
     def last_run(self, periodic: PeriodicTask) -> str:

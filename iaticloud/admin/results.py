@@ -1,3 +1,6 @@
+import json
+from contextlib import suppress
+
 from django.contrib import admin
 from django.http import HttpRequest
 from django.utils.text import Truncator
@@ -37,4 +40,8 @@ class TaskResultAdmin(stock.TaskResultAdmin):
 
     @admin.display(description="Result")
     def outcome(self, result: TaskResult) -> str:
-        return Truncator(result.result or "").chars(200)
+        text = result.result or ""
+        with suppress(ValueError, LookupError, TypeError):
+            failure = json.loads(text)
+            text = f"{failure['exc_type']}: {' '.join(failure['exc_message'])}"
+        return Truncator(text).chars(200)

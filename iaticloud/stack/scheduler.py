@@ -18,7 +18,6 @@ from django_celery_beat.models import PeriodicTask
 from django_celery_beat.schedulers import DatabaseScheduler, ModelEntry
 from django_celery_results.models import TaskResult
 
-from iaticloud.errors import Refused
 from iaticloud.stack import dispatch, heartbeats
 
 logger = logging.getLogger(__name__)
@@ -72,9 +71,10 @@ def fire(periodic: PeriodicTask) -> None:
         return
     try:
         logger.info("Queued %s as %s", periodic.name, dispatch.queue_periodic(periodic))
-    except dispatch.QueueDown:
+    except (DatabaseError, dispatch.QueueDown):
         raise
-    except Refused as refusal:
+    except Exception as error:  # a task that cannot be sent would otherwise stay due, and stop beat at every tick
+        kind = type(error)
         TaskResult.objects.create(
             task_id=uuid4(),
             task_name=periodic.task,
@@ -82,5 +82,5 @@ def fire(periodic: PeriodicTask) -> None:
             status=states.FAILURE,
             content_type="application/json",
             content_encoding="utf-8",
-            result=json.dumps({"exc_type": "Refused", "exc_message": [str(refusal)], "exc_module": Refused.__module__}),
+            result=json.dumps({"exc_type": kind.__name__, "exc_message": [str(error)], "exc_module": kind.__module__}),
         )

@@ -102,6 +102,7 @@ def test_every_seeded_task_exists_and_its_arguments_fit(seeded, operator):
         (START, {"kwargs": "[true]"}, "must be a JSON object"),
         (START, {"kwargs": "{}", "args": "[1, 1, 1]"}, "too many positional arguments"),
         (START, {"args": "[1]"}, "multiple values"),
+        (START, {"enabled": "on", "expires_0": "2020-01-01", "expires_1": "00:00"}, "has passed"),
         (START, {"queue": "celery"}, "No worker reads the queue"),
         ("Clear one core", {"kwargs": '{"core": "activities"}'}, 'one of "activity", "transaction"'),
         (REPLACE, {"enabled": "on"}, "Fill in “find_url”"),
@@ -112,6 +113,25 @@ def test_the_form_says_what_is_wrong(seeded, operator, name, changes, reason):
     before = PeriodicTask.objects.values().get(name=name)
     assert reason in save(operator, name, **changes)
     assert PeriodicTask.objects.values().get(name=name) == before
+
+
+def test_emptied_boxes_mean_no_arguments(seeded, operator, queued):
+    assert save(operator, START, kwargs="", args="", headers="") == ""
+    assert f'“<a href="{LIST}{PeriodicTask.objects.get(name=START).pk}/change/">{START}</a>”' in operator.get(LIST).text
+    act(operator, "run_tasks", START)
+    assert queued() == [("control", "direct_indexing.tasks.start", {})]
+
+
+def test_a_scheduled_task_that_runs_once_is_listed_as_such(seeded, operator):
+    PeriodicTask.objects.filter(name="celery.backend_cleanup").update(one_off=True)
+    assert "Once only: At 04:00" in operator.get(LIST).text
+
+
+def test_a_task_that_cannot_be_sent_fails_and_beat_goes_on(seeded, operator, queued):
+    enable_a_moment_ago(START, expire_seconds=10**15)
+    tick()
+    assert (queued(), PeriodicTask.objects.get(name=START).enabled) == ([], False)
+    assert "OverflowError: " in operator.get("/admin/django_celery_results/taskresult/").text
 
 
 def test_blank_arguments_may_be_saved_but_not_run(seeded, operator, queued):
