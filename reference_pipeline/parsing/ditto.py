@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from reference_pipeline.parsing.marks import YEAR
 from reference_pipeline.parsing.papers import Citation
+from reference_pipeline.reference import Reference
 
 # A lone hyphen before a word is a bullet.
 DITTO = re.compile(r"(?:[-_–—―─]{2,}(?: [-_–—]+)*|[—―_]|[-–](?=[.,]? ?\(?\d{4})|[Ii]dem\b)[.,:]?\s*")
@@ -30,8 +31,15 @@ def with_dittos_filled(citations: list[Citation]) -> list[Citation]:
             if before.journal and _IBID.fullmatch(reference.journal):
                 text = reference.text.replace(reference.journal, before.journal, 1)
                 reference = replace(reference, text=text, journal=before.journal)
+            elif before.journal and not reference.journal and _is_only_a_place(reference):
+                reference = replace(reference, text=f"{before.journal} {reference.text}", journal=before.journal)
         filled.append(citation if reference is citation.reference else replace(citation, reference=reference))
     return filled
+
+
+def _is_only_a_place(reference: Reference) -> bool:
+    """The second work in "Phys. Rev. D 3, 4 (1971); 5, 60 (1972)"."""
+    return bool(reference.volume and reference.page) and not re.search(r"[^\W\d]{2}", reference.text)
 
 
 def _authors(text: str) -> str:

@@ -60,19 +60,22 @@ TEXT_EXTENSIONS = {
 }
 SOURCE_EXTENSIONS = (".xml", ".tagged", ".raw", ".refs", ".txt", ".tex", ".new", ".bbl", ".html", ".htm", ".pairs")
 
-_HEADER = re.compile(r"<ADSBIBCODE>([^<>]*)</ADSBIBCODE>|^[ \t]*+%R[ \t]+(\d\S*)|\\adsbibcode\{([^{}]*)\}", re.I | re.M)
+# Apart, because a pattern that opens with a fixed character is searched many times faster.
+_HEADERS = [
+    re.compile(pattern, re.I)
+    for pattern in (r"<ADSBIBCODE>([^<>]*)</ADSBIBCODE>", r"\n[ \t]*+%R[ \t]+(\d\S*)", r"\\adsbibcode\{([^{}]*)\}")
+]
 _HEADER_IN_ATTRIBUTE = re.compile(r"""<(?:references|citation_list)\b[^<>]*\sbibcode=["']([^"'<>]*)["']""")
 _LIST_TAG = re.compile(r"^[ \t]*+%Z\b", re.M)
 _FIELD_TAG = re.compile(r"%[A-Y](?:\s|$)")
-_OWN_DOI = re.compile(r"""<article-id pub-id-type=["']doi["']>([^<]+)|<citation_list\s+doi=["']([^"']+)""")
-_LIVING_REVIEW = re.compile(r'\bpubNo="([\w-]+)"')
 _OTHER_FORMATS = {
     r"%PDF-": "It is a PDF. Save its reference list as text.",
     r"\{\\rtf": "It is an RTF document. Save its reference list as text.",
+    r"\s*+TY  - ": "It is an RIS export. Save its references as formatted text.",
     r"\s*+(?:%.*+\s*+)*+@\w+\s*\{|\s*+(?:\[\s*+)?\{\s*\"": "It is BibTeX or JSON, which `references load` reads.",
 }
 
-Engine = Callable[[str], Paper]
+Engine = Callable[[str], list[Paper]]
 
 
 def parse(name: str, content: bytes) -> ParsedFile:
@@ -109,54 +112,57 @@ def _choose(name: str, text: str) -> tuple[str, Engine]:
         # Publishers change their vocabulary and keep their extension.
         flavour = usual if usual and re.search(usual.signature, text) else xml.detect(text) or usual
         if flavour:
-            return publisher or flavour.name, partial(_xml_paper, flavour)
-        if not tex.ITEM.search(text) and not _LIST_TAG.search(text) and (layout := pages.detect(text)) and not is_xml:
-            return layout.name, partial(pages.paper, layout=layout)
+            return publisher or flavour.name, partial(xml.papers, flavour=flavour)
+        if not (is_xml or tex.has_items(text) or _has_list_tag(text)) and (layout := pages.detect(text)):
+            return layout.name, partial(pages.papers, layout=layout)
         if is_xml or text.lstrip().startswith("<?xml"):
             raise Unreadable("It is XML, but has no reference list in a known vocabulary.")
-    if tex.ITEM.search(text):
-        return "ADStex", _text_paper
+    if tex.has_items(text):
+        return "ADStex", _text_papers
     if "\\begin{document}" in text:
         raise Unreadable("It is a TeX document with no reference list. Give its .bbl file.")
-    if not (_HEADER.search(text) or any(map(marks.is_dated, text.split("\n")))):
+    if not (_headers(text) or any(map(marks.is_dated, text.split("\n")))):
         raise Unreadable("It is not a reference list: no line has a year or an identifier.")
-    return next((parser for ending, parser in TEXT_EXTENSIONS.items() if name.endswith(ending)), "ADStxt"), _text_paper
+    return next((parser for ending, parser in TEXT_EXTENSIONS.items() if name.endswith(ending)), "ADStxt"), _text_papers
 
 
 def _papers(text: str, engine: Engine) -> Iterator[Paper]:
-    headers = list(_HEADER.finditer(text)) or list(_HEADER_IN_ATTRIBUTE.finditer(text))
-    ends = [header.start() for header in headers] + [len(text)]
-    opening = engine(text[: ends[0]]) if text[: ends[0]].strip() else Paper("")
-    # Above the first header there may be a title, which is no reference.
-    if not headers or any(marks.is_dated(citation.reference.text) for citation in opening.citations):
-        yield opening
-    for header, end in zip(headers, ends[1:], strict=True):
-        yield replace(engine(text[header.end() : end]), key=plain(header[header.lastindex or 0])[:200])
+    headers = _headers(text)
+    ends = [start for start, _, _ in headers] + [len(text)]
+    for paper in engine(text[: ends[0]]) if text[: ends[0]].strip() else ():
+        # Above the first header there may be a title, which is no reference.
+        if not headers or any(marks.is_dated(citation.reference.text) for citation in paper.citations):
+            yield paper
+    for (_, start, key), end in zip(headers, ends[1:], strict=True):
+        yield from (replace(paper, key=plain(key)[:200]) for paper in engine(text[start:end]))
 
 
-def _xml_paper(flavour: Flavour, text: str) -> Paper:
-    opening = text[:10_000]
-    doi = plain(own[own.lastindex or 0]) if (own := _OWN_DOI.search(opening)) else ""
-    if review := _LIVING_REVIEW.search(opening):
-        doi = f"10.12942/{review[1]}"
-    return Paper("", xml.citations(text, flavour), doi)
+def _headers(text: str) -> list[tuple[int, int, str]]:
+    """The start, end and bibcode of each."""
+    lined = f"\n{text}"
+    found = [each for header in _HEADERS for each in header.finditer(lined)] or _HEADER_IN_ATTRIBUTE.finditer(lined)
+    return sorted((max(each.start() - 1, 0), each.end() - 1, each[1]) for each in found)
 
 
-def _text_paper(text: str) -> Paper:
-    if tex.ITEM.search(text):
-        return Paper("", tex.citations(_LIST_TAG.sub("", text)))
+def _has_list_tag(text: str) -> bool:
+    return "%Z" in text and bool(_LIST_TAG.search(text))
+
+
+def _text_papers(text: str) -> list[Paper]:
+    if tex.has_items(text):
+        return [Paper("", tex.citations(_LIST_TAG.sub("", text)))]
     citations = []
     for raw in lines.references(_list_lines(text)):
         written = tidy(latex.as_text(raw)) if "\\" in raw or "{" in raw else plain(raw)
         if written:
             citations.append(Citation(Reference(written), raw))
-    return Paper("", citations)
+    return [Paper("", citations)]
 
 
 def _list_lines(text: str) -> str:
     """The lines of the `%Z` field, or of the whole text if it has no fields. Other `%` lines are comments."""
     kept = []
-    is_tagged = bool(_LIST_TAG.search(text) or re.search(r"^%[ATJD] ", text, re.M))
+    is_tagged = _has_list_tag(text) or bool(re.search(r"^%[ATJD] ", text, re.M))
     in_list = not is_tagged
     for line in text.split("\n"):
         if tag := _LIST_TAG.match(line):
@@ -174,7 +180,7 @@ def _by_key(papers: list[Paper], name: str) -> list[Paper]:
     own_key = name[:19] if marks.BIBCODE.fullmatch(name[:19]) and name[19:20] in ("", ".") else name
     merged: dict[str, Paper] = {}
     for paper in papers:
-        key = paper.key or own_key
+        key = own_key[:240] + paper.key if paper.key.startswith("#") else paper.key or own_key
         citations = with_dittos_filled([_within_limit(citation) for citation in paper.citations])
         merged.setdefault(key, Paper(key, doi=paper.doi)).citations += citations
     return list(merged.values())

@@ -20,9 +20,10 @@ class Flavour:
     parts: str = ""  # the tags of the works in one entry, where an entry can cite several
     # The selectors of each role. Beside the fields of a reference, the roles are: `person` with `surname` and
     # `given`, `etal`, `last_page`, `editors` (whose persons are not authors), `book` (the title, or the journal if
-    # there is a title), `text` (the citation as printed), `bibcode`, and `skip` (left out of the text).
+    # there is a title), `text` (the citation as printed), `bibcode`, `skip` (left out of the text), and `other`.
     roles: dict[str, str] = field(default_factory=dict)
     printed: bool = True  # whether the elements come in reading order
+    article: str = ""  # the tags of a citing paper, where a file can hold several
 
     @cached_property
     def selectors(self) -> dict[str, str]:
@@ -36,6 +37,10 @@ class Flavour:
     @cached_property
     def entry_start(self) -> re.Pattern[str]:
         return _start_of(self.entry)
+
+    @cached_property
+    def article_start(self) -> re.Pattern[str] | None:
+        return re.compile(rf"<(?:{'|'.join(self.article.split())})[\s>]") if self.article else None
 
     @cached_property
     def part_start(self) -> re.Pattern[str] | None:
@@ -65,7 +70,9 @@ JATS = Flavour(
         "bibcode": "pub-id=ads pub-id=bibcode ext-link=bibcode ext-link=ads",
         "text": "mixed-citation",
         "skip": "label object-id issn isbn pub-id=pmid pub-id=pmcid pub-id=coden pub-id=medline tex-math",
+        "other": "date-in-citation/year",
     },
+    article="article",
 )
 ELSEVIER = Flavour(
     "ELSEVIER",
@@ -246,6 +253,7 @@ CROSSREF = Flavour(
         "skip": "issn isbn",
     },
     printed=False,
+    article="journal_article conference_paper content_item doi_citations",
 )
 EDP = Flavour(
     "EDP",

@@ -23,6 +23,8 @@ _WORDS = """
     rmxaa Rev. Mexicana Astron. Astrofis.|memsai Mem. Soc. Astron. Italiana|memras MmRAS|zap ZAp|
     aplett Astrophys. Lett.|
     bain Bull. Astron. Inst. Netherlands|nphysa Nucl. Phys. A|physscr Phys. Scr.|fcp Fund. Cosmic Phys.|skytel S&T|
+    ndash -|BBOQ "|BBCQ "|BCBT ,|BCBL ,|BPBI .|BHBI .-|BOthersPeriod et al.|BPG p.|BPGS pp.|BVOL Vol.|BNUM No.|
+    BED Ed.|BEDS Eds.|BIn In|
     doi doi:|dodoi doi:|doibase doi:|doarXiv arXiv:|arxiv arXiv:|bibnamedelima  |bibnamedelimb  |bibnamedelimi  |
 """
 MACROS = {name: words for entry in _WORDS.split("|") for name, _, words in [entry.lstrip().partition(" ")] if name}
@@ -38,6 +40,7 @@ GROUP = r"\{(?:[^{}]++|\{(?:[^{}]++|\{(?:[^{}]++|\{[^{}]*+\})*+\})*+\})*+\}"
 # Macros whose first argument is not printed.
 _UNPRINTED = re.compile(
     r"\\(?:label|pageref|ref|index|bibinfo|bibfield|BibitemShut|bibitemShut|[vh]space\*?|begin|end|selectlanguage"
+    r"|bibAnnoteFile|MR|APACinsertmetastar|APACref[ab]title|PrintBackRefs"
     rf"|BIBforeignlanguage|noopsort)\s*{GROUP}|\\(?:[hv]skip|kern|penalty)\s*-?[\d.]+(?:e[mx]|pt|cm|mm)?"
     r"(?:\s+(?:plus|minus)\s+[\d.]+[a-z]{2}){0,2}"
 )
@@ -46,6 +49,8 @@ _MNRAS_DOI = re.compile(r"\\mn@doi\s*(?:\[([^\[\]]*)\])?\s*\{[^{}]*\}")
 _MNRAS_EPRINT = re.compile(r"\\mn@eprint\s*\{([^{}]*)\}\s*")
 _ACCENTED = re.compile(r"\\(?:([`'^~=.\"])|([urHvdckb])(?![A-Za-z]))\s*(\{\s*)?(?:\\([ij])\b\s*|([A-Za-z]))(?(3)\s*\})")
 _MACRO = re.compile(r"\\([A-Za-z@]+)(\s*)(\{?)|\\(.?)", re.S)
+# \Journal{PRD}{12}{101}{2001}: whatever the macro prints, it keeps its numbers apart.
+_NEXT_ARGUMENT = re.compile(r"\}\{(?=[A-Z]?\d)")
 _TIE = re.compile(r"(?<![/\\])~")
 _UNPRINTED_CHARACTERS = str.maketrans("", "", "{}$")
 _DASH = re.compile(r"(?<=\w)--(?=\w)")
@@ -57,7 +62,7 @@ def as_text(latex: str, defined: dict[str, str] | None = None) -> str:
         latex = re.sub(r"\\([A-Za-z]+)", lambda macro: defined.get(macro[1], macro[0]), latex)
     if "\\" in latex:
         latex = _MNRAS_EPRINT.sub(r"\1:", _MNRAS_DOI.sub(r"\1", _LINK.sub("", _UNPRINTED.sub("", latex))))
-        latex = _ACCENTED.sub(_accented, latex)
+        latex = _NEXT_ARGUMENT.sub("}, {", _ACCENTED.sub(_accented, latex))
     text = _MACRO.sub(_expanded, _TIE.sub(" ", latex)).translate(_UNPRINTED_CHARACTERS)
     return _DASH.sub("-", text).replace("``", '"').replace("''", '"')
 

@@ -23,6 +23,8 @@ _MISREAD_LABEL = re.compile(r"^[ \t]*+[(\[][\dIilsSoOzZ]{1,3}[)\]]", re.M)
 _KEY_OR_BULLET = re.compile(r"^[ \t]*+(?:\[[A-Za-z][\w+&., ]{0,50}\]|[•·▪*]|[-–](?= [^\W\d]))[ \t]*", re.M)
 LABELS_MISSED = 4
 WIDEST_WRAPPED = 160
+_NEXT_SECTION = re.compile(r"\n[ \t]*+\n[ \t]*+(?i:appendi|acknowledg|supplementary|figure \w|fig\. \d|table \d)")
+_NUMBER_IN_NAME = re.compile(r"\d\w{0,4} (?=[A-Z][a-z])")
 _GAP = re.compile(r"\n[ \t]*+\n")
 
 _UPPER = "A-ZÀ-ÞĀ-ž"
@@ -53,6 +55,15 @@ def references(text: str) -> list[str]:
     return [entry.replace("\n", " ") for entry in joined if any(map(str.isalnum, entry))]
 
 
+def tells_when(text: str) -> bool:
+    """By a year, an identifier, or words such as "in press"."""
+    return marks.is_dated(text) or bool(_UNDATED.search(text))
+
+
+def starts_with_name(text: str) -> bool:
+    return bool(_STARTS_WITH_NAME.match(text))
+
+
 def _content(line: str) -> str:
     return "" if _RULE.fullmatch(line) else line.strip()
 
@@ -66,7 +77,7 @@ def _after_heading(text: str) -> str:
 
 
 def _is_whole_reference(line: str) -> bool:
-    return bool(_STARTS_WITH_NAME.match(without_label(line.strip())) and marks.YEAR.search(line))
+    return starts_with_name(without_label(line.strip())) and bool(marks.YEAR.search(line))
 
 
 def _numbered(text: str) -> list[str]:
@@ -80,7 +91,7 @@ def _numbered(text: str) -> list[str]:
         return []
     before = text[: best[0].start()]
     ends = [label.start() for label in best[1:]] + [len(text)]
-    entries = [text[label.end() : end] for label, end in zip(best, ends, strict=True)]
+    entries = [_NEXT_SECTION.split(text[label.end() : end], 1)[0] for label, end in zip(best, ends, strict=True)]
     if best[0][0].strip()[0] in "([":
         entries = [part for entry in entries for part in _MISREAD_LABEL.split(entry)]
         before = _MISREAD_LABEL.sub("", before)
@@ -103,13 +114,13 @@ def _labels(text: str, label: str, bracketed: bool) -> list[re.Match[str]]:
         number = int(found[1])
         following = text[found.end() : found.end() + 40].lstrip()
         if found.start(1) in at_line_start:
-            named = bool(_STARTS_WITH_NAME.match(following))
+            named = starts_with_name(following)
             counts_on = number == last + 1 or (last < number <= last + LABELS_MISSED and not following[:1].isdigit())
             is_label = bracketed or counts_on or (named and (number == 1 or not found[0][-1].isdigit()))
         else:
             # Lists run on within a line, to save space, mark their numbers with a bracket.
             is_label = bool(labels) and number == last + 1 and number not in opening_lines
-            is_label = is_label and (found[0][-1] in ")]" or bool(_STARTS_WITH_NAME.match(following)))
+            is_label = is_label and (found[0][-1] in ")]" or starts_with_name(following))
             is_label = is_label and following[:1].isalnum() and (not bracketed or following[:1].isupper())
         if is_label:
             labels.append(found)
@@ -132,7 +143,7 @@ def _unnumbered(text: str) -> list[str]:
     # Only the first line of each reference stands out, or only the first is set in.
     is_indented = any(abs(indent - indents[0]) > 1 for indent in indents)
     width = max(map(len, every_line))
-    is_wrapped = width <= WIDEST_WRAPPED and not all(map(marks.is_dated, every_line[1:]))
+    is_wrapped = width <= WIDEST_WRAPPED and not all(map(tells_when, every_line[1:]))
     layout = _Layout(width, is_wrapped, indents[0] if is_indented else None)
     entries: list[_Entry] = []
     for lines in paragraphs:
@@ -168,13 +179,13 @@ class _Entry:
 
     def add(self, line: str) -> None:
         self.lines.append(line)
-        self.dated = self.dated or marks.is_dated(line.strip()) or bool(_UNDATED.search(line))
+        self.dated = self.dated or tells_when(line.strip())
 
     def ends_before(self, written: str, layout: _Layout, after_gap: bool) -> bool:
         line, last = plain(written), self.lines[-1]
         ending = last[-20:]
         is_open = bool(_ENDS_OPEN.search(ending))
-        named, dated = bool(_STARTS_WITH_NAME.match(line)), marks.is_dated(line)
+        named, dated = starts_with_name(line), marks.is_dated(line)
         opens_with_names_and_year = named and _year_follows_names(line)
         if DITTO.match(line):
             return True
@@ -186,6 +197,8 @@ class _Entry:
             if len(self.lines) > 1 or self.dated:
                 return True
         if not _STARTS_AS_A_SENTENCE.match(line):
+            if not layout.is_wrapped and (number := _NUMBER_IN_NAME.match(line)):  # 1000 Genomes Project
+                line = line[number.end() :]
             return self.dated and not is_open and _year_follows_names(line) and not layout.is_full(last, line)
         if after_gap:
             return named or not is_open

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
-from lxml import etree, html
+from lxml import etree
 
 from reference_pipeline.parsing import lines, marks
 from reference_pipeline.parsing.cleaning import tidy, without_label
@@ -25,12 +26,25 @@ LAYOUTS = [
     Layout("AnAhtml", r"LaTeX2HTML"),
     Layout("HTML", r"(?i)<(?:html|body|[ou]l|li|p|h[1-4]|table|br)[\s/>]"),
 ]
-_BLOCKS = frozenset("p li dd dt td th tr div br ul ol dl table h1 h2 h3 h4 h5 h6 hr address footer section".split())
-_LIST_ENDS = frozenset("h1 h2 h3 hr address footer".split())
-_UNPRINTED = '//style | //script[not(contains(., "genRefLink"))] | //span[@class="annotation"]'
-_HEADING = re.compile(rf"(?:\d+\.? )?{lines.HEADING}[.:]?", re.I)
-_LINK_LABEL = re.compile(r"\[[^\[\]]*\]|(?:NASA )?ADS|CrossRef|PubMed|Google Scholar|Web of Science", re.I)
-_OWN_DOI = '//meta[@name="citation_doi" or @name="dc.Identifier" or @name="dc.identifier"]/@content'
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_PAGE_ENDS = ("hr", "address", "footer")
+_BLOCKS = frozenset("p pre li dd dt td th tr div br ul ol dl table section".split()).union(_HEADINGS, _PAGE_ENDS)
+_UNPRINTED_TAGS = frozenset(["script", "style", "annotation"])
+# A note on the work, and LaTeXML's label.
+_UNPRINTED_CLASS = re.compile(r"annotation$|.*\bltx_tag_bibitem")
+_HEADING = re.compile(rf"(?:\d+\.? )?{lines.HEADING}(?: ?\(\d+\))?[.:]?", re.I)
+_AFTER_LIST = re.compile(
+    r"(?:©|copyright\b"
+    r"|(?:cited by|citing (?:articles|literature)|(?:related|recommended) articles|acknowledg\w+)[\W\d]*$)",
+    re.I,
+)
+_LINK_LABEL = re.compile(
+    r"\[[^\[\]]*\]|(?:NASA )?ADS|CrossRef|PubMed(?:/NCBI| Central)?|Google Scholar|Web of Science|(?:View )?Article"
+    r"|CAS|MATH|MathSciNet|DOI|PDF|Abstract|Full Text",
+    re.I,
+)
+_SCRIPTED_LINK = re.compile(r"genRefLink\([^']*'[^']*', '([^']*)'")
+_OWN_DOI_NAMES = ("citation_doi", "dc.identifier")
 _AEDRV_CITATION = re.compile(r"Astronomy Education Review, Issue (\d), Volume (\d+):(\d+)\S*, (\d{4})")
 
 
@@ -38,33 +52,26 @@ def detect(text: str) -> Layout | None:
     return next((layout for layout in LAYOUTS if re.search(layout.signature, text)), None)
 
 
-def paper(text: str, layout: Layout) -> Paper:
-    parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+def papers(text: str, layout: Layout) -> list[Paper]:
+    parser = etree.HTMLParser(
+        encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
+    )
     root = etree.fromstring(text.encode(), parser)
     if root is None:
-        return Paper("")
-    for element in root.xpath(_UNPRINTED):
-        element.drop_tree()
-    marked = root.xpath(layout.entries) if layout.entries else []
-    blocks = [_Block.of(entry) for entry in marked] or _listed(list(_blocks(root)))
+        return [Paper("")]
+    marked: Any = root.xpath(layout.entries) if layout.entries else []
+    blocks = [_joined(list(_blocks(entry))) for entry in marked] or _listed(list(_blocks(root)))
     citations = [block.citation() for block in blocks if any(map(str.isalpha, block.text))]
-    return Paper(_own_bibcode(root), citations, marks.doi_in(" ".join(root.xpath(_OWN_DOI))))
+    own = [meta.get("content", "") for meta in root.iter("meta") if meta.get("name", "").lower() in _OWN_DOI_NAMES]
+    key = _own_bibcode(root) if "biblio-cite" in text else ""
+    return [Paper(key, citations, marks.doi_in(" ".join(own)))]
 
 
-@dataclass
+@dataclass(slots=True)
 class _Block:
     tag: str  # that opened it
-    pieces: list[str]
+    text: str
     links: list[str]
-
-    @classmethod
-    def of(cls, element: html.HtmlElement) -> "_Block":
-        inner = list(_blocks(element))
-        return cls("p", [" ".join(block.text for block in inner)], [link for block in inner for link in block.links])
-
-    @property
-    def text(self) -> str:
-        return tidy("".join(self.pieces))
 
     def citation(self) -> Citation:
         doi = next(filter(None, map(marks.doi_in, self.links)), "")
@@ -72,52 +79,107 @@ class _Block:
         return Citation(Reference(without_label(self.text), doi=doi), bibcode=bibcode)
 
 
-def _blocks(root: html.HtmlElement) -> Iterator[_Block]:
-    """The page's runs of text, as a browser would break them."""
-    block = _Block("", [], [])
+def _joined(blocks: list[_Block]) -> _Block:
+    text = " ".join(block.text for block in blocks)
+    return _Block(
+        blocks[0].tag if blocks else "",
+        tidy(text) if len(blocks) > 1 else text,
+        [link for block in blocks for link in block.links],
+    )
+
+
+def _blocks(root: etree._Element) -> Iterator[_Block]:
+    """The runs of text, as a browser would break them. Preformatted text is read as a plain list."""
+    for tag, pieces, links in _runs(root):
+        text = "".join(pieces)
+        if tag == "pre":
+            yield from (_Block("li", tidy(entry), []) for entry in lines.references(text))
+        elif links or tag in _HEADINGS or tag in _PAGE_ENDS or text.strip():
+            yield _Block(tag, tidy(text), links)
+
+
+def _runs(root: etree._Element) -> Iterator[tuple[str, list[str], list[str]]]:
+    """The tag that opens each run, its pieces of text and its links."""
+    opener, pieces, links = "", list[str](), list[str]()
     items = 0  # how many list items are open: inside one, a line break does not end the reference
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
-        starts = event == "start"
-        if element.tag == "li":
-            items += 1 if starts else -1
-        if element.tag == "li" or (element.tag in _BLOCKS and not items):
-            yield block
-            block = _Block(element.tag if starts else "", [], [])
-        elif element.tag in _BLOCKS:
-            block.pieces.append(" ")
+        tag, starts = str(element.tag), event == "start"
+        if tag in _BLOCKS:
+            if tag == "li":
+                items += 1 if starts else -1
+            if tag == "li" or not items:
+                yield opener, pieces, links
+                opener, pieces, links = tag if starts or tag == "br" else "", [], []
+            else:
+                pieces.append(" ")
         if not starts:
-            block.pieces.append((element is not root and element.tail) or "")
-        elif element.tag == "script":
-            block.links += re.findall(r"genRefLink\([^']*'[^']*', '([^']*)'", element.text or "")
-        else:
-            if target := element.get("href"):
-                block.links.append(target)
-            if target and _LINK_LABEL.fullmatch(element.text_content().strip()):
+            if element is not root and (tail := element.tail):
+                pieces.append(tail)
+        elif tag in _UNPRINTED_TAGS or (tag == "span" and _UNPRINTED_CLASS.match(element.get("class", ""))):
+            links += _SCRIPTED_LINK.findall(element.text or "")
+            walk.skip_subtree()
+        elif tag == "a" and (target := element.get("href")):
+            links.append(target)
+            if _LINK_LABEL.fullmatch(etree.tostring(element, method="text", encoding=str, with_tail=False).strip()):
                 walk.skip_subtree()
             else:
-                block.pieces.append(element.text or "")
-    yield block
+                pieces.append(element.text or "")
+        elif text := element.text:
+            pieces.append(text)
+    yield opener, pieces, links
 
 
 def _listed(blocks: list[_Block]) -> list[_Block]:
     """The longest list that follows a heading; on a page with no such heading, every block with a year."""
-    texts = [block.text for block in blocks]
     lists: list[list[_Block]] = []
-    is_open = False
-    for block, text in zip(blocks, texts, strict=True):
-        if _HEADING.fullmatch(text):
+    ends: tuple[str, ...] = ()  # the tags that end the open list; a lower heading only divides it
+    for block in blocks:
+        if _HEADING.fullmatch(block.text):
             lists.append([])
-            is_open = True
-        elif is_open and lists[-1] and block.tag in _LIST_ENDS:
-            is_open = False
-        elif is_open and (block.tag == "li" or marks.is_dated(text) or without_label(text) not in (text, "")):
+            ends = _PAGE_ENDS + _HEADINGS[: _HEADINGS.index(block.tag) + 1 if block.tag in _HEADINGS else 3]
+        elif ends and lists[-1] and (block.tag in ends or _AFTER_LIST.match(block.text)):
+            ends = ()
+        elif ends and block.tag not in _HEADINGS + _PAGE_ENDS:
             lists[-1].append(block)
-    dated = [block for block, text in zip(blocks, texts, strict=True) if marks.is_dated(text)]
-    return max(lists, key=len) if lists else [block for block in dated if block.tag == "li"] or dated
+    if lists:
+        return max(([each for each in _whole(listed) if _is_reference(each)] for listed in lists), key=len)
+    dated = [block for block in _whole(blocks) if marks.is_dated(block.text)]
+    return [block for block in dated if block.tag == "li"] or dated
 
 
-def _own_bibcode(root: html.HtmlElement) -> str:
+def _whole(blocks: list[_Block]) -> Iterator[_Block]:
+    """Joins the lines of one reference, and gives it the list of links that follows it."""
+    parts: list[_Block] = []
+    is_dated = False
+    for block in blocks:
+        is_links = block.tag == "li" and not block.text
+        if parts and not (is_links or (block.tag == "br" and _goes_on(parts[0], is_dated, block.text))):
+            yield _joined(parts)
+            parts, is_dated = [], False
+        parts.append(block)
+        is_dated = is_dated or (block.tag != "li" and lines.tells_when(block.text))
+    if parts:
+        yield _joined(parts)
+
+
+def _goes_on(first: _Block, is_dated: bool, line: str) -> bool:
+    """Each reference tells its date once, and opens with a name or a label."""
+    if without_label(line) != line:
+        return False
+    if is_dated:
+        return not (lines.tells_when(line) or lines.starts_with_name(line))
+    return lines.starts_with_name(without_label(first.text[:200])) and not lines.starts_with_name(line)
+
+
+def _is_reference(block: _Block) -> bool:
+    text = block.text
+    if block.tag == "li" or marks.is_dated(text) or without_label(text) not in (text, ""):
+        return True
+    return lines.starts_with_name(text) and (lines.tells_when(text) or any(map(str.isdigit, text)))
+
+
+def _own_bibcode(root: Any) -> str:
     """Astronomy Education Review prints all that its bibcodes are made of."""
     cited_as = _AEDRV_CITATION.search(tidy(root.xpath('string(//p[@id="biblio-cite"])')))
     author = root.xpath('string(//p[@class="author"]/strong)').split()

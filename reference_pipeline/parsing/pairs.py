@@ -7,12 +7,14 @@ from reference_pipeline.parsing.marks import BIBCODE
 from reference_pipeline.parsing.papers import Citation, Paper
 from reference_pipeline.reference import Reference
 
-_CITING_FIRST = re.compile(rf"({BIBCODE.pattern})\s*;([^;]*);?(.*)")
+_CITING_FIRST = re.compile(rf"({BIBCODE.pattern})\s*(?:;([^;]*)|,\s*({BIBCODE.pattern}))[;,]?(.*)")
+_QUOTED_BIBCODE = re.compile(rf'"({BIBCODE.pattern})"')
 _CITED_FIRST = re.compile(rf"({BIBCODE.pattern})\s+({BIBCODE.pattern})")
 
 
 def _lines(text: str) -> list[str]:
-    return [line for line in map(str.strip, text.split("\n")) if line and not line.startswith("#")]
+    lines = map(str.strip, _QUOTED_BIBCODE.sub(r"\1", text).split("\n"))
+    return [line for line in lines if line.strip(";,") and not line.startswith("#")]
 
 
 def detect(text: str) -> bool:
@@ -26,7 +28,7 @@ def papers(text: str) -> list[Paper]:
     for line in _lines(text):
         citing, cited, words = "", "", line
         if pair := _CITING_FIRST.match(line):
-            citing, cited, words = pair[1], pair[2].strip(), pair[3]
+            citing, cited, words = pair[1], pair[3] or pair[2].strip(), pair[4]
         elif pair := _CITED_FIRST.match(line):
             citing, cited, words = pair[2], pair[1], ""
         if written := plain(f"{words} {cited}"):

@@ -19,7 +19,7 @@ class Citation:
 
 @dataclass
 class Paper:
-    key: str  # the citing bibcode, or else the file's name
+    key: str  # the citing bibcode, or else the file's name; among a file's several articles, the DOI or "name#2"
     citations: list[Citation] = field(default_factory=list)
     doi: str = ""  # the paper's own, from which the catalogue can supply a missing bibcode
 

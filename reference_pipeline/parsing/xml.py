@@ -4,34 +4,63 @@ import html
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import pairwise
 
 from reference_pipeline.parsing import marks
 from reference_pipeline.parsing.cleaning import plain, tidy, without_label
 from reference_pipeline.parsing.elements import Elements, read_elements
 from reference_pipeline.parsing.flavours import FLAVOURS, Flavour
-from reference_pipeline.parsing.papers import Citation
+from reference_pipeline.parsing.papers import Citation, Paper
 from reference_pipeline.reference import Reference
+from reference_pipeline.resolving.words import ROMAN_NUMERALS
 
+_ANY_SIGNATURE = re.compile("|".join(flavour.signature for flavour in FLAVOURS))
+_OWN_DOI = re.compile(
+    r"""<article-id pub-id-type=["']doi["']>([^<]+)|<citation_list\s+doi=["']([^"']+)"""
+    r"|<doi_(?:data|citations)>\s*+<doi>([^<]+)"
+)
+_LIVING_REVIEW = re.compile(r'pubNo="([\w-]+)"')
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<\?[^<>]*>|<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.S)
 _STATED_BIBCODE = re.compile(r'\sBIBCODE="([^"]+)"')
 _PRINTED_AND_TAGGED = (["element-citation", "mixed-citation"], ["mixed-citation", "nlm-citation"])
+_IN_ENGLISH = re.compile(r"""<[^<>]*\sxml:lang=["']en""")
 _DOUBLED_SEPARATOR = re.compile(r",(?=[,.;:])| (?=-\d)(?<=\d )")
 _FOUR_DIGITS = re.compile(r"\d{4}")
 _AROUND_VOLUME = re.compile(r"^vol(?:ume|s?\.?) ?|(?<=\w) ?\(.*", re.I)
 _SERIES_VOLUME = re.compile(r"\b(?:Vol\. |SP-)(\d+)\b")
-_PAGE = re.compile(r"(?:pp?\.? ?(?=\d|[A-Z]\d))?(\d{1,2} \d{3}\b|[^\s,(–—-]*)")
+_PAGE = re.compile(r"(?:pp?\.? ?(?=\d|[A-Z]\d))?(\d{1,2}[ ,]\d{3}\b|[^\s,(–—-]*)")
 _VOLUME_AND_PAGE = re.compile(r"[.,]{0,2} (?:[A-Z]\.?, )?(\d{1,4}) ?[,:] ?([A-Z]?\d+)\b")
 _VOLUME_AND_PAGES = re.compile(r", (\d{1,3}), (\d+)[–-]\d")
+# Without tags for its parts, a citation still has its journal in italics and its volume in bold.
+_STYLED_PLACE = re.compile(r"<italic>([^<>]+)</italic>[\s,]*+<bold>(\d+)</bold>(?:\s*+\(\d{4}\))?[\s,]++([A-Z]?\d+)\b")
 _PAGE_AFTER_VOLUME = re.compile(r"(?: ?\([^()]{1,12}\))?[,:]? ?(?:pp?\. ?)?([A-Za-z]?\d\w*)")
 
 
 def detect(text: str) -> Flavour | None:
-    return next((flavour for flavour in FLAVOURS if re.search(flavour.signature, text)), None)
+    if not _ANY_SIGNATURE.search(text):
+        return None
+    return next(flavour for flavour in FLAVOURS if re.search(flavour.signature, text))
 
 
-def citations(text: str, flavour: Flavour) -> list[Citation]:
+def papers(text: str, flavour: Flavour) -> list[Paper]:
+    """At least one. Several articles in one text are told apart by their DOIs, or else by their places."""
     text = _HIDDEN.sub(lambda hidden: html.escape(hidden[1] or "", quote=False), text)
-    return [citation for markup in _works(text, flavour) if (citation := _citation(markup, flavour))]
+    starts = [each.start() for each in flavour.article_start.finditer(text)] if flavour.article_start else []
+    found = [_paper(text[start:end], flavour) for start, end in pairwise([0, *starts, len(text)])]
+    if len(starts) < 2:
+        return [paper for paper in found if paper.citations] or found[-1:]
+    for place, paper in enumerate(found):
+        paper.key = paper.doi[:200] or f"#{place}"
+    return [paper for paper in found if paper.citations] or [Paper("")]
+
+
+def _paper(text: str, flavour: Flavour) -> Paper:
+    first = flavour.entry_start.search(text)
+    opening = text[: first.end()] if first else text
+    doi = plain(own[own.lastindex or 0]) if (own := _OWN_DOI.search(opening)) else ""
+    if review := _LIVING_REVIEW.search(opening):
+        doi = f"10.12942/{review[1]}"
+    return Paper("", [citation for markup in _works(text, flavour) if (citation := _citation(markup, flavour))], doi)
 
 
 def _works(text: str, flavour: Flavour) -> Iterator[str]:
@@ -47,10 +76,15 @@ def _works(text: str, flavour: Flavour) -> Iterator[str]:
 def _parts(markup: str, flavour: Flavour) -> list[str]:
     if not (flavour.part_start and (spans := _spans(markup, flavour.part_start))):
         return []
-    if sorted(tag.lower() for tag, _, _ in spans) in _PRINTED_AND_TAGGED:
+    is_entry = flavour.entry_start.match(markup)
+    is_pair = sorted(tag.lower() for tag, _, _ in spans) in _PRINTED_AND_TAGGED
+    if is_pair and (is_entry or not markup[spans[0][2] : spans[1][1]].strip()):
         return [markup[spans[0][1] : spans[1][2]]]
+    if markup.count("<citation-alternatives") == 1 and markup.find("</citation-alternatives") >= spans[-1][2]:
+        forms = [markup[start:end] for _, start, end in spans]
+        return [next(filter(_IN_ENGLISH.match, forms), forms[0])]
     # What follows a work, such as its printed form, is its own, unless that is the next one's label.
-    ends = [start for _, start, _ in spans[1:]] + [len(markup) if flavour.entry_start.match(markup) else spans[-1][2]]
+    ends = [start for _, start, _ in spans[1:]] + [len(markup) if is_entry else spans[-1][2]]
     return [markup[start:end] for (_, start, _), end in zip(spans, ends, strict=True)]
 
 
@@ -78,6 +112,8 @@ def _citation(markup: str, flavour: Flavour) -> Citation | None:
     text = without_label(printed or (whole if flavour.printed else _composed(fields) or whole)).strip(", ")
     if not any(map(str.isalnum, text)):
         return None
+    if not any(fields.values()) and (styled := _STYLED_PLACE.search(markup)):
+        fields["journal"], fields["volume"], fields["page"] = map(plain, styled.groups())
     _complete(fields, text, plain(" ".join([found.text, *found.links])))
     stated = _STATED_BIBCODE.search(markup, 0, 400)
     bibcode = marks.bibcode_in(plain(stated[1]) if stated else _first(found, "bibcode"))
@@ -106,9 +142,9 @@ def _tagged_fields(found: Elements) -> dict[str, str]:
         "year": year[0] if year else "",
         "title": book if is_whole_book else title,
         "journal": journal or ("" if is_whole_book else book),
-        "volume": volume,
+        "volume": ROMAN_NUMERALS.get(volume.lower(), volume) if len(volume) > 1 else volume,
         "issue": _first(found, "issue"),
-        "page": page[1].rstrip(".").replace(" ", "") if page else "",
+        "page": page[1].rstrip(".").replace(" ", "").replace(",", "") if page else "",
         "doi": marks.doi_in(_first(found, "doi").replace(" ", "")),
         "arxiv": arxiv and marks.arxiv_in(f"arXiv:{arxiv}"),
     }

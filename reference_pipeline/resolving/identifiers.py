@@ -8,7 +8,7 @@ _ARCHIVES = (
     "astro-?ph|hep-(?:th|ph|ex|lat)|gr-qc|nucl-(?:th|ex)|quant-ph|cond-mat|math-ph|physics|math|cs|nlin|q-bio"
     "|chao-dyn|solv-int|patt-sol|adap-org|alg-geom|dg-ga|q-alg|funct-an|comp-gas|chem-ph|atom-ph|plasm-ph|mtrl-th"
 )
-_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/ ?[^\s\"{}]+")
+_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/ ?[^\s\0\"{}]+")
 # What a publisher's address adds to the DOI in it.
 _AFTER_DOI = re.compile(
     r"\[|</|[?&]\w+=|#[a-z]|(?:/(?:abstract|full|fulltext(?:\.html)?|meta|e?pdf)|\.pdf)(?=[?#]|\W*$)"

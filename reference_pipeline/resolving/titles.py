@@ -1,6 +1,6 @@
 """Looks for a record's title among a citation's words."""
 
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -8,14 +8,8 @@ from rapidfuzz.distance import OSA
 
 from reference_pipeline.resolving.cards import Card
 from reference_pipeline.resolving.citation import Citation, is_content
+from reference_pipeline.resolving.words import ROMAN_NUMERALS
 
-_PARTS = {
-    tens + units: str(value)
-    for value, (tens, units) in enumerate(
-        product(",x,xx,xxx,xl,l".split(","), ",i,ii,iii,iv,v,vi,vii,viii,ix".split(","))
-    )
-    if tens + units not in ("", "l", "li")
-}
 # These mark a notice at either end of a title; the others are ordinary words at its end.
 _AMENDMENTS = frozenset("erratum errata corrigendum corrigenda addendum retraction".split())
 _NOTICES = _AMENDMENTS | {"reply", "comment", "comments", "correction"}
@@ -52,7 +46,11 @@ def find(citation: Citation, card: Card) -> Found:
         return Found("with a notice", span)
     is_notice = (title[0] in _NOTICES and title[0] in missing) or (title[-1] in _AMENDMENTS and title[-1] in missing)
     # A single letter after a title is more often an initial, or "V." for the volume.
-    is_sequel = not missing and any(len(word) > 1 and word in _PARTS for word in after) and wanted.isdisjoint(_PARTS)
+    is_sequel = (
+        not missing
+        and any(len(word) > 1 and word in ROMAN_NUMERALS for word in after)
+        and wanted.isdisjoint(ROMAN_NUMERALS)
+    )
     if is_notice or is_sequel or _another_part(missing, added, following):
         return Found("another part" if len(seen) > SHORT_TITLE else "", span)
     extra, share = sum(map(is_content, added)), len(seen) / len(wanted)
@@ -110,10 +108,10 @@ def _another_part(missing: list[str], added: list[str], following: list[str]) ->
     """Paper II for paper I, or Data Release 9 for Data Release 7."""
 
     def numerals(words: list[str]) -> set[str]:
-        return {_PARTS.get(word, word) for word in words if word in _PARTS or not word.isalpha()}
+        return {ROMAN_NUMERALS.get(word, word) for word in words if word in ROMAN_NUMERALS or not word.isalpha()}
 
     ours = numerals(missing)
-    theirs = numerals(added + [word for word in following if word in _PARTS])
+    theirs = numerals(added + [word for word in following if word in ROMAN_NUMERALS])
     return bool(ours and theirs) and not any(_same_numeral(one, other) for one in ours for other in theirs)
 
 

@@ -3,11 +3,20 @@
 import html
 import re
 import unicodedata
+from itertools import product
 from typing import NamedTuple
 
 STOP_WORDS = frozenset(
     "the of and in on for an to with from at by as its de des der du la le les und fur et di della y".split()
 )
+# Up to 59, without L and LI, which are more often a letter and lithium.
+ROMAN_NUMERALS = {
+    tens + units: str(value)
+    for value, (tens, units) in enumerate(
+        product(",x,xx,xxx,xl,l".split(","), ",i,ii,iii,iv,v,vi,vii,viii,ix".split(","))
+    )
+    if tens + units not in ("", "l", "li")
+}
 
 _TAG = re.compile(r"</?[A-Za-z][\w:]{0,20}(?: [\w:]+=[^<>]{0,200})?/?>")
 _LATEX_LETTER = re.compile(r"\\(ss|ae|oe|[oOlLij])(?![A-Za-z]) ?")

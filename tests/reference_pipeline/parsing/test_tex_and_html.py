@@ -39,6 +39,17 @@ def references(name, text):
             "P. Rao. Dust at 5% of z. J. Inv. Astron., 12(3):101-118, 2001.",
             "",
         ),
+        ("\\bibitem{r} Rao 2001, AJ, 1, 2 %DEad\n%123 citations", "Rao 2001, AJ, 1, 2", ""),
+        (r"\bibitem{r} Rao 2001 \url{https://example.org/A%26A}", "Rao 2001 https://example.org/A%26A", ""),
+        (r"\iffalse \bibitem{a} Gone \fi \begin{comment}\bibitem{b} Gone\end{comment} \bibitem{r} Rao", "Rao", ""),
+        (r"\bibitem{r} P. Rao, \Journal{PRD}{12}{101}{2001}", "P. Rao, PRD, 12, 101, 2001", ""),
+        (
+            r"""\bibitem{r}\APACinsertmetastar{r}Rao, P. \APACrefYearMonthDay{2001}{}{}. \APACrefatitle{Dust}{Dust}.
+            \APACjournalVolNumPages{JGR}{12}{3}{101}\PrintBackRefs{\CurrentBib}""",
+            "Rao, P. 2001. Dust. JGR, 12, 3, 101",
+            "",
+        ),
+        (r"\section*{References}\begin{itemize}\item Rao 2001, \aj, 1, 2\end{itemize}", "Rao 2001, AJ, 1, 2", ""),
         (r"\reference{rao01} Rao, P. \etal\ 2001, \aap, 1, 2", "Rao, P. et al. 2001, A&A, 1, 2", ""),
         (r"\reference {Rao}, P. 2001, \aap, 1, 2", "Rao, P. 2001, A&A, 1, 2", ""),
         (r"\reference{Rao, P. 2001, {AJ}, {1}, 2}", "Rao, P. 2001, AJ, 1, 2", ""),
@@ -68,6 +79,31 @@ def test_biblatex():
     )
     expected = ("Räo, P., Sato, K. L.", "2001", "ApJ", "12", "", "101", "Dust I", "10.5555/a", "")
     assert reference == Reference(reference.text, *expected)
+
+
+def test_amsrefs():
+    entry = r"\bib{r}{article}{author={Rao, P.}, author={Sato, K.}, date={2001-05}, journal={J}, pages={2\ndash 3}}"
+    (found,) = references("paper.bbl", entry)
+    assert found == Reference(found.text, "Rao, P., Sato, K.", "2001", "J", page="2")
+
+
+RAO, SATO = "Rao, P. 2001, JInvA, 2, 3", "Sato, K., JInvA, in press"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        f"<p><b>References</b><p>Rao, P. 2001,<br>JInvA, 2, 3<p>{SATO}<h4>Cited by</h4><p>Zed, A. 2020",
+        f"<h2>References</h2>{RAO}<br>{SATO}<div>© 2021 Publisher</div>",
+        f"<h2>References (2)</h2><h3>Old</h3><p>{RAO}<h3>New</h3><p>{SATO}<h2>Notes</h2><ul><li>Zed, A. 2020</ul>",
+        f"<h2>References</h2><pre>\n{RAO}\n{SATO}\n</pre>",
+        f"<h2>References</h2><table><tr><td>[1]<td>{RAO}<tr><td>[2]<td>{SATO}</table>",
+        f'<h2>References</h2><ol><li>{RAO}<ul><li><a href="a">View Article</a></ul><li>{SATO} <a href="b">CAS</a></ol>',
+        f'<h2>References</h2><ul><li><span class="ltx_tag ltx_tag_bibitem">Rao (2001)</span>{RAO}<li>{SATO}</ul>',
+    ],
+)
+def test_layouts_give_the_same_list(body):
+    assert references("paper.html", f"<html><body>{body}") == [Reference(RAO), Reference(SATO)]
 
 
 def test_a_page_gives_its_list_and_nothing_else():

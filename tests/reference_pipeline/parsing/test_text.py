@@ -162,3 +162,18 @@ def test_any_text_is_parsed_or_refused(fragments, name):
     except Refused:
         return
     assert all(text and "\0" not in text and "\n" not in text and text.encode() for text in found)
+
+
+@pytest.mark.parametrize(
+    "layout", ["[1] {}\n[2] {}\n[3] {}\n\nAppendix A\nThe data of 2011, 12, 101.", "References\n{}\n{}\n{}"]
+)
+def test_a_list_keeps_its_entries_apart_and_ends_at_the_next_section(layout):
+    listed = ["Ek, A. (n.d.). Dust.", "Rao, P. (2001). Gas. JInvA, 2, 3.", "1000 Stars Project. (2015). JInvA, 5, 6."]
+    (paper,) = parse("list.txt", layout.format(*listed).encode()).papers
+    assert [each.reference.text for each in paper.citations] == listed
+
+
+def test_pairs_as_a_spreadsheet_saves_them():
+    citing, cited = "2024JInvA..25....1E", "2011JInvA..12..101A"
+    (paper,) = parse("a.pairs", f'"{citing}";"{cited}"\n;;\n{citing},{cited}\n'.encode()).papers
+    assert (paper.key, [each.bibcode for each in paper.citations]) == (citing, [cited, cited])

@@ -106,3 +106,44 @@ def test_titles_come_back_in_order_whether_or_not_tags_are_closed(titles, closed
     ending = "</article-title></mixed-citation></ref>" if closed else ""
     markup = "".join(f"<ref><mixed-citation><article-title>{escape(title)}{ending}" for title in titles)
     assert [each.title for each in references(markup)] == titles
+
+
+@pytest.mark.parametrize(
+    ("article", "keys"),
+    [
+        (
+            '<article><article-id pub-id-type="doi">10.5555/{0}</article-id><ref><mixed-citation>Rao {0}</ref></article>',
+            ["10.5555/1", "10.5555/2"],
+        ),
+        (
+            "<doi_data><doi>10.5555/issue</doi></doi_data><journal_article><doi_data><doi>10.5555/{0}</doi></doi_data>"
+            '<citation_list><citation key="a"><unstructured_citation>Rao {0}</citation></journal_article>',
+            ["10.5555/1", "10.5555/2"],
+        ),
+        ("<article><ref><mixed-citation>Rao {0}</ref></article>", ["set.xml#1", "set.xml#2"]),
+    ],
+)
+def test_each_article_of_a_set_keeps_its_own_references(article, keys):
+    papers = parse("set.xml", (article.format(1) + article.format(2)).encode()).papers
+    assert [paper.key for paper in papers] == keys
+    assert [[each.reference.text for each in paper.citations] for paper in papers] == [["Rao 1"], ["Rao 2"]]
+
+
+@pytest.mark.parametrize(
+    ("inner", "place"),
+    [
+        ("<source>JGR</source><year>1998</year><volume>103</volume><fpage>12,345</fpage>", "1998 JGR 103 12345"),
+        ("<source>JInvA</source><year>1998</year><volume>XIV</volume><fpage>2</fpage>", "1998 JInvA 14 2"),
+        ("<date-in-citation><year>2020</year></date-in-citation><year>1998</year>", "1998"),
+        ("P. Rao, <italic>Dust</italic>, <italic>JInvA</italic>\n<bold>11</bold> (1975) 395", "1975 JInvA 11 395"),
+        (f"{PLACE}</mixed-citation>; <mixed-citation><volume>5</volume>, <fpage>6</fpage> (2002)", "2002 JInvA 5 6"),
+    ],
+)
+def test_places_as_publishers_write_them(inner, place):
+    found = references(jats(inner, "mixed-citation"))[-1]
+    assert " ".join(filter(None, (found.year, found.journal, found.volume, found.page))) == place
+
+
+def test_a_work_in_two_languages_is_one_reference():
+    forms = '<mixed-citation xml:lang="ru">Иванов</mixed-citation><mixed-citation xml:lang="en">Ivanov</mixed-citation>'
+    assert references(jats(forms, "citation-alternatives")) == [Reference("Ivanov")]

@@ -49,6 +49,7 @@ def test_styles_give_the_same_fields(names, style, layout, year, volume, page):
         ("https://doi.org/10.5555/0004‐637X/1/43/meta", ("10.5555/0004-637x/1/43", "", "")),
         ("arXiv: 1203. 9901", ("", "1203.9901", "")),
         ("In Proc. CVPR 2011. 1234-1240", ("", "", "")),
+        ("10.5555/a%00b", ("10.5555/a", "", "")),
         ("A&A 594, 2016.13", ("", "", "")),
     ],
 )
