@@ -129,5 +129,4 @@ _ON_ACTIVITY = {
 
 
 def _having_rows(filters: list[str]) -> str:
-    # Not filter(...): in a join across shards, Solr 9.10 rewrites that for ever.
     return join(get_solr(), "flow", "activity_id", "id", " ".join(f"+({each})" for each in filters))

@@ -287,7 +287,7 @@ class Translator:
         if isinstance(value, Group):
             with self.deeper():
                 inner = f"({self._group(value, name)})"
-            # It matches the same and adds no score. Inside a join across shards, Solr rewrites filter() for ever.
+            # Like filter(), it adds no score, but a client cannot fill Solr's cache with it.
             return f"({inner}^=0)" if value.is_filter else inner
         return self._term(name, value, clause.fuzziness)
 

@@ -11,7 +11,6 @@ from iaticloud.api.parameters import Parameters, one_of
 from iaticloud.api.plan import Plan
 from iaticloud.errors import Refused
 from solr.fields import Core, Document
-from solr.joins import ACROSS_NODES
 
 _LIST_STYLE = {"json.nl": one_of(("flat", "map", "arrarr", "arrmap", "arrntv"))}
 
@@ -30,8 +29,6 @@ def search(core: Core, parameters: Parameters) -> Results:
     grouping.add(plan)
     explaining.add_highlighting(plan)
     explaining.add_debugging(plan)
-    if any(ACROSS_NODES in value for _, value in plan.summaries):
-        raise Refused("On a cluster, a search through the activity works only in q and fq, not in a facet or group.")
     sizes.check_facets(plan, nests)
     return Results(plan)
 

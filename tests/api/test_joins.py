@@ -5,7 +5,6 @@ import pytest
 
 from iaticloud import registry
 from iaticloud.api.select import select
-from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr import collections
 from solr.fields import Core, Field, Kind, Parent
@@ -65,14 +64,29 @@ def test_a_join_follows_commits_and_alias_moves(forest):
     assert sizes() == [4, 9, 14, 19]
 
 
-def test_a_join_in_a_facet_is_right_or_refused(forest):
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("tree:(colour:red)", 4),
+        ("tree:(colour:red)^2", 4),
+        ("filter(tree:(colour:red))", 4),
+        ("-tree:(colour:red)", 16),
+        ("-(-tree:(colour:red))^2", 4),
+        ("size:[10 TO *] AND tree:(colour:red)", 2),
+    ],
+)
+def test_a_join_counts_the_same_wherever_it_stands(forest, query, expected):
     put("tree", trees({1, 2}))
-    asked = [("facet.query", "{!key=red}tree:(colour:red)")]
-    if forest.shards == 1:
-        assert select(LEAF, asked)["facet_counts"]["facet_queries"] == {"red": 4}
-    else:
-        with pytest.raises(Refused, match="only in q and fq"):
-            select(LEAF, asked)
+    for name in ("q", "fq"):
+        assert select(LEAF, [(name, query)])["response"]["numFound"] == expected
+    facets = {"own": {"type": "query", "q": query}, "among": {"type": "query", "q": "*:*", "domain": {"filter": query}}}
+    reply = select(LEAF, [("facet.query", query), ("json.facet", orjson.dumps(facets).decode())])
+    assert reply["facet_counts"]["facet_queries"] == {query: expected}
+    assert reply["facets"] == {"count": 20, "own": {"count": expected}, "among": {"count": expected}}
+    untagged = [("fq", query), ("fq", "{!tag=t}size:0"), ("facet.query", "{!ex=t key=all}*:*")]
+    assert select(LEAF, untagged)["facet_counts"]["facet_queries"] == {"all": expected}
+    grouped = select(LEAF, [("group", "true"), ("group.query", query)])["grouped"]
+    assert grouped[query]["doclist"]["numFound"] == expected
 
 
 def test_references_are_grouped_in_any_case(forest):

@@ -53,6 +53,7 @@ QUESTIONS = [
     "transaction?group=true&group.field=iati_identifier&sort=transaction_value desc&rows=5&fl=id",
     "transaction?q=activity:(title_narrative:clinics)&rows=all&fl=id",
     "budget?q=budget_value:[500 TO *] AND NOT activity:(title_narrative:clinics)&rows=all&fl=id",
+    "transaction?fq=activity:(clinics)^2&rows=0&facet.query=activity:(sector_code:14030)",
     *(f"transaction?fl=id,transaction_value&rows=all&wt={form}" for form in ("csv", "xlsx", "parquet", "jsonl")),
     "totals?",
     "totals?group_by=year,country,sector&type=budget",
