@@ -7,7 +7,8 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
-from itertools import chain, count, islice
+from itertools import chain, compress, count, islice
+from operator import ne
 from typing import IO, Any
 
 import orjson
@@ -29,6 +30,9 @@ _TYPE = "application/vnd.openxmlformats-officedocument.spreadsheetml"
 CONTENT_TYPE = f"{_TYPE}.sheet"
 _DECLARATION = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _UNFIT = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_CONTROLS_AS_ZERO = bytes(byte if byte > 31 or byte in b"\t\n" else 0 for byte in range(256))
+# Stands for the row's number in a cell that is written once for many rows. Escaped text cannot hold it.
+_LINE = "\0"
 _DAY_ZERO = date(1899, 12, 30).toordinal()
 # Excel counts a 29 February 1900, so it cannot show earlier days truly.
 _FIRST_DAY = date(1900, 3, 1).toordinal()
@@ -53,7 +57,7 @@ _STYLES = (
 def xlsx_chunks(
     headings: Sequence[str], rows: Iterable[Sequence[Any]], notes: Iterable[tuple[str, Any]] = ()
 ) -> Iterator[bytes]:
-    """`notes`, pairs of a label and a text, go on a sheet after the rows. They are read when the rows have ended."""
+    """Each row has a value for every heading. `notes`, pairs of a label and a text, go on a sheet after the rows."""
     return gathered(_zipped(headings, rows, notes))
 
 
@@ -100,31 +104,27 @@ class _Workbook:
 
     def _rows(self, rows: Iterator[Sequence[Any]], letters: list[str]) -> Iterator[bytes]:
         """Takes no more rows than fit on one sheet."""
+        above: Sequence[Any] = [None] * len(letters)
+        cells = [b""] * len(letters)
         size = 0
-        for line, row in zip(map(str, range(2, SHEET_ROWS + 1)), rows, strict=False):
-            parts = [f'<row r="{line}">']
-            add = parts.append
-            for letter, cell in zip(letters, row, strict=False):
-                if type(cell) is not str:
-                    if type(cell) is list and len(cell) == 1:
-                        cell = cell[0]
-                    if cell is None:
-                        continue
-                    if type(cell) is not list and (typed := _typed(cell)):
-                        add(f'<c r="{letter}{line}" {typed}</v></c>')
-                        continue
-                    cell = as_text(cell)
-                if len(cell) > PART_CHARACTERS and len(cell.encode("utf-16-le")) > 2 * CELL_UNITS:
-                    cell = self._continued(cell, letter + line)
-                if cell:
-                    text = cell if cell.isalnum() else _escaped(cell)
-                    add(f'<c r="{letter}{line}" t="inlineStr"><is><t xml:space="preserve">{text}</t></is></c>')
-            add("</row>")
-            yield (written := "".join(parts).encode())
+        for line, row in zip(range(2, SHEET_ROWS + 1), rows, strict=False):
+            # Most cells repeat the one above, and are not written anew.
+            for at in compress(count(), map(ne, row, above)):
+                cells[at] = _cell(letters[at], row[at])
+            above = row
+            if len(joined := b"".join(cells)) > CELL_UNITS:
+                joined = b"".join(
+                    cell if len(cell) <= CELL_UNITS else _cell(letter, self._fitted(value, f"{letter}{line}"))
+                    for letter, value, cell in zip(letters, row, cells, strict=True)
+                )
+            yield (written := b'<row r="%d">%b</row>' % (line, joined.replace(_LINE.encode(), b"%d" % line)))
             if (size := size + len(written)) > SHEET_BYTES:
                 return
 
-    def _continued(self, text: str, cell: str) -> str:
+    def _fitted(self, value: Any, cell: str) -> Any:
+        text = as_text(value)
+        if len(text) <= PART_CHARACTERS or len(text.encode("utf-16-le")) <= 2 * CELL_UNITS:
+            return value
         for part, start in enumerate(range(0, len(text), PART_CHARACTERS), 1):
             row = [self._sheets[-1], cell, part, text[start : start + PART_CHARACTERS]]
             self._overflow.write(orjson.dumps(row, option=orjson.OPT_APPEND_NEWLINE))
@@ -177,6 +177,21 @@ def _sheet_start(headings: Sequence[str]) -> str:
     )
 
 
+def _cell(letter: str, value: Any) -> bytes:
+    if type(value) is list and len(value) == 1:
+        [value] = value
+    if value is None:
+        return b""
+    if type(value) is not str:
+        if type(value) is not list and (typed := _typed(value)):
+            return f'<c r="{letter}{_LINE}" {typed}</v></c>'.encode()
+        value = as_text(value)
+    if not value:
+        return b""
+    keep_blanks = ' xml:space="preserve"' if value[0].isspace() or value[-1].isspace() or "\n" in value else ""
+    return f'<c r="{letter}{_LINE}" t="inlineStr"><is><t{keep_blanks}>{_escaped(value)}</t></is></c>'.encode()
+
+
 def _typed(value: Any) -> str:
     """The middle of a cell that is not text, or nothing for one that is."""
     kind = type(value)
@@ -192,7 +207,8 @@ def _typed(value: Any) -> str:
 
 def _escaped(text: str) -> str:
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    if text.isprintable() and "_x" not in text:
+    # Many times quicker than the pattern.
+    if not ("_x" in text or "\ufffe" in text or "\uffff" in text or 0 in text.encode().translate(_CONTROLS_AS_ZERO)):
         return text
     return _UNFIT.sub(lambda match: "&#13;" if match[0] == "\r" else f"_x{ord(match[0]):04X}_", text)
 

@@ -109,6 +109,15 @@ def test_xlsx_text_reads_back_as_text(texts):
     assert [(cell.data_type, unescape(cell.value)) for cell in cells] == [("s", text) for text in texts]
 
 
+def test_xlsx_repeats_a_cell_only_where_its_value_repeats():
+    long = "x" * 40_000
+    column = ["a", "a", None, "a", [1.5], [1.5, None], [1.5, None], "", " b", long, long, "\0", 0]
+    book = workbook_of([[value] for value in column])
+    shown = [value and unescape(str(value))[:5] for [value] in book["Data"].iter_rows(min_row=2, values_only=True)]
+    assert shown == ["a", "a", None, "a", "1.5", "1.5|", "1.5|", None, " b", "xxxxx", "xxxxx", "\0", 0]
+    assert {cell for _, cell, _, _ in book["Long cells"].values} == {"Cell", "A11", "A12"}
+
+
 def test_text_too_long_for_a_cell_is_kept_on_a_sheet_of_its_own():
     text = "".join(f"{number}😀" for number in range(12_000))
     book = workbook_of([["007"], [text]], [("Method", "Counted")])
