@@ -12,7 +12,8 @@ from iaticloud import registry
 from iaticloud.api.cells import gathered
 from iaticloud.api.csv_options import csv_with_options
 from iaticloud.api.fetching import Results
-from iaticloud.api.formats import CSV, Format
+from iaticloud.api.formats import Format
+from iaticloud.api.tables import CSV
 
 VERSION = "dataset_extras_iati_version"
 LATEST_VERSION = "2.03"

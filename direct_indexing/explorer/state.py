@@ -1,19 +1,20 @@
 """What an address of the explorer asks for: as a question for the totals, and as a search for activities."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import NamedTuple
 from urllib.parse import urlencode
 
+from django.http import QueryDict
 from django.urls import reverse
 
 from direct_indexing.explorer import words
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET
 from direct_indexing.totals.breakdowns import valued_rows
-from direct_indexing.totals.question import SPENDING, Question, parse
+from direct_indexing.totals.question import SPENDING, Question, parse, spellings
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr.client import quoted
@@ -31,9 +32,11 @@ MEASURES = {
     "commitments": Measure("Commitments", ("2",), "outgoing commitments (transaction type 2)"),
     "budgets": Measure("Budgets", (BUDGET,), "budgets, revised where there is a revision and spread over their days"),
 }
-FILTERS = ("q", "country", "sector", "publisher", "year", "status")
+CODED_FILTERS = ("country", "sector", "publisher", "year", "status")
+FILTERS = ("q", *CODED_FILTERS)
 # As in 140xx, for every sector that starts with 140.
 SECTOR_GROUP_ENDING = "xx"
+_SECTOR_GROUP = re.compile(rf"(\d{{3}}){SECTOR_GROUP_ENDING}", re.IGNORECASE)
 COUNTED_ACTIVITIES = "-duplicate:true -reporting_org_secondary_reporter:true"
 
 
@@ -50,9 +53,11 @@ class State:
     order: str = ""
 
     @classmethod
-    def read(cls, parameters: Mapping[str, str]) -> "State":
-        given = {each.name: value for each in fields(cls) if (value := parameters.get(each.name, "").strip())}
-        state = cls(**given)
+    def read(cls, parameters: QueryDict) -> "State":
+        """A repeated filter means any of its values, as it does in the totals."""
+        given = {each.name: parameters.get(each.name, "").strip() for each in fields(cls)}
+        given |= {name: ",".join(filter(None, map(str.strip, parameters.getlist(name)))) for name in CODED_FILTERS}
+        state = cls(**{name: value for name, value in given.items() if value})
         return replace(
             state,
             q=words.one_line(state.q)[: words.LONGEST_SEARCH],
@@ -78,18 +83,26 @@ class State:
     @property
     def totals_parameters(self) -> dict[str, str]:
         """For /api/v2/totals."""
-        status = [f"activity_status_code:{quoted(self.status)}"] if self.status else []
-        group = re.fullmatch(rf"(\d{{3}}){SECTOR_GROUP_ENDING}", self.sector)
+        statuses = " OR ".join(quoted(code.strip()) for code in self.status.split(","))
+        status = [f"activity_status_code:({statuses})"] if self.status else []
         parameters = {
             "type": ",".join(self.shown.types),
             "currency": self.currency,
             "q": " AND ".join((*self.word_clauses, *status)),
             "country": self.country,
-            **({"sector_group": group[1]} if group else {"sector": self.sector}),
+            **self._sector_parameter(),
             "reporting_org": self.publisher,
             "year": self.year,
         }
         return {name: value for name, value in parameters.items() if value}
+
+    def _sector_parameter(self) -> dict[str, str]:
+        groups = [_SECTOR_GROUP.fullmatch(code.strip()) for code in self.sector.split(",")]
+        if not any(groups):
+            return {"sector": self.sector}
+        if not all(groups):
+            raise Refused(f"Choose either sectors or groups of sectors, not both: {self.sector}.")
+        return {"sector_group": ",".join(group[1] for group in groups if group)}
 
     def totals_url(self, **options: str) -> str:
         return f"{reverse('totals')}?{urlencode(self.totals_parameters | options, safe=',')}"
@@ -108,14 +121,10 @@ class State:
         filters = self.question.filters
         for name, clause in _ON_ACTIVITY.items():
             if name in filters and UNSPECIFIED not in filters[name]:
-                yield " OR ".join(clause(spelling) for value in filters[name] for spelling in _spellings(value))
+                yield " OR ".join(clause(spelling) for value in filters[name] for spelling in spellings(value))
         # Only the split rows know the year of an amount, and whether some of it has no place or sector.
         if "year" in filters or any(UNSPECIFIED in values for values in filters.values()):
             yield _having_rows(list(self.question.solr_filters()))
-
-
-def _spellings(value: str) -> list[str]:
-    return list(dict.fromkeys((value, value.upper())))
 
 
 _ON_ACTIVITY = {

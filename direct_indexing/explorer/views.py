@@ -17,7 +17,8 @@ from direct_indexing.totals import sheets
 from direct_indexing.totals.answering import answer
 from iaticloud.api.limits import TooSlow
 from iaticloud.api.responses import View, download_response, public_endpoint
-from iaticloud.api.tables import csv_chunks, xlsx_chunks
+from iaticloud.api.tables import csv_chunks
+from iaticloud.api.workbook import xlsx_chunks
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr import collections
@@ -63,7 +64,7 @@ def _message(request: HttpRequest, status: int, title: str, text: str) -> HttpRe
 def front(request: HttpRequest) -> HttpResponse:
     if _is_empty():
         return render(request, "explorer/empty.html")
-    state = State.read(request.GET.dict())
+    state = State.read(request.GET)
     return render(request, "explorer/front.html", overview.results(state, Pager(request.GET)) | overview.form(state))
 
 
@@ -82,7 +83,7 @@ def _is_empty() -> bool:
 
 @page
 def one_activity(request: HttpRequest, identifier: str = "") -> HttpResponse:
-    state = State.read({"currency": request.GET.get("currency", "")})
+    state = State(currency=State.read(request.GET).currency)
     named = (identifier or request.GET.get("id", "")).strip()
     details = activity.details(named, request.GET.get("copy", ""), state, Pager(request.GET))
     return render(request, "explorer/activity.html", details)
@@ -92,7 +93,7 @@ def one_activity(request: HttpRequest, identifier: str = "") -> HttpResponse:
 def download_activities(request: HttpRequest) -> HttpResponseBase:
     if (kind := request.GET.get("format", "csv")) not in sheets.CONTENT_TYPES:
         raise Refused(f"Activities come as csv or xlsx, not {kind}.")
-    state = State.read(request.GET.dict())
+    state = State.read(request.GET)
     # Asked first, so that a failure is a page and not half a file.
     notes = sheets.sheet_notes(state.question, answer(state.question))
     rows = listing.Listing(state).rows(request.build_absolute_uri("/").rstrip("/"))

@@ -10,6 +10,8 @@ from django.conf import settings
 from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET
 from direct_indexing.standard.codes import CLOSED_LISTS
+from iaticloud import registry
+from iaticloud.api.fetching import ask
 from iaticloud.errors import Refused
 from iaticloud.flags import flag
 from solr.client import quoted
@@ -31,6 +33,8 @@ DIMENSIONS = (
     "receiver_org",
 )
 OPTIONS = ("group_by", "q", "currency", "net", "secondary", "duplicates", "sector_vocabulary")
+# These shape the reply, not the question. `_` is what browser libraries add to defeat caches.
+PRESENTATION = ("wt", "format", "indent", "_")
 SPENDING = ("3", "4")
 MOST_FILTER_VALUES = 500
 
@@ -60,7 +64,7 @@ def parse(parameters: Iterable[tuple[str, str]]) -> Question:
     """An unknown parameter is refused: a misspelt filter must not give a larger total without a word."""
     given: dict[str, list[str]] = {}
     for name, value in parameters:
-        if name not in (*DIMENSIONS, *OPTIONS):
+        if name not in (*DIMENSIONS, *OPTIONS, *PRESENTATION):
             raise Refused(f"Totals have no parameter {name}.{_suggestion(name, (*DIMENSIONS, *OPTIONS))}")
         if value.strip():
             given.setdefault(name, []).append(value.strip())
@@ -98,16 +102,32 @@ def _split(texts: Iterable[str]) -> list[str]:
 
 
 def _values(dimension: str, texts: list[str]) -> tuple[str, ...]:
-    values = _split(texts)
-    if dimension.endswith("_org"):
-        # An organisation without a reference goes by its name, which may hold a comma.
-        values += texts
+    if dimension.endswith("_org") and len(texts) <= MOST_FILTER_VALUES:
+        values = [value for text in texts for value in _organisations(dimension, text)]
+    else:
+        values = _split(texts)
     if not 0 < len(values) <= MOST_FILTER_VALUES:
         raise Refused(f"{dimension} takes from 1 to {MOST_FILTER_VALUES} values.")
     values = [value.lower() if value.lower() in (UNSPECIFIED, BUDGET) else value for value in values]
     for value in values:
         _clause(dimension, value)
     return tuple(dict.fromkeys(values))
+
+
+def _organisations(dimension: str, text: str) -> list[str]:
+    """One without a reference goes by its name, so "UNICEF, Kenya" is one if the data has it, or else two."""
+    if "," not in text:
+        return [text]
+    asked = [("q", _clause(dimension, text)), ("rows", "0")]
+    if ask(registry.cores()["flow"], asked, settings.API_QUERY_SECONDS)[0]["response"]["numFound"]:
+        return [text]
+    # It may still be the name of a publisher that reports no money.
+    return [*_split([text]), *[text] * (dimension == "reporting_org" and ", " in text)]
+
+
+def spellings(value: str) -> list[str]:
+    """Codes and references are held in capitals, and names as they were published."""
+    return list(dict.fromkeys((value, value.upper())))
 
 
 def _clause(dimension: str, value: str) -> str:
@@ -121,14 +141,15 @@ def _clause(dimension: str, value: str) -> str:
         return f"humanitarian:{str(flag(value)).lower()}"
     if dimension == "year":
         years = _match(r"(\d{1,4})(?:-(\d{4}))?", value, "year takes 2020, or a range such as 2018-2020")
+        if years[2] and int(years[2]) < int(years[1]):
+            raise Refused(f"A range of years starts with the earlier one, unlike {value}.")
         return f"year:[{years[1]} TO {years[2] or years[1]}]"
     if dimension == "quarter":
         quarter = _match(r"(?:(\d{4})[- ]?(?=Q))?Q?([1-4])", value, "quarter takes 2020-Q1, or Q1 for any year")
         return f"quarter:{quarter[1] or '*'}\\-Q{quarter[2]}"
     if dimension == "sector_group":
         return f"sector:{_match(r'[0-9]{3}', value, 'sector_group takes three digits')[0]}*"
-    spellings = dict.fromkeys((value, value.upper()))
-    return f"{dimension}:({' OR '.join(map(quoted, spellings))})"
+    return f"{dimension}:({' OR '.join(map(quoted, spellings(value)))})"
 
 
 def _match(pattern: str, value: str, rule: str) -> re.Match[str]:

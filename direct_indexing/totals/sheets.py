@@ -9,14 +9,10 @@ from direct_indexing.money.shares import DAC
 from direct_indexing.totals import labels
 from direct_indexing.totals.answering import headings
 from direct_indexing.totals.question import Question
-from iaticloud.api import workbook
-from iaticloud.api.tables import csv_chunks, xlsx_chunks
+from iaticloud.api import tables, workbook
 from solr.fields import Document
 
-CONTENT_TYPES = {
-    "csv": "text/csv; charset=utf-8",
-    "xlsx": workbook.CONTENT_TYPE,
-}
+CONTENT_TYPES = {"csv": tables.CSV, "xlsx": workbook.CONTENT_TYPE}
 METHOD = (
     (
         "Conversion",
@@ -85,8 +81,8 @@ def table_of(question: Question, reply: Document) -> tuple[list[str], Iterator[l
 
 def file_chunks(kind: str, question: Question, reply: Document) -> Iterator[bytes]:
     if kind == "csv":
-        return csv_chunks(*table_of(question, reply))
-    return xlsx_chunks(*table_of(question, reply), notes=sheet_notes(question, reply))
+        return tables.csv_chunks(*table_of(question, reply))
+    return workbook.xlsx_chunks(*table_of(question, reply), notes=sheet_notes(question, reply))
 
 
 def sheet_notes(question: Question, reply: Document) -> list[tuple[str, str]]:

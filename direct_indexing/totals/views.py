@@ -2,23 +2,18 @@ from django.http import HttpRequest, HttpResponseBase
 
 from direct_indexing.totals import sheets
 from direct_indexing.totals.answering import answer
-from direct_indexing.totals.question import parse
-from iaticloud.api.responses import download_response, json_response, public_endpoint
+from direct_indexing.totals.question import PRESENTATION, parse
+from iaticloud.api.responses import download_response, json_response, parameters_of, public_endpoint
 from iaticloud.errors import Refused
-
-# `_` is what browser libraries add to defeat caches.
-PRESENTATION = ("wt", "format", "indent", "_")
 
 
 @public_endpoint
 def totals(request: HttpRequest) -> HttpResponseBase:
-    pairs = [
-        (name, value) for source in (request.GET, request.POST) for name, values in source.lists() for value in values
-    ]
+    pairs = parameters_of(request)
     shown = {name: value.lower() for name, value in pairs if name in PRESENTATION}
     if (kind := shown.get("wt") or shown.get("format") or "json") not in ("json", *sheets.CONTENT_TYPES):
         raise Refused(f"Totals come as json, csv or xlsx, not {kind}.")
-    question = parse(pair for pair in pairs if pair[0] not in PRESENTATION)
+    question = parse(pairs)
     reply = answer(question)
     if kind == "json":
         return json_response(reply, indent=shown.get("indent") in ("true", "on", "1"))

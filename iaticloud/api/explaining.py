@@ -7,6 +7,7 @@ from typing import Any
 from iaticloud.api import fields, limits, sizes
 from iaticloud.api.parameters import Check, counted, one_of, switch
 from iaticloud.api.plan import Plan
+from iaticloud.api.query import NO_DUPLICATES
 from iaticloud.errors import Refused
 from solr.fields import Document, Kind
 
@@ -20,10 +21,11 @@ def _between(least: int, most: int) -> Check:
     return lambda name, value: str(max(least, min(int(counted(name, value)), most)))
 
 
+_up_to_a_million = _between(0, 1_000_000)
 _OPTIONS: dict[str, Check] = {
     "hl.snippets": _between(1, 1000),
-    "hl.fragsize": _between(0, 1_000_000),
-    "hl.maxAnalyzedChars": _between(0, 1_000_000),
+    "hl.fragsize": _up_to_a_million,
+    "hl.maxAnalyzedChars": lambda name, value: _up_to_a_million(name, "1000000" if value.strip() == "-1" else value),
     "hl.bs.type": one_of(("SENTENCE", "WORD", "CHARACTER", "LINE", "WHOLE")),
     **dict.fromkeys(
         ("hl.requireFieldMatch", "hl.usePhraseHighlighter", "hl.highlightMultiTerm", "hl.defaultSummary"), switch
@@ -91,7 +93,7 @@ def add_debugging(plan: Plan) -> None:
     wanted = ("query", "results", "timing") if {"true", "on", "all"} & set(parts) else parts
     plan.summaries += [*(("debug", part) for part in wanted), *parameters.checked({"debug.explain.structured": switch})]
     if other := parameters.get("explainOther"):
-        hidden = " -duplicate:true" if plan.hides_duplicates else ""
+        hidden = f" {NO_DUPLICATES}" if plan.hides_duplicates else ""
         plan.summaries.append(("explainOther", f"+({plan.translator.query(other)}){hidden}"))
 
     def respelled(value: Any) -> Any:

@@ -16,10 +16,9 @@ from iaticloud.api.csv_options import csv_with_options
 from iaticloud.api.fetching import Results
 from iaticloud.api.parameters import Parameters
 from iaticloud.api.select import json_chunks, search
+from iaticloud.api.tables import CSV
 from iaticloud.errors import Refused
 from solr.fields import Core, Kind
-
-CSV = "text/csv; charset=utf-8"
 
 
 @dataclass(frozen=True)

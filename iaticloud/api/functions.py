@@ -4,7 +4,7 @@ import re
 from typing import TYPE_CHECKING
 
 from iaticloud.api import fields, limits, local, terms
-from iaticloud.api.syntax import LOCAL_PARAMETERS, QUOTED, SINGLE_QUOTED, unescaped
+from iaticloud.api.syntax import LOCAL_PARAMETERS, QUOTED, SINGLE_QUOTED, Scanner, unescaped
 from iaticloud.errors import Refused
 from solr.fields import Field, Kind
 
@@ -20,6 +20,8 @@ _OF_ANY_VALUE = frozenset("and def eq exists gt gte if lt lte not or xor".split(
 OF_TERMS = frozenset("termfreq docfreq totaltermfreq ttf".split())
 _OF_NUMBERS = frozenset("sum avg percentile sumsq variance stddev".split())
 AGGREGATES = _OF_NUMBERS | frozenset("min max unique hll countvals missing".split())
+# Clients sort by _docid_ when any steady order will do. A cursor cannot follow that one.
+_OWN_ORDERS = {"score": "score", "_docid_": "id"}
 
 _CALL = re.compile(r"\s*+(\w++)\(\s*+")
 _STRING = re.compile(rf"\s*+({QUOTED}|{SINGLE_QUOTED})", re.DOTALL)
@@ -31,16 +33,15 @@ _DIRECTION = re.compile(r"\s*+(asc|desc)\b", re.IGNORECASE)
 _MIN_OR_MAX = re.compile(r"\s*+(min|max)")
 _END = re.compile(r"\Z")
 _BOOST = re.compile(r"\^\d+(\.\d+)?")
-_CONSTANT = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?|true|false", re.ASCII)
+_CONSTANT = re.compile(f"{terms.NUMBER.pattern}|true|false", re.ASCII)
 _DATE = re.compile(r"NOW\b|\d{4}-")
 
 
-class FunctionReader:
+class FunctionReader(Scanner):
     def __init__(self, translator: "Translator", text: str, purpose: str = "calculate") -> None:
+        super().__init__(text.strip())
         self._translator = translator
-        self._text = text.strip()
         self._purpose = purpose
-        self._at = 0
 
     def function(self) -> str:
         return self._ended(self._value(0))
@@ -55,8 +56,8 @@ class FunctionReader:
     def sort(self) -> list[str]:
         keys = []
         while self._at < len(self._text):
-            if (bare := _BARE.match(self._text, self._at)) and bare[1] in ("score", "_docid_"):
-                key, self._at = bare[1], bare.end()
+            if (bare := self._peek(_BARE)) and bare[1] in _OWN_ORDERS:
+                key, self._at = _OWN_ORDERS[bare[1]], bare.end()
             else:
                 key = self._value(0, any_column=True)
             keys.append(f"{key} {self._need(_DIRECTION, 'asc or desc')[1].lower()}")
@@ -68,7 +69,7 @@ class FunctionReader:
         name = self._need(_CALL, "a function such as sum(...)")[1]
         if name not in AGGREGATES:
             raise Refused(f"The facet function {name} is not allowed. These are: {', '.join(sorted(AGGREGATES))}.")
-        bare = _BARE.match(self._text, self._at)
+        bare = self._peek(_BARE)
         named = bare[1] if bare and bare[1] in self._translator.core.names else ""
         if named and name in _OF_NUMBERS and self._field(named).kind not in (*terms.NUMERIC, Kind.DATE):
             raise Refused(f"{name}() needs a number, and {named} is not one.")
@@ -77,11 +78,6 @@ class FunctionReader:
             arguments.append(self._value(1))
         self._need(_CLOSING, "a )")
         return self._ended(f"{name}({','.join(arguments)})")
-
-    def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        if match := pattern.match(self._text, self._at):
-            self._at = match.end()
-        return match
 
     def _need(self, pattern: re.Pattern[str], what: str) -> re.Match[str]:
         if match := self._take(pattern):
@@ -141,7 +137,7 @@ class FunctionReader:
         if name != "query" and name not in ARITHMETIC:
             raise Refused(f"The function {name} is not allowed.")
         arguments = [self._subquery()] if name == "query" else []
-        if not arguments and not _CLOSING.match(self._text, self._at):
+        if not arguments and not self._peek(_CLOSING):
             arguments.append(self._value(depth + 1))
         while self._take(_COMMA):
             arguments.append(self._value(depth + 1))

@@ -137,7 +137,8 @@ def _kind_of(label: str, facet: Document) -> tuple[str, Document]:
         [(kind, options)] = facet.items()
         if not isinstance(options, dict):
             options = {"field" if kind in ("terms", "field") else kind: options}
-    return one_of(_OPTIONS)(f"The type of the facet {label[:60]}", "terms" if kind == "field" else kind), options
+    given = _object(options, label)
+    return one_of(_OPTIONS)(f"The type of the facet {label[:60]}", "terms" if kind == "field" else kind), given
 
 
 def _terms(options: Document, written: Document) -> float:
@@ -183,9 +184,10 @@ def _one_range(field: Field, name: str, given: Document) -> Document:
 
 
 def _object(value: Any, what: str) -> Document:
+    """As in Solr, an option that is null is not given."""
     if not isinstance(value, dict):
         raise Refused(f"{what[:100]} must be a JSON object.")
-    return value
+    return {name: item for name, item in value.items() if item is not None}
 
 
 def _text(value: Any, what: str) -> str:

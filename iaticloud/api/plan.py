@@ -1,5 +1,6 @@
 """What to ask Solr for one request, and how to put the reply back into the client's terms."""
 
+import re
 import time
 from collections.abc import Callable
 
@@ -49,6 +50,8 @@ class Plan:
             return [*sent, ("q", translator.filter(text))]
         if text.lstrip().startswith("{!"):
             raise Refused(f"With defType={parser}, q holds plain words, and no local parameters: {text[:60]}")
+        if parameters.is_on("lowercaseOperators"):
+            text = re.sub(r"(?<=\s)(and|or)(?=\s)", lambda operator: operator[0].upper(), text)
         words = translator.typed_words(text, parser == "edismax")
         sent += [("defType", "edismax"), ("uf", "* _query_"), ("q.alt", translator.query(parameters.get("q.alt")))]
         sent += [("q", words)] if words else []

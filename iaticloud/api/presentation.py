@@ -50,6 +50,7 @@ class View:
         self._translator = translator or Translator(core)
         self._asked_of_solr: list[str] = []
         self._constants: Document = {}
+        self._explanations: list[str] = []
         for entry in dict.fromkeys(requested):
             for column in self._columns_of(entry):
                 if column.heading not in self.columns:
@@ -91,8 +92,10 @@ class View:
 
     def _completed(self, documents: list[Document]) -> list[Document]:
         self.core.complete(documents, self._wanted)
-        for document in documents if self._constants else ():
+        for document in documents if self._constants or self._explanations else ():
             document.update(self._constants)
+            for key in document.keys() & self._explanations:
+                document[key] = self._translator.respelled(document[key])
         return documents
 
     def _columns_of(self, entry: str) -> list[Column]:
@@ -125,7 +128,8 @@ class View:
             return [Column(heading, key, kind)]
         if name == "explain":
             self._asked_of_solr.append(f"{key}:[explain style=text]")
-            return [Column(heading, key, Kind.STORED, shape=self._translator.respelled)]
+            self._explanations.append(key)
+            return [Column(heading, key, Kind.STORED)]
         if name == "json":
             known = self.core.names.get(heading)
             return [Column(heading, known[0].name, Kind.STORED, known[0].many, _parsed)] if known else []

@@ -138,7 +138,7 @@ class Translator:
         words = _PLAIN_WORDS.findall(text)
         for _ in words:
             self.count_clause()
-        return " ".join(sign + (terms.word(word) if word else terms.phrase(phrase)) for sign, phrase, word in words)
+        return " ".join(sign + (terms.in_text(word) if word else terms.phrase(phrase)) for sign, phrase, word in words)
 
     def relevance_option(self, name: str, value: str) -> str:
         if name in RELEVANCE_FIELDS:

@@ -6,13 +6,12 @@ from typing import Any
 import orjson
 
 from iaticloud.api import limits
-from iaticloud.api.syntax import QUOTED, SINGLE_QUOTED
+from iaticloud.api.syntax import QUOTED, SINGLE_QUOTED, unescaped
 from iaticloud.errors import Refused
 
 _TOKEN = re.compile(
     rf"""(?:[\s,]|(?:#|//)[^\n]*+|/\*.*?\*/)*+({QUOTED}|{SINGLE_QUOTED}|[^\s,:{{}}\[\]"'#/]++|.|\Z)""", re.DOTALL
 )
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|(.))", re.DOTALL)
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 
 
@@ -61,7 +60,4 @@ class _Reader:
     def _text(self, token: str) -> str:
         if token in ("", *"{}[]:/\"'"):
             raise self.mistake(token)
-        if token[0] not in "\"'":
-            return token
-        text = _ESCAPE.sub(lambda m: chr(int(m[1], 16)) if m[1] else _CONTROLS.get(m[2], m[2]), token[1:-1])
-        return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        return unescaped(token[1:-1], _CONTROLS) if token[0] in "\"'" else token

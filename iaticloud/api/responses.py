@@ -29,6 +29,7 @@ from solr.errors import SolrError
 logger = logging.getLogger(__name__)
 
 METHODS = ("GET", "HEAD", "POST", "OPTIONS")
+FORMS = ("application/x-www-form-urlencoded", "multipart/form-data")
 CORS = {"Access-Control-Allow-Origin": "*", "Access-Control-Expose-Headers": "*"}
 GZIP_FROM_BYTES = 200
 GZIP_LEVEL = 2
@@ -44,6 +45,22 @@ _COMPRESSIBLE = re.compile(r"text/|application/(x-nd)?(json|xml|javascript)")
 _working = threading.Semaphore(3)
 
 View = Callable[..., HttpResponseBase]
+
+
+def parameters_of(request: HttpRequest) -> list[tuple[str, str]]:
+    """Those of the address and of a form. Any other body is refused, since ignoring it would drop its filters."""
+    sources = [request.GET]
+    length = request.META.get("CONTENT_LENGTH") or ""
+    if length.strip("0") or "HTTP_TRANSFER_ENCODING" in request.META:
+        if request.method != "POST" or request.content_type not in FORMS:
+            raise Refused(f"A {request.content_type} body is not allowed. Send the parameters as a form, by POST.")
+        if not length.isdigit():
+            raise Refused("A form needs a Content-Length header.")
+        # An escape takes three characters.
+        if int(length) > 3 * limits.REQUEST_CHARACTERS:
+            raise Refused(f"The request is longer than {limits.REQUEST_CHARACTERS:,} characters.")
+        sources.append(request.POST)
+    return [(name, str(value)) for source in sources for name, values in source.lists() for value in values]
 
 
 def json_response(body: object, status: int = 200, indent: bool = False) -> HttpResponse:

@@ -1,6 +1,7 @@
 """Reads Lucene's query syntax into a tree. Solr never sees a client's text, only what is written from this tree."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -68,7 +69,8 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 _SPACE = _pattern(r"(?:\s|/\*.*?\*/)*+")
 _OPERATOR = _pattern(rf"(?:AND|OR|&&|\|\|){_ENDS}")
-_SIGN = _pattern(rf"NOT{_ENDS}|[+!-](?=\S)")
+_NOT = _pattern(f"NOT{_ENDS}")
+_SIGN = _pattern(rf"{_NOT.pattern}|[+!-](?=\S)")
 _FIELD = _pattern(rf"({_WORD})\s*+:\s*+")
 _OPENING = _pattern(r"(filter)?\(")
 _EMBEDDED = _pattern(rf"{LOCAL_PARAMETERS}[^\s)^]*+")
@@ -82,10 +84,12 @@ _SUFFIX = _pattern(rf"\s*+(?:(~(?:{_NUMBER})?)|(\^=?{_NUMBER}))")
 _ESCAPE = _pattern(r"\\(?:u([0-9a-fA-F]{4})|(.))")
 
 
-def unescaped(text: str) -> str:
+def unescaped(text: str, letters: Mapping[str, str] | None = None) -> str:
+    """`letters` are those that stand for another character after a backslash."""
     if "\\" not in text:
         return text
-    plain = _ESCAPE.sub(lambda match: match[2] or chr(int(match[1], 16)), text)
+    meanings = letters or {}
+    plain = _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else meanings.get(match[2], match[2]), text)
     return plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -93,16 +97,22 @@ def parse(text: str) -> Group:
     return _Reader(text).group(0)
 
 
-class _Reader:
+class Scanner:
     def __init__(self, text: str) -> None:
         self._text = text
         self._at = 0
-        self._clauses = 0
+
+    def _peek(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        return pattern.match(self._text, self._at)
 
     def _take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
         if match := pattern.match(self._text, self._at):
             self._at = match.end()
         return match
+
+
+class _Reader(Scanner):
+    _clauses = 0
 
     def _mistake(self, what: str) -> BadSyntax:
         near = self._text[max(0, self._at - 30) : self._at + 30]
@@ -152,7 +162,7 @@ class _Reader:
             return Term("phrase", match[0][1:-1])
         if match := self._take(_REGULAR_EXPRESSION):
             return Term("pattern", match[0][1:-1])
-        if not has_field and (match := _OPERATOR.match(self._text, self._at)):
+        if not has_field and (match := self._peek(_OPERATOR) or self._peek(_NOT)):
             raise self._mistake(f"a second operator, {match[0]},")
         if match := (has_field and self._take(_FIELD_VALUE)) or self._take(_TERM):
             return Term("word", match[0])

@@ -1,4 +1,4 @@
-"""Streams rows as CSV or XLSX. A cell is None, text, a number, a boolean, a date, or a list of these."""
+"""Streams rows as CSV. A cell is None, text, a number, a boolean, a date, or a list of these."""
 
 import codecs
 import csv
@@ -11,9 +11,8 @@ from types import SimpleNamespace
 from typing import Any
 
 from iaticloud.api.cells import as_text, gathered
-from iaticloud.api.workbook import xlsx_chunks
 
-__all__ = ["CsvStyle", "csv_chunks", "xlsx_chunks"]
+CSV = "text/csv; charset=utf-8"
 
 # A spreadsheet skips blanks before it looks for a formula.
 _FORMULA_STARTS = frozenset("=+-@\t\r\n ")

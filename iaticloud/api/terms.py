@@ -3,6 +3,7 @@
 import calendar
 import math
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from iaticloud.api import limits
@@ -16,8 +17,12 @@ _SPECIAL = re.compile(r"""[\s+!():^\[\]"{}~/\\*?&|$']|^-|^(?=(AND|OR|NOT|TO)$)""
 # Quotes alone would do for a phrase. The rest is so that no macro or local parameter is even visible in one.
 _SPECIAL_IN_PHRASE = re.compile(r'["\\{!:]')
 _WILDCARD_PARTS = re.compile(r"([*?])|((?:[^*?\\]|\\.)++)", re.DOTALL)
+# Words that hyphens join, and scripts that put no blanks between words.
+_COMPOUND = re.compile(r"\w-\w|[\u3040-\u9fff]{2}")
+_PIECE_OF_PATTERN = re.compile(r"\\[-\s]|((?:[^-\\]|\\[^-\s])++)")
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?[-T]?\*?")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d?):(\d\d?):(\d\d?)(\.\d+)?Z?(.*)", re.DOTALL)
+_WITH_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
 _STEP = re.compile(r"([+-]\d{1,12}|/)(YEAR|MONTH|DAY|DATE|HOUR|MINUTE|SECOND|MILLI(?:SECOND)?)S?")
 _UNIT_SECONDS = {
     "YEAR": 31_556_952,
@@ -29,7 +34,7 @@ _UNIT_SECONDS = {
     "SECOND": 1,
 }
 _DATE_MATH = re.compile(rf"(?:{_STEP.pattern})*")
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
+NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _BOOLEANS = {"1": "true", "t": "true", "true": "true", "0": "false", "f": "false", "false": "false"}
 
 
@@ -66,7 +71,24 @@ def written(field: Field, name: str, value: Term | Range, fuzziness: str = "") -
         return f"/{value.text}/"
     if fuzziness and field.kind is Kind.CODE and not field.indexed:
         raise Refused(f"{name} cannot be searched with ~. Use a wildcard instead.")
-    return "".join(wildcard or word(unescaped(plain)) for wildcard, plain in parts) + fuzziness
+    whole = "".join(wildcard or word(unescaped(plain)) for wildcard, plain in parts)
+    if fuzziness or field.kind not in (Kind.TEXT, Kind.NAME):
+        return whole + fuzziness
+    return _pattern_of_words(whole) if is_pattern else in_text(unescaped(value.text))
+
+
+def in_text(text: str) -> str:
+    """The index holds covid-19 as two words, and Solr would look for either."""
+    return phrase(text) if _COMPOUND.search(text) else word(text)
+
+
+def _pattern_of_words(whole: str) -> str:
+    """No single word matches covid-19*, so its parts are looked for too. The whole is for edismax's other fields."""
+    pieces = [piece for piece in _PIECE_OF_PATTERN.findall(whole) if any(map(str.isalnum, piece))]
+    if len(pieces) < 2:
+        return whole
+    # In lower case, no piece is an operator.
+    return f"({whole} OR ({' '.join(f'+{piece.lower()}' for piece in pieces)}))"
 
 
 def exact(field: Field, name: str, text: str, end_of_period: bool = False) -> str:
@@ -77,7 +99,7 @@ def exact(field: Field, name: str, text: str, end_of_period: bool = False) -> st
             raise Refused(f"{name} is true or false (or 1 or 0), not {text}.")
         return _BOOLEANS[text.lower()]
     if field.kind in NUMERIC:
-        if not _NUMBER.fullmatch(text) or not math.isfinite(float(text)):
+        if not NUMBER.fullmatch(text) or not math.isfinite(float(text)):
             raise Refused(f"{name} is a number, and {text} is not. For several values, write [low TO high].")
         return text.removeprefix("+")
     return moment(name, text, end_of_period) if field.kind is Kind.DATE else text
@@ -93,6 +115,11 @@ def moment(name: str, text: str, end_of_period: bool = False) -> str:
                 return f"{year:04}-{month:02}-{day:02}T{'23:59:59.999' if end_of_period else '00:00:00'}Z"
     elif (full := _MOMENT.fullmatch(text)) and _DATE_MATH.fullmatch(full[6].upper()):
         return f"{full[1]}T{full[2]:0>2}:{full[3]:0>2}:{full[4]:0>2}{full[5] or ''}Z{full[6].upper()}"
+    elif _WITH_TIME.match(text):
+        with suppress(ValueError, OverflowError):
+            given = datetime.fromisoformat(text)
+            in_utc = given.astimezone(UTC).replace(tzinfo=None) if given.tzinfo else given
+            return in_utc.isoformat(timespec="milliseconds") + "Z"
     elif text.upper().startswith("NOW") and _DATE_MATH.fullmatch(text[3:].upper()):
         return text.upper()
     raise Refused(

@@ -15,7 +15,8 @@ from iaticloud.api import local, relaxed_json, syntax, terms
 from iaticloud.api.cells import as_text
 from iaticloud.api.parameters import as_typed
 from iaticloud.api.query import translate_query
-from iaticloud.api.tables import csv_chunks, xlsx_chunks
+from iaticloud.api.tables import csv_chunks
+from iaticloud.api.workbook import xlsx_chunks
 from iaticloud.errors import Refused
 from solr.fields import Core, Field, Kind, Name
 

@@ -27,6 +27,20 @@ START = "activity-date.start-actual"
         ("q=title.narrative:(water OR clinics)", [A1, A10]),
         ("q=water&df=title.narrative", [A1]),
         ("q=cote", [B1]),
+        ("q=data-science", [A1]),
+        ("q=XM-A-10", [A10]),
+        ("q=title_narrative:data-sci*", [A1, A2]),
+        ("q=title_narrative:*OPEN-AND-trust*", [A2]),
+        (r"q=title_narrative:*old\ road*", [C1]),
+        ("defType=edismax&qf=iati_identifier title_narrative&q=xm-a-1-*", [A2]),
+        ("defType=edismax&qf=title_narrative&q=data-science (", [A1]),
+        ("defType=edismax&qf=title_narrative&q=data and water&lowercaseOperators=true", [A1]),
+        (f"fq={START}:[2020-01-15T03:00:00+03:00 TO 2022-06-01T01:00:00+02:00]", [A1]),
+        (f'fq={START}:["2020-01-15 00:01" TO 2022-06-01T00:00Z]', [A2]),
+        (
+            "q=clinics&hl=on&hl.maxAnalyzedChars=-1&json.facet={a:{terms:{field:id,offset:null}}}&sort=_docid_ asc",
+            [A10],
+        ),
         ("q=title_narrative:/clini.s/", [A10]),
         ("fq=transaction_value:[10 TO 100]", [A1, A10]),
         ("fq=transaction.value:{40 TO 100]", [A1]),
@@ -107,6 +121,8 @@ def test_a_query_ranks(api, query, expected):
         ("activity", "q=(water", "never closed"),
         ("activity", 'q="water', "never closed"),
         ("activity", "q=water AND", "missing term"),
+        ("activity", "q=data AND NOT NOT water", "a second operator, NOT"),
+        ("activity", f"q={START}:[2020-01-15T25:00Z TO *]", "is a date"),
         ("activity", "q=hierarchy:[1 2]", "[low TO high]"),
         ("activity", "q=hierarchy:one", "hierarchy is a number"),
         ("activity", "q=humanitarian:yes", "true or false"),
@@ -151,6 +167,8 @@ def test_fl_takes_aliases_functions_and_transformers(api):
     [row] = api.docs([("q", "transaction.transaction-type.code:4"), ("fl", fl)], "transaction")
     assert row.pop("score") > 0
     assert "transaction.transaction-type.code" in row.pop("[explain]")
+    [_, [explained]] = api.csv("q=transaction.transaction-type.code:4&fl=[explain]&wt=csv", "transaction")
+    assert "transaction.transaction-type.code" in explained
     assert row == {"name": A1, "twice": -51, "x": "a, b", "n": 3}
     [found] = api.docs("q=clinics&fl=json.transaction:[json]")
     assert found["json.transaction"][0]["value"] == 40

@@ -48,7 +48,10 @@ def test_the_page_says_what_the_total_is_and_what_it_leaves_out():
         ({"year": "2019-2020", "q": "water"}, 1500),
         ({"year": "2021", "country": "KE", "sector": "12220"}, 150),
         ({"status": "4"}, 500),
+        ({"status": "2, 4"}, 2500),
         ({"sector": "140xx"}, 1900),
+        ({"sector": "140XX,122xx"}, 2400),
+        ({"country": ["KE", "UG"]}, 2400),
         ({"country": "298"}, -50),
         ({"country": "KE,UG"}, 2400),
         ({"country": "unspecified"}, 100),
@@ -146,7 +149,10 @@ def test_an_odd_filter_matches_nothing(name, value):
     assert "No activities match" in section(visit(**{name: value, "year": "2020"}), "activities")
 
 
-@pytest.mark.parametrize(("name", "value"), [("year", "soon"), ("currency", "XYZ"), ("measure", "hopes")])
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("year", "soon"), ("year", "2021-2019"), ("sector", "140xx,12220"), ("currency", "XYZ"), ("measure", "hopes")],
+)
 def test_a_mistake_in_the_address_is_named(name, value):
     assert value in section(visit(answered=400, **{name: value}), "content")
 
@@ -176,3 +182,8 @@ def test_hdx_datasets_stand_beside_a_country():
     assert page.xpath("//*[@id='hdx']//a/@href") == ["https://data.humdata.org/dataset/example-water-points"]
     assert not visit(country="UG").xpath("//*[@id='hdx']")
     assert not visit().xpath("//*[@id='hdx']")
+
+
+def test_a_web_process_starts_with_the_filters_made(here):
+    code = "import iaticloud.wsgi; from direct_indexing.explorer.choices import _offered; print(_offered.cache_info())"
+    assert "currsize=1" in here.python(code)

@@ -1,11 +1,11 @@
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
-from urllib.parse import parse_qsl
 
 from direct_indexing.totals import sheets
 from direct_indexing.totals.answering import answer
 from direct_indexing.totals.question import DIMENSIONS, OPTIONS, parse
+from iaticloud.api.parameters import as_typed
 from iaticloud.commands import ProductCommand
 from iaticloud.errors import Refused
 from iaticloud.terminal import printable, table
@@ -24,10 +24,10 @@ class Command(ProductCommand):
         file: Path | None = options["file"]
         if file and file.suffix[1:].lower() not in sheets.CONTENT_TYPES:
             raise Refused(f"The file's name must end in .csv or .xlsx, not {file.name}.")
-        question = parse(parse_qsl(options["parameters"].lstrip("?"), keep_blank_values=True))
+        question = parse(as_typed(options["parameters"]))
         reply = answer(question)
         if file:
-            file.write_bytes(b"".join(sheets.file_chunks(file.suffix[1:].lower(), question, reply)))
+            file.expanduser().write_bytes(b"".join(sheets.file_chunks(file.suffix[1:].lower(), question, reply)))
         if options["json"]:
             self.print_json(reply)
             return
