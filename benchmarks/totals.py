@@ -56,7 +56,7 @@ def measure(site: Site) -> Iterator[Figure]:
         def pages(name: str, values: list[str], **others: str) -> list[str]:
             return [f"/?{urlencode({name: value, **others})}" for value in values]
 
-        yield Figure("explorer, first page after start-up", seconds(partial(get, "/")), "s")
+        yield Figure("explorer, first page after start-up", seconds(partial(get, "/")), "s", PAGE_TARGET)
         yield Figure("country by sector by year, JSON", timed(f"/api/v2/totals?{GROUPED}"), "s", "under 1")
         for kind in ("csv", "xlsx"):
             yield Figure(f"country by sector by year, {kind}", timed(f"/api/v2/totals?{GROUPED}&wt={kind}"), "s")

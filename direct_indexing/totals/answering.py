@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from math import fsum
+from math import fsum, isclose
 from typing import Any
 
 from direct_indexing.cores import CORES
@@ -28,7 +28,10 @@ BASIS = {
 def answer(question: Question) -> Document:
     """The reply of /api/v2/totals."""
     try:
-        return _answer(question)
+        reply = _answer(question)
+        # The total and the rows are asked for apart, and an update can become visible between the two.
+        adds_up = isclose(fsum(row["value"] for row in reply["rows"]), reply["total"], rel_tol=1e-11, abs_tol=0.005)
+        return reply if adds_up else _answer(question)
     except SolrError:
         # Nothing has been indexed yet, or else Solr is down and says so again.
         if not collections.ensure(get_solr(), CORES):

@@ -6,6 +6,7 @@ import json
 import pytest
 from django.core.management import call_command
 
+from direct_indexing.totals import grouping
 from tests.direct_indexing.support import activity, iati, index_paths, transaction, write
 
 
@@ -49,3 +50,14 @@ def test_a_form_is_read_and_another_body_is_refused(client):
 def test_the_command_reads_a_line_as_it_was_typed(line):
     call_command("totals", line, "--json", stdout=(printed := io.StringIO()))
     assert json.loads(printed.getvalue())["total"] == 21
+
+
+def test_the_rows_add_up_when_an_update_lands_in_between(client, tmp_path, monkeypatch):
+    def after_an_update(*arguments):
+        monkeypatch.undo()
+        index_paths(*write(tmp_path, {"p/b": iati(activity("XM-3", paid(4000, "Late"), title="Roads"))}))
+        return grouping.grouped(*arguments)
+
+    monkeypatch.setattr(grouping, "grouped", after_an_update)
+    reply = client.get("/api/v2/totals", {"group_by": "year"}).json()
+    assert [row["value"] for row in reply["rows"]] == [reply["total"]] == [4321]
