@@ -14,27 +14,38 @@ _SURNAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d][\w'’-]+"
 _NAME = rf"(?:{_INITIALS}{_SURNAME}|{_SURNAME},? (?:{_INITIALS}|[A-Z]{{1,3}}\b))"
 _AFTER_NAME = r"(?= ?(?:[,:(\d]|(?<=\w{5})\. [A-Z]\w+ [a-z]|and |& |et al))"
 _NAMES = re.compile(rf"{_NAME}(?:,? ?(?:and |& )?{_NAME}{_AFTER_NAME})*(?:,? ?et al\.?)?")
+_MORE_NAMES = re.compile(rf"and |& |{_NAME}")
+LONGEST_AUTHORS = 1000
 _IBID = re.compile(r"ibid(?:em)?\.?", re.I)
 
 
 def with_dittos_filled(citations: list[Citation]) -> list[Citation]:
     filled: list[Citation] = []
+    before = spelt_out = Reference("")
     for citation in citations:
         reference = citation.reference
-        if filled:
-            before = filled[-1].reference
-            if (dash := DITTO.match(reference.text)) and (authors := before.authors or _authors(before.text)):
-                text = f"{authors} {reference.text[dash.end() :]}"
-                others = DITTO.sub("", reference.authors, count=1).strip(" ,")
-                names = ", ".join(filter(None, (before.authors, others))) if before.authors else ""
-                reference = replace(reference, text=text, authors=names)
-            if before.journal and _IBID.fullmatch(reference.journal):
-                text = reference.text.replace(reference.journal, before.journal, 1)
-                reference = replace(reference, text=text, journal=before.journal)
-            elif before.journal and not reference.journal and _is_only_a_place(reference):
-                reference = replace(reference, text=f"{before.journal} {reference.text}", journal=before.journal)
+        if dash := DITTO.match(reference.text):
+            rest = reference.text[dash.end() :]
+            # In a run of "---, and B" and "---, and C", each dash stands for the same authors.
+            reference = _with_authors(reference, rest, spelt_out if _MORE_NAMES.match(rest) else before)
+        else:
+            spelt_out = reference
+        if before.journal and _IBID.fullmatch(reference.journal):
+            text = reference.text.replace(reference.journal, before.journal, 1)
+            reference = replace(reference, text=text, journal=before.journal)
+        elif before.journal and not reference.journal and _is_only_a_place(reference):
+            reference = replace(reference, text=f"{before.journal} {reference.text}", journal=before.journal)
         filled.append(citation if reference is citation.reference else replace(citation, reference=reference))
+        before = reference
     return filled
+
+
+def _with_authors(reference: Reference, rest: str, model: Reference) -> Reference:
+    if not (authors := (model.authors or _authors(model.text))[:LONGEST_AUTHORS]):
+        return reference
+    others = DITTO.sub("", reference.authors, count=1).strip(" ,")
+    names = ", ".join(filter(None, (authors, others))) if model.authors else ""
+    return replace(reference, text=f"{authors} {rest}", authors=names)
 
 
 def _is_only_a_place(reference: Reference) -> bool:

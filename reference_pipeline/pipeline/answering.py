@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import orjson
+from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
@@ -73,7 +74,7 @@ def _resolve(references: list[Reference]) -> list[Resolution]:
 def _with_stated(resolution: Resolution, stated: str, is_pair: bool) -> Resolution:
     if is_pair:
         return Resolution(stated, 1.0, {"bibcode": "stated by the file"})
-    if resolution.bibcode:
+    if resolution.bibcode or settings.REFERENCES_MIN_SCORE > PUBLISHER_SCORE:
         return resolution
     return Resolution(stated, PUBLISHER_SCORE, {"bibcode": "stated by the file", "resolver": resolution.evidence})
 

@@ -14,6 +14,7 @@ from django.db import transaction
 from iaticloud.database import chunks
 from iaticloud.errors import Refused
 from iaticloud.text import decode
+from reference_pipeline.models.catalogue import Record
 from reference_pipeline.models.pipeline import History, Resolved, Source
 from reference_pipeline.parsing import files, marks
 from reference_pipeline.parsing.papers import Citation, ParsedFile, Unreadable
@@ -138,13 +139,20 @@ def _store(
         source = sources[paper.key]
         source.total = len(paper.citations)
         source.doi = "" if marks.BIBCODE.fullmatch(paper.key) else paper.doi
+        # The bibcode that the catalogue supplied is void if the file now holds another paper.
+        if source.bibcode != source.key and not _has_doi(source.bibcode, source.doi):
+            source.bibcode = source.key
         entries[source] = [
             _entry(item, citation, *links.get((source.pk, citation.reference.text), ("", None)))
             for item, citation in enumerate(paper.citations, 1)
         ]
-    changes = ["modified", "parser", "problem", "total", "classic", "classic_filename", "doi"]
+    changes = ["modified", "parser", "problem", "total", "classic", "classic_filename", "doi", "bibcode"]
     Source.objects.bulk_create(sources.values(), update_conflicts=True, unique_fields=["id"], update_fields=changes)
     return ledger.start_runs(entries, History.Status.INITIAL)
+
+
+def _has_doi(bibcode: str, doi: str) -> bool:
+    return bool(doi) and Record.objects.filter(pk=bibcode, doi__iexact=doi).exists()
 
 
 def _entry(item: int, citation: Citation, bibcode: str, score: float | None) -> ledger.Entry:

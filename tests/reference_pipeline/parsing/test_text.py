@@ -177,3 +177,10 @@ def test_pairs_as_a_spreadsheet_saves_them():
     citing, cited = "2024JInvA..25....1E", "2011JInvA..12..101A"
     (paper,) = parse("a.pairs", f'"{citing}";"{cited}"\n;;\n{citing},{cited}\n'.encode()).papers
     assert (paper.key, [each.bibcode for each in paper.citations]) == (citing, [cited, cited])
+
+
+def test_dashes_that_add_authors_stand_for_the_same_ones():
+    listed = "Rao, P. 2001, AJ, 1, 2\n---, & Ek, A. 2002, AJ, 3, 4\n---, & Li, B. 2003, AJ, 5, 6\n---. 2004, AJ, 7, 8"
+    (paper,) = parse("list.txt", listed.encode()).papers
+    authors = [each.reference.text.partition(" 200")[0] for each in paper.citations]
+    assert authors == ["Rao, P.", "Rao, P. & Ek, A.", "Rao, P. & Li, B.", "Rao, P. & Li, B."]

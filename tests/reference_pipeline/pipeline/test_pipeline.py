@@ -190,6 +190,17 @@ def test_a_paper_that_gives_only_its_doi_takes_its_bibcode_from_the_catalogue(re
     for _ in range(2):
         references("RESOLVE", "-s", page)
     assert [(link["citing"], link["cited"]) for link in exported(references)] == [("2018JInvA..19L...7V", CITED[0])]
+    page.write_text(page.read_text().replace("2018.l7", "uncatalogued"))
+    references("RESOLVE", "-s", page)
+    assert [link["citing"] for link in exported(references)] == ["page.html"]
+
+
+def test_a_publishers_bibcode_is_held_to_the_minimum_score(references, tmp_path, monkeypatch):
+    page = tmp_path / "page.html"
+    page.write_text(f'<h2>References</h2><ol><li><a href="/abs/{CITED[0]}">Paper I</a>')
+    assert references("RESOLVE", "-s", page)["resolved"] == 1
+    monkeypatch.setattr("django.conf.settings.REFERENCES_MIN_SCORE", 0.95)
+    assert references("RESOLVE", "-s", page)["resolved"] == 0
 
 
 def test_export_gives_each_link_once_and_no_formula(references, tmp_path):
