@@ -144,8 +144,14 @@ def _year(citation: Citation, card: Card) -> str:
 
 
 def _type(citation: Citation, card: Card) -> str:
-    if "vizier" in citation.tokens and "vizier" not in card.pub + card.title and card.stem != "ycat":
-        return "not a data table"  # VizieR names a table after its paper's volume and page
+    # VizieR names a table after its paper's volume and page, as in J/ApJS/208/16.
+    cites_table = "vizier" in citation.tokens or "ycat" in citation.tokens
+    if cites_table and "vizier" not in card.pub + card.title and card.stem != "ycat":
+        return "not a data table"
+    if card.stem == "ycat" and card.bibcode[10:18].isdigit() and not cites_table and "J/" not in citation.text:
+        doi, _, bibcode = citation.identifiers
+        if bibcode != card.bibcode and not (doi and doi == card.doi):
+            return "a data table"
     if citation.thesis and not _DEGREE_WORDS.intersection(card.title.split()):
         return "thesis" if card.doctype.endswith("thesis") else "not a thesis"
     if card.doctype in PAPERS:

@@ -56,6 +56,7 @@ WEIGHTS: dict[str, dict[str, tuple[float, float]]] = {
         "a thesis": (0, -3),
         "not a thesis": (-2, -10),
         "not a data table": (-12, -12),
+        "a data table": (-12, -12),
         "not a data set": (0, -12),
         "not a talk": (0, -8),
         "not unpublished": (0, -3),

@@ -46,11 +46,7 @@ def find(citation: Citation, card: Card) -> Found:
         return Found("with a notice", span)
     is_notice = (title[0] in _NOTICES and title[0] in missing) or (title[-1] in _AMENDMENTS and title[-1] in missing)
     # A single letter after a title is more often an initial, or "V." for the volume.
-    is_sequel = (
-        not missing
-        and any(len(word) > 1 and word in ROMAN_NUMERALS for word in after)
-        and wanted.isdisjoint(ROMAN_NUMERALS)
-    )
+    is_sequel = any(len(word) > 1 for word in ROMAN_NUMERALS.keys() & after) and wanted.isdisjoint(ROMAN_NUMERALS)
     if is_notice or is_sequel or _another_part(missing, added, following):
         return Found("another part" if len(seen) > SHORT_TITLE else "", span)
     extra, share = sum(map(is_content, added)), len(seen) / len(wanted)

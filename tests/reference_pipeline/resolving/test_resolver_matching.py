@@ -15,6 +15,7 @@ BOOK, TALK, THESIS = "1998sims.book.....H", "2016ExCoS.301...45M", "2013PhDT....
 PREPRINT = "2022arXiv220399003F"
 
 MORE = [
+    {"bibcode": "2017yCat..10180042E", "author": ["Ek, A."], "title": "Light curves", "page": "J/JInvA/18/42"},
     {"bibcode": "2005sims.book.....H", "author": ["Halvorsen, I."], "title": "Stellar Interiors of Model Stars"},
     {
         "bibcode": "2019JInvA..20A...1N",
@@ -92,6 +93,8 @@ def one(text="", **fields):
         ("Ito, K. et al. (Nebula Collaboration) 2019, JInvA, 20, A1", "2019JInvA..20A...1N"),
         ("Nair U (2001) Ann. Imag. Bot. 8:1120", "nair2001"),
         ("Wang, L. 2015, 70, 33", "crowd33"),
+        ("Ek, A. 2017, VizieR Online Data Catalog, J/JInvA/18/42", "2017yCat..10180042E"),
+        ("2017yCat..10180042E", "2017yCat..10180042E"),
         # One slip each: the name, the year, the volume, the page.
         ("Castelanos, I. et al. 2009, ExPhR, 44, 3021", MOONS),
         ("Castellanos, I. et al. 2010, ExPhR, 44, 3021", MOONS),
@@ -136,6 +139,8 @@ def test_resolves(text, bibcode):
         "Ferreira, L., & Abara, N. 2022, JInvA, 23, 5",
         "Zimmer, K., & Roth, B. 1990, ExPhR, 2, 7, doi:10.5555/jinva.2011.101",
         "Wang, L. 2015, 70",
+        "Ek, A. 2017, JInvA, 18, 42",
+        "Abara, N., & Lindqvist, P. 2011, yCat, J/JInvA/12/101",
         "Zimmer, K. 2022, arXiv:2203.99003",
         "Zimmer, K., & Roth, B. 2011, doi:10.5555/jinva.2011.101",
         "Castellanos, I., Whitfield, T., Rao, P., Novak, J. 2009, ExPhR, in preparation",
