@@ -49,9 +49,16 @@ def _moment(written: str) -> datetime:
 
     # Whatever is left open, such as the day or whether it comes before the month, makes the two readings differ.
     one, other = (
-        parser.parse(written, default=datetime(fill, fill, fill, tzinfo=UTC), dayfirst=day_first)
+        parser.parse(written, default=datetime(fill, fill, fill, tzinfo=UTC), dayfirst=day_first, tzinfos=_offset)
         for fill, day_first in ((1, False), (2, year.start() > 0))
     )
     if one != other:
         raise ValueError
     return one
+
+
+def _offset(zone: str | None, seconds: int | None) -> int:
+    # A zone's abbreviation, such as CST, stands for several offsets.
+    if zone and seconds is None:
+        raise ValueError
+    return seconds or 0
