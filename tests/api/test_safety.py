@@ -297,7 +297,7 @@ def test_every_spelling_of_the_address_answers_with_open_cors(web):
 def test_over_http_a_broken_download_fails_and_a_stalled_reader_is_dropped(here, remote):
     page = {"responseHeader": {}, "nextCursorMark": "a"}
     page["response"] = {"numFound": 10**9, "docs": [{"id": "x" * 200}] * 20_000}
-    replies = {"left": 2}
+    replies = {"left": 0}
 
     def solr(request):
         replies["left"] -= 1
@@ -311,6 +311,7 @@ def test_over_http_a_broken_download_fails_and_a_stalled_reader_is_dropped(here,
             connection.request("GET", "/api/v2/dataset?wt=csv&fl=id&rows=all")
             return connection.getresponse()
 
+        replies["left"] = 2
         with pytest.raises(http.client.IncompleteRead):
             download().read()
         replies["left"] = 10**6
