@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from direct_indexing.cores import CORES
 from direct_indexing.documents.listings import dataset_document
 from direct_indexing.indexing import Job, command_job
-from direct_indexing.ledger import settling, writing
+from direct_indexing.ledger import listings, writing
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.sources import stored
 from direct_indexing.standard.tree import TREES
@@ -28,9 +28,8 @@ BATCH_ENTRIES = 500
 PAGE = 2000
 
 _CORES = {core.name: core for core in CORES}
-_LISTINGS = ("dataset", "publisher")
 # The field in which a document holds its entry's key.
-_OWNERS = {name: "id" if name in TREES else "activity_id" for name in _CORES if name not in _LISTINGS}
+_OWNERS = {name: "id" if name in TREES else "activity_id" for name in _CORES if name not in listings.CORES}
 _UNCOMPARED = ("load_stamp",)
 
 
@@ -95,9 +94,9 @@ def _verify_cores(job: Job, fix: bool) -> Counter[str]:
     for core in _OWNERS:
         if solr.count(core) != seen[core]:
             found["surplus documents"] += _strays(core, fix)
-    datasets = Dataset.objects.filter(status__in=settling.LISTED).select_related("publisher")
-    listings = {"dataset": map(dataset_document, datasets.iterator()), "publisher": settling.publisher_documents()}
-    for core, documents in listings.items():
+    datasets = Dataset.objects.filter(status__in=listings.LISTED).select_related("publisher")
+    listed = {"dataset": map(dataset_document, datasets.iterator()), "publisher": listings.publisher_documents()}
+    for core, documents in listed.items():
         expected = _fingerprints(core, documents)
         wrong = _compare(core, expected, "*:*", found, fix)
         for ids in chunks(wrong if fix and core == "dataset" else ()):

@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
 
@@ -132,8 +133,9 @@ class Solr:
     def delete_matching(self, core: str, query: str) -> None:
         self.update(core, orjson.dumps({"delete": {"query": query}}))
 
-    def commit(self, core: str) -> None:
-        self.update(core, b'{"commit":{}}')
+    def commit(self, *cores: str) -> None:
+        with ThreadPoolExecutor(len(cores)) as threads:
+            list(threads.map(lambda core: self.update(core, b'{"commit":{}}'), cores))
 
 
 def _read(reply: urllib3.BaseHTTPResponse, most_bytes: int | None) -> bytes:

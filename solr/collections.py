@@ -115,6 +115,7 @@ def _create(solr: Solr, core: Core, name: str) -> str:
     config = f"iaticloud_{core.name}_{schema.version(core)}"
     if config not in solr.admin("configs", action="LIST")["configSets"]:
         solr.admin("configs", schema.config_archive(core), action="UPLOAD", name=config, overwrite="true")
+    properties = schema.DISTRIBUTED if solr.shards * solr.replicas > 1 else {}
     solr.admin(
         "collections",
         action="CREATE",
@@ -123,6 +124,7 @@ def _create(solr: Solr, core: Core, name: str) -> str:
         replicationFactor=solr.replicas,
         waitForFinalState="true",
         **{"collection.configName": config},
+        **{f"property.{key}": value for key, value in properties.items()},
     )
     return name
 

@@ -75,6 +75,7 @@ class Core:
         parent: Parent | None = None,
         hides_duplicates: bool = False,
         public: bool = True,
+        needs_update_log: bool = True,
     ) -> None:
         self.name = name
         self.declared = [Field("id", Kind.CODE), *fields]
@@ -83,6 +84,8 @@ class Core:
         self.parent = parent
         self.hides_duplicates = hides_duplicates  # documents with `duplicate:true` are returned only on request
         self.public = public
+        # Without the log, a Solr that stops forgets what was not committed, so the writer must check what arrived.
+        self.needs_update_log = needs_update_log
 
     @cached_property
     def fields(self) -> dict[str, Field]:

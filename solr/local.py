@@ -17,7 +17,7 @@ from filelock import FileLock
 from solr import distribution
 from solr.client import Solr
 from solr.errors import SolrError, SolrUnavailable
-from solr.schema import CONFIG
+from solr.schema import CONFIG, UNDISTRIBUTED
 
 START_SECONDS = 180
 STOP_SECONDS = 60
@@ -165,6 +165,7 @@ class LocalSolr:
             "metricsEnabled": "false",
             "solr.hideStackTrace": "true",
             "solr.max.booleanClauses": 8192,
+            **UNDISTRIBUTED,
             **({"zkHost": self.zookeeper} if self.zookeeper else {"zkRun": "", "solr.zk.embedded.host": "127.0.0.1"}),
         }
         command = [

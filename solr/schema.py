@@ -15,6 +15,16 @@ WHOLE_STRING_CHARACTERS = 1000
 _FLAGS: dict[object, str] = {True: "true", False: "false"}
 ANALYSED = (Kind.REFERENCE, Kind.TEXT, Kind.NAME)
 
+# Logging and routing updates take a fifth of Solr's time, and the log more disk than the index. Only shards and
+# replicas need them. A node started with UNDISTRIBUTED does without, except in collections created with DISTRIBUTED.
+DISTRIBUTED = {"updateLog": "true", "updateRouter": "solr.DistributedUpdateProcessorFactory"}
+UNDISTRIBUTED = {"updateLog": "false", "updateRouter": "solr.NoOpDistributingUpdateProcessorFactory"}
+_UPDATE_CHAIN = f"""  <updateRequestProcessorChain default="true">
+    <processor class="${{updateRouter:{DISTRIBUTED["updateRouter"]}}}"/>
+    <processor class="solr.RunUpdateProcessorFactory"/>
+  </updateRequestProcessorChain>
+"""
+
 
 def _element(tag: str, **attributes: object) -> str:
     rendered = [f'{key}="{_FLAGS.get(value, value)}"' for key, value in attributes.items()]
@@ -51,8 +61,12 @@ def _render_field(field: Field) -> str:
 @cache
 def config_files(core: Core) -> dict[str, str]:
     fields = "".join(_render_field(field) for field in core.declared if field.computed_from is None)
+    config = (CONFIG / "solrconfig.xml").read_text()
+    if not core.needs_update_log:
+        config = config.replace("<updateLog>", '<updateLog enable="${updateLog:true}">')
+        config = config.replace("</config>", f"{_UPDATE_CHAIN}</config>")
     return {
-        "solrconfig.xml": (CONFIG / "solrconfig.xml").read_text(),
+        "solrconfig.xml": config,
         "schema.xml": (CONFIG / "types.xml").read_text().replace("</schema>", f"{fields}</schema>"),
     }
 

@@ -39,7 +39,7 @@ class RecordCore(Core):
     def __init__(self, name: str, fields: Iterable[Field], computed: Iterable[Computed] = (), **options: Any) -> None:
         self._computed = {each.field.name: each for each in computed}
         every = [*fields, *(each.field for each in self._computed.values())]
-        super().__init__(name, [*every, LAYOUT, LOAD_STAMP], hides_duplicates=True, **options)
+        super().__init__(name, [*every, LAYOUT, LOAD_STAMP], hides_duplicates=True, needs_update_log=False, **options)
 
     @cached_property
     def fields(self) -> dict[str, Field]:

@@ -117,6 +117,7 @@ class FlowCore(OfActivities):
             description="Every transaction and effective budget, split by place, sector and quarter. The rows add up.",
             parent=Parent(activities.name, ACTIVITY_ID.name),
             hides_duplicates=True,
+            needs_update_log=False,
         )
 
     def complete(self, documents: list[Document], wanted: frozenset[str]) -> None:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from django.db import transaction
 from django.db.models import Count, Q
 
-from direct_indexing.ledger.survey import problem_rows
+from direct_indexing.ledger.problems import problem_rows
 from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.reading.records import Finding
 from direct_indexing.standard.codes import spelling_key

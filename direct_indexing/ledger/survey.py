@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import IO, Any, NotRequired, TypedDict
 
@@ -14,6 +14,7 @@ from django.utils import timezone
 from lxml import etree
 
 from direct_indexing.ledger.content import entry_key, identity_of
+from direct_indexing.ledger.problems import problem_rows
 from direct_indexing.models import Content, Dataset, Entry, Link, Problem
 from direct_indexing.reading.files import IatiFile, UnreadableFile, line_of
 from direct_indexing.reading.records import READER_VERSION, Finding, Record, group, read_record
@@ -24,7 +25,6 @@ from direct_indexing.standard.tree import IDENTIFIER_FIELDS
 from iaticloud.database import chunks, insert_rows
 from iaticloud.errors import Refused
 
-LONGEST_PROBLEM_TEXT = 1000
 _ENTRY_COLUMNS = (
     "key dataset_id kind identifier identity line size content_hash secondary reporter updated transactions budgets "
     "results removed pending"
@@ -99,13 +99,6 @@ def record_status(dataset: Dataset, status: str, error: str = "", line: int | No
         )
     dataset.status, dataset.error, dataset.pending = status, error, True
     dataset.save(update_fields=["status", "error", "pending", "listed_hash"])
-
-
-def problem_rows(
-    dataset: int, key: str | None, identifier: str, stage: str, findings: Iterable[Finding], shift: int = 0
-) -> Iterator[tuple[Any, ...]]:
-    for kind, line, name, text, action in findings:
-        yield dataset, key, identifier, stage, kind, line + shift, name, text[:LONGEST_PROBLEM_TEXT], action
 
 
 def _load(dataset: Dataset, copy: Copy, force: bool, spool: IO[bytes]) -> str:

@@ -14,8 +14,8 @@ from direct_indexing.documents.derived import Codelists
 from direct_indexing.documents.fields import ROW_CORES
 from direct_indexing.ledger import content
 from direct_indexing.ledger.family import Families
+from direct_indexing.ledger.problems import problem_rows
 from direct_indexing.ledger.rates import current_exchange
-from direct_indexing.ledger.survey import problem_rows
 from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.money.accounts import Accounts
 from direct_indexing.money.exchange import Exchange
@@ -32,7 +32,7 @@ REJECTED = "rejected by Solr"
 
 class Batch(TypedDict):
     keys: list[str]
-    sent_before: list[str]  # those of which Solr may hold rows that must go
+    sent_before: list[str]  # those of which Solr may hold documents that must go
     size: int
     load_stamp: int
     targets: dict[str, str]  # staging collections by core, in a rebuild
@@ -69,7 +69,7 @@ def write_batch(batch: Batch) -> Written:
                 if rejection.status != 400:
                     raise
                 reports[entry.key] = _Report([Finding(REJECTED, 0, "", "", f"not indexed whole: {rejection}")])
-    _delete_leftovers(batch, [entry for entry in entries.values() if entry.removed])
+    delete_leftovers(batch)
     _record(present, reports)
     return Written(size=batch["size"], counts=dict(counts))
 
@@ -128,10 +128,12 @@ def _dataset_fields(dataset: Dataset) -> Document:
     return {name: value for name, value in values.items() if value}
 
 
-def _delete_leftovers(batch: Batch, removed: list[Entry]) -> None:
+def delete_leftovers(batch: Batch) -> None:
+    """The entries that have gone, and the rows of earlier loads."""
+    if not (keys := batch["sent_before"]):
+        return
     solr = get_solr()
     for kind in TREES:
-        solr.delete(batch["targets"].get(kind, kind), (entry.key for entry in removed if entry.kind == kind))
-    if keys := ",".join(batch["sent_before"]):
-        for core in (*ROW_CORES, "flow"):
-            solr.delete_matching(core, f"+{{!terms f=activity_id v={keys}}} -load_stamp:{batch['load_stamp']}")
+        solr.delete(kind, Entry.objects.filter(key__in=keys, kind=kind, removed=True).values_list("key", flat=True))
+    for core in (*ROW_CORES, "flow"):
+        solr.delete_matching(core, f"+{{!terms f=activity_id v={','.join(keys)}}} -load_stamp:{batch['load_stamp']}")

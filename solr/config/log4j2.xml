@@ -8,6 +8,8 @@
     </RollingFile>
   </Appenders>
   <Loggers>
+    <!-- It reports an error whenever a core that has no update log, and needs none, is loaded. -->
+    <Logger name="org.apache.solr.cloud.SyncStrategy" level="off"/>
     <Root level="warn">
       <AppenderRef ref="file"/>
     </Root>

@@ -9,6 +9,8 @@ from direct_indexing import operations
 from direct_indexing.ledger import writing
 from direct_indexing.models import Dataset, Problem
 from harness.servers import Reply
+from iaticloud.runs import Interrupted
+from solr.client import Solr
 from solr.errors import SolrUnavailable
 from tests.direct_indexing.support import (
     CORES,
@@ -114,7 +116,7 @@ def test_a_run_that_fails_half_way_is_finished_by_the_next(index, solr, monkeypa
         raise SolrUnavailable("down")
 
     with monkeypatch.context() as patched, pytest.raises(SolrUnavailable):
-        patched.setattr(writing, "_delete_leftovers", outage)
+        patched.setattr(writing, "delete_leftovers", outage)
         index({"p/d": iati(activity("A", ROWS * 3))})
     assert (totals()["total"], totals()["complete"]) == (6, False)
     index({"p/d": iati(activity("A", transaction(5)))})
@@ -129,6 +131,33 @@ def test_documents_lost_from_solr_are_written_again(index, solr):
     solr.commit("transaction")
     index({"p/d": iati(activity("A", ROWS))})
     assert snapshot(solr) == before
+
+
+def forget(monkeypatch, opening, times):
+    """Solr takes the first updates of transactions that open so, and has lost them when it commits."""
+    update, left = Solr.update, iter(range(times))
+
+    def forgetful(solr, core, body):
+        if not (core == "transaction" and body.startswith(opening) and next(left, None) is not None):
+            update(solr, core, body)
+
+    monkeypatch.setattr(Solr, "update", forgetful)
+
+
+@pytest.mark.parametrize("opening", [b"[", b'{"delete"'])
+def test_what_solr_forgets_before_the_commit_is_sent_again(index, monkeypatch, opening):
+    index({"p/d": iati(activity("A", ROWS))})
+    forget(monkeypatch, opening, 1)
+    index({"p/d": iati(activity("A", transaction(5)))})
+    assert values("transaction", "transaction_value") == [5]
+
+
+def test_a_solr_that_keeps_forgetting_interrupts_the_run(index, monkeypatch):
+    forget(monkeypatch, b"[", 3)
+    with pytest.raises(Interrupted, match="Solr lost documents"):
+        index({"p/d": iati(activity("A", ROWS))})
+    index_paths()
+    assert values("transaction", "transaction_value") == [1, 2]
 
 
 def archive(path, members):

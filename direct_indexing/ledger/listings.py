@@ -1,0 +1,64 @@
+"""Writes the dataset and publisher cores from the ledger."""
+
+from collections import Counter
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Q, QuerySet
+
+from direct_indexing.documents.listings import dataset_document, publisher_document
+from direct_indexing.ledger.counts import DOCUMENTS
+from direct_indexing.models import Dataset, Entry, Problem, Publisher
+from iaticloud.database import chunks
+from iaticloud.search import get_solr
+from solr.writer import BatchWriter
+
+CORES = ("dataset", "publisher")
+LISTED = set(Dataset.Status) - {Dataset.Status.REMOVED, Dataset.Status.CLEARED}
+
+
+def _publishers() -> QuerySet[Any]:
+    publishers = Publisher.objects.annotate(held=Count("datasets", filter=Q(datasets__status__in=LISTED)))
+    return publishers.filter(Q(listed=True) | Q(held__gt=0))
+
+
+def publisher_documents() -> list[dict[str, Any]]:
+    return [publisher_document(each, each.held) for each in _publishers()]
+
+
+def write(targets: dict[str, str]) -> Counter[str]:
+    datasets = Dataset.objects.filter(status__in=LISTED)
+    behind = datasets if targets else datasets.filter(pending=True)
+    with BatchWriter(get_solr(), targets) as writer:
+        for chunk in chunks(list(behind.select_related("publisher"))):
+            _recount(chunk)
+            writer.add("dataset", map(dataset_document, chunk))
+        # There are few publishers, so all are written every time.
+        writer.add("publisher", publisher_documents())
+    return writer.counts
+
+
+def delete_unlisted() -> None:
+    """After the commit, since only then does Solr list all that it holds."""
+    solr = get_solr()
+    for core, listed in (("dataset", Dataset.objects.filter(status__in=LISTED)), ("publisher", _publishers())):
+        if solr.count(core) > len(ids := set(listed.values_list("uid", flat=True))):
+            held = {document["id"] for page in solr.pages(core, {"fl": "id"}, 10_000) for document in page}
+            solr.delete(core, held - ids)
+            solr.commit(core)
+
+
+@transaction.atomic
+def _recount(datasets: list[Dataset]) -> None:
+    of_entries = Entry.objects.filter(dataset__in=datasets, removed=False).values_list("dataset")
+    counted = {
+        pk: rest for pk, *rest in of_entries.annotate(**DOCUMENTS, hidden=Count("key", filter=Q(duplicate=True)))
+    }
+    problems = dict(Problem.objects.filter(dataset__in=datasets).values_list("dataset").annotate(Count("dataset")))
+    names = ("activities", "organisations", "transactions", "budgets", "results", "flows", "duplicates")
+    for dataset in datasets:
+        counts: dict[str, Any] = dict(zip(names, counted.get(dataset.pk, [0] * len(names)), strict=True))
+        counts["problems"] = problems.get(dataset.pk, 0)
+        if changed := {name: count for name, count in counts.items() if getattr(dataset, name, count) != count}:
+            vars(dataset).update(changed)
+            Dataset.objects.filter(pk=dataset.pk).update(**changed)
