@@ -28,5 +28,5 @@ if __name__ == "__main__":
     patch("direct_indexing.documents.building.stand_in_names", lambda record: []).start()
     if part == "money":
         patch("direct_indexing.money.accounts.Accounts.__init__", _no_money).start()
-        patch("direct_indexing.ledger.family.Families._load_children", lambda *arguments: set()).start()
+        patch("direct_indexing.ledger.family._links_below", lambda identities: []).start()
     main()

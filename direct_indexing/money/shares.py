@@ -3,14 +3,17 @@
 The method is that of the Country Development Finance Data, except that money with no place is kept.
 """
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from datetime import date
 from functools import lru_cache
 from math import fsum, isclose
+from operator import itemgetter
 from typing import NamedTuple
 
 from direct_indexing.reading.records import GROUPS, Record, group
+from direct_indexing.reading.values import quarter_of
 
 UNSPECIFIED = "unspecified"
 DAC = "1"
@@ -115,16 +118,32 @@ def merged(periods: Iterable[Period]) -> tuple[Period, ...]:
     return tuple(result)
 
 
-@lru_cache(maxsize=4096)
-def quarter_shares(period: Period, covered: tuple[Period, ...] = ()) -> tuple[tuple[int, int, float], ...]:
+def quarter_shares(period: Period, covered: Sequence[Period] = ()) -> list[tuple[int, int, float]]:
     """Year, quarter and share, by days with both ends included. Days in `covered`, which is merged, get none."""
+    length = period[1] - period[0] + 1
+    return [
+        (year, quarter, days / length)
+        for year, quarter, first, last in _quarters(period)
+        if (days := last - first + 1 - (_days_covered(first, last, covered) if covered else 0))
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _quarters(period: Period) -> list[tuple[int, int, int, int]]:
+    """Year and quarter, with its first and last day within the period."""
     first, last = period
-    shares = []
+    quarters = []
     while first <= last:
         day = date.fromordinal(first)
-        quarter = (day.month + 2) // 3
+        quarter = quarter_of(day.isoformat())
         end = min(last, date(day.year, 3 * quarter, 31 if quarter in (1, 4) else 30).toordinal())
-        if days := end - first + 1 - sum(max(0, min(end, stop) - max(first, start) + 1) for start, stop in covered):
-            shares.append((day.year, quarter, days / (period[1] - period[0] + 1)))
+        quarters.append((day.year, quarter, first, end))
         first = end + 1
-    return tuple(shares)
+    return quarters
+
+
+def _days_covered(first: int, last: int, covered: Sequence[Period]) -> int:
+    overlapping = covered[
+        bisect_left(covered, first, key=itemgetter(1)) : bisect_right(covered, last, key=itemgetter(0))
+    ]
+    return sum(min(last, stop) - max(first, start) + 1 for start, stop in overlapping)

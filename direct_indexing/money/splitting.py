@@ -8,6 +8,7 @@ from direct_indexing.money import shares
 from direct_indexing.money.amounts import Amount
 from direct_indexing.money.shares import DAC, NO_SHARES, UNSPECIFIED, Period, Shares
 from direct_indexing.reading.records import GROUPS, LINE, Finding, Record, group
+from direct_indexing.reading.values import quarter_of
 from solr.fields import Document
 
 BUDGET = "budget"
@@ -179,7 +180,7 @@ def _aid_type(record: Record, name: str) -> str | None:
 
 
 def _quarter(day: str | None) -> When:
-    return (int(day[:4]), (int(day[5:7]) + 2) // 3, 1.0) if day else (None, None, 1.0)
+    return (int(day[:4]), quarter_of(day), 1.0) if day else (None, None, 1.0)
 
 
 def _booked(budget: Record) -> When:

@@ -12,7 +12,7 @@ from lxml import etree
 
 from direct_indexing.reading.files import line_of, local_name
 from direct_indexing.reading.upgrade import upgrade
-from direct_indexing.reading.values import OLD_CODE, Note, reader_for
+from direct_indexing.reading.values import OLD_CODE, Note, quarter_of, reader_for
 from direct_indexing.standard.nodes import LANGUAGE_ATTRIBUTE, Form, Node, Repeats, Value, underscored
 from direct_indexing.standard.tree import TREES
 
@@ -140,7 +140,7 @@ class _Reader:
             else:
                 record[slot.field] = value
                 if slot.quarter:
-                    record[slot.quarter] = (int(value[5:7]) + 2) // 3
+                    record[slot.quarter] = quarter_of(value)
 
         text = element.text
         if (slot := plan.text) is not None:
@@ -189,7 +189,7 @@ class _Reader:
     def _keep(self, slot: _Slot, value: Any, record: Record) -> None:
         record[slot.field] = value
         if slot.quarter:
-            record[slot.quarter] = (int(value[5:7]) + 2) // 3
+            record[slot.quarter] = quarter_of(value)
 
     def _settle_language(self, plan: _Plan, record: Record) -> None:
         if plan.field not in record:

@@ -154,6 +154,10 @@ def read_date(text: str) -> Reading:
     return f"{iso}T00:00:00Z", note
 
 
+def quarter_of(iso_date: str) -> int:
+    return (int(iso_date[5:7]) + 2) // 3
+
+
 def read_moment(text: str) -> Reading:
     """A date and time, in UTC. One without a time zone counts as UTC."""
     try:

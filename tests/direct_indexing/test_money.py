@@ -1,11 +1,14 @@
+from collections import Counter
 from datetime import date
 from decimal import Decimal
+from itertools import combinations
 from math import fsum
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
+from direct_indexing.ledger import graphs
 from direct_indexing.money import shares
 from iaticloud.errors import Refused
 from tests.direct_indexing.support import (
@@ -123,6 +126,16 @@ def test_a_cycle_loses_no_budget(index):
     assert (parent_sums(), totals(type="budget")["total"]) == ((1, 11), 11)
 
 
+def test_a_link_that_closes_a_long_chain_gives_every_budget_back(index):
+    chain = [activity(number, budget(1) + related(number + 1, 2)) for number in range(30)]
+    index({"p/chain": iati(*chain), "p/end": iati(activity(30, budget(1)))})
+    assert totals(type="budget")["total"] == pytest.approx(1)
+    index({"p/end": iati(activity(30, budget(1) + related(0, 2)))})
+    assert totals(type="budget")["total"] == pytest.approx(31)
+    index({"p/end": iati(activity(30, budget(2)))})
+    assert totals(type="budget")["total"] == pytest.approx(2)
+
+
 def test_new_rates_convert_only_the_affected_activities_again(index, here, rates):
     euros = activity("EUR", transaction(100, currency="EUR") + related("P", 1))
     index({"p/d": iati(euros, activity("P"), activity("JPY", transaction(100, currency="JPY")))})
@@ -215,4 +228,28 @@ def test_split_rows_always_add_back(index, generated):
 
 def test_shares_of_a_period_are_its_days():
     period = (date(2019, 12, 31).toordinal(), date(2020, 4, 1).toordinal())
-    assert shares.quarter_shares(period) == ((2019, 4, 1 / 93), (2020, 1, 91 / 93), (2020, 2, 1 / 93))
+    assert shares.quarter_shares(period) == [(2019, 4, 1 / 93), (2020, 1, 91 / 93), (2020, 2, 1 / 93)]
+
+
+PERIODS = st.lists(st.integers(737_000, 737_500), min_size=2, max_size=2).map(lambda ends: tuple(sorted(ends)))
+
+
+@given(PERIODS, st.lists(PERIODS, max_size=5))
+def test_covered_days_get_no_share(period, covered):
+    days = range(period[0], period[1] + 1)
+    left = [date.fromordinal(day) for day in days if not any(first <= day <= last for first, last in covered)]
+    counted = Counter((day.year, (day.month - 1) // 3 + 1) for day in left)
+    expected = [(year, quarter, count / len(days)) for (year, quarter), count in counted.items()]
+    assert shares.quarter_shares(period, shares.merged(covered)) == expected
+
+
+NODES = st.sampled_from("ABCDEFG")
+
+
+@given(st.dictionaries(NODES, st.sets(NODES, max_size=3)))
+def test_nodes_share_a_cycle_if_each_leads_to_the_other(graph):
+    labels = graphs.cycles(graph)
+    below = {node: graphs.reachable(graph, node, 7) for node in labels}
+    assert labels.keys() == set(graph).union(*graph.values())
+    for first, second in combinations(labels, 2):
+        assert (labels[first] == labels[second]) == (first in below[second] and second in below[first])
