@@ -3,7 +3,7 @@ from pathlib import Path
 import orjson
 from django.core.files.storage import default_storage
 
-from legacy_currency_convert.files import write_atomically
+from iaticloud.files import write_atomically
 from legacy_currency_convert.models import MonthlyAverage
 from legacy_currency_convert.sources import AVERAGE, SDMX
 
@@ -35,5 +35,5 @@ def dump_rates(path: Path | None = None) -> dict[str, int | str]:
         with default_storage.open(NAME, "wb") as file:
             file.write(content)
     else:
-        write_atomically(path, content)
+        write_atomically(path, [content])
     return {"rates": len(best), "file": str(path or NAME)}

@@ -14,7 +14,7 @@ from pathlib import Path
 import orjson
 from django.conf import settings
 
-from legacy_currency_convert.files import write_atomically
+from iaticloud.files import write_atomically
 
 
 @cache
@@ -38,7 +38,7 @@ def monthly_means() -> dict[str, dict[str, float]]:
         return orjson.loads(cached.read_bytes())
     means = _average_history()
     with suppress(OSError):
-        write_atomically(cached, orjson.dumps(means))
+        write_atomically(cached, [orjson.dumps(means)])
     return means
 
 

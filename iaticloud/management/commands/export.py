@@ -1,4 +1,3 @@
-import secrets
 import sys
 from argparse import ArgumentParser
 from collections.abc import Iterable
@@ -10,6 +9,7 @@ from iaticloud.api.parameters import as_typed
 from iaticloud.api.select import public_core
 from iaticloud.commands import ProductCommand
 from iaticloud.errors import Refused
+from iaticloud.files import write_atomically
 from iaticloud.terminal import progress_bar
 
 
@@ -51,12 +51,5 @@ def _save(path: Path, chunks: Iterable[bytes]) -> None:
         # A pipe or a device must be written to, never replaced.
         with path.open("wb") as file:
             file.writelines(chunks)
-        return
-    path = path.resolve()
-    partial = path.with_name(f".{secrets.token_hex(4)}.partial")
-    try:
-        with partial.open("wb") as file:
-            file.writelines(chunks)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    else:
+        write_atomically(path.resolve(), chunks)
