@@ -74,7 +74,16 @@ def _cores_are_active() -> bool:
         if all(map(serves, collection["shards"].values()))
         for alias in collection.get("aliases", ())
     }
-    return all(solr.prefix + core in active for core in registry.cores())
+    return all(solr.prefix + core in active and _answers(core) for core in registry.cores())
+
+
+def _answers(core: str) -> bool:
+    """After a crash, a replica is still listed as active until its core has begun to load."""
+    try:
+        get_solr().count(core, 'id:""')
+    except SolrError:
+        return False
+    return True
 
 
 def report(wanted: Sequence[str] = ()) -> dict[str, Any]:

@@ -43,6 +43,8 @@ def serve(port: int, flower_port: int | None, say: Callable[[str], None]) -> Non
             for name, run in services.services(HOST, port, flower_port).items():
                 supervisor.add(Child(name, run, logs / f"{name}.log"))
             _await_health(supervisor, port, say)
+            # The web server came up before Solr, so it could not fill Solr's caches for the first visitor.
+            _get(port, "/")
             say(f"Admin:  http://{HOST}:{port}/admin/")
             say(f"API:    http://{HOST}:{port}/api/v2/activity")
             say(f"Health: http://{HOST}:{port}/health")
@@ -114,8 +116,16 @@ def _await_health(supervisor: Supervisor, port: int, say: Callable[[str], None])
 
 def _parts_down(port: int) -> list[str]:
     try:
-        with closing(HTTPConnection(HOST, port, timeout=5)) as web:
-            web.request("GET", "/health")
-            return list(json.load(web.getresponse())["down"])
-    except (OSError, HTTPException, ValueError):
+        return list(json.loads(_get(port, "/health"))["down"])
+    except ValueError:
         return ["web"]
+
+
+def _get(port: int, path: str) -> bytes:
+    """Empty if there is no answer."""
+    try:
+        with closing(HTTPConnection(HOST, port, timeout=5)) as web:
+            web.request("GET", path)
+            return web.getresponse().read()
+    except (OSError, HTTPException):
+        return b""
