@@ -92,6 +92,15 @@ def parse(parameters: Iterable[tuple[str, str]]) -> Question:
     )
 
 
+def parse_typed(parameters: Iterable[tuple[str, str]]) -> Question:
+    """For filters that were typed rather than chosen from a list: a name in place of a code must not give 0."""
+    question = parse(parameters)
+    _require_codes(question.filters, "country", "[A-Za-z]{2}|[0-9]{2,4}", "KE or 298")
+    if question.sector_vocabulary == DAC:
+        _require_codes(question.filters, "sector", "[0-9]{5}", "12220, and sector_group their first three digits")
+    return question
+
+
 def _suggestion(name: str, known: Iterable[str]) -> str:
     nearest = get_close_matches(name, known, 1)
     return f" Did you mean {nearest[0]}?" if nearest else f" Choose from {', '.join(known)}."
@@ -116,13 +125,22 @@ def _values(dimension: str, texts: list[str]) -> tuple[str, ...]:
 
 def _organisations(dimension: str, text: str) -> list[str]:
     """One without a reference goes by its name, so "UNICEF, Kenya" is one if the data has it, or else two."""
-    if "," not in text:
-        return [text]
-    asked = [("q", _clause(dimension, text)), ("rows", "0")]
-    if ask(registry.cores()["flow"], asked, settings.API_QUERY_SECONDS)[0]["response"]["numFound"]:
+    if "," not in text or _is_in_data(dimension, text):
         return [text]
     # It may still be the name of a publisher that reports no money.
     return [*_split([text]), *[text] * (dimension == "reporting_org" and ", " in text)]
+
+
+def _require_codes(filters: dict[str, tuple[str, ...]], dimension: str, pattern: str, examples: str) -> None:
+    """Publishers' own odd codes can still be asked for."""
+    for value in filters.get(dimension, ()):
+        if value != UNSPECIFIED and not re.fullmatch(pattern, value) and not _is_in_data(dimension, value):
+            raise Refused(f"No data has the {dimension} {value}. {dimension} takes codes such as {examples}.")
+
+
+def _is_in_data(dimension: str, value: str) -> bool:
+    asked = [("q", _clause(dimension, value)), ("rows", "0")]
+    return bool(ask(registry.cores()["flow"], asked, settings.API_QUERY_SECONDS)[0]["response"]["numFound"])
 
 
 def spellings(value: str) -> list[str]:

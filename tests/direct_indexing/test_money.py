@@ -189,6 +189,14 @@ def test_a_mistaken_question_is_refused(asked):
         totals(**asked)
 
 
+def test_a_name_in_place_of_a_code_is_refused_unless_a_publisher_wrote_it(index):
+    index({"p/d": iati(activity("A", '<recipient-country code="Uganda"/><sector code="122"/>' + transaction(5)))})
+    assert [totals(**asked)["total"] for asked in ({"country": "uganda,KE"}, {"sector": "122"})] == [5, 5]
+    for asked in ({"country": "Kenya"}, {"country": "UG,KEN"}, {"sector": "140"}):
+        with pytest.raises(Refused, match="takes codes such as"):
+            totals(**asked)
+
+
 PERCENTAGES = st.sampled_from(["", *(f' percentage="{each}"' for each in (0, 12.5, 33.3, 50, 100, 250, -5))])
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from direct_indexing.totals import sheets
 from direct_indexing.totals.answering import answer
-from direct_indexing.totals.question import DIMENSIONS, OPTIONS, parse
+from direct_indexing.totals.question import DIMENSIONS, OPTIONS, parse_typed
 from iaticloud.api.parameters import as_typed
 from iaticloud.commands import ProductCommand
 from iaticloud.errors import Refused
@@ -24,7 +24,7 @@ class Command(ProductCommand):
         file: Path | None = options["file"]
         if file and file.suffix[1:].lower() not in sheets.CONTENT_TYPES:
             raise Refused(f"The file's name must end in .csv or .xlsx, not {file.name}.")
-        question = parse(as_typed(options["parameters"]))
+        question = parse_typed(as_typed(options["parameters"]))
         reply = answer(question)
         if file:
             file.expanduser().write_bytes(b"".join(sheets.file_chunks(file.suffix[1:].lower(), question, reply)))
