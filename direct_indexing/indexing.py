@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 
 from direct_indexing.cores import CORES
-from direct_indexing.ledger import registration, survey
+from direct_indexing.ledger import changes, registration, survey
 from direct_indexing.ledger.settling import settle
 from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.reading.records import READER_VERSION
@@ -123,7 +123,7 @@ class Job:
         for chunk in chunks(datasets):
             with transaction.atomic():
                 entries = Entry.objects.filter(dataset__in=chunk)
-                survey.forget_details(list(entries.values_list("key", flat=True)))
+                changes.forget_details(list(entries.values_list("key", flat=True)))
                 entries.update(removed=True, pending=True)
                 self._removed += Dataset.objects.filter(pk__in=chunk).update(
                     status=Dataset.Status.REMOVED, listed_hash=""
