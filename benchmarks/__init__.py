@@ -3,7 +3,7 @@
 import subprocess
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -25,13 +25,15 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def peak_megabytes(site: Site, *arguments: object) -> float:
-    """The largest resident size that the command, or any one of its workers, reaches."""
+def peak_megabytes(site: Site, *arguments: object, caps: Mapping[int, int] | None = None) -> float:
+    """The largest resident size that the command, or any one of its workers, reaches. `caps` are by `RLIMIT_`."""
     peak = 0
     finished = threading.Event()
     process = subprocess.Popen(
         site.command(*arguments), env=site.env, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
     )
+    for resource, most in (caps or {}).items():
+        psutil.Process(process.pid).rlimit(resource, (most, most))
 
     def watch() -> None:
         nonlocal peak

@@ -59,6 +59,16 @@ def renamed(xml: bytes, prefix: str) -> bytes:
     return re.sub(rb'(<iati-identifier>\s*(?=[^<\s])|<related-activity\s[^>]*?ref=")', rb"\g<1>" + prefix.encode(), xml)
 
 
+def write_repeated(xml: bytes, copies: int, path: Path) -> Path:
+    """One file with the activities of another many times over."""
+    start, end = xml.index(b"<iati-activity "), xml.rindex(b"</iati-activities>")
+    with path.open("wb") as file:
+        file.write(xml[:start])
+        file.writelines(renamed(xml[start:end], f"{copy}-") for copy in range(copies))
+        file.write(xml[end:])
+    return path
+
+
 def invented_file(activities: Iterable[tuple[str, str]]) -> bytes:
     """From each activity's identifier and further elements."""
     body = "".join(

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from harness import SHARED
+from harness import RATE_HISTORIES, SHARED
 from harness.site import Site, site_on
 
 _CREATE_CORES = """
@@ -20,8 +20,8 @@ collections.ensure(get_solr(), CORES)
 @cache
 def _home_with_references(scratch: Path) -> Path:
     site = Site(scratch / "references")
-    for name in ("sdr_monthly_average_1994-2025.csv", "month_end_per_usd_1940-2026.csv"):
-        site.run("import_rates", SHARED / "imf" / "rates" / name)
+    for path in RATE_HISTORIES:
+        site.run("import_rates", path)
     site.run("import_codelists", SHARED / "iati" / "standard" / "codelists")
     return site.home
 

@@ -29,9 +29,6 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
                 path.write_bytes(make(count, path.stem))
                 yield Figure(f"one activity with {count:,} {what}", seconds(lambda: site.run("index", path)), "s")  # noqa: B023
 
-    xml = _corpus.largest_file(scratch / "largest").read_bytes()
-    start, end = xml.index(b"<iati-activity "), xml.rindex(b"</iati-activities>")
-    with (path := scratch / "ten-times.xml").open("wb") as file:
-        file.writelines((xml[:start], *(_corpus.renamed(xml[start:end], f"{copy}-") for copy in range(10)), xml[end:]))
+    path = _corpus.write_repeated(_corpus.largest_file(scratch / "largest").read_bytes(), 10, scratch / "ten-times.xml")
     with empty_site(solr_url, scratch, references=True) as site:
         yield Figure("460 MB file, peak memory of a worker", peak_megabytes(site, "index", path), "MB", "300 or less")

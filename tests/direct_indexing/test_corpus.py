@@ -16,6 +16,7 @@ from lxml import etree
 from benchmarks import _corpus
 from direct_indexing.models import Problem
 from direct_indexing.reading import values as reading
+from harness import RATE_HISTORIES
 from iaticloud.search import get_solr
 from tests.direct_indexing.support import grouped, totals
 
@@ -25,8 +26,8 @@ ALL_TYPES = ",".join([*map(str, range(1, 14)), "unspecified"])
 @pytest.fixture(scope="module")
 def corpus(shared, here, reset, tmp_path_factory):
     reset()
-    for name in ("sdr_monthly_average_1994-2025.csv", "month_end_per_usd_1940-2026.csv"):
-        call_command("import_rates", shared / "imf" / "rates" / name, stdout=io.StringIO())
+    for path in RATE_HISTORIES:
+        call_command("import_rates", path, stdout=io.StringIO())
     rows = [row for row in _corpus.listing() if os.environ.get("TEST_WHOLE_CORPUS") or row["in_bench"] == "yes"]
     folder = _corpus.unpack(tmp_path_factory.mktemp("corpus"), rows)
     summary = here.json("index", folder)
