@@ -94,6 +94,8 @@ def _blocks(root: etree._Element) -> Iterator[_Block]:
         text = "".join(pieces)
         if tag == "pre":
             yield from (_Block("li", tidy(entry), []) for entry in lines.references(text))
+        elif tag == "inner li":
+            yield _Block("li" if tidy(text) else "links", tidy(text), links)
         elif links or tag in _HEADINGS or tag in _PAGE_ENDS or text.strip():
             yield _Block(tag, tidy(text), links)
 
@@ -111,6 +113,8 @@ def _runs(root: etree._Element) -> Iterator[tuple[str, list[str], list[str]]]:
             if tag == "li" or not items:
                 yield opener, pieces, links
                 opener, pieces, links = tag if starts or tag == "br" else "", [], []
+                if starts and items > 1:
+                    opener = "inner li"
             else:
                 pieces.append(" ")
         if not starts:
@@ -133,11 +137,14 @@ def _runs(root: etree._Element) -> Iterator[tuple[str, list[str], list[str]]]:
 def _listed(blocks: list[_Block]) -> list[_Block]:
     """The longest list that follows a heading; on a page with no such heading, every block with a year."""
     lists: list[list[_Block]] = []
-    ends: tuple[str, ...] = ()  # the tags that end the open list; a lower heading only divides it
+    ends: tuple[str, ...] = ()  # the tags that end the open list
     for block in blocks:
         if _HEADING.fullmatch(block.text):
             lists.append([])
-            ends = _PAGE_ENDS + _HEADINGS[: _HEADINGS.index(block.tag) + 1 if block.tag in _HEADINGS else 3]
+            ends = _PAGE_ENDS + _HEADINGS
+        elif ends and not lists[-1] and block.tag in _HEADINGS:
+            # A list that opens with a subheading is divided by others of that rank.
+            ends = _PAGE_ENDS + _HEADINGS[: _HEADINGS.index(block.tag)]
         elif ends and lists[-1] and (block.tag in ends or _AFTER_LIST.match(block.text)):
             ends = ()
         elif ends and block.tag not in _HEADINGS + _PAGE_ENDS:
@@ -153,8 +160,7 @@ def _whole(blocks: list[_Block]) -> Iterator[_Block]:
     parts: list[_Block] = []
     is_dated = False
     for block in blocks:
-        is_links = block.tag == "li" and not block.text
-        if parts and not (is_links or (block.tag == "br" and _goes_on(parts[0], is_dated, block.text))):
+        if parts and not (block.tag == "links" or (block.tag == "br" and _goes_on(parts[0], is_dated, block.text))):
             yield _joined(parts)
             parts, is_dated = [], False
         parts.append(block)

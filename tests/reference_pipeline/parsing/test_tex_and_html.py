@@ -96,6 +96,8 @@ RAO, SATO = "Rao, P. 2001, JInvA, 2, 3", "Sato, K., JInvA, in press"
         f"<p><b>References</b><p>Rao, P. 2001,<br>JInvA, 2, 3<p>{SATO}<h4>Cited by</h4><p>Zed, A. 2020",
         f"<h2>References</h2>{RAO}<br>{SATO}<div>© 2021 Publisher</div>",
         f"<h2>References (2)</h2><h3>Old</h3><p>{RAO}<h3>New</h3><p>{SATO}<h2>Notes</h2><ul><li>Zed, A. 2020</ul>",
+        f"<h2>References</h2><p>{RAO}<p>{SATO}<h3>Similar content</h3><ul><li>Zed, A. 2020</ul>",
+        f'<h2>References</h2><ol><li>{RAO}<li><a href="https://doi.org/10.5555/other">[2]</a><li>{SATO}</ol>',
         f"<h2>References</h2><pre>\n{RAO}\n{SATO}\n</pre>",
         f"<h2>References</h2><table><tr><td>[1]<td>{RAO}<tr><td>[2]<td>{SATO}</table>",
         f'<h2>References</h2><ol><li>{RAO}<ul><li><a href="a">View Article</a></ul><li>{SATO} <a href="b">CAS</a></ol>',
