@@ -37,6 +37,8 @@ _DESCENDANTS = f"""
     JOIN {_ENTRIES} winner ON winner.identity = link.child AND NOT winner.duplicate AND NOT winner.removed
     WHERE link.parent IN (SELECT identity FROM below)
 """
+# Postgres expects a recursive query to find far more than it does, and would read both tables whole for each batch.
+_BY_INDEX = {"postgresql": "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;"}
 
 
 def mark_ancestors() -> None:
@@ -49,8 +51,9 @@ def _links_below(identities: list[str]) -> list[tuple[str, str, str, int, bool]]
     """Each link's parent and child, with the key, budgets and secondary flag of the child's winning copy."""
     if not identities:
         return []
+    query = _DESCENDANTS.format(", ".join(["%s"] * len(identities)))
     with connection.cursor() as cursor:
-        cursor.execute(_DESCENDANTS.format(", ".join(["%s"] * len(identities))), identities)
+        cursor.execute(_BY_INDEX.get(connection.vendor, "") + query, identities)
         return cursor.fetchall()
 
 
