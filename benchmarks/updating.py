@@ -6,10 +6,8 @@ from pathlib import Path
 
 from benchmarks import Figure, _corpus, seconds
 from benchmarks._sites import empty_site
-from harness import SHARED
 from harness.feed import Feed, iati_feed
 from harness.servers import Request, free_port, redis_server
-from harness.site import Site
 
 DATASETS = 14_000
 ROUNDS = 3
@@ -99,7 +97,6 @@ def _many_datasets(solr_url: str, scratch: Path) -> Iterator[Figure]:
         took = seconds(lambda: summaries.append(site.json("sync")))
         yield Figure("14,000 unchanged datasets, update", took, "s", "under 10")
         yield Figure("14,000 unchanged datasets, activities written", summaries[0]["written"]["activity"], "", "0")
-        yield from _commands(site, "14,000 datasets", ("problems",), ("remove", "set-1"))
 
 
 def _one_changed_activity(solr_url: str, scratch: Path) -> Iterator[Figure]:
@@ -119,11 +116,3 @@ def _one_changed_activity(solr_url: str, scratch: Path) -> Iterator[Figure]:
         for position, what in enumerate(("the command", "without start-up")):
             ratio = statistics.median(change[position] for change in changes) / whole[position]
             yield Figure(f"46 MB file, one changed activity, {what}", ratio, "x indexing it", "0.25 or less")
-        yield from _commands(
-            site, "46 MB file", ("import_codelists", SHARED / "iati" / "standard" / "codelists"), ("verify",)
-        )
-
-
-def _commands(site: Site, held: str, *commands: tuple[object, ...]) -> Iterator[Figure]:
-    for command in commands:
-        yield Figure(f"{held}, {command[0]}", seconds(lambda: site.run(*command)), "s")  # noqa: B023

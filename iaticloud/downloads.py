@@ -19,7 +19,7 @@ from urllib3.util import Retry
 
 from iaticloud.errors import DownloadFailed, SourceDown
 
-USER_AGENT = "iaticloud/0.1"
+USER_AGENT = "iaticloud"
 REDIRECTS = 10
 CONNECT_SECONDS = 15
 SILENCE_SECONDS = 60
