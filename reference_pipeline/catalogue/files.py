@@ -1,7 +1,6 @@
 """Reads catalogue files. The format is told from the content: JSON Lines, a JSON list, CSL-JSON or BibTeX."""
 
 import csv
-import html
 import io
 import re
 from collections.abc import Iterable, Iterator
@@ -14,6 +13,7 @@ import orjson
 from iaticloud.errors import Refused
 from iaticloud.text import decode
 from reference_pipeline.catalogue.entries import Entry, entry, text
+from reference_pipeline.parsing.cleaning import unescape
 from reference_pipeline.resolving.identifiers import extract
 
 Read = Iterator[tuple[str, Entry | Refused]]  # where in the file, and the record or what is wrong with it
@@ -81,7 +81,7 @@ def journal_names(path: Path) -> list[tuple[str, str]]:
             name = headings.index("name") if "name" in headings else (stem + 1) % len(row)
             rows = rows[at + 1 :]
             break
-    pairs = [(row[stem], html.unescape(row[name])) for row in rows if len(row) > max(stem, name)]
+    pairs = [(row[stem], unescape(row[name])) for row in rows if len(row) > max(stem, name)]
     if not (pairs := [pair for pair in pairs if all(pair)]):
         raise Refused(f"{path} holds no journal names. Give a bibstem, a tab and a name on each line.")
     return pairs

@@ -1,10 +1,11 @@
 """Brings citations and records to the same plain words and numbers."""
 
-import html
 import re
 import unicodedata
 from itertools import product
 from typing import NamedTuple
+
+from reference_pipeline.parsing.cleaning import unescape
 
 STOP_WORDS = frozenset(
     "the of and in on for an to with from at by as its de des der du la le les und fur et di della y".split()
@@ -43,8 +44,7 @@ class Number(NamedTuple):
 
 def plain(text: str) -> str:
     """Without markup and accents, in its own letter case."""
-    if "&" in text and ";" in text:
-        text = html.unescape(text)
+    text = unescape(text)
     if "<" in text:
         text = _TAG.sub("", text)
     if "\\" in text or "{" in text or "$" in text:

@@ -69,3 +69,7 @@ def test_fields_are_given_as_printed():
         "page": "L20",
         "doi": "10.5555/x1",
     }
+
+
+def test_an_overlong_entity_is_only_text():
+    assert read(f"M&uuml;ller, J. 2001, &#{'0' * 5000};")[0].authors.people[0].key == "muller"
