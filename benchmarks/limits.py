@@ -14,7 +14,8 @@ from direct_indexing.reading.files import LARGEST_RECORD_BYTES, MOST_RECORD_MARK
 from harness.site import Site
 
 MEGABYTE = 1 << 20
-CAPS = {resource.RLIMIT_AS: 3000 * MEGABYTE, resource.RLIMIT_CPU: 900}
+# Of address space: orjson reserves twelve times the length of what it reads, and touches little of it.
+CAPS = {resource.RLIMIT_AS: 5000 * MEGABYTE, resource.RLIMIT_CPU: 900}
 
 
 def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
