@@ -17,9 +17,10 @@ from urllib3.connectionpool import HTTPConnectionPool, HTTPSConnectionPool
 from urllib3.exceptions import HTTPError
 from urllib3.util import Retry
 
+from iaticloud import __version__
 from iaticloud.errors import DownloadFailed, SourceDown
 
-USER_AGENT = "iaticloud"
+USER_AGENT = f"iaticloud/{__version__}"
 REDIRECTS = 10
 CONNECT_SECONDS = 15
 SILENCE_SECONDS = 60
