@@ -283,7 +283,9 @@ class Trial:
             case "download cut short":
                 return channel != "solr" and "codelists" not in request.path
             case "Solr's disk full":
-                return request.body.startswith(b"[{")
+                # Without an update log, nothing reaches the disk before the commit.
+                is_logged = request.body.startswith(b"[{") and b'"load_stamp"' not in request.body
+                return is_logged or ("_activity" in request.path and request.body.startswith(b'{"commit"'))
             case "worker process killed" | "work worker killed":
                 return self._name == "references" or self.stack.has(_RUNNING_STEP)
             case "command killed":
