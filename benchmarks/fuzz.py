@@ -25,7 +25,7 @@ def run(
 ) -> Iterator[Figure]:
     """Only the queries need Solr."""
     home = scratch / "home"
-    own = {"DATABASE_URL": "", "API_QUERY_SECONDS": "5", "API_REQUESTS_PER_MINUTE": "1000000"}
+    own = {"DATABASE_URL": "", "LOG_LEVEL": "ERROR", "API_QUERY_SECONDS": "5", "API_REQUESTS_PER_MINUTE": "1000000"}
     with site_on(solr_url, home, **own) if "queries" in targets else nullcontext(Site(home, **own)) as site:
         if "queries" in targets:
             site.run("index", ROOT / "examples" / "iati")
