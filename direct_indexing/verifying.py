@@ -94,7 +94,7 @@ def _verify_cores(job: Job, fix: bool) -> Counter[str]:
     for core in _OWNERS:
         if solr.count(core) != seen[core]:
             found["surplus documents"] += _strays(core, fix)
-    datasets = Dataset.objects.filter(status__in=listings.LISTED).select_related("publisher")
+    datasets = listings.listed_datasets().select_related("publisher")
     listed = {"dataset": map(dataset_document, datasets.iterator()), "publisher": listings.publisher_documents()}
     for core, documents in listed.items():
         expected = _fingerprints(core, documents)

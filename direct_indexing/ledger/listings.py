@@ -14,11 +14,15 @@ from iaticloud.search import get_solr
 from solr.writer import BatchWriter
 
 CORES = ("dataset", "publisher")
-LISTED = set(Dataset.Status) - {Dataset.Status.REMOVED, Dataset.Status.CLEARED}
+_LISTED = set(Dataset.Status) - {Dataset.Status.REMOVED, Dataset.Status.CLEARED}
+
+
+def listed_datasets() -> QuerySet[Dataset]:
+    return Dataset.objects.filter(status__in=_LISTED)
 
 
 def _publishers() -> QuerySet[Any]:
-    publishers = Publisher.objects.annotate(held=Count("datasets", filter=Q(datasets__status__in=LISTED)))
+    publishers = Publisher.objects.annotate(held=Count("datasets", filter=Q(datasets__status__in=_LISTED)))
     return publishers.filter(Q(listed=True) | Q(held__gt=0))
 
 
@@ -27,8 +31,7 @@ def publisher_documents() -> list[dict[str, Any]]:
 
 
 def write(targets: dict[str, str]) -> Counter[str]:
-    datasets = Dataset.objects.filter(status__in=LISTED)
-    behind = datasets if targets else datasets.filter(pending=True)
+    behind = listed_datasets() if targets else listed_datasets().filter(pending=True)
     with BatchWriter(get_solr(), targets) as writer:
         for chunk in chunks(list(behind.select_related("publisher"))):
             _recount(chunk)
@@ -41,7 +44,7 @@ def write(targets: dict[str, str]) -> Counter[str]:
 def delete_unlisted() -> None:
     """After the commit, since only then does Solr list all that it holds."""
     solr = get_solr()
-    for core, listed in (("dataset", Dataset.objects.filter(status__in=LISTED)), ("publisher", _publishers())):
+    for core, listed in (("dataset", listed_datasets()), ("publisher", _publishers())):
         if solr.count(core) > len(ids := set(listed.values_list("uid", flat=True))):
             held = {document["id"] for page in solr.pages(core, {"fl": "id"}, 10_000) for document in page}
             solr.delete(core, held - ids)

@@ -55,9 +55,8 @@ def _notice_lost_documents() -> None:
     settled = expected_counts(Entry.objects.filter(pending=False).exclude(problem__kind=REJECTED))
     if any(count and solr.count(core) < count for core, count in settled.items()):
         Entry.objects.update(pending=True)
-    if (count := Dataset.objects.filter(pending=False, status__in=listings.LISTED).count()) and solr.count(
-        "dataset"
-    ) < count:
+    settled_datasets = listings.listed_datasets().filter(pending=False).count()
+    if settled_datasets and solr.count("dataset") < settled_datasets:
         Dataset.objects.update(pending=True)
 
 
