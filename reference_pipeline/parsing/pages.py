@@ -95,7 +95,8 @@ def _blocks(root: etree._Element) -> Iterator[_Block]:
         if tag == "pre":
             yield from (_Block("li", tidy(entry), []) for entry in lines.references(text))
         elif tag == "inner li":
-            yield _Block("li" if tidy(text) else "links", tidy(text), links)
+            text = tidy(text)
+            yield _Block("li" if text else "links", text, links)
         elif links or tag in _HEADINGS or tag in _PAGE_ENDS or text.strip():
             yield _Block(tag, tidy(text), links)
 
