@@ -12,7 +12,7 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 
 from direct_indexing.cores import CORES
-from direct_indexing.ledger import changes, registration, survey
+from direct_indexing.ledger import changes, local_files, registration, survey
 from direct_indexing.ledger.settling import settle
 from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.reading.records import READER_VERSION
@@ -40,6 +40,7 @@ class Job:
     _outcomes: dict[int, tuple[str, str, str]] = field(default_factory=dict)  # result, name and error, by dataset
     _not_datasets: list[tuple[str, str]] = field(default_factory=list)
     _removed: int = 0
+    notes: list[str] = field(default_factory=list)  # what the run did, or held back, without being asked
 
     @property
     def results(self) -> Counter[str]:
@@ -60,9 +61,16 @@ class Job:
     def note_refusals(self, catalogue: Catalogue) -> None:
         self._not_datasets += catalogue.refused
 
-    def index(self, catalogue: Catalogue, origin: str = Dataset.Origin.LOCAL) -> None:
-        self.load(registration.register(catalogue, origin))
+    def index(self, catalogue: Catalogue, keep_deleted: bool = False) -> None:
+        """Load the files that an operator named, and remove those that have gone from the same folders."""
+        pairs = registration.register(catalogue, Dataset.Origin.LOCAL)
+        self.notes += local_files.describe_namesakes(pairs)
+        self.load(pairs)
         self.note_refusals(catalogue)
+        if not keep_deleted:
+            gone = local_files.gone(catalogue, [dataset for dataset, _ in pairs])
+            self.notes += [f"Removed {dataset}, because {dataset.found_at} is gone." for dataset in gone]
+            self.remove([dataset.pk for dataset in gone])
 
     def load(self, pairs: list[tuple[Dataset, Offer]], force: bool = False) -> None:
         """With `force`, every activity is read and written again, changed or not."""
@@ -143,6 +151,8 @@ class Job:
             "cores": {core.name: get_solr().count(core.name) for core in CORES},
             "problems": dict(problems.most_common()),
         }
+        if self.notes:
+            self.tracker.summary["notes"] = self.notes
         return self.tracker.summary
 
 

@@ -48,6 +48,7 @@ class Dataset(models.Model):
     override_url = models.URLField(
         "override URL", max_length=2000, blank=True, help_text="Fetched instead of the feed's copy, until you clear it."
     )
+    found_at = models.TextField(blank=True, db_default="", help_text="The path of a file that was indexed by hand.")
     metadata = models.JSONField(default=dict, blank=True)
     listed_hash = models.CharField(max_length=100, blank=True, help_text="The feed's hash of the last file read.")
     created = models.DateTimeField(default=timezone.now)

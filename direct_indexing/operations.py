@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from direct_indexing import codelists
 from direct_indexing.cores import CORES
 from direct_indexing.indexing import Job
-from direct_indexing.ledger import registration
+from direct_indexing.ledger import registration, survey
 from direct_indexing.models import Content, Dataset, Entry, Link, Problem, Publisher
 from direct_indexing.sources import feeds, metadata
 from direct_indexing.sources.offers import Catalogue, Location, Offer
@@ -29,6 +29,21 @@ def _finish_or_fail(job: Job) -> Summary:
     if job.refused:
         raise Refused("; ".join(f"{each['dataset']}: {each['reason']}" for each in job.refused[:5]))
     return summary
+
+
+def _try_replacements(job: Job, pairs: list[tuple[Dataset, Offer]]) -> list[Dataset]:
+    """Load other files in place of the datasets' own, and return those that took them. The rest stay as they were."""
+    before = {dataset.pk: (dataset.status, dataset.error, dataset.listed_hash) for dataset, _ in pairs}
+    job.load(pairs)
+    replaced = []
+    for dataset, _ in pairs:
+        if job.result_of(dataset) in ("loaded", "unchanged"):
+            replaced.append(dataset)
+        else:
+            dataset.refresh_from_db()
+            status, error, dataset.listed_hash = before[dataset.pk]
+            survey.record_status(dataset, status, error)
+    return replaced
 
 
 def _datasets(pks: Iterable[int]) -> list[Dataset]:
@@ -72,8 +87,8 @@ def replace_urls(job: Job, find_url: str, replace_url: str) -> Summary:
         raise Refused(f"No dataset's URL contains {find_url}.")
     for dataset in matching:
         dataset.override_url = dataset.source_url.replace(find_url, replace_url)
-    Dataset.objects.bulk_update(matching, ["override_url"], batch_size=200)
-    job.load([(dataset, override_offer(dataset)) for dataset in matching])
+    replaced = _try_replacements(job, [(dataset, override_offer(dataset)) for dataset in matching])
+    Dataset.objects.bulk_update(replaced, ["override_url"], batch_size=200)
     return _finish_or_fail(job)
 
 
@@ -83,7 +98,15 @@ def _index_custom(job: Job, location: Location, title: str, name: str, org: str)
     name, org = name.strip(), org.strip()
     uid = registration.invented_uid("custom:", org, name)
     offer = Offer(org, name, location, uid=uid, source_url=location.get("url", ""), metadata={"title": title or name})
-    job.index(Catalogue([offer]), Dataset.Origin.CUSTOM)
+    held = Dataset.objects.filter(uid=uid).exclude(loaded=None).first()
+    if held is None:
+        [(new, _)] = registration.register(Catalogue([offer]), Dataset.Origin.CUSTOM)
+        if not _try_replacements(job, [(new, offer)]):
+            Dataset.objects.filter(pk=new.pk).delete()
+    elif _try_replacements(job, [(held, offer)]):
+        # Only now, so that the public URL and title always describe the file that is indexed.
+        registration.register(Catalogue([offer]), Dataset.Origin.CUSTOM)
+        Dataset.objects.filter(pk=held.pk).update(override_url="")
     return _finish_or_fail(job)
 
 

@@ -18,6 +18,9 @@ def describe(summary: dict[str, Any]) -> Iterator[str]:
     if problems := summary["problems"]:
         yield f"\nProblems: {sum(problems.values())}. The `problems` command lists them."
         yield table(("kind", "count"), problems.items())
+    if notes := summary.get("notes"):
+        yield ""
+        yield from map(printable, notes)
     if refused := summary.get("refused"):
         yield "\nNot loaded:"
         yield from (f"  {printable(each['dataset'])}: {printable(each['reason'])}" for each in refused)

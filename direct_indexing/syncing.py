@@ -8,14 +8,13 @@ from django.conf import settings
 
 from direct_indexing import codelists
 from direct_indexing.indexing import Job, stored_offer
-from direct_indexing.ledger import registration
+from direct_indexing.ledger import local_files, registration
 from direct_indexing.models import Codelist, Dataset, Publisher
 from direct_indexing.sources import feeds
-from direct_indexing.sources.locations import Unavailable
 from direct_indexing.sources.offers import Catalogue, Location, Offer
 from iaticloud.database import chunks
 from iaticloud.downloads import origin
-from iaticloud.errors import DownloadFailed, Refused
+from iaticloud.errors import DownloadFailed, Refused, SourceDown
 from legacy_currency_convert.updating import has_imf_rates, update_rates
 
 logger = logging.getLogger(__name__)
@@ -24,6 +23,8 @@ Pairs = list[tuple[Dataset, Offer]]
 
 # With more changed files than this, one download of the whole dump is kinder to the service than one for each.
 MOST_SINGLE_DOWNLOADS = 4000
+# How many datasets a note in the run's summary names.
+MOST_NAMED = 20
 
 
 def sync(job: Job, update: bool = True, drop: bool = True) -> dict[str, Any]:
@@ -64,19 +65,35 @@ def _follow_source(job: Job, drop: bool) -> None:
         job.load(changed)
     if is_first and not of_feed.exclude(loaded=None).exists():
         job.finish()
-        raise Refused(f"None of the source's {len(pairs)} datasets could be loaded: {job.refused[0]['reason']}")
-    if drop and _is_whole(catalogue):
+        failure = f"None of the source's {len(pairs)} datasets could be loaded."
+        raise Refused(" ".join([failure, *(each["reason"] for each in job.refused[:1])]))
+    job.notes += [f"Could not read {place}: {reason}" for place, reason in catalogue.refused[:MOST_NAMED]]
+    if drop:
         listed = {dataset.pk for dataset, _ in pairs}
-        job.remove([pk for pk in of_feed.values_list("pk", flat=True) if pk not in listed])
+        held = of_feed.select_related("publisher").defer("metadata", "publisher__metadata")
+        _withdraw(job, catalogue, [dataset for dataset in held if dataset.pk not in listed])
 
 
-def _is_whole(catalogue: Catalogue) -> bool:
-    """An entry or folder that could not be read may be a dataset that only seems withdrawn."""
-    if catalogue.refused:
-        logger.warning(
-            "Nothing is withdrawn, because part of the list could not be read: %s: %s", *catalogue.refused[0]
-        )
-    return not catalogue.refused
+def _withdraw(job: Job, catalogue: Catalogue, unlisted: list[Dataset]) -> None:
+    """An entry or folder that could not be read may be a dataset that only seems withdrawn, and that one stays."""
+    withdrawn, kept = [], []
+    for dataset in unlisted:
+        if catalogue.has_nameless_entry or local_files.may_be_unread(dataset, catalogue):
+            kept.append(dataset)
+        else:
+            withdrawn.append(dataset)
+    if withdrawn:
+        job.notes.append(f"Withdrawn, because the source no longer lists them: {_named(withdrawn)}.")
+    if kept:
+        job.notes.append(f"Not withdrawn, because they may be in what could not be read of the list: {_named(kept)}.")
+    job.remove([dataset.pk for dataset in withdrawn])
+
+
+def _named(datasets: list[Dataset]) -> str:
+    names = ", ".join(map(str, datasets[:MOST_NAMED]))
+    if len(datasets) > MOST_NAMED:
+        return f"{names} and {len(datasets) - MOST_NAMED:,} more"
+    return names
 
 
 def _require_most(what: str, listed: int, held: int) -> None:
@@ -138,7 +155,10 @@ def _load_from_dump(job: Job, pairs: Pairs) -> Pairs:
                     location = member.location | Location(sha1=offer.sha1)
                     in_dump.append((dataset, replace(offer, location=location, size=member.size)))
             job.load(in_dump)
-    except (DownloadFailed, Unavailable) as failure:
+    except DownloadFailed as failure:
+        if isinstance(failure, SourceDown) and len(pairs) > MOST_SINGLE_DOWNLOADS:
+            # The task tries again later, which a service in trouble bears better than thousands of requests.
+            raise
         logger.warning("Fetching the files singly: %s", failure)
     tried = {dataset.pk for dataset, _ in in_dump}
     return [

@@ -67,11 +67,11 @@ class DatasetAdmin(ReadOnlyAdmin):
     search_fields = ("name", "publisher__name", "publisher__iati_id", "=uid", "source_url")
     search_help_text = "By name, id or URL, or by the publisher's short name or identifier."
     save_on_top = True
-    actions = ("reindex", "remove")
+    actions = ("reindex", "clear_overrides", "remove")
     formfield_overrides = {models.URLField: {"form_class": WebAddressField}}
     fieldsets = (
         (None, {"fields": ("publisher", "status_in_full", "loaded", "file", "counts")}),
-        ("Source", {"fields": ("origin", "uid", "source_url", "download_url", "override_url")}),
+        ("Source", {"fields": ("origin", "uid", "source_url", "download_url", "found_at", "override_url")}),
         ("Problems", {"fields": ("problems_by_kind",), "classes": ("unlabelled",)}),
         ("Registry metadata", {"fields": ("described",), "classes": ("collapse", "unlabelled")}),
     )
@@ -106,6 +106,15 @@ class DatasetAdmin(ReadOnlyAdmin):
     @admin.action(description="Re-index selected datasets", permissions=["run"])
     def reindex(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> None:
         queue_reindex(request, queryset.values_list("pk", flat=True))
+
+    @admin.action(description="Clear the override URLs of selected datasets", permissions=["run"])
+    def clear_overrides(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> None:
+        overridden = queryset.exclude(override_url="")
+        chosen = list(overridden.values_list("pk", flat=True))
+        overridden.update(override_url="")
+        self.message_user(request, f"Cleared {len(chosen):,} override URL{pluralize(chosen)}.")
+        if chosen:
+            queue_reindex(request, chosen)
 
     @admin.action(description="Remove selected datasets", permissions=["run"])
     def remove(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> HttpResponse | None:

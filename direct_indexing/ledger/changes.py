@@ -52,7 +52,7 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
     unnamed = []
     for position, (kind, element) in enumerate(file, 1):
         line = line_of(element) + file.skipped_lines
-        if not (identifier := _identifier(element)):
+        if not (identifier := identifier_of(element)):
             unnamed.append(_refusal(element, kind, position, line))
             continue
         identity = identity_of(identifier, kind)
@@ -82,7 +82,8 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
     return changes
 
 
-def _identifier(element: etree._Element) -> str | None:
+def identifier_of(element: etree._Element) -> str | None:
+    """The identifier of an activity or organisation, if it has one."""
     candidates = element.iterchildren("{*}iati-identifier", "{*}organisation-identifier")
     return next(filter(None, (read_code("".join(each.itertext()))[0] for each in candidates)), None)
 

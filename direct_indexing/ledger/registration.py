@@ -6,20 +6,14 @@ from typing import Any
 
 from django.db import transaction
 
+from direct_indexing.ledger.local_files import LONGEST_NAME, name_by_file
 from direct_indexing.models import Dataset, Entry, Publisher
-from direct_indexing.sources.offers import Catalogue, Offer
+from direct_indexing.sources.offers import Catalogue, Offer, storable
 from iaticloud.database import chunks
-
-_LONGEST_NAME = 255
 
 
 def invented_uid(*names: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_URL, "/".join(names)))
-
-
-def _storable(name: str) -> str:
-    """File names may hold bytes that are not text."""
-    return name.encode(errors="replace").decode()[:_LONGEST_NAME]
 
 
 @transaction.atomic
@@ -31,7 +25,7 @@ def register_publishers(described: dict[str, dict[str, Any]], names: Iterable[st
         publisher = known[name]
         if publisher.metadata == metadata:
             continue
-        iati_id = str(metadata.get("publisher_iati_id", publisher.iati_id))[:_LONGEST_NAME]
+        iati_id = str(metadata.get("publisher_iati_id", publisher.iati_id))[:LONGEST_NAME]
         if name not in new:
             publisher.datasets.update(pending=True)
             if iati_id != publisher.iati_id:
@@ -47,7 +41,8 @@ def register_publishers(described: dict[str, dict[str, Any]], names: Iterable[st
 def register(catalogue: Catalogue, origin: str) -> list[tuple[Dataset, Offer]]:
     """A dataset is the same one if the registry's id says so, or else if its publisher and name do."""
     for offer in catalogue.offers:
-        offer.publisher, offer.name = _storable(offer.publisher), _storable(offer.name)
+        offer.publisher, offer.name = storable(offer.publisher)[:LONGEST_NAME], storable(offer.name)[:LONGEST_NAME]
+    name_by_file(catalogue)
     publishers = register_publishers(catalogue.publishers, (offer.publisher for offer in catalogue.offers))
     by_pk = {publisher.pk: publisher for publisher in publishers.values()}
     by_uid = {dataset.uid: dataset for dataset in Dataset.objects.all()}
@@ -74,11 +69,15 @@ def register(catalogue: Catalogue, origin: str) -> list[tuple[Dataset, Offer]]:
             "publisher_id": publishers[offer.publisher].pk,
             "source_url": offer.source_url or dataset.source_url,
         }
+        if origin == Dataset.Origin.CUSTOM:
+            # An upload has no URL, and must not inherit that of the file which it replaces.
+            in_documents["source_url"] = offer.source_url
         other = {
             "metadata": offer.metadata or dataset.metadata,
             "download_url": offer.download_url if offer.uid else dataset.download_url,
-            # A dataset indexed by hand becomes the feed's once the registry lists it.
-            "origin": Dataset.Origin.FEED if origin == Dataset.Origin.FEED and offer.uid else dataset.origin,
+            "found_at": offer.found_at,
+            # A dataset indexed by hand becomes the feed's once the feed lists it.
+            "origin": Dataset.Origin.FEED if origin == Dataset.Origin.FEED else dataset.origin,
         }
         changed = {name for name, value in (in_documents | other).items() if getattr(dataset, name) != value}
         for name, value in (in_documents | other).items():

@@ -39,6 +39,9 @@ def survey_file(file: File) -> Outcome:
     dataset.listed_hash, last_listed_hash = file.get("listed_hash", ""), dataset.listed_hash
     try:
         with copy_of(file["location"]) as copy:
+            if not copy.is_as_listed:
+                # The listed hash describes some other version, so the next update fetches the file again.
+                dataset.listed_hash = ""
             is_known = (copy.sha1, READER_VERSION) == (dataset.file_hash, dataset.reader_version)
             if is_known and not file.get("force") and dataset.status != Dataset.Status.REMOVED:
                 if dataset.status != Dataset.Status.INDEXED or dataset.listed_hash != last_listed_hash:

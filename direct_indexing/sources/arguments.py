@@ -39,9 +39,9 @@ def _add_url(catalogue: Catalogue, url: str, target: Path) -> None:
         publisher = "-".join([parts.hostname or "", *path.parent.parts[1:]])
         name = (path.stem or "index") + (parts.query and f"-{hashlib.sha1(parts.query.encode()).hexdigest()[:8]}")
         if local.is_archive(target):
-            local.add_archive(catalogue, target, publisher)
+            local.add_archive(catalogue, target, publisher, found_at=shown)
         else:
-            size = target.stat().st_size
-            catalogue.offers.append(Offer(publisher, name, Location(path=str(target)), size=size, source_url=shown))
+            location, size = Location(path=str(target)), target.stat().st_size
+            catalogue.offers.append(Offer(publisher, name, location, size=size, found_at=shown, source_url=shown))
     except (Refused, ValueError, *UNREADABLE) as error:
         catalogue.refused.append((shown, str(error)))

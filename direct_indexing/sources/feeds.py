@@ -1,5 +1,6 @@
 """The configured source of IATI data: the Bulk Data Service, the older lists and dump, or a local folder."""
 
+import logging
 import os
 import zipfile
 from collections.abc import Callable, Iterator
@@ -12,14 +13,17 @@ import orjson
 from django.conf import settings
 
 from direct_indexing.sources import local, metadata
-from direct_indexing.sources.locations import UNREADABLE, Unavailable, read_whole, scratch_folder
+from direct_indexing.sources.locations import UNREADABLE, read_whole, scratch_folder
 from direct_indexing.sources.offers import Catalogue, Location, Offer
-from iaticloud.errors import Refused
+from iaticloud.errors import Refused, SourceDown
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 Members = dict[tuple[str, str], Offer]  # by publisher and name
 
 DUMP_SECONDS = 3 * 3600
+DUMP_ATTEMPTS = 3
 
 
 def is_remote() -> bool:
@@ -74,21 +78,33 @@ def listing() -> Iterator[Catalogue]:
 
 @contextmanager
 def dump(url: str) -> Iterator[Members]:
+    """The files in the source's ZIP. A download that breaks is tried again, and in the end raises `SourceDown`."""
+    with scratch_folder() as folder:
+        for attempt in range(1, DUMP_ATTEMPTS + 1):
+            try:
+                offers = _download_dump(url, folder / "dump.zip")
+                break
+            except SourceDown as failure:
+                if attempt == DUMP_ATTEMPTS:
+                    raise
+                logger.warning("Downloading the dump again: %s", failure)
+        yield {(offer.publisher, offer.name): offer for offer in _stamped(offers) if offer.size}
+
+
+def _download_dump(url: str, path: Path) -> list[Offer]:
     from iaticloud.downloads import download
 
-    with scratch_folder() as folder:
-        path = folder / "dump.zip"
-        trusted = listed_location(url)["trusted"]
-        with path.open("wb") as file:
-            file.writelines(
-                download(url, max_bytes=settings.IATI_MAX_UNPACKED_BYTES, max_seconds=DUMP_SECONDS, trusted=trusted)
-            )
-        catalogue = Catalogue()
-        try:
-            local.add_archive(catalogue, path, "dump")
-        except UNREADABLE as error:
-            raise Unavailable(f"The dump is not a readable ZIP archive: {error}") from error
-        yield {(offer.publisher, offer.name): offer for offer in _stamped(catalogue.offers) if offer.size}
+    trusted = listed_location(url)["trusted"]
+    with path.open("wb") as file:
+        file.writelines(
+            download(url, max_bytes=settings.IATI_MAX_UNPACKED_BYTES, max_seconds=DUMP_SECONDS, trusted=trusted)
+        )
+    catalogue = Catalogue()
+    try:
+        local.add_archive(catalogue, path, "dump", found_at=url)
+    except UNREADABLE as error:
+        raise SourceDown(f"The dump is not a readable ZIP archive: {error}") from error
+    return catalogue.offers
 
 
 def _listed(url: str, key: str, read: Callable[[Any], T], catalogue: Catalogue) -> list[T]:
@@ -102,8 +118,20 @@ def _listed(url: str, key: str, read: Callable[[Any], T], catalogue: Catalogue) 
         try:
             found.append(read(entry))
         except (ValueError, LookupError, TypeError, AttributeError) as error:
-            catalogue.refused.append((f"entry {position} of the list", f"It is not in the list's format ({error!r})."))
+            _note_malformed(catalogue, position, entry, error)
     return found
+
+
+def _note_malformed(catalogue: Catalogue, position: int, entry: Any, error: Exception) -> None:
+    names = metadata.names_in(entry)
+    place = f"entry {position} of the list"
+    if names:
+        place += f" ({', '.join(sorted(names))})"
+    else:
+        catalogue.has_nameless_entry = True
+    reason = f"It has no {error}." if isinstance(error, KeyError) else "It is not in the list's format."
+    catalogue.refused.append((place, reason))
+    catalogue.unreadable |= names
 
 
 def _folder() -> Catalogue:

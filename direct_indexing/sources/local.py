@@ -12,7 +12,7 @@ from django.conf import settings
 
 from direct_indexing.sources import metadata
 from direct_indexing.sources.locations import UNREADABLE, read_whole
-from direct_indexing.sources.offers import Catalogue, Location, Offer
+from direct_indexing.sources.offers import Catalogue, Location, Offer, storable
 from iaticloud.errors import Refused
 
 LARGEST_INDEX_BYTES = 512 << 20
@@ -22,6 +22,7 @@ _OFFICE_MARKERS = {"[Content_Types].xml", "mimetype"}
 @dataclass(frozen=True)
 class _File:
     path: PurePosixPath  # starts with the name of the folder or archive
+    found_at: str
     location: Location
     size: int
 
@@ -31,13 +32,14 @@ def add_path(catalogue: Catalogue, path: Path) -> None:
     try:
         if path.is_dir():
             _add_tree(catalogue, list(_walk(path, catalogue)))
+            catalogue.searched.add(storable(str(path)))
         elif is_archive(path):
-            add_archive(catalogue, path, path.stem)
+            add_archive(catalogue, path, path.stem, found_at=str(path))
         else:
-            location = Location(path=str(path))
-            catalogue.offers.append(Offer(path.parent.name or "local", path.stem, location, size=path.stat().st_size))
+            offer = Offer(path.parent.name or "local", path.stem, Location(path=str(path)), size=path.stat().st_size)
+            catalogue.offers.append(replace(offer, found_at=storable(str(path))))
     except (Refused, *UNREADABLE) as error:
-        catalogue.refused.append((str(path), getattr(error, "strerror", None) or str(error)))
+        catalogue.note_unreadable(str(path), error)
 
 
 def is_archive(path: Path) -> bool:
@@ -47,7 +49,7 @@ def is_archive(path: Path) -> bool:
         return not _OFFICE_MARKERS.intersection(archive.namelist())
 
 
-def add_archive(catalogue: Catalogue, path: Path, name: str) -> None:
+def add_archive(catalogue: Catalogue, path: Path, name: str, found_at: str) -> None:
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
     if sum(member.file_size for member in members) > settings.IATI_MAX_UNPACKED_BYTES:
@@ -60,13 +62,15 @@ def add_archive(catalogue: Catalogue, path: Path, name: str) -> None:
         elif inner.suffix.lower() == ".zip":
             catalogue.refused.append((f"{path.name}:{inner}", "An archive inside an archive is not opened."))
         elif not any(part.startswith((".", "__MACOSX")) for part in inner.parts):
-            files.append(_File(name / inner, Location(path=str(path), member=member.filename), member.file_size))
+            location = Location(path=str(path), member=member.filename)
+            files.append(_File(name / inner, f"{found_at}/{inner}", location, member.file_size))
     _add_tree(catalogue, files)
+    catalogue.searched.add(storable(found_at))
 
 
 def _walk(root: Path, catalogue: Catalogue) -> Iterator[_File]:
     def refuse(error: OSError) -> None:
-        catalogue.refused.append((str(error.filename), str(error.strerror)))
+        catalogue.note_unreadable(str(error.filename), error)
 
     visited = set()
     for folder, folders, names in os.walk(root, onerror=refuse, followlinks=True):
@@ -79,7 +83,7 @@ def _walk(root: Path, catalogue: Catalogue) -> Iterator[_File]:
                 add_path(catalogue, path)
             else:
                 size = path.stat().st_size if path.exists() else 0
-                yield _File(PurePosixPath(path.relative_to(root.parent)), Location(path=str(path)), size)
+                yield _File(PurePosixPath(path.relative_to(root.parent)), str(path), Location(path=str(path)), size)
 
 
 def _add_tree(catalogue: Catalogue, files: list[_File]) -> None:
@@ -88,6 +92,7 @@ def _add_tree(catalogue: Catalogue, files: list[_File]) -> None:
         if file.path.suffix.lower() == ".xml":
             publisher, name = file.path.parent.name or "local", file.path.stem
             offer = listed.pop((publisher, name), None) or Offer(publisher, name)
+            offer.found_at = storable(file.found_at)
             if file.size or not offer.uid:
                 offer = replace(offer, location=file.location, size=file.size, unavailable="")
             listed_without_file = offer.location is None
@@ -109,6 +114,7 @@ def _dump_metadata(catalogue: Catalogue, files: list[_File]) -> dict[tuple[str, 
             return interpret(orjson.loads(read_whole(file.location, LARGEST_INDEX_BYTES)))
         except (Refused, ValueError, LookupError, TypeError, AttributeError) as error:
             catalogue.refused.append((str(file.path), f"The metadata is not in the dump's format ({error})."))
+            catalogue.has_nameless_entry = True
             return []
 
     offers = {}

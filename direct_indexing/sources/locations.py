@@ -39,6 +39,7 @@ class Copy:
     compressed: IO[bytes]
     sha1: str
     size: int
+    is_as_listed: bool = True  # false for a file that has changed since the feed took its hash
 
     def open(self) -> IO[bytes]:
         self.compressed.seek(0)
@@ -58,6 +59,23 @@ def spooled_file() -> IO[bytes]:
 
 @contextmanager
 def copy_of(location: Location) -> Iterator[Copy]:
+    """The file, compressed, once it is known to have arrived undamaged."""
+    with _fetched(location) as copy:
+        if copy.is_as_listed:
+            yield copy
+            return
+    if "url" not in location:
+        raise Unavailable("The dump's copy does not match the hash that the feed lists.")
+    # The feed overwrites its files hours before it lists their hashes. A changed file is the same when fetched twice,
+    # and a damaged download is not.
+    with _fetched(location) as second:
+        if not second.is_as_listed and second.sha1 != copy.sha1:
+            raise Unavailable("The download matches neither the hash that the feed lists nor a second download.")
+        yield second
+
+
+@contextmanager
+def _fetched(location: Location) -> Iterator[Copy]:
     with spooled_file() as spool:
         digest, size = hashlib.sha1(), 0
         with zstandard.ZstdCompressor(level=1, write_checksum=True).stream_writer(spool, closefd=False) as writer:
@@ -65,9 +83,8 @@ def copy_of(location: Location) -> Iterator[Copy]:
                 digest.update(piece)
                 size += len(piece)
                 writer.write(piece)
-        if location.get("sha1", digest.hexdigest()).lower() != digest.hexdigest():
-            raise Unavailable("The download does not match the hash that the feed lists.")
-        yield Copy(spool, digest.hexdigest(), size)
+        sha1 = digest.hexdigest()
+        yield Copy(spool, sha1, size, is_as_listed=location.get("sha1", sha1).lower() == sha1)
 
 
 @contextmanager

@@ -27,6 +27,20 @@ def _text(value: Any) -> str:
     return "" if value is None else str(value).replace("\0", "").strip()
 
 
+def _name(entry: Json, key: str) -> str:
+    if not _text(entry[key]):
+        raise KeyError(key)
+    return _text(entry[key])
+
+
+def names_in(entry: Any) -> set[str]:
+    """The id and name that an entry of either list of datasets still gives, however malformed it is."""
+    if not isinstance(entry, dict):
+        return set()
+    names = [entry.get(key) for key in ("id", "short_name", "name")]
+    return {name.strip() for name in names if isinstance(name, str) and name.strip()}
+
+
 def _flattened(entry: Json, prefix: str = "") -> Json:
     flat: Json = {}
     for name, value in entry.items():
@@ -47,8 +61,8 @@ def bulk_offer(entry: Json) -> Offer:
     attempt = entry.get("most_recent_get_attempt") or {}
     cause = _text((attempt.get("error_details") or {}).get("error_type")) if attempt.get("error_occurred") else ""
     return Offer(
-        publisher=_text(entry["reporting_org_short_name"]),
-        name=_text(entry["short_name"]),
+        publisher=_name(entry, "reporting_org_short_name"),
+        name=_name(entry, "short_name"),
         unavailable="" if download_url else f"The Bulk Data Service has no copy{cause and f' ({cause})'}.",
         size=int(good.get("content_length") or 0),
         uid=_text(entry["id"]),
@@ -71,7 +85,7 @@ def ckan_offer(package: Json) -> Offer:
     url, listed_hash = (metadata.get(f"resources.{name}", [""])[0] for name in ("url", "hash"))
     return Offer(
         publisher=metadata.get("organization.name") or "unknown",
-        name=_text(package["name"]),
+        name=_name(package, "name"),
         uid=_text(package.get("id")),
         source_url=url,
         listed_hash=listed_hash,

@@ -11,7 +11,7 @@ class Location(TypedDict, total=False):
     member: str
     url: str
     trusted: list[str]  # set for a third party's URL: the only origins that may be private addresses
-    sha1: str  # what the download must hash to
+    sha1: str  # what the feed lists as the file's hash
     stored: str
 
 
@@ -23,6 +23,7 @@ class Offer:
     unavailable: str = ""  # why there is no location
     size: int = 0
     uid: str = ""  # the registry's id
+    found_at: str = ""  # the path or URL of a file that an operator named; an archive counts as a folder
     source_url: str = ""
     download_url: str = ""
     sha1: str = ""  # of the bytes at download_url
@@ -36,3 +37,16 @@ class Catalogue:
     publishers: dict[str, dict[str, Any]] = field(default_factory=dict)  # metadata by short name
     refused: list[tuple[str, str]] = field(default_factory=list)  # what never became a dataset, and why
     skipped: list[str] = field(default_factory=list)  # files that do not claim to be XML
+    searched: set[str] = field(default_factory=set)  # the folders and archives whose files are all offered
+    unreadable: set[str] = field(default_factory=set)  # paths, ids and names behind which a dataset may still be
+    has_nameless_entry: bool = False  # an unreadable entry that could be any dataset
+
+    def note_unreadable(self, path: str, error: Exception) -> None:
+        """Record a file, folder or archive that could not be opened."""
+        self.refused.append((path, getattr(error, "strerror", None) or str(error)))
+        self.unreadable.add(storable(path))
+
+
+def storable(name: str) -> str:
+    """A file's name as text that the database takes: it may hold bytes that are not text."""
+    return name.encode(errors="replace").decode()

@@ -76,7 +76,7 @@ def test_withdrawn_datasets_can_be_kept(loaded):
     ("fault", "status"),
     [
         (Reply(status=404), "failed"),
-        (Reply(b"other bytes"), "failed"),
+        (Reply(b"other bytes"), "refused"),
         (Reply(file("A", 5), cut_after=90), "failed"),
         (None, "failed"),
         ("truncated", "refused"),

@@ -15,12 +15,13 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("sources", nargs="+", metavar="PATH|URL")
+        parser.add_argument("--keep-deleted", action="store_true", help="keep datasets whose files have gone")
         parser.add_argument("--json", action="store_true", help="print the summary as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
         started = time.monotonic()
         with command_job("index") as job, catalogue_of(options["sources"]) as catalogue:
-            job.index(catalogue)
+            job.index(catalogue, options["keep_deleted"])
             summary = job.finish() | {"refused": job.refused, "skipped": catalogue.skipped}
         indexed = job.results["loaded"] + job.results["unchanged"]
         if options["json"]:

@@ -1,0 +1,171 @@
+"""Ties the files in an operator's folders to their datasets: which one a file is, and which have lost theirs.
+
+A dataset is named after its file and the folder that holds it, so two files can want one name. The second is a new
+version of the first if it holds much the same activities. Otherwise it is a dataset of its own, with a longer name.
+"""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import count
+from pathlib import PurePosixPath
+
+from django.db.models import QuerySet
+
+from direct_indexing.ledger.changes import identifier_of
+from direct_indexing.ledger.content import identity_of
+from direct_indexing.models import Dataset, Entry
+from direct_indexing.reading.files import IatiFile
+from direct_indexing.sources.locations import copy_of
+from direct_indexing.sources.offers import Catalogue, Location, Offer
+from iaticloud.errors import Refused
+
+LONGEST_NAME = 255
+# With this many identifiers in common two files are versions of one dataset, and the rest need not be read.
+CONVINCING_OVERLAP = 20
+
+
+def name_by_file(catalogue: Catalogue) -> None:
+    """Give each offered file the name of the dataset that it was or replaces, or else a name that is free."""
+    files = [offer for offer in catalogue.offers if offer.found_at and not offer.uid]
+    if not files:
+        return
+    held = list(_held())
+    offered_paths = {offer.found_at for offer in files}
+    names = {dataset.found_at: (dataset.publisher.name, dataset.name) for dataset in held}
+    taken = {(dataset.publisher.name, dataset.name) for dataset in held}
+    replaceable = defaultdict(list)
+    for dataset in held:
+        if dataset.found_at not in offered_paths:
+            replaceable[dataset.publisher.name, _plain_name(dataset)].append(dataset)
+    for offer in files:
+        path = offer.found_at
+        if path not in names:
+            earlier = _take_earlier_version(offer, replaceable[offer.publisher, offer.name])
+            names[path] = (offer.publisher, earlier.name if earlier else _free_name(offer, taken))
+            taken.add(names[path])
+        offer.publisher, offer.name = names[path]
+
+
+def describe_namesakes(pairs: list[tuple[Dataset, Offer]]) -> list[str]:
+    """A sentence for each new dataset that could not have its file's name."""
+    return [
+        f"{dataset.found_at} is the dataset {dataset}, because another file is "
+        f"{dataset.publisher}/{_plain_name(dataset)}."
+        for dataset, _ in pairs
+        if not dataset.loaded and dataset.name != _plain_name(dataset)
+    ]
+
+
+def gone(catalogue: Catalogue, offered: list[Dataset]) -> list[Dataset]:
+    """The datasets whose files were deleted from the folders and archives just searched, or renamed."""
+    neighbours = defaultdict(list)
+    for dataset in offered:
+        neighbours[os.path.dirname(dataset.found_at)].append(dataset.pk)
+    # A folder without any file is more likely a disk that is not mounted.
+    searched = catalogue.searched.intersection(folder for each in offered for folder in _folders_of(each.found_at))
+    offered_pks = {dataset.pk for dataset in offered}
+    found = []
+    for dataset in _held().exclude(found_at="").exclude(status=Dataset.Status.REMOVED):
+        if dataset.pk in offered_pks or os.path.exists(dataset.found_at) or may_be_unread(dataset, catalogue):
+            continue
+        was_deleted = not searched.isdisjoint(_folders_of(dataset.found_at))
+        if was_deleted or _was_renamed(dataset, neighbours[os.path.dirname(dataset.found_at)]):
+            found.append(dataset)
+    return found
+
+
+def may_be_unread(dataset: Dataset, catalogue: Catalogue) -> bool:
+    """Whether an entry of the list, a folder or an archive that could not be read may still hold the dataset."""
+    return not catalogue.unreadable.isdisjoint(
+        [dataset.uid, dataset.name, dataset.found_at, *_folders_of(dataset.found_at)]
+    )
+
+
+def _held() -> QuerySet[Dataset]:
+    datasets = Dataset.objects.exclude(origin=Dataset.Origin.CUSTOM).select_related("publisher")
+    return datasets.defer("metadata", "publisher__metadata")
+
+
+def _folders_of(path: str) -> Iterator[str]:
+    """From the nearest outwards. The path may be a URL, whose double slash `pathlib` would drop."""
+    while "/" in path:
+        path = path.rpartition("/")[0]
+        yield path
+
+
+def _plain_name(dataset: Dataset) -> str:
+    """The name that the dataset's file gives it when no other has that name."""
+    stem = PurePosixPath(dataset.found_at).stem
+    return stem if stem and dataset.name.endswith(f"-{stem}") else dataset.name
+
+
+def _free_name(offer: Offer, taken: set[tuple[str, str]]) -> str:
+    """`care/2024/activities.xml` is `activities`, or else `care-activities`, or else `care-2-activities`."""
+    name = offer.name
+    outer_folder = PurePosixPath(offer.found_at).parent.parent.name or "other"
+    for number in count(1):
+        if (offer.publisher, name) not in taken:
+            break
+        prefix = outer_folder if number == 1 else f"{outer_folder}-{number}"
+        name = f"{prefix}-{offer.name}"[-LONGEST_NAME:]
+    return name
+
+
+def _take_earlier_version(offer: Offer, namesakes: list[Dataset]) -> Dataset | None:
+    """The namesake that the file is a new version of, taken off the list so that no second file replaces it."""
+    for dataset in namesakes:
+        try:
+            if not _is_version_of(offer, dataset):
+                continue
+        except Refused:
+            # Nothing in the file says what it is. Its refusal is recorded on the namesake, which keeps its
+            # documents and its path, so that the question is asked again once the file is repaired.
+            offer.found_at = dataset.found_at
+        namesakes.remove(dataset)
+        return dataset
+    return None
+
+
+def _is_version_of(offer: Offer, dataset: Dataset) -> bool:
+    """Whether half of the smaller one's identifiers are in the other. Raises `Refused` if none can be read."""
+    held = _identities_held(dataset)
+    if not held or offer.location is None:
+        return True
+    arrived, common = set(), set()
+    try:
+        for identity in _identities_in(offer.location):
+            arrived.add(identity)
+            if identity in held:
+                common.add(identity)
+            if len(common) == CONVINCING_OVERLAP:
+                return True
+    except Refused:
+        if not arrived:
+            raise
+    return bool(common) and 2 * len(common) >= min(len(arrived), len(held))
+
+
+def _was_renamed(dataset: Dataset, neighbours: list[int]) -> bool:
+    """Whether half of the dataset's identifiers have just been read from other files of its folder."""
+    # A path inside an archive or at a URL never exists, so it says nothing that it is not there.
+    if not neighbours or not os.path.isdir(os.path.dirname(dataset.found_at)):
+        return False
+    present = Entry.objects.filter(removed=False)
+    held = present.filter(dataset=dataset)
+    moved = held.filter(identity__in=present.filter(dataset__in=neighbours).values("identity")).count()
+    return moved > 0 and 2 * moved >= held.count()
+
+
+def _identities_held(dataset: Dataset) -> set[str]:
+    if dataset.status == Dataset.Status.CLEARED and dataset.stored_file:
+        return set(_identities_in(Location(stored=dataset.stored_file)))
+    return set(Entry.objects.filter(dataset=dataset, removed=False).values_list("identity", flat=True))
+
+
+def _identities_in(location: Location) -> Iterator[str]:
+    with copy_of(location) as copy:
+        for kind, element in IatiFile(copy.open()):
+            identifier = identifier_of(element)
+            if identifier:
+                yield identity_of(identifier, kind)
