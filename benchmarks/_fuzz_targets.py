@@ -80,7 +80,7 @@ def iati(data: bytes) -> None:
         published = [each.get("transaction_value", 0) for each in group(record, "transaction")]
         accounts = Accounts(kind, record, Family(), _exchange())
         split = []
-        for core, documents in build(kind, record, accounts, Circumstances("k", {}, False, 1, _names())):
+        for core, documents in build(kind, record, accounts, Circumstances("k", {}, {}, 1, _names())):
             for document in map(orjson.loads, documents):
                 _check_document(_CORES[core], document)
                 if core == "flow" and document["id"].startswith("k-t"):

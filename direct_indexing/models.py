@@ -93,7 +93,7 @@ class Entry(models.Model):
     line = models.IntegerField()
     size = models.IntegerField()
     content_hash = models.CharField(max_length=40)
-    secondary = models.BooleanField()
+    secondary = models.BooleanField()  # as published; `is_secondary` also heeds the list of republishers
     reporter = models.TextField()
     updated = models.CharField(max_length=30)
     transactions = models.IntegerField()
@@ -101,17 +101,66 @@ class Entry(models.Model):
     results = models.IntegerField()
 
     duplicate = models.BooleanField(db_default=False)
+    republished = models.BooleanField(db_default=False, help_text="Whether a listed republisher published it.")
+    excluded = models.BooleanField(db_default=False, help_text="Whether an operator has taken it out of totals.")
     removed = models.BooleanField(db_default=False, help_text="Deleted once Solr has dropped its documents.")
     pending = models.BooleanField(db_default=True, help_text="Whether Solr is behind.")
     sent = models.BooleanField(db_default=False, help_text="Whether Solr may hold documents of it.")
     flows = models.IntegerField(db_default=0)
     rates_used = models.TextField(db_default="")
+    doubtful_spending = models.FloatField(db_default=0, help_text="In USD, if it is far above all that was planned.")
 
     class Meta:
         indexes = [
             models.Index(fields=["dataset"], condition=Q(pending=True), name="entry_pending"),
             models.Index(fields=["identity"], condition=Q(duplicate=True), name="entry_duplicate"),
+            models.Index(fields=["doubtful_spending"], condition=Q(doubtful_spending__gt=0), name="entry_doubtful"),
         ]
+
+    def __str__(self) -> str:
+        return self.identifier
+
+    @property
+    def is_secondary(self) -> bool:
+        """Whether it repeats another organisation's data, by its own mark or by the list of republishers."""
+        return self.secondary or self.republished
+
+
+class DoubtfulActivity(Entry):
+    """The entries with doubtful spending, as the admin lists them."""
+
+    class Meta:
+        proxy = True
+        verbose_name_plural = "doubtful activities"
+
+
+class Republisher(models.Model):
+    """A publisher that repeats other organisations' data. All its activities count as a secondary reporter's."""
+
+    reference = models.CharField(
+        max_length=255,
+        unique=True,
+        help_text="Its organisation identifier, such as XM-OCHA-FTS, or its short name as a publisher.",
+    )
+    name = models.CharField(max_length=255, blank=True)
+
+    class Meta:
+        ordering = ["reference"]
+
+    def __str__(self) -> str:
+        return self.reference
+
+
+class Exclusion(models.Model):
+    """An operator's decision to leave an activity out of totals. It outlives any change to the activity's file."""
+
+    identifier = models.TextField("activity identifier")
+    reason = models.TextField(help_text="The public sees this, with every total that the activity is left out of.")
+    created = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        verbose_name = "excluded activity"
+        verbose_name_plural = "excluded activities"
 
     def __str__(self) -> str:
         return self.identifier

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from direct_indexing.cores import CORES
 from direct_indexing.indexing import LOCK
-from direct_indexing.ledger import rates
+from direct_indexing.ledger import rates, standing
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.reading.records import READER_VERSION
 from iaticloud.models import Run
@@ -42,7 +42,7 @@ def unfinished_work() -> Work | None:
     is_behind = (
         Entry.objects.filter(pending=True).exists()
         or Dataset.objects.filter(pending=True).exists()
-        or (Entry.objects.exists() and rates.have_changed())
+        or (Entry.objects.exists() and (rates.have_changed() or standing.lists_have_changed()))
         or Dataset.objects.filter(status=Dataset.Status.INDEXED).exclude(reader_version=READER_VERSION).exists()
         or collections.outdated(get_solr(), CORES)
     )

@@ -74,6 +74,7 @@ class Core:
         default_fields: Iterable[str] = ("*",),
         parent: Parent | None = None,
         hides_duplicates: bool = False,
+        hidden_flags: Iterable[str] = (),
         public: bool = True,
         needs_update_log: bool = True,
     ) -> None:
@@ -83,6 +84,8 @@ class Core:
         self.default_fields = tuple(default_fields)
         self.parent = parent
         self.hides_duplicates = hides_duplicates  # documents with `duplicate:true` are returned only on request
+        # Documents with one of these fields true are returned only when the parameter of the same name is true.
+        self.hidden_flags = tuple(hidden_flags)
         self.public = public
         # Without the log, a Solr that stops forgets what was not committed, so the writer must check what arrived.
         self.needs_update_log = needs_update_log

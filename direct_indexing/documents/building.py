@@ -35,7 +35,7 @@ class Circumstances:
 
     key: str
     dataset_fields: Document
-    duplicate: bool
+    flags: Document  # such as `duplicate`, for the record's own document and its flow rows
     load_stamp: int
     codelists: derived.Codelists
 
@@ -44,9 +44,7 @@ def build(
     kind: str, record: Record, accounts: Accounts, circumstances: Circumstances
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     """Each core with its documents as JSON. The record is used up, and each core's must be taken in turn."""
-    record |= circumstances.dataset_fields
-    if circumstances.duplicate:
-        record["duplicate"] = True
+    record |= circumstances.dataset_fields | circumstances.flags
     derived.add_names(record, kind, circumstances.codelists)
     of_transactions: list[Document] = []
     if kind == "activity":
@@ -54,7 +52,7 @@ def build(
         of_activity, of_transactions = derived.either_level(record)
         record |= of_activity | {"stand_in_names": stand_in_names(record)}
         shared: Document = {"activity_id": circumstances.key, "load_stamp": circumstances.load_stamp}
-        shared |= {"duplicate": True} if circumstances.duplicate else {}
+        shared |= circumstances.flags
         yield "flow", map(orjson.dumps, accounts.flows(circumstances.key, shared))
     document, columns, layout = to_columns(record)
     document |= {"id": circumstances.key, "load_stamp": circumstances.load_stamp}

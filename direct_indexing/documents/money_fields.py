@@ -17,6 +17,15 @@ from solr.fields import Core, Document, Field, Kind, Parent
 
 SUFFIXES = [code.lower() for code in settings.IATI_CURRENCIES]
 STAND_IN_NAMES = Field("stand_in_names", Kind.CODE, many=True, indexed=False, stored=False, internal=True)
+# Whether an activity's money counts. Its flow rows have them too.
+STANDING_FIELDS = [
+    declare(name, Kind.BOOLEAN, description, indexed=True)
+    for name, description in (
+        ("secondary", "True if a secondary reporter or a listed republisher published the activity."),
+        ("excluded", "True if an operator has taken the activity out of totals."),
+        ("doubtful", "True if the activity spends over USD 10m, and over 100 times its plans."),
+    )
+]
 
 _QUOTE_PARTS = (
     ("rate", Kind.NUMBER, "Units of {} for one of the value's currency."),
@@ -46,6 +55,7 @@ def stored_money(core: str) -> Iterator[Field]:
             yield declare("budget.replaced", Kind.BOOLEAN, "Whether a revised budget has the same start.", many=many)
     if core == "activity":
         yield from _sum_fields()
+        yield from STANDING_FIELDS
         yield STAND_IN_NAMES
 
 
@@ -117,6 +127,7 @@ class FlowCore(OfActivities):
             description="Every transaction and effective budget, split by place, sector and quarter. The rows add up.",
             parent=Parent(activities.name, ACTIVITY_ID.name),
             hides_duplicates=True,
+            hidden_flags=("secondary", "excluded"),
             needs_update_log=False,
         )
 
@@ -160,8 +171,7 @@ _FLOW_FIELDS = [
     _flow_field("net_share", Kind.NUMBER, "The part that is not passed on from incoming funds; absent means 1."),
     _flow_field("estimated", Kind.BOOLEAN, "True if another month's rate had to serve.", indexed=True),
     _flow_field("repaired", Kind.BOOLEAN, "True if percentages did not add up to 100.", indexed=True),
-    _flow_field("secondary", Kind.BOOLEAN, "True if a secondary reporter published it.", indexed=True),
-    _flow_field(DUPLICATE.name, Kind.BOOLEAN, DUPLICATE.description, indexed=True),
+    *(_flow_field(flag.name, Kind.BOOLEAN, flag.description, indexed=True) for flag in (*STANDING_FIELDS, DUPLICATE)),
     # The transaction or budget behind a row that lacks a converted value, so that those can be counted once.
     Field("unconverted_id", Kind.CODE, stored=False, internal=True),
     # Year, place and sector in one column: one pass over it is far quicker than three nested facets.

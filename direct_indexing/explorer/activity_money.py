@@ -29,7 +29,7 @@ _PAID = {"provider_org": ("1",), "receiver_org": ("3", "4", "7", "8")}
 
 
 def money(entry: Entry, record: Record, currency: str, pager: Pager) -> Document:
-    question = Question(filters={}, currency=currency, secondary=True, duplicates=True)
+    question = Question(filters={}, currency=currency, secondary=True, excluded=True, duplicates=True)
     dimensions = ("year", "country", "sector", *_PAID)
     reply, by_type = breakdowns.of_one_activity(question, entry.key, dimensions)
 

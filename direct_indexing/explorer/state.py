@@ -37,7 +37,7 @@ FILTERS = ("q", *CODED_FILTERS)
 # As in 140xx, for every sector that starts with 140.
 SECTOR_GROUP_ENDING = "xx"
 _SECTOR_GROUP = re.compile(rf"(\d{{3}}){SECTOR_GROUP_ENDING}", re.IGNORECASE)
-COUNTED_ACTIVITIES = "-duplicate:true -reporting_org_secondary_reporter:true"
+COUNTED_ACTIVITIES = "-duplicate:true -secondary:true"
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ class Copy(NamedTuple):
     identity: str
     line: int
     secondary: bool
+    republished: bool
     reporter: str
     updated: str
     duplicate: bool
@@ -31,6 +32,10 @@ class Copy(NamedTuple):
     dataset_name: str
     publisher: str
     publisher_iati_id: str
+
+    @property
+    def is_first_hand(self) -> bool:
+        return not (self.secondary or self.republished)
 
     @property
     def place(self) -> str:
@@ -53,7 +58,7 @@ def ownership(copy: Copy) -> int:
 def ranked(copies: list[Copy]) -> list[Copy]:
     """The winner first."""
     by_place = sorted(copies, key=lambda copy: (copy.publisher, copy.dataset_name, copy.line, copy.key))
-    return sorted(by_place, key=lambda copy: (not copy.secondary, ownership(copy), copy.updated), reverse=True)
+    return sorted(by_place, key=lambda copy: (copy.is_first_hand, ownership(copy), copy.updated), reverse=True)
 
 
 @transaction.atomic

@@ -31,7 +31,8 @@ _DESCENDANTS = f"""
         SELECT parent FROM {_LINKS} WHERE parent IN ({{}})
         UNION SELECT child FROM below JOIN {_LINKS} ON parent = below.identity
     )
-    SELECT link.parent, link.child, winner."key", winner.budgets, winner.secondary
+    SELECT link.parent, link.child, winner."key", winner.budgets,
+        winner.secondary OR winner.republished OR winner.excluded
     FROM {_LINKS} link
     JOIN {_ENTRIES} declarer ON declarer."key" = link.entry_id AND NOT declarer.duplicate AND NOT declarer.removed
     JOIN {_ENTRIES} winner ON winner.identity = link.child AND NOT winner.duplicate AND NOT winner.removed
@@ -48,7 +49,7 @@ def mark_ancestors() -> None:
 
 
 def _links_below(identities: list[str]) -> list[tuple[str, str, str, int, bool]]:
-    """Each link's parent and child, with the key, budgets and secondary flag of the child's winning copy."""
+    """Each link's parent and child, with the child's winning copy: its key, budgets, and whether totals omit it."""
     if not identities:
         return []
     query = _DESCENDANTS.format(", ".join(["%s"] * len(identities)))
@@ -63,9 +64,9 @@ class Families:
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._children: Graph = defaultdict(set)
         self._winners: dict[str, tuple[str, int, bool]] = {}
-        for parent, child, key, budgets, secondary in _links_below([entry.identity for entry in entries]):
+        for parent, child, key, budgets, left_out in _links_below([entry.identity for entry in entries]):
             self._children[parent].add(child)
-            self._winners[child] = key, budgets, secondary
+            self._winners[child] = key, budgets, left_out
         self._cycles = cycles(self._children)
 
     def of(self, entry: Entry) -> Family:
@@ -85,5 +86,5 @@ class Families:
             for identity in reachable(self._children, entry.identity, GENERATIONS)
             if self._cycles[identity] != self._cycles[entry.identity]
         )
-        # Totals leave secondary reporters out, so their budgets cannot stand in for this one.
-        return {key for key, budgets, secondary in descendants if budgets and (entry.secondary or not secondary)}
+        # Totals leave out secondary reporters and excluded activities, so their budgets cannot stand in for this one.
+        return {key for key, budgets, left_out in descendants if budgets and (entry.is_secondary or not left_out)}

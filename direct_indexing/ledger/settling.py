@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from direct_indexing.cores import CORES
-from direct_indexing.ledger import election, family, listings, rates
+from direct_indexing.ledger import election, family, listings, rates, standing
 from direct_indexing.ledger.counts import expected_counts
 from direct_indexing.ledger.writing import REJECTED, Batch, delete_leftovers, write_batch
 from direct_indexing.models import Dataset, Entry, Publisher
@@ -34,6 +34,7 @@ def settle(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, int
     if not rebuild:
         _notice_lost_documents()
     rates.mark_outdated()
+    standing.apply_lists()
     if Entry.objects.filter(pending=True).exists():
         election.elect()
         family.mark_ancestors()

@@ -18,6 +18,7 @@ from direct_indexing.ledger.problems import problem_rows
 from direct_indexing.ledger.rates import current_exchange
 from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.money.accounts import Accounts
+from direct_indexing.money.doubts import doubt_about
 from direct_indexing.money.exchange import Exchange
 from direct_indexing.reading.records import Finding
 from direct_indexing.standard.tree import TREES
@@ -50,6 +51,7 @@ class _Report:
     findings: list[Finding]
     flows: int = 0
     rates_used: str = ""
+    doubtful_spending: float = 0.0
 
 
 def write_batch(batch: Batch) -> Written:
@@ -87,12 +89,25 @@ def add_documents(writer: BatchWriter, entries: list[Entry], load_stamp: int, re
     families = Families(entries)
     for entry, (_, record) in zip(entries, content.records(entry.key for entry in entries), strict=True):
         accounts = Accounts(entry.kind, record, families.of(entry), exchange)
-        circumstances = Circumstances(entry.key, dataset_fields[entry.dataset_id], entry.duplicate, load_stamp, names)
+        doubt = doubt_about(record)
+        flags = _flags(entry, is_doubtful=doubt is not None)
+        circumstances = Circumstances(entry.key, dataset_fields[entry.dataset_id], flags, load_stamp, names)
         built = {
             core: writer.add_json(core, documents)
             for core, documents in build(entry.kind, record, accounts, circumstances)
         }
-        reports[entry.key] = _Report(accounts.findings, built.get("flow", 0), accounts.rate_tokens)
+        reports[entry.key] = report = _Report(accounts.findings, built.get("flow", 0), accounts.rate_tokens)
+        if doubt:
+            report.findings.append(doubt.finding())
+            report.doubtful_spending = doubt.spending
+
+
+def _flags(entry: Entry, is_doubtful: bool) -> Document:
+    """Those that are true of the entry. The others are absent from its documents."""
+    flags = {"duplicate": entry.duplicate}
+    if entry.kind == "activity":
+        flags |= {"secondary": entry.is_secondary, "excluded": entry.excluded, "doubtful": is_doubtful}
+    return {name: True for name, applies in flags.items() if applies}
 
 
 @lru_cache(maxsize=1)
@@ -111,8 +126,8 @@ def _record(entries: list[Entry], reports: dict[str, _Report]) -> None:
     insert_rows(Problem, Problem.COLUMNS, chain.from_iterable(problems))
     with connection.cursor() as cursor:
         cursor.executemany(
-            f'UPDATE {Entry._meta.db_table} SET flows = %s, rates_used = %s WHERE "key" = %s',
-            [(report.flows, report.rates_used, key) for key, report in reports.items()],
+            f'UPDATE {Entry._meta.db_table} SET flows = %s, rates_used = %s, doubtful_spending = %s WHERE "key" = %s',
+            [(report.flows, report.rates_used, report.doubtful_spending, key) for key, report in reports.items()],
         )
 
 

@@ -8,16 +8,13 @@ from typing import Any
 from direct_indexing.cores import CORES
 from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.recovery import is_half_written
-from direct_indexing.totals import grouping, labels
+from direct_indexing.totals import grouping, labels, search
 from direct_indexing.totals.question import Question
-from iaticloud import registry
-from iaticloud.api.query import translate_query
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr import collections
 from solr.errors import SolrError
 from solr.fields import Document
-from solr.joins import join
 
 BASIS = {
     "gross": "Money that one publisher passes to another is counted under both.",
@@ -68,13 +65,12 @@ def selection(question: Question) -> list[str]:
     """Filters on the flow core. They still let duplicates and secondary reporters through."""
     filters = list(question.solr_filters(without=["sector"] if question.sector_vocabulary != DAC else []))
     if question.q:
-        search = translate_query(registry.cores()["activity"], question.q)
-        filters.append(join(get_solr(), "activity", "id", "activity_id", search))
+        filters.append(search.flow_filter(question.q))
     return filters
 
 
 def counted_rows(question: Question) -> str:
-    included = {"duplicate": question.duplicates, "secondary": question.secondary}
+    included = {"duplicate": question.duplicates, "secondary": question.secondary, "excluded": question.excluded}
     return " ".join(("*:*", *(f"-{name}:true" for name in included if not included[name])))
 
 
@@ -92,6 +88,7 @@ def summary(question: Question, overview: Document, total: float) -> Document:
         "unconverted": sum(each["values"] for each in unconverted),
         "estimated": _value(inside, "estimated"),
         "repaired": _value(inside, "repaired"),
+        "doubtful": _value(inside, "doubtful"),
         "left_out": {
             "unconverted": unconverted,
             "without_amount": len(inside.get("without_amount", {}).get("sources", {}).get("buckets", ())),
@@ -117,6 +114,7 @@ def overview_facets(question: Question, **of_counted: Document) -> Document:
             value=grouping.sum_of(question),
             estimated=where("estimated:true"),
             repaired=where("repaired:true"),
+            doubtful=where("doubtful:true"),
             unconverted=where(
                 f"+unconverted_id:* +value:[* TO *] -{question.value_field}:[* TO *]",
                 currencies=by_currency | {"facet": {"amount": "sum(value)", "sources": sources}},

@@ -32,7 +32,7 @@ DIMENSIONS = (
     "provider_org",
     "receiver_org",
 )
-OPTIONS = ("group_by", "q", "currency", "net", "secondary", "duplicates", "sector_vocabulary")
+OPTIONS = ("group_by", "q", "currency", "net", "secondary", "excluded", "duplicates", "sector_vocabulary")
 # These shape the reply, not the question. `_` is what browser libraries add to defeat caches.
 PRESENTATION = ("wt", "format", "indent", "_")
 SPENDING = ("3", "4")
@@ -47,6 +47,7 @@ class Question:
     currency: str = "USD"
     net: bool = False
     secondary: bool = False
+    excluded: bool = False
     duplicates: bool = False
     sector_vocabulary: str = DAC
 
@@ -87,6 +88,7 @@ def parse(parameters: Iterable[tuple[str, str]]) -> Question:
         currency=currency,
         net=flag(single.get("net", False)),
         secondary=flag(single.get("secondary", False)),
+        excluded=flag(single.get("excluded", False)),
         duplicates="duplicates" in single,
         sector_vocabulary=single.get("sector_vocabulary", DAC),
     )

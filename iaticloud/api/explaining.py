@@ -7,7 +7,6 @@ from typing import Any
 from iaticloud.api import fields, limits, sizes
 from iaticloud.api.parameters import Check, counted, one_of, switch
 from iaticloud.api.plan import Plan
-from iaticloud.api.query import NO_DUPLICATES
 from iaticloud.errors import Refused
 from solr.fields import Document, Kind
 
@@ -93,8 +92,7 @@ def add_debugging(plan: Plan) -> None:
     wanted = ("query", "results", "timing") if {"true", "on", "all"} & set(parts) else parts
     plan.summaries += [*(("debug", part) for part in wanted), *parameters.checked({"debug.explain.structured": switch})]
     if other := parameters.get("explainOther"):
-        hidden = f" {NO_DUPLICATES}" if plan.hides_duplicates else ""
-        plan.summaries.append(("explainOther", f"+({plan.translator.query(other)}){hidden}"))
+        plan.summaries.append(("explainOther", " ".join((f"+({plan.translator.query(other)})", *plan.hiding))))
 
     def respelled(value: Any) -> Any:
         if isinstance(value, dict):

@@ -11,7 +11,6 @@ from iaticloud.api.facets import RANGE_INCLUDE, RANGE_OTHER, bounded
 from iaticloud.api.functions import FunctionReader
 from iaticloud.api.parameters import counted, integer, one_of, refuse_macros, switch
 from iaticloud.api.plan import Plan
-from iaticloud.api.query import NO_DUPLICATES
 from iaticloud.api.sizes import Level, Nest
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
@@ -117,8 +116,8 @@ class _JsonFacets:
                 ",".join(_text(tag, "A tag") for tag in _listed(domain["excludeTags"]))
             )
         # A query replaces the whole domain, and with it the filter that hides the copies.
-        if "query" in written and self._plan.hides_duplicates:
-            written.setdefault("filter", []).append(NO_DUPLICATES)
+        if "query" in written and self._plan.hiding:
+            written.setdefault("filter", []).extend(self._plan.hiding)
         return written
 
     def _query_text(self, query: Any) -> str:

@@ -31,10 +31,7 @@ class Plan:
         self.seconds = settings.API_QUERY_SECONDS
         if parameters.get("timeAllowed").strip() not in ("", "-1", "0"):
             self.seconds = min(self.seconds, parameters.count("timeAllowed", 1) / 1000)
-        self.hides_duplicates = (
-            one_of(("all", "hidden"))("duplicates", parameters.get("duplicates", "hidden")) == "hidden"
-            and core.hides_duplicates
-        )
+        self.hiding = self._hiding()
         self.matching = [*self._query(), *self._filters(), *self._clock()]  # which documents
         self.sort = self._sort()
         self.summaries: Pairs = []  # asked for once, however many pages there are
@@ -62,10 +59,18 @@ class Plan:
             given.append(("qf", parameters.get("df", CATCH_ALL)))
         return sent + [(name, translator.relevance_option(name, value)) for name, value in given]
 
+    def _hiding(self) -> list[str]:
+        """Filters against the documents that the core returns only on request."""
+        filters = [f"-{flag}:true" for flag in self.core.hidden_flags if not self.parameters.is_on(flag)]
+        duplicates = one_of(("all", "hidden"))("duplicates", self.parameters.get("duplicates", "hidden"))
+        if self.core.hides_duplicates and duplicates == "hidden":
+            filters.append(NO_DUPLICATES)
+        return filters
+
     def _filters(self) -> Pairs:
         filters = [self.translator.filter(text) for text in self.parameters.all("fq")]
-        # It has no tag, so no facet can exclude it.
-        return [("fq", text) for text in filters + [NO_DUPLICATES] * self.hides_duplicates]
+        # Those that hide have no tag, so no facet can exclude them.
+        return [("fq", text) for text in filters + self.hiding]
 
     def _clock(self) -> Pairs:
         """NOW is fixed, so that it means the same on every page."""

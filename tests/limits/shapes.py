@@ -89,7 +89,7 @@ def through_to_documents(content):
             record, findings = read_record(element, kind, source.version)
             record["iati_identifier"] = "A"
             accounts = Accounts(kind, record, Family(), exchange)
-            for core, built in build(kind, record, accounts, Circumstances("k", {}, False, 1, {})):
+            for core, built in build(kind, record, accounts, Circumstances("k", {}, {}, 1, {})):
                 for document in built:
                     documents[core] += 1
                     written += len(document)
