@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from direct_indexing.documents.markers import add_marker_fields
 from direct_indexing.reading.records import GROUPS, Record, group
 from direct_indexing.standard.nodes import Node, Repeats, underscored
 from direct_indexing.standard.tree import TREES
@@ -90,9 +91,7 @@ def add_activity_fields(activity: Record) -> None:
     for end in ("start", "end"):
         if day := activity.get(f"activity_date_{end}_actual") or activity.get(f"activity_date_{end}_planned"):
             activity[f"activity_date_common_{end}"] = day
-    for marker in group(activity, "policy_marker"):
-        if code := marker.get("policy_marker_code"):
-            marker["policy_marker_combined"] = f"{code}__{marker.get('policy_marker_significance', 'n')}"[:1000]
+    add_marker_fields(activity)
     for link in group(activity, "document_link"):
         if codes := _codes(link, "document_link_category"):
             link["document_link_category_codes_combined"] = ",".join(codes)[:1000]

@@ -45,13 +45,16 @@ _is_often_searched = re.compile("|".join(map(translate, _OFTEN_SEARCHED))).match
 
 def standard_fields(node: Node) -> Iterator[Field]:
     for element, many in node.walk():
+        # A marker may say "not targeted", so a bare query reaches markers through MARKER_WORDS alone.
+        always_applies = not element.dotted.startswith("policy-marker")
         for value in element.values:
             searched = value.form in (Form.TEXT, Form.NAME) or value.field in _ALSO_IN_BARE_SEARCH
-            yield declare(value.dotted, value.form.kind, many=many, catch_all=searched)
+            yield declare(value.dotted, value.form.kind, many=many, catch_all=searched and always_applies)
             if value.label:
                 is_searched = value.name == "code" and element.tag != "activity-status"
                 kind = Kind.NAME if is_searched else Kind.CODE
-                yield declare(value.label, kind, f"The name of {value.dotted}.", many=many, catch_all=is_searched)
+                description = f"The name of {value.dotted}."
+                yield declare(value.label, kind, description, many=many, catch_all=is_searched and always_applies)
             if value.quarter:
                 yield declare(value.quarter, Kind.INTEGER, f"The calendar quarter of {value.dotted}.", many=many)
 
@@ -60,6 +63,7 @@ _ALSO_IN_BARE_SEARCH = ("iati_identifier", "organisation_identifier", "reporting
 
 LAYOUT = Field("layout", Kind.STORED, internal=True)
 LOAD_STAMP = Field("load_stamp", Kind.INTEGER, indexed=False, stored=False, internal=True)
+MARKER_WORDS = Field("policy_marker_words", Kind.TEXT, many=True, catch_all=True, stored=False, internal=True)
 DUPLICATE = declare("duplicate", Kind.BOOLEAN, "True on a copy that lost to another with the same identifier.")
 ACTIVITY_ID = declare("activity_id", Kind.CODE, "The `id` of the row's activity.")
 
@@ -107,7 +111,13 @@ ACTIVITY_FIELDS = [
         declare(f"activity-date.common.{end}", Kind.DATE, f"The actual {end}, or else the planned one.")
         for end in ("start", "end")
     ),
-    declare("policy-marker.combined", Kind.CODE, "Code and significance, as in 1__2.", many=True),
+    declare(
+        "policy-marker.combined",
+        Kind.CODE,
+        "The Standard's markers, as code and significance: 1__2 is gender equality as the principal objective.",
+        many=True,
+    ),
+    MARKER_WORDS,
     declare("document-link.category-codes-combined", Kind.CODE, "Each document's categories, with commas.", many=True),
     *EITHER_LEVEL_FIELDS,
     *DATASET_FIELDS,
@@ -136,7 +146,7 @@ _STORED_CONTEXT = ("iati_identifier", "reporting_org_ref", "title_narrative")
 
 def _matching(patterns: str) -> list[Field]:
     matches = re.compile("|".join(map(translate, patterns.split()))).match
-    return [field for field in ACTIVITY_FIELDS if matches(dotted_name(field))]
+    return [field for field in ACTIVITY_FIELDS if not field.internal and matches(dotted_name(field))]
 
 
 def borrowed(field: Field) -> Field:
