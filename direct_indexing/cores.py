@@ -9,6 +9,7 @@ from direct_indexing.documents.fields import (
 )
 from direct_indexing.documents.listings import DATASET_CORE, PUBLISHER_CORE
 from direct_indexing.documents.money_fields import FlowCore, computed_money, stored_money
+from direct_indexing.documents.tied import TIED_FIELD, TIES
 from solr.fields import Core
 
 _PARTICIPANTS = [
@@ -25,10 +26,11 @@ _EXPENSE_LINES = [size_list("total-expenditure.expense-line"), *position_lists("
 
 _ACTIVITIES = RecordCore(
     "activity",
-    [*ACTIVITY_FIELDS, *CURRENT_DATASET_FIELDS, *stored_money("activity")],
+    [*ACTIVITY_FIELDS, *CURRENT_DATASET_FIELDS, *stored_money("activity"), TIED_FIELD],
     [*json_fields(), *computed_money("activity"), *_PARTICIPANTS, *_INDICATORS],
     description="One document for each IATI activity, with everything that it holds.",
     default_fields=defaults.ACTIVITY,
+    ties=TIES["activity"],
 )
 _COMPUTED_CONTEXT = [*map(borrowed, (*CURRENT_DATASET_FIELDS, *(each.field for each in _PARTICIPANTS)))]
 
@@ -38,10 +40,11 @@ CORES: list[Core] = [
         RowCore(
             name,
             _ACTIVITIES,
-            [*row_fields(name), *_COMPUTED_CONTEXT, *stored_money(name)],
+            [*row_fields(name), *_COMPUTED_CONTEXT, *stored_money(name), TIED_FIELD],
             computed,
             description=f"One row for each {name}, with its activity's context.",
             default_fields=default_fields,
+            ties=TIES.get(name, ()),
         )
         for name, computed, default_fields in (
             ("transaction", computed_money("transaction"), defaults.TRANSACTION),

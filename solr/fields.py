@@ -6,6 +6,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Any, Literal
 
+from solr.ties import Tie
+
 Document = dict[str, Any]
 
 CATCH_ALL = "_text_"
@@ -75,6 +77,7 @@ class Core:
         parent: Parent | None = None,
         hides_duplicates: bool = False,
         hidden_flags: Iterable[str] = (),
+        ties: Iterable[Tie] = (),
         public: bool = True,
         needs_update_log: bool = True,
     ) -> None:
@@ -86,6 +89,7 @@ class Core:
         self.hides_duplicates = hides_duplicates  # documents with `duplicate:true` are returned only on request
         # Documents with one of these fields true are returned only when the parameter of the same name is true.
         self.hidden_flags = tuple(hidden_flags)
+        self.ties = {tie.element: tie for tie in ties}
         self.public = public
         # Without the log, a Solr that stops forgets what was not committed, so the writer must check what arrived.
         self.needs_update_log = needs_update_log

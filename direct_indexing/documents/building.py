@@ -7,7 +7,7 @@ from itertools import repeat
 import orjson
 
 from direct_indexing.cores import CORES
-from direct_indexing.documents import derived, fields
+from direct_indexing.documents import derived, fields, tied
 from direct_indexing.documents.columns import Columns, Layout, pack, to_columns
 from direct_indexing.money.accounts import Accounts
 from direct_indexing.money.splitting import stand_in_names
@@ -50,7 +50,7 @@ def build(
     if kind == "activity":
         derived.add_activity_fields(record)
         of_activity, of_transactions = derived.either_level(record)
-        record |= of_activity | {"stand_in_names": stand_in_names(record)}
+        record |= of_activity | tied.of_activity(record) | {"stand_in_names": stand_in_names(record)}
         shared: Document = {"activity_id": circumstances.key, "load_stamp": circumstances.load_stamp}
         shared |= circumstances.flags
         yield "flow", map(orjson.dumps, accounts.flows(circumstances.key, shared))
@@ -67,7 +67,7 @@ def build(
         context = b"," + orjson.dumps(carried)[1:]
         for core in cores:
             extras = of_transactions if core == "transaction" else repeat({})
-            yield core, _rows(group(record, core), extras, circumstances.key, context, keeps_sizes=core == "result")
+            yield core, _rows(group(record, core), extras, circumstances.key, context, core)
 
 
 def _packed(document: Document, columns: Columns, layout: Layout) -> Document:
@@ -103,12 +103,12 @@ def _short(values: Document) -> Document:
 
 
 def _rows(
-    members: Iterable[Record], extras: Iterable[Document], key: str, context: bytes, keeps_sizes: bool
+    members: Iterable[Record], extras: Iterable[Document], key: str, context: bytes, core: str
 ) -> Iterator[bytes]:
     for position, (row, extra) in enumerate(zip(members, extras, strict=False)):
         if GROUPS in row:
-            row, columns, sizes = to_columns(row)
-            _packed(row, columns, sizes if keeps_sizes else {})
+            row, columns, sizes = to_columns(row | tied.of_row(core, row))
+            _packed(row, columns, sizes if core == "result" else {})
         else:
             row.pop(LINE, None)
         row |= extra

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from fnmatch import filter as matching
 from functools import partial
 
-from iaticloud.api import fields, limits, local, syntax, terms
+from iaticloud.api import fields, limits, local, syntax, terms, tied
 from iaticloud.api.failures import without_inner_detail
 from iaticloud.api.functions import FunctionReader
 from iaticloud.api.syntax import BadSyntax, Clause, Embedded, Group, Range, Term
@@ -119,6 +119,10 @@ class Translator:
 
     def query(self, text: str) -> str:
         return self._counted(self._parsed(local.read(text, self.look_up)))
+
+    def tree(self, group: Group) -> str:
+        """Like `query`, for one that has been parsed already."""
+        return self._counted(self._group(group, self._default_field) or EVERYTHING)
 
     def filter(self, text: str) -> str:
         """Like `query`, and keeps the tags by which a facet can leave the filter out."""
@@ -276,6 +280,11 @@ class Translator:
         bare = replace(clause, field="")
         if parent and name == parent.name and name not in self.core.names:
             return self._joined(self._in(parent)._clause(bare, ""))
+        if isinstance(value, Group) and _names_other_fields(value):
+            if tie := tied.tie_named(self.core, name):
+                return tied.query(tie, value)
+            if parent and tied.tie_named(parent, name):
+                return self._joined(self._in(parent)._clause(clause, name))
         if self._forgiving and clause.field and name not in self.core.names:
             raise BadSyntax(name)
         field = fields.named(self.core, name) if name else fields.BARE_SEARCH

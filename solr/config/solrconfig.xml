@@ -31,10 +31,20 @@
     <requestParsers formdataUploadLimitInKB="8192"/>
     <httpCaching never304="true"/>
   </requestDispatcher>
+  <!-- Reads the index's own words, so it holds nothing. It runs only for a request with spellcheck=true. -->
+  <searchComponent name="spellcheck" class="solr.SpellCheckComponent">
+    <lst name="spellchecker">
+      <str name="classname">solr.DirectSolrSpellChecker</str>
+      <str name="field">_text_</str>
+      <int name="minPrefix">0</int>
+      <float name="maxQueryFrequency">100</float>
+    </lst>
+  </searchComponent>
   <requestHandler name="/select" class="solr.SearchHandler">
     <lst name="defaults">
       <str name="df">_text_</str>
       <str name="echoParams">none</str>
     </lst>
+    <arr name="last-components"><str>spellcheck</str></arr>
   </requestHandler>
 </config>
