@@ -34,8 +34,8 @@ COMMANDS_WITHOUT_SOLR = {
     "DIAGNOSTICS",
 }
 INSTALL_COMMANDS = {
-    "apt-get": "apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq",
-    "dnf": "dnf install -y",
+    "apt-get": "apt-get update -qq && DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends",
+    "dnf": "dnf install -y --setopt=install_weak_deps=False",
     "pacman": "pacman -S --noconfirm --needed",
     "apk": "apk add",
     "brew": "brew install",
