@@ -1,14 +1,40 @@
 import os
+from importlib import import_module
 from typing import Any
 
-from celery import Celery
-from celery.signals import heartbeat_sent
+from celery import Celery, Task
+from celery.exceptions import Ignore
+from celery.signals import heartbeat_sent, worker_init
+
+from iaticloud.errors import Refused
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "iaticloud.settings")
 # Otherwise whatever looks for tasks first loads every view and admin class, to check them.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-app = Celery("iaticloud")
+
+class TerminableTask(Task):
+    """A task whose thread, once terminated, ends as revoked, as a terminated process does."""
+
+    # Celery logs these without a traceback.
+    throws = (Refused,)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if self.request.called_directly:
+            return super().__call__(*args, **kwargs)
+        from celery.worker.state import revoked
+
+        try:
+            return self.run(*args, **kwargs)
+        except Refused:
+            if self.request.id not in revoked:
+                raise
+        self.backend.mark_as_revoked(self.request.id, "terminated", request=self.request)
+        self.send_event("task-revoked", terminated=True, signum=None, expired=False)
+        raise Ignore
+
+
+app = Celery("iaticloud", task_cls=TerminableTask)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
 
@@ -18,3 +44,9 @@ def show_worker_is_up(**kwargs: Any) -> None:
     from iaticloud.stack import heartbeats
 
     heartbeats.send_for_queues(set(app.amqp.queues.consume_from))
+
+
+@worker_init.connect
+def prepare_worker(**kwargs: Any) -> None:
+    # Only workers need it, and it cannot be loaded before Django is.
+    import_module("iaticloud.stack.worker_hooks")

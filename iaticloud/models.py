@@ -18,6 +18,8 @@ class Run(models.Model):
     area = models.CharField(max_length=40, blank=True, db_index=True, help_text="The lock that the job takes.")
     task = models.CharField(max_length=200, blank=True, help_text="Given the arguments, it does the job again.")
     arguments = models.JSONField(default=dict, blank=True)
+    task_id = models.CharField(max_length=255, blank=True, db_index=True, help_text="Of the task that did this run.")
+    retry_at = models.DateTimeField(null=True, blank=True, help_text="When that task will try again, until it has.")
     state = models.CharField(max_length=12, choices=State, default=State.RUNNING)
     lock = models.CharField(max_length=40, null=True, unique=True, help_text="Held while the job works.")
     host = models.CharField(max_length=255)
@@ -46,6 +48,13 @@ class Run(models.Model):
         return (timezone.now() - self.phase_started) * ((self.total - self.done) / self.done)
 
 
+class CancelledTask(models.Model):
+    """A task that may start no more runs. Workers forget what was revoked when they restart, and this does not."""
+
+    task_id = models.CharField(max_length=255, primary_key=True)
+    cancelled = models.DateTimeField(default=timezone.now)
+
+
 class SeededSchedule(models.Model):
     """A periodic task that has been created once already."""
 
@@ -68,6 +77,7 @@ class Step(models.Model):
     result = models.JSONField(null=True)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     attempts = models.IntegerField(default=0)
+    task_id = models.CharField(max_length=255, blank=True, help_text="Of the delivery that claimed it.")
     error = models.TextField(blank=True)
     host = models.CharField(max_length=255, blank=True)
     process = models.IntegerField(default=0)

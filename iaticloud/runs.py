@@ -8,7 +8,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 import psutil
@@ -18,8 +18,9 @@ from django.db import IntegrityError, InterfaceError, OperationalError, connecti
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from iaticloud import task_results
 from iaticloud.errors import Refused
-from iaticloud.models import Run, Step
+from iaticloud.models import CancelledTask, Run, Step
 from iaticloud.terminal import ShowProgress
 from solr.errors import SolrUnavailable
 
@@ -28,9 +29,13 @@ logger = logging.getLogger(__name__)
 SILENCE = timedelta(seconds=settings.RUN_SILENCE_SECONDS)
 HEARTBEAT_SECONDS = SILENCE.total_seconds() / 9
 DIED = "Its process stopped."
+CANCELLED = "Cancelled."
+CANCELLED_LATE = "Cancelled when its work was all but done, so what it changed stands."
 OUTAGES = (SolrUnavailable, OperationalError, InterfaceError)
 _DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SECONDS_BETWEEN_SAVES = 0.5
+# Redis hands out again, after an hour, a retry that a killed worker was holding.
+RETRY_LOST_AFTER = timedelta(minutes=65)
 
 
 class Busy(Refused):
@@ -128,7 +133,13 @@ def tracked(
 ) -> Iterator[Tracker]:
     """Record the block as a run. If the lock is held, raise `Busy`, or with `wait` take it when it comes free."""
     run = Run.objects.create(
-        kind=kind, area=lock or "", task=task, arguments=arguments or {}, host=socket.gethostname(), process=os.getpid()
+        kind=kind,
+        area=lock or "",
+        task=task,
+        task_id=task_results.current_id(),
+        arguments=arguments or {},
+        host=socket.gethostname(),
+        process=os.getpid(),
     )
     tracker = Tracker(run, show)
     row = Run.objects.filter(pk=run.pk)
@@ -140,10 +151,16 @@ def tracked(
 
     try:
         with beating(row):
+            _begin_attempt(run)
             if lock:
                 _take(lock, tracker, wait)
             yield tracker
+        if row.filter(state=Run.State.CANCELLED).update(error=CANCELLED_LATE):
+            raise Cancelled(f"{run}: {CANCELLED_LATE}")
     except BaseException as failure:
+        if isinstance(failure, Exception) and not isinstance(failure, Cancelled) and _is_cancelled(run):
+            # An outage would make the task try again.
+            raise Cancelled(f"{run} was cancelled.") from failure
         if isinstance(failure, Cancelled | KeyboardInterrupt):
             state = Run.State.CANCELLED
         else:
@@ -154,9 +171,36 @@ def tracked(
         record_end(end)
 
 
+def _begin_attempt(run: Run) -> None:
+    """End the wait for a retry of the run's task, and raise `Cancelled` if that task has been cancelled."""
+    if not run.task_id:
+        return
+    Run.objects.filter(task_id=run.task_id).update(retry_at=None)
+    if CancelledTask.objects.filter(task_id=run.task_id).exists():
+        raise Cancelled(f"{run} was cancelled before it began.")
+
+
+def _is_cancelled(run: Run) -> bool:
+    try:
+        return Run.objects.filter(pk=run.pk, state=Run.State.CANCELLED).exists()
+    except DatabaseError:
+        return False
+
+
+def expect_retry(task_id: str, due: datetime) -> None:
+    """Note on a task's latest run when the task will try again."""
+    latest = Run.objects.filter(task_id=task_id).values("pk")[:1]
+    Run.objects.filter(pk__in=latest).exclude(task_id__in=CancelledTask.objects.values("task_id")).update(retry_at=due)
+
+
+def awaiting_retry() -> QuerySet[Run]:
+    """The runs whose task is going to try again."""
+    return Run.objects.filter(retry_at__gt=timezone.now() - RETRY_LOST_AFTER)
+
+
 def cancel_all() -> int:
     """Each run stops at its next step, and keeps its lock until it has."""
-    return Run.objects.filter(state=Run.State.RUNNING).update(state=Run.State.CANCELLED, error="Cancelled.")
+    return Run.objects.filter(state=Run.State.RUNNING).update(state=Run.State.CANCELLED, error=CANCELLED)
 
 
 def release_dead() -> None:
@@ -166,6 +210,9 @@ def release_dead() -> None:
             row = Run.objects.filter(pk=run.pk)
             row.filter(state=Run.State.RUNNING).update(state=Run.State.INTERRUPTED, error=DIED)
             row.update(lock=None, finished=timezone.now())
+            was_delivered_again = Run.objects.filter(task_id=run.task_id, pk__gt=run.pk).exists()
+            if not was_delivered_again:
+                task_results.fail_started(Interrupted(DIED), task_id=run.task_id)
 
 
 def is_dead(work: Run | Step) -> bool:

@@ -20,6 +20,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError as BrokerError
 
+from iaticloud import task_results
 from iaticloud.celery import app
 from iaticloud.errors import Refused
 from iaticloud.models import Run, Step
@@ -37,9 +38,10 @@ QUIET_SECONDS = SILENCE.total_seconds() / 6
 def perform(step_id: int) -> None:
     """On a worker. Whichever delivery claims the step first does it, and the others do nothing."""
     row = Step.objects.filter(pk=step_id)
+    task_id = task_results.current_id()
     claim: dict[str, Any] = {"host": socket.gethostname(), "process": os.getpid(), "heartbeat": timezone.now()}
     waiting = row.filter(state=Step.State.QUEUED, run__in=Run.objects.filter(state=Run.State.RUNNING))
-    if not waiting.update(state=Step.State.RUNNING, attempts=F("attempts") + 1, **claim):
+    if not waiting.update(state=Step.State.RUNNING, attempts=F("attempts") + 1, task_id=task_id, **claim):
         return
     # Should we have been taken for dead, the step is another worker's by now.
     row = row.filter(host=claim["host"], process=claim["process"], state=Step.State.RUNNING)

@@ -4,7 +4,6 @@ So an edit counts within a second, a killed beat forgets nothing, and however ma
 one: only one of them wins each claim.
 """
 
-import json
 import logging
 from copy import copy
 from typing import Any
@@ -18,6 +17,7 @@ from django_celery_beat.models import PeriodicTask
 from django_celery_beat.schedulers import DatabaseScheduler, ModelEntry
 from django_celery_results.models import TaskResult
 
+from iaticloud import task_results
 from iaticloud.stack import dispatch, heartbeats
 
 logger = logging.getLogger(__name__)
@@ -74,13 +74,10 @@ def fire(periodic: PeriodicTask) -> None:
     except (DatabaseError, dispatch.QueueDown):
         raise
     except Exception as error:  # a task that cannot be sent would otherwise stay due, and stop beat at every tick
-        kind = type(error)
         TaskResult.objects.create(
             task_id=uuid4(),
             task_name=periodic.task,
             periodic_task_name=periodic.name,
-            status=states.FAILURE,
-            content_type="application/json",
-            content_encoding="utf-8",
-            result=json.dumps({"exc_type": kind.__name__, "exc_message": [str(error)], "exc_module": kind.__module__}),
+            task_kwargs=periodic.kwargs,
+            **task_results.ending(states.FAILURE, error),
         )
