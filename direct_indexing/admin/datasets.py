@@ -17,6 +17,7 @@ from django.utils.text import Truncator
 
 from direct_indexing.admin import problems
 from direct_indexing.admin.adding import NewDatasetForm, WebAddressField
+from direct_indexing.admin.statuses import EXPLANATIONS, TrueStatusFilter, with_true_status
 from direct_indexing.models import Dataset, Problem
 from iaticloud.admin.base import (
     ReadOnlyAdmin,
@@ -63,7 +64,7 @@ class AttentionFilter(admin.SimpleListFilter):
 @admin.register(Dataset)
 class DatasetAdmin(ReadOnlyAdmin):
     list_display = ("name", "publisher", "state", "loaded", number_column("activities"), "found", "origin")
-    list_filter = ("status", AttentionFilter, "origin", "kind", "version")
+    list_filter = (TrueStatusFilter, AttentionFilter, "origin", "kind", "version")
     search_fields = ("name", "publisher__name", "publisher__iati_id", "=uid", "source_url")
     search_help_text = "By name, id or URL, or by the publisher's short name or identifier."
     save_on_top = True
@@ -84,7 +85,8 @@ class DatasetAdmin(ReadOnlyAdmin):
         return may_run_tasks(request)
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Dataset]:
-        return super().get_queryset(request).select_related("publisher").defer("metadata", "publisher__metadata")
+        datasets = super().get_queryset(request).select_related("publisher").defer("metadata", "publisher__metadata")
+        return with_true_status(datasets)
 
     def save_model(self, request: HttpRequest, obj: Dataset, form: Any, change: bool) -> None:
         # Only this column: a run may be writing the others.
@@ -132,16 +134,17 @@ class DatasetAdmin(ReadOnlyAdmin):
         hidden = [(name, value) for name in chosen for value in request.POST.getlist(name)]
         return confirmation(request, f"Remove {count:,} dataset{pluralize(count)}", question, named, hidden)
 
-    @admin.display(description="Status", ordering="status")
-    def state(self, dataset: Dataset) -> str:
+    @admin.display(description="Status", ordering="true_status")
+    def state(self, dataset: Any) -> str:
         return format_html(
-            '{} <span class="quiet">{}</span>', badge(dataset.status), Truncator(dataset.error).chars(80)
+            '{} <span class="quiet">{}</span>', badge(dataset.true_status), Truncator(dataset.error).chars(80)
         )
 
     @admin.display(description="Status")
-    def status_in_full(self, dataset: Dataset) -> str:
+    def status_in_full(self, dataset: Any) -> str:
         kept = "The documents of the last good load stay searchable." if dataset.error and dataset.loaded else ""
-        return format_html("{} {} {}", badge(dataset.status), dataset.error, kept)
+        reason = dataset.error or EXPLANATIONS.get(dataset.true_status, "")
+        return format_html("{} {} {}", badge(dataset.true_status), reason, kept)
 
     @admin.display(description="Problems", ordering="problems")
     def found(self, dataset: Dataset) -> str:

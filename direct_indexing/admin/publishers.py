@@ -1,3 +1,4 @@
+from collections import Counter
 from typing import Any
 
 from django.contrib import admin
@@ -8,6 +9,7 @@ from django.utils.html import format_html_join
 
 from direct_indexing.admin import problems
 from direct_indexing.admin.datasets import queue_reindex
+from direct_indexing.admin.statuses import with_true_status
 from direct_indexing.models import Dataset, Publisher
 from iaticloud.admin.base import ReadOnlyAdmin, badge, facts, link, list_address, number_column
 
@@ -24,7 +26,8 @@ class StatusFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Publisher]) -> QuerySet[Publisher]:
         if not self.value():
             return queryset
-        return queryset.filter(pk__in=Dataset.objects.filter(status=self.value()).values("publisher"))
+        datasets = with_true_status(Dataset.objects.all()).filter(true_status=self.value())
+        return queryset.filter(pk__in=datasets.values("publisher"))
 
 
 @admin.register(Publisher)
@@ -73,7 +76,8 @@ class PublisherAdmin(ReadOnlyAdmin):
 
     @admin.display(description="Datasets")
     def statuses(self, publisher: Publisher) -> str:
-        counts = publisher.datasets.values_list("status").annotate(Count("pk")).order_by("status")
+        datasets = with_true_status(publisher.datasets.all())
+        counts = sorted(Counter(datasets.values_list("true_status", flat=True)).items())
         rows = (
             (link(list_address(Dataset, publisher=publisher.pk, status__exact=status), f"{count:,}"), badge(status))
             for status, count in counts

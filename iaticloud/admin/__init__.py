@@ -8,3 +8,5 @@ admin.site.site_header = admin.site.site_title = "iaticloud"
 # The lists need the width.
 admin.site.enable_nav_sidebar = False
 admin.site.index_title = "Overview"
+# Not admin/index.html, which each app's own page extends.
+admin.site.index_template = "admin/iaticloud/overview.html"

@@ -106,7 +106,18 @@ def facts(value: Any) -> str:
         return format_html('<table class="facts">{}</table>', rows)
     if isinstance(value, list) and value:
         return format_html_join("", "<div>{}</div>", ((facts(item),) for item in shortened(value, ITEMS_SHOWN)))
-    return f"{value:,}" if type(value) is int else "none" if value in ({}, [], None) else str(value)
+    return in_words(value)
+
+
+def in_words(value: Any) -> str:
+    """A single or empty JSON value, as people write it."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}"
+    if value in ({}, [], None):
+        return "none"
+    return str(value)
 
 
 def shortened(items: list[Any], limit: int) -> list[Any]:

@@ -12,7 +12,7 @@ from django.urls import path
 
 from iaticloud import health, registry, runs
 from iaticloud.admin.base import confirmation, may_run_tasks, queue_task
-from iaticloud.admin.runs import progress, took
+from iaticloud.admin.runs import next_try, progress, took
 from iaticloud.models import Run
 from iaticloud.search import get_solr
 from iaticloud.stack import heartbeats
@@ -51,13 +51,15 @@ def act(request: HttpRequest, name: str) -> HttpResponse:
 
 def _activity(request: HttpRequest) -> dict[str, Any]:
     parts = health.parts()
-    context = {"parts": {name: health.STATES[up] for name, up in parts.items()}}
+    context: dict[str, Any] = {"parts": {name: health.STATES[up] for name, up in parts.items()}}
+    if parts["flower"] and may_run_tasks(request):
+        context["flower"] = _flower_address(request)
     if not request.user.has_perm("iaticloud.view_run"):
         return context
     runs.release_dead()
     return context | {
         "shows_runs": True,
-        "flower": parts["flower"] and _flower_address(request),
+        "retries": [(run, next_try(run)) for run in runs.awaiting_retry()],
         "current": [progress(run) for run in Run.objects.filter(finished=None)],
         "recent": [(run, took(run)) for run in Run.objects.exclude(finished=None).defer("summary")[:RECENT_RUNS]],
     }

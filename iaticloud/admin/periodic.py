@@ -1,63 +1,27 @@
 """Periodic tasks: the stock pages, made to check arguments and to tell the truth about the last run."""
 
 from collections.abc import Callable
-from typing import Any
 
-from django import forms
 from django.contrib import admin, messages
+from django.db import connection
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.formats import localize
 from django.utils.html import format_html, format_html_join
 from django_celery_beat import admin as stock
 from django_celery_beat.models import PeriodicTask, SolarSchedule
 from django_celery_results.models import TaskResult
 
+from iaticloud.admin import outcomes
 from iaticloud.admin.base import badge, link, report_queued
+from iaticloud.admin.periodic_form import PeriodicTaskForm, refuse_every_second
 from iaticloud.errors import Refused
 from iaticloud.stack import arguments, dispatch
 
 admin.site.unregister([PeriodicTask, SolarSchedule])
 # The model names itself with its interval, and a manual task does not run "every second".
 PeriodicTask.__str__ = lambda periodic: periodic.name
-
-
-class PeriodicTaskForm(forms.ModelForm):
-    task = forms.ChoiceField(
-        choices=lambda: [("", "---------"), *((name, name) for name in dispatch.tasks())],
-        error_messages={"invalid_choice": "There is no task named “%(value)s”."},
-    )
-
-    class Meta:
-        widgets = {
-            name: forms.Textarea({"rows": 3, "cols": 80}) for name in ("description", "kwargs", "args", "headers")
-        }
-        help_texts = {
-            "enabled": "A one-off task runs once, within seconds of being enabled, and then switches itself off.",
-            "description": "",
-            "kwargs": 'A JSON object, such as {"update": true}.',
-        }
-
-    def clean_headers(self) -> str:
-        # The model would save an empty text as NULL, which its column refuses.
-        return self.cleaned_data["headers"] or "{}"
-
-    def clean(self) -> dict[str, Any]:
-        super().clean()
-        data = self.cleaned_data
-        if data.get("expire_seconds") is not None and data.get("expires"):
-            self.add_error("expires", "Set either an expiry time or a number of seconds, not both.")
-        elif data.get("enabled") and data.get("expires") and data["expires"] <= timezone.now():
-            self.add_error("expires", "That time has passed, so the task would never run.")
-        if "task" in data:
-            draft = PeriodicTask(**{name: data.get(name) for name in ("task", "args", "kwargs", "queue", "headers")})
-            try:
-                dispatch.checked(draft, complete=data["enabled"])
-            except Refused as refusal:
-                raise forms.ValidationError(str(refusal)) from None
-        return data
 
 
 @admin.register(PeriodicTask)
@@ -67,12 +31,12 @@ class PeriodicTaskAdmin(stock.PeriodicTaskAdmin):
     date_hierarchy = None
     ordering = ("name",)
     save_on_top = True
-    list_display = ("name", "enabled", "when", "last_run", "description")
+    list_display = ("name", "enabled", "when", "last_run", "does")
     list_filter = ["enabled", "one_off"]
     actions = ("run_tasks", "enable_tasks", "disable_tasks")
     readonly_fields = ("last_run", "accepts")
     fieldsets = (
-        (None, {"fields": ("name", "task", "description", "enabled", "last_run")}),
+        (None, {"fields": ("name", "task", "description", "enabled", "runs_when_shown", "last_run")}),
         ("Arguments", {"fields": ("accepts", "kwargs", "args")}),
         ("Schedule", {"fields": ("one_off", "interval", "crontab", "clocked", "start_time")}),
         (
@@ -85,6 +49,25 @@ class PeriodicTaskAdmin(stock.PeriodicTaskAdmin):
         # The task's own `last_run_at` is blanked whenever it is saved disabled, and says nothing of the outcome.
         latest = TaskResult.objects.filter(periodic_task_name=OuterRef("name")).order_by("-pk").values("pk")[:1]
         return super().get_queryset(request).annotate(latest_result=Subquery(latest))
+
+    def get_object(self, request: HttpRequest, object_id: str, from_field: str | None = None) -> PeriodicTask | None:
+        periodic = super().get_object(request, object_id, from_field)
+        if periodic and request.method == "POST" and connection.in_atomic_block:
+            # Beat must not fire the task between the form's look at it and the save.
+            periodic.refresh_from_db(from_queryset=PeriodicTask.objects.select_for_update())
+        return periodic
+
+    def save_model(self, request: HttpRequest, obj: PeriodicTask, form: PeriodicTaskForm, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        for notice in form.notices:
+            messages.warning(request, notice)
+
+    @admin.display(description="Description")
+    def does(self, periodic: PeriodicTask) -> str:
+        label = outcomes.button_label(periodic.task, outcomes.arguments_in(periodic.kwargs))
+        if not label:
+            return periodic.description
+        return format_html("<strong>{}.</strong> {}", label, periodic.description)
 
     @admin.display(description="Schedule")
     def when(self, periodic: PeriodicTask) -> str:
@@ -124,6 +107,7 @@ class PeriodicTaskAdmin(stock.PeriodicTaskAdmin):
     def enable_tasks(self, request: HttpRequest, queryset: QuerySet[PeriodicTask]) -> None:
         def enable(periodic: PeriodicTask) -> None:
             dispatch.checked(periodic)
+            refuse_every_second(periodic.interval, periodic.one_off)
             periodic.enabled = True
             periodic.save(update_fields=["enabled", "date_changed"])
             messages.success(request, f"Enabled: {periodic.name}.")

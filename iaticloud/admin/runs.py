@@ -4,15 +4,26 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
+from django.utils.html import format_html
 from django.utils.text import Truncator
 
+from iaticloud.admin import outcomes
 from iaticloud.admin.base import ReadOnlyAdmin, badge, duration, facts
 from iaticloud.models import Run
-from iaticloud.runs import release_dead
+from iaticloud.runs import RETRY_LOST_AFTER, release_dead
 
 
 def took(run: Run) -> str:
     return duration((run.finished or timezone.now()) - run.started)
+
+
+def next_try(run: Run) -> str:
+    """When the run's task will try again, in a sentence, or nothing if it will not."""
+    if run.retry_at is None or run.retry_at < timezone.now() - RETRY_LOST_AFTER:
+        return ""
+    if run.retry_at <= timezone.now():
+        return "It will try again as soon as a worker takes it."
+    return f"It will try again in {duration(run.retry_at - timezone.now())}."
 
 
 def progress(run: Run) -> dict[str, Any]:
@@ -36,16 +47,16 @@ class RunAdmin(ReadOnlyAdmin):
     @admin.display(description="State", ordering="state")
     def outcome(self, run: Run) -> str:
         if run.finished:
-            return badge(run.state)
+            return format_html("{} {}", badge(run.state), next_try(run))
         return render_to_string("admin/iaticloud/progress.html", {"each": progress(run)})
 
     @admin.display(description="Took")
     def time_taken(self, run: Run) -> str:
         return took(run)
 
-    @admin.display(description="Error")
+    @admin.display(description="Result")
     def reason(self, run: Run) -> str:
-        return Truncator(run.error).chars(120)
+        return Truncator(run.error or outcomes.in_a_line(run.summary)).chars(160)
 
     @admin.display(description="Arguments")
     def given(self, run: Run) -> str:

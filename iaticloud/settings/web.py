@@ -39,7 +39,7 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=5)
-AXES_COOLOFF_MESSAGE = "Too many failed logins. Try again in five minutes."
+AXES_LOCKOUT_TEMPLATE = "admin/iaticloud/locked_out.html"
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_CLIENT_IP_CALLABLE = "iaticloud.api.limits.client_of"
 AXES_RESET_ON_SUCCESS = True

@@ -8,8 +8,10 @@ import threading
 import psutil
 import pytest
 import redis
+from django.contrib.auth.models import User
 from django_celery_results.models import TaskResult
 
+from direct_indexing import tasks
 from direct_indexing.models import Codelist, Dataset
 from direct_indexing.sources.locations import copy_of
 from harness.feed import iati_feed
@@ -17,6 +19,7 @@ from harness.servers import Reply, wait_for
 from harness.site import site_on
 from iaticloud.celery import app
 from iaticloud.models import Run, Step
+from iaticloud.runs import Cancelled
 from legacy_currency_convert.signals import rates_changed
 from tests.direct_indexing.support import activity, iati, identifiers, totals, transaction, write
 
@@ -135,6 +138,52 @@ def test_revoking_works_while_the_workers_are_busy(feed):
     assert (outcome(update)[0], totals()["total"]) == ("FAILURE", 3)
     succeeds("start")
     assert totals()["total"] == 7
+
+
+def state_of(task_id):
+    return TaskResult.objects.filter(task_id=task_id).values_list("status", flat=True).first()
+
+
+def test_a_run_that_is_cancelled_while_the_feed_fails_is_not_retried(feed):
+    release = threading.Event()
+    feed.service.routes["/datasets-minimal"] = lambda request: Reply(status=503 if release.wait(60) else 500)
+    rebuild = send("start", update=False)
+    wait_for(lambda: feed.service.requests)
+    succeeds("revoke_all_tasks")
+    release.set()
+    assert wait_for(lambda: state_of(rebuild) != "STARTED" and state_of(rebuild)) == "FAILURE"
+    assert list(Run.objects.values_list("state", "retry_at")) == [("cancelled", None)]
+
+
+def test_a_pending_retry_is_shown_and_stays_cancelled(feed, client):
+    client.force_login(User.objects.create_superuser("operator"))
+    feed.service.routes["/datasets-minimal"] = Reply(status=503)
+    rebuild = send("start", update=False)
+    wait_for(lambda: "It will try again" in client.get("/admin/overview/activity/").text)
+    assert succeeds("revoke_all_tasks")["runs_cancelled"] == 1
+    assert "Nothing is running" in client.get("/admin/overview/activity/").text
+    wait_for(lambda: state_of(rebuild) in ("REVOKED", "FAILURE"))
+    assert TaskResult.objects.get(task_id=rebuild).task_name == "direct_indexing.tasks.start"
+
+    # As on a worker that has restarted, and so forgotten what was revoked.
+    feed.service.routes.clear()
+    with pytest.raises(Cancelled):
+        tasks.start.apply(kwargs={"update": False}, task_id=rebuild, throw=True)
+    assert identifiers() == []
+
+
+@pytest.mark.parametrize("target", ["the task", "its step"])
+def test_terminating_a_task_stops_its_run(feed, target):
+    succeeds("start")
+    release = held_download(feed)
+    update = send("start")
+    step = wait_for(Step.objects.filter(state="running").first)
+    # What Flower's Terminate button sends.
+    app.control.revoke(update if target == "the task" else step.task_id, terminate=True, signal="SIGTERM")
+    wait_for(Run.objects.filter(state="cancelled").exists, 20)
+    release.set()
+    ended = wait_for(lambda: state_of(update) != "STARTED" and state_of(update))
+    assert (ended, totals()["total"]) == ("REVOKED" if target == "the task" else "FAILURE", 3)
 
 
 def test_a_file_that_keeps_killing_its_worker_is_given_up(feed):

@@ -1,10 +1,11 @@
 import json
+import re
 from datetime import timedelta
 from typing import Literal
 
 import pytest
 from django.utils import timezone
-from django_celery_beat.models import PeriodicTask
+from django_celery_beat.models import ClockedSchedule, CrontabSchedule, IntervalSchedule, PeriodicTask
 from django_celery_results.models import TaskResult
 from hypothesis import given
 from hypothesis import strategies as st
@@ -103,6 +104,8 @@ def test_every_seeded_task_exists_and_its_arguments_fit(seeded, operator):
         (START, {"kwargs": "{}", "args": "[1, 1, 1]"}, "too many positional arguments"),
         (START, {"args": "[1]"}, "multiple values"),
         (START, {"enabled": "on", "expires_0": "2020-01-01", "expires_1": "00:00"}, "has passed"),
+        (START, {"one_off": "", "enabled": "on"}, "would start every second"),
+        (START, {"interval": ""}, "Choose one schedule: an interval, a crontab or a clocked time."),
         (START, {"queue": "celery"}, "No worker reads the queue"),
         ("Clear one core", {"kwargs": '{"core": "activities"}'}, 'one of "activity", "transaction"'),
         (REPLACE, {"enabled": "on"}, "Fill in “find_url”"),
@@ -182,3 +185,52 @@ def test_wrong_arguments_that_passed_no_form_leave_a_failure(seeded, operator, q
     assert "updat" in json.loads(result.result)["exc_message"][0]
     assert save(operator, START, kwargs="{}") == ""
     assert "FAILURE" in operator.get(LIST, {"q": START}).text
+
+
+def test_a_task_that_would_repeat_every_second_cannot_be_enabled_from_the_list(seeded, operator):
+    PeriodicTask.objects.filter(name=START).update(one_off=False)
+    assert "would start every second" in act(operator, "enable_tasks", START)
+    assert not PeriodicTask.objects.get(name=START).enabled
+
+
+def test_a_short_interval_is_saved_with_a_warning(seeded, operator):
+    short = IntervalSchedule.objects.create(every=5, period="seconds")
+    assert save(operator, START, one_off="", interval=short.pk) == ""
+    assert "starts every 5 seconds" in operator.get(LIST).text
+
+
+def test_a_chosen_schedule_replaces_the_one_the_task_had(seeded, operator):
+    def schedule():
+        return PeriodicTask.objects.values_list("interval", "crontab", "clocked").get(name=START)
+
+    at_once, crontab = schedule()[0], CrontabSchedule.objects.get(hour="*/3").pk
+    clocked = ClockedSchedule.objects.create(clocked_time=timezone.now()).pk
+    assert "Choose one schedule" in save(operator, START, crontab=crontab, clocked=clocked)
+    assert save(operator, START, one_off="", clocked=clocked).startswith("A clocked time comes only once.")
+    assert save(operator, START, one_off="", crontab=crontab) == ""
+    assert schedule() == (None, crontab, None)
+    assert save(operator, START, crontab=crontab, interval=at_once) == ""
+    assert schedule() == (at_once, None, None)
+
+
+def test_saving_a_page_that_was_open_while_its_task_ran_does_not_run_it_again(seeded, operator, queued):
+    def open_page():
+        page = operator.get(f"{LIST}{PeriodicTask.objects.get(name=START).pk}/change/").text
+        return dict(re.findall(r'type="hidden" name="(\w+)" value="(\w+)"', page))
+
+    enable_a_moment_ago(START)
+    hidden = open_page()
+    tick()
+    assert len(queued()) == 1
+    assert save(operator, START, enabled="on", description="Edited", **hidden) == ""
+    assert PeriodicTask.objects.values_list("enabled", "description").get(name=START) == (False, "Edited")
+    assert "was not started again" in operator.get(LIST).text
+
+    assert save(operator, START, enabled="on", **open_page()) == ""
+    assert PeriodicTask.objects.get(name=START).enabled
+
+
+def test_the_list_tells_an_update_from_a_rebuild(seeded, operator):
+    assert "Update IATI data." in operator.get(LIST, {"q": START}).text
+    save(operator, START, kwargs='{"update": "False"}')
+    assert "Rebuild IATI cores." in operator.get(LIST, {"q": START}).text
