@@ -13,7 +13,7 @@ from direct_indexing.models import Entry
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.reading.records import Record, group
 from direct_indexing.standard.codes import CLOSED_LISTS
-from direct_indexing.totals import breakdowns, labels
+from direct_indexing.totals import breakdowns, labels, sheets
 from direct_indexing.totals.question import Question
 from iaticloud.search import get_solr
 from solr.fields import Document
@@ -62,7 +62,7 @@ def money(entry: Entry, record: Record, currency: str, pager: Pager) -> Document
             for dimension, title in (("country", "country or region"), ("sector", "sector"))
             if main
         ],
-        "caveats": wording.caveats(reply),
+        "caveats": sheets.caveats(reply, of_the_index=False),
         "providers": partners("providers", "provider_org", INCOMING),
         "receivers": partners("receivers", "receiver_org", OUTGOING),
         "transactions": pager.page("transactions", entry.transactions, lambda *at: _transactions(entry, question, *at)),

@@ -10,8 +10,12 @@ from solr.fields import Document
 
 FIELDS = (
     "id,iati_identifier,title_narrative_display,reporting_org_ref,reporting_org_narrative,activity_status_code,"
-    "activity_date_common_start,activity_date_common_end,any_country_code,any_region_code"
+    "activity_date_common_start,activity_date_common_end,any_country_code,any_region_code,"
+    "secondary,excluded,doubtful"
 )
+
+
+_STANDINGS = {"secondary": "Secondary reporter", "excluded": "Excluded from totals", "doubtful": "Doubtful spending"}
 
 
 def of(keys: Sequence[str]) -> list[Document]:
@@ -36,6 +40,7 @@ def from_documents(documents: Sequence[Document]) -> Iterator[Document]:
             "start": day_of(document.get("activity_date_common_start")),
             "end": day_of(document.get("activity_date_common_end")),
             "places": [names.get(code, code) for code in places],
+            "standings": [label for flag, label in _STANDINGS.items() if document.get(flag)],
         }
 
 

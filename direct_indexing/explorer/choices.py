@@ -13,12 +13,11 @@ from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from direct_indexing.explorer import wording
-from direct_indexing.explorer.state import COUNTED_ACTIVITIES, MEASURES, SECTOR_GROUP_ENDING, State
+from direct_indexing.explorer.state import LISTED_ACTIVITIES, MEASURES, State
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import labels
-from direct_indexing.totals.answering import counted_rows
-from direct_indexing.totals.question import Question
+from direct_indexing.totals.clauses import SECTOR_GROUP_ENDING
 from iaticloud.search import get_solr
 
 Groups = dict[str, dict[str, str]]  # names by code, under headings
@@ -80,8 +79,8 @@ def _option(code: str, name: str, selected: bool) -> SafeString:
 @lru_cache(maxsize=1)
 def _offered(as_of: datetime | None) -> dict[str, Groups]:
     """Only a run changes them."""
-    with_money = _distinct("flow", counted_rows(Question()), "country", "sector", "reporting_org", "year")
-    named = _distinct("activity", COUNTED_ACTIVITIES, "any_country_code", "reporting_org_ref")
+    with_money = _distinct("flow", LISTED_ACTIVITIES, "country", "sector", "reporting_org", "year")
+    named = _distinct("activity", LISTED_ACTIVITIES, "any_country_code", "reporting_org_ref")
     places = _sorted({*with_money["country"], *named["any_country_code"]}, "country")
     publishers = {*with_money["reporting_org"], *map(str.upper, named["reporting_org_ref"])}
     group_names = labels.names_of("sector_group")

@@ -7,7 +7,7 @@ from direct_indexing.explorer import cards
 from direct_indexing.explorer.addresses import activity_url
 from direct_indexing.explorer.paging import Page, Pager
 from direct_indexing.explorer.state import State
-from direct_indexing.totals import breakdowns
+from direct_indexing.totals import breakdowns, sheets
 from iaticloud import registry
 from iaticloud.api.query import translate_query
 from iaticloud.search import get_solr
@@ -15,7 +15,10 @@ from solr.client import quoted
 from solr.fields import Document
 
 BY_AMOUNT = "amount"
-HEADINGS = ("iati_identifier", "title", "publisher", "status", "start", "end", "places", "value", "currency", "page")
+HEADINGS = (
+    *("iati_identifier", "title", "publisher", "status", "start", "end", "places", "value", "currency", "page"),
+    *("measure", "basis", "remarks"),
+)
 
 
 class Listing:
@@ -38,6 +41,9 @@ class Listing:
         typed = quoted(self._state.q.strip('"'))
         in_title = " ".join(self._state.word_clauses)
         ranked = f"+({self._search['q']}) title_narrative:({in_title})^3 iati_identifier:{typed}^=10000"
+        if not self._state.secondary:
+            # What the total counts comes before the copies that it leaves out.
+            ranked += " (*:* -secondary:true)^=1000"
         keys = _keys(self._select(q=ranked, sort="score desc, id asc", start=start, rows=size))
         return cards.with_values(cards.of(keys), breakdowns.of_activities(self._state.question, keys))
 
@@ -55,15 +61,19 @@ class Listing:
     def rows(self, site: str) -> Iterator[list[Any]]:
         """Every match, under HEADINGS. `site` is the address that links start with."""
         question = self._state.question
+        measure = sheets.measure(question)
         for documents in get_solr().pages("activity", self._search | {"fl": cards.FIELDS}):
             values = breakdowns.of_activities(question, (each["id"] for each in documents))
             for card in cards.from_documents(documents):
                 yield [
                     *(card[name] for name in ("identifier", "title", "publisher", "status", "start", "end")),
                     "; ".join(card["places"]),
-                    values.get(card["key"]),
+                    sheets.plain_amount(values[card["key"]]) if card["key"] in values else None,
                     question.currency,
                     site + activity_url(card["identifier"]),
+                    measure,
+                    question.basis,
+                    "; ".join(card["standings"]),
                 ]
 
 

@@ -51,7 +51,8 @@ def results(state: State, pager: Pager) -> Document:
 
     return {
         "reply": reply,
-        "caveats": wording.caveats(reply),
+        "caveats": sheets.caveats(reply),
+        "other_secondary": state.url(secondary="" if state.secondary else "true"),
         "method": sheets.METHOD,
         "years": charts.by_year(totals["year"], link("year")),
         "rankings": [

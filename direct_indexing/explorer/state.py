@@ -1,6 +1,5 @@
 """What an address of the explorer asks for: as a question for the totals, and as a search for activities."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
@@ -13,9 +12,13 @@ from django.urls import reverse
 from direct_indexing.explorer import words
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET
-from direct_indexing.totals.breakdowns import valued_rows
-from direct_indexing.totals.question import SPENDING, Question, parse, spellings
+from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
+from direct_indexing.totals.clauses import is_sector_group, spellings
+from direct_indexing.totals.question import SPENDING, Question, parse
+from direct_indexing.totals.selection import dimension_filters, valued_rows
+from direct_indexing.totals.values import split
 from iaticloud.errors import Refused
+from iaticloud.flags import flag
 from iaticloud.search import get_solr
 from solr.client import quoted
 from solr.joins import join
@@ -34,10 +37,7 @@ MEASURES = {
 }
 CODED_FILTERS = ("country", "sector", "publisher", "year", "status")
 FILTERS = ("q", *CODED_FILTERS)
-# As in 140xx, for every sector that starts with 140.
-SECTOR_GROUP_ENDING = "xx"
-_SECTOR_GROUP = re.compile(rf"(\d{{3}}){SECTOR_GROUP_ENDING}", re.IGNORECASE)
-COUNTED_ACTIVITIES = "-duplicate:true -secondary:true"
+LISTED_ACTIVITIES = "-duplicate:true"
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class State:
     measure: str = "spending"
     currency: str = "USD"
     order: str = ""
+    secondary: str = ""  # "true" counts secondary reporters; their activities are listed either way
 
     @classmethod
     def read(cls, parameters: QueryDict) -> "State":
@@ -61,10 +62,17 @@ class State:
         return replace(
             state,
             q=words.one_line(state.q)[: words.LONGEST_SEARCH],
-            country=state.country.upper().replace(UNSPECIFIED.upper(), UNSPECIFIED),
+            status=_status_codes(state.status),
+            secondary="true" if flag(state.secondary or False) else "",
             measure=state.measure.lower(),
             currency=state.currency.upper(),
         )
+
+    def with_codes(self) -> "State":
+        """The same state, with codes in place of any names that were typed into the address."""
+        filters = self.question.filters
+        dimensions = {"country": "country", "sector": "sector", "publisher": "reporting_org"}
+        return replace(self, **{name: ",".join(filters.get(each, ())) for name, each in dimensions.items()})
 
     def url(self, view: str = "explorer", **changes: str) -> str:
         chosen = {name: value for name, value in (asdict(self) | changes).items() if value != getattr(State, name, "")}
@@ -90,19 +98,12 @@ class State:
             "currency": self.currency,
             "q": " AND ".join((*self.word_clauses, *status)),
             "country": self.country,
-            **self._sector_parameter(),
+            "sector": self.sector,
             "reporting_org": self.publisher,
             "year": self.year,
+            "secondary": self.secondary,
         }
         return {name: value for name, value in parameters.items() if value}
-
-    def _sector_parameter(self) -> dict[str, str]:
-        groups = [_SECTOR_GROUP.fullmatch(code.strip()) for code in self.sector.split(",")]
-        if not any(groups):
-            return {"sector": self.sector}
-        if not all(groups):
-            raise Refused(f"Choose either sectors or groups of sectors, not both: {self.sector}.")
-        return {"sector_group": ",".join(group[1] for group in groups if group)}
 
     def totals_url(self, **options: str) -> str:
         return f"{reverse('totals')}?{urlencode(self.totals_parameters | options, safe=',')}"
@@ -117,24 +118,36 @@ class State:
 
     def activity_filters(self) -> Iterator[str]:
         """With `question.q`, they select every activity in the total, and those that match but have no money in it."""
-        yield COUNTED_ACTIVITIES
+        yield LISTED_ACTIVITIES
         filters = self.question.filters
         for name, clause in _ON_ACTIVITY.items():
             if name in filters and UNSPECIFIED not in filters[name]:
                 yield " OR ".join(clause(spelling) for value in filters[name] for spelling in spellings(value))
         # Only the split rows know the year of an amount, and whether some of it has no place or sector.
         if "year" in filters or any(UNSPECIFIED in values for values in filters.values()):
-            yield _having_rows(list(self.question.solr_filters()))
+            yield _having_rows(list(dimension_filters(self.question).values()))
 
 
 _ON_ACTIVITY = {
     "country": lambda code: f"any_country_code:{quoted(code)} OR any_region_code:{quoted(code)}",
-    "sector": lambda code: f"any_sector_code:{quoted(code)}",
-    "sector_group": lambda code: f"any_sector_code:{code}*",
+    "sector": lambda code: f"any_sector_code:{code[:3] + '*' if is_sector_group(code.lower()) else quoted(code)}",
     "reporting_org": lambda name: (
         f"reporting_org_ref:{quoted(name)} OR (+reporting_org_narrative__whole:{quoted(name)} -reporting_org_ref:*)"
     ),
 }
+
+
+def _status_codes(typed: str) -> str:
+    """Each status may be typed as a code or a name."""
+    statuses = CLOSED_LISTS["ActivityStatus"]
+    codes = []
+    for value in split(typed):
+        code = SPELLINGS["ActivityStatus"].get(spelling_key(value), value)
+        if code not in statuses:
+            known = ", ".join(f"{each} ({name})" for each, name in statuses.items())
+            raise Refused(f"There is no status {value}. Choose from {known}.")
+        codes.append(code)
+    return ",".join(codes)
 
 
 def _having_rows(filters: list[str]) -> str:

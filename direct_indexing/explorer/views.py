@@ -64,7 +64,7 @@ def _message(request: HttpRequest, status: int, title: str, text: str) -> HttpRe
 def front(request: HttpRequest) -> HttpResponse:
     if _is_empty():
         return render(request, "explorer/empty.html")
-    state = State.read(request.GET)
+    state = State.read(request.GET).with_codes()
     return render(request, "explorer/front.html", overview.results(state, Pager(request.GET)) | overview.form(state))
 
 
@@ -95,7 +95,10 @@ def download_activities(request: HttpRequest) -> HttpResponseBase:
         raise Refused(f"Activities come as csv or xlsx, not {kind}.")
     state = State.read(request.GET)
     # Asked first, so that a failure is a page and not half a file.
-    notes = sheets.sheet_notes(state.question, answer(state.question))
+    reply = answer(state.question)
+    sheets.require_complete_for(kind, reply)
+    notes = sheets.sheet_notes(state.question, reply)
     rows = listing.Listing(state).rows(request.build_absolute_uri("/").rstrip("/"))
     chunks = csv_chunks(listing.HEADINGS, rows) if kind == "csv" else xlsx_chunks(listing.HEADINGS, rows, notes)
-    return download_response(chunks, f"activities.{kind}", sheets.CONTENT_TYPES[kind])
+    name = sheets.file_name("activities", state.question, kind, search=state.q)
+    return download_response(chunks, name, sheets.CONTENT_TYPES[kind])

@@ -1,150 +1,53 @@
 """Totals that add up, with what was estimated and what was left out."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from dataclasses import replace
 from math import fsum, isclose
 from typing import Any
 
-from direct_indexing.cores import CORES
 from direct_indexing.money.shares import DAC, UNSPECIFIED
-from direct_indexing.recovery import is_half_written
-from direct_indexing.totals import grouping, labels, search
+from direct_indexing.totals import grouping, labels, remarks, selection
+from direct_indexing.totals.first_use import making_missing_cores
 from direct_indexing.totals.question import Question
-from iaticloud.errors import Refused
-from iaticloud.search import get_solr
-from solr import collections
-from solr.errors import SolrError
+from direct_indexing.totals.remarks import tidy
 from solr.fields import Document
 
-BASIS = {
-    "gross": "Money that one publisher passes to another is counted under both.",
-    "net": "What an activity passes on from its own incoming funds or commitments is taken out.",
-}
 
-
+@making_missing_cores
 def answer(question: Question) -> Document:
     """The reply of /api/v2/totals."""
-    try:
-        reply = _answer(question)
-        # The total and the rows are asked for apart, and an update can become visible between the two.
-        adds_up = isclose(fsum(row["value"] for row in reply["rows"]), reply["total"], rel_tol=1e-11, abs_tol=0.005)
-        return reply if adds_up else _answer(question)
-    except SolrError:
-        # Nothing has been indexed yet, or else Solr is down and says so again.
-        if not collections.ensure(get_solr(), CORES):
-            raise
-        return _answer(question)
+    reply = _answer(question)
+    # The total and the rows are asked for apart, and an update can become visible between the two.
+    adds_up = isclose(fsum(row["value"] for row in reply["rows"]), reply["total"], rel_tol=1e-11, abs_tol=0.005)
+    return reply if adds_up else _answer(question)
 
 
 def _answer(question: Question) -> Document:
-    other_vocabulary = question.sector_vocabulary != DAC
-    if other_vocabulary and "sector_group" in (*question.group_by, *question.filters):
-        raise Refused("Only DAC sectors have a sector_group.")
-    # Solr knows the DAC sectors alone, so those of another vocabulary are picked out after the split.
-    wanted_sectors = question.filters.get("sector", ()) if other_vocabulary else ()
-    filters, counted = selection(question), counted_rows(question)
-    overview = grouping.facets(filters, overview_facets(question))
-    inside = overview.get("counted", {})
-    total = inside.get("value", 0.0)
-
-    groups: grouping.Groups = {(): total} if inside.get("count") else {}
-    converted = [*filters, counted, f"{question.value_field}:[* TO *]"]
-    if wanted_sectors:
-        by_sector = grouping.grouped(replace(question, group_by=(*question.group_by, "sector")), converted)
-        groups = {}
-        for (*key, sector), value in by_sector.items():
-            if sector in wanted_sectors:
-                groups[tuple(key)] = groups.get(tuple(key), 0.0) + value
+    found = grouping.facets(selection.tagged_rows(question), remarks.facets(question))
+    counted = found.get("counted", {})
+    total = counted.get("value", 0.0)
+    if question.sector_vocabulary != DAC and "sector" in question.filters:
+        groups, without_sector = _in_other_sectors(question)
         total = fsum(groups.values())
+        found["without_sector"] = {"value": without_sector}
     elif question.group_by:
-        groups = grouping.grouped(question, converted)
-    return summary(question, overview, total) | {"rows": _rows(question, groups)}
+        groups = grouping.grouped(question, selection.valued_rows(question))
+    else:
+        groups = {(): total} if counted.get("count") else {}
+    return remarks.summary(question, found, total) | {"rows": _rows(question, groups)}
 
 
-def selection(question: Question) -> list[str]:
-    """Filters on the flow core. They still let duplicates and secondary reporters through."""
-    filters = list(question.solr_filters(without=["sector"] if question.sector_vocabulary != DAC else []))
-    if question.q:
-        filters.append(search.flow_filter(question.q))
-    return filters
-
-
-def counted_rows(question: Question) -> str:
-    included = {"duplicate": question.duplicates, "secondary": question.secondary, "excluded": question.excluded}
-    return " ".join(("*:*", *(f"-{name}:true" for name in included if not included[name])))
-
-
-def summary(question: Question, overview: Document, total: float) -> Document:
-    """The reply without its rows. `overview` is Solr's answer to `overview_facets`."""
-    inside = overview.get("counted", {})
-    unconverted = list(_unconverted(inside.get("unconverted", {})))
-    basis = "net" if question.net else "gross"
-    return {
-        "currency": question.currency,
-        "total": tidy(total),
-        "basis": basis,
-        "basis_note": BASIS[basis],
-        "complete": not is_half_written(),
-        "unconverted": sum(each["values"] for each in unconverted),
-        "estimated": _value(inside, "estimated"),
-        "repaired": _value(inside, "repaired"),
-        "doubtful": _value(inside, "doubtful"),
-        "left_out": {
-            "unconverted": unconverted,
-            "without_amount": len(inside.get("without_amount", {}).get("sources", {}).get("buckets", ())),
-            "duplicates": 0.0 if question.duplicates else _value(overview, "duplicates"),
-            "secondary_reporters": 0.0 if question.secondary else _value(overview, "secondary"),
-        },
-        "filters": {name: list(values) for name, values in question.filters.items()}
-        | ({"q": [question.q]} if question.q else {}),
-        "group_by": list(question.group_by),
-    }
-
-
-def overview_facets(question: Question, **of_counted: Document) -> Document:
-    def where(query: str, **inner: Any) -> Document:
-        return {"type": "query", "q": query, "facet": inner or {"value": grouping.sum_of(question)}}
-
-    sources = {"type": "terms", "field": "unconverted_id", "limit": -1}
-    by_currency = {"type": "terms", "field": "currency", "limit": -1, "missing": True}
-    return {
-        "counted": where(
-            counted_rows(question),
-            **of_counted,
-            value=grouping.sum_of(question),
-            estimated=where("estimated:true"),
-            repaired=where("repaired:true"),
-            doubtful=where("doubtful:true"),
-            unconverted=where(
-                f"+unconverted_id:* +value:[* TO *] -{question.value_field}:[* TO *]",
-                currencies=by_currency | {"facet": {"amount": "sum(value)", "sources": sources}},
-            ),
-            without_amount=where("+unconverted_id:* -value:[* TO *]", sources=sources),
-        ),
-        "duplicates": where("duplicate:true"),
-        "secondary": where("secondary:true" if question.duplicates else "+secondary:true -duplicate:true"),
-    }
-
-
-def _value(facets: Document, name: str) -> float:
-    return tidy(facets.get(name, {}).get("value", 0.0))
-
-
-def tidy(value: float) -> float:
-    """Without the noise in a sum's last digits."""
-    return float(f"{value:.14g}")
-
-
-def _unconverted(facet: Document) -> Iterator[Document]:
-    if currencies := facet.get("currencies"):
-        for bucket in (*currencies["buckets"], currencies["missing"]):
-            if bucket["count"]:
-                currency = bucket.get("val", UNSPECIFIED)
-                yield {
-                    "currency": currency,
-                    "values": len(bucket["sources"]["buckets"]),
-                    "amount": tidy(bucket["amount"]),
-                }
+def _in_other_sectors(question: Question) -> tuple[grouping.Groups, float]:
+    """The groups, and the money that has no sector. Solr knows DAC's alone, so these are picked out after the split."""
+    with_sector = replace(question, group_by=(*question.group_by, "sector"))
+    groups: grouping.Groups = defaultdict(float)
+    without_sector = 0.0
+    for (*key, sector), value in grouping.grouped(with_sector, selection.valued_rows(question)).items():
+        if sector in question.filters["sector"]:
+            groups[tuple(key)] += value
+        elif sector == UNSPECIFIED:
+            without_sector += value
+    return groups, without_sector
 
 
 def headings(question: Question) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.totals import answering, grouping
+from direct_indexing.totals import grouping, remarks, selection
 from direct_indexing.totals.question import Question
 from iaticloud.api.shards import SPARE_VALUES
 from iaticloud.search import get_solr
@@ -15,7 +15,7 @@ Breakdown = dict[Any, float]  # by code
 
 def broken_down(question: Question, dimensions: Sequence[str]) -> tuple[Document, dict[str, Breakdown]]:
     """The reply without rows, and the total by each dimension. One request makes both, so they cannot disagree."""
-    reply, found = _with_summary(question, answering.selection(question), _by_each(question, dimensions))
+    reply, found = _with_summary(question, selection.tagged_rows(question), _by_each(question, dimensions))
     return reply, {name: _values(found.get(name, {})) for name in dimensions}
 
 
@@ -35,32 +35,23 @@ def _by_each(question: Question, dimensions: Sequence[str]) -> Document:
 
 
 def _with_summary(question: Question, filters: list[str], facets: Document) -> tuple[Document, Document]:
-    converted = {"type": "query", "q": _has_value(question), "facet": facets}
-    overview = grouping.facets(filters, answering.overview_facets(question, converted=converted))
+    converted = {"type": "query", "q": selection.converted_rows(question), "facet": facets}
+    overview = grouping.facets(filters, remarks.facets(question, converted=converted))
     inside = overview.get("counted", {})
-    return answering.summary(question, overview, inside.get("value", 0.0)), inside.get("converted", {})
-
-
-def valued_rows(question: Question) -> list[str]:
-    """Filters for exactly the flow rows that make up the total."""
-    return [*answering.selection(question), answering.counted_rows(question), _has_value(question)]
+    return remarks.summary(question, overview, inside.get("value", 0.0)), inside.get("converted", {})
 
 
 def largest_activities(question: Question, start: int, size: int) -> Breakdown:
     """By activity id, the largest part of the total first."""
     terms = _terms(question, "activity_id", offset=start, limit=size, sort="value desc", refine=True)
     terms["overrequest"] = SPARE_VALUES if get_solr().shards > 1 else 0
-    return _values(grouping.facets(valued_rows(question), {"by": terms}).get("by", {}))
+    return _values(grouping.facets(selection.valued_rows(question), {"by": terms}).get("by", {}))
 
 
 def of_activities(question: Question, keys: Iterable[str]) -> Breakdown:
     """Each activity's part of the total, if it has one."""
-    filters = [*valued_rows(question), "{!terms f=activity_id cache=false}" + ",".join(keys)]
+    filters = [*selection.valued_rows(question), "{!terms f=activity_id cache=false}" + ",".join(keys)]
     return _values(grouping.facets(filters, {"by": _terms(question, "activity_id", limit=-1)}).get("by", {}))
-
-
-def _has_value(question: Question) -> str:
-    return f"{question.value_field}:[* TO *]"
 
 
 def _terms(question: Question, field: str, **options: Any) -> Document:
@@ -73,4 +64,4 @@ def _buckets(facet: Document) -> list[tuple[Any, Document]]:
 
 
 def _values(facet: Document) -> Breakdown:
-    return {code: answering.tidy(bucket["value"]) for code, bucket in _buckets(facet)}
+    return {code: remarks.tidy(bucket["value"]) for code, bucket in _buckets(facet)}

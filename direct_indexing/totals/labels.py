@@ -31,6 +31,11 @@ def names_of(dimension: str) -> Mapping[str, str]:
     return _names_of(dimension, last_run())
 
 
+def listed_names(dimension: str) -> Mapping[str, str]:
+    """By code, from the codelists alone."""
+    return _listed_names(dimension, last_run())
+
+
 def last_run() -> datetime | None:
     """When the latest run on the IATI data ended."""
     return Run.objects.filter(area=LOCK).exclude(finished=None).values_list("finished", flat=True).first()
@@ -39,10 +44,16 @@ def last_run() -> datetime | None:
 @lru_cache(maxsize=2 * len(NAMED))
 def _names_of(dimension: str, as_of: datetime | None) -> dict[str, str]:
     names = _as_published(dimension) if dimension in _AS_PUBLISHED else {}
+    return names | _listed_names(dimension, as_of) | {UNSPECIFIED: "Unspecified"}
+
+
+@lru_cache(maxsize=2 * len(NAMED))
+def _listed_names(dimension: str, as_of: datetime | None) -> dict[str, str]:
+    names = {BUDGET: "Budget"} if dimension == "type" else {}
     lists = codelists.current()
     for codelist in _CODELISTS.get(dimension, ()):
         names |= lists.get(codelist, {})
-    return names | {UNSPECIFIED: "Unspecified"} | ({BUDGET: "Budget"} if dimension == "type" else {})
+    return names
 
 
 def _as_published(dimension: str) -> dict[str, str]:

@@ -1,18 +1,25 @@
 """Totals as a table, with the notes that must travel with the figures."""
 
+import re
 from collections.abc import Iterator
-from typing import Any
 
+from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
-from direct_indexing.money.shares import DAC
+from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.totals import labels
 from direct_indexing.totals.answering import headings
+from direct_indexing.totals.clauses import SECTOR_GROUP_ENDING
+from direct_indexing.totals.naming import MEASURES
 from direct_indexing.totals.question import Question
 from iaticloud.api import tables, workbook
+from iaticloud.errors import Refused
 from solr.fields import Document
 
 CONTENT_TYPES = {"csv": tables.CSV, "xlsx": workbook.CONTENT_TYPE}
+LONGEST_NAMED_QUESTION = 100
+# Filters whose values need no label in a file's name.
+_SELF_EXPLAINING = ("country", "year", "quarter", "reporting_org")
 METHOD = (
     (
         "Conversion",
@@ -29,60 +36,156 @@ METHOD = (
         "A transaction counts in the year of its date. A budget is spread over its period by days; a revised budget "
         "replaces the original, and a parent's is left out for the days that its children budget for.",
     ),
+    (
+        "Whose money",
+        "Secondary reporters and known republishers of others' data are left out. An activity is doubtful if it spends "
+        "over USD 10m, and over 100 times its budgets, commitments and planned disbursements. Some are real, so they "
+        "count unless the operator excludes them.",
+    ),
 )
 
 
-def caveats(reply: Document, unconverted: str = "") -> Iterator[tuple[str, str]]:
-    """Only those that apply. `unconverted` replaces the list of amounts that have no rate."""
+def caveats(reply: Document, of_the_index: bool = True) -> list[tuple[str, str]]:
+    """A label and a text for each remark that applies. `of_the_index` adds those that hold for every total."""
+    found = []
     if not reply["complete"]:
-        yield "Incomplete", "An update stopped part of the way. The figures may change when it is finished."
+        found.append(("Incomplete", "The index lacks data, or an update of it stopped. The figures may change."))
+    found += _amounts(reply)
     left_out = reply["left_out"]
-    for label, amount in (
+    if left_out["unconverted"]:
+        found.append(("Left out: not converted", _unconverted(reply)))
+    if left_out["without_amount"]:
+        found.append(("Left out: no readable amount", _counted(left_out["without_amount"], "value")))
+    if of_the_index and left_out["unread_datasets"]:
+        found.append(("Could not be read, in the whole index", _counted(left_out["unread_datasets"], "dataset")))
+    if of_the_index and left_out["unread_activities"]:
+        found.append(("Could not be indexed, in the whole index", _counted(left_out["unread_activities"], "record")))
+    return found
+
+
+def _amounts(reply: Document) -> list[tuple[str, str]]:
+    left_out = reply["left_out"]
+    amounts = (
+        ("Doubtful, but counted", reply["doubtful"]),
         ("Converted with another month's rate", reply["estimated"]),
         ("Split by percentages that had to be repaired", reply["repaired"]),
+        ("Left out: matches, but has no country or region", reply["unclassified_by"]["country"]),
+        ("Left out: matches, but has no sector", reply["unclassified_by"]["sector"]),
+        ("Left out: matches, but has no date", left_out["without_date"]),
+        ("Left out: matches, but has no transaction type", left_out["without_type"]),
         ("Left out: duplicate copies of activities", left_out["duplicates"]),
         ("Left out: secondary reporters", left_out["secondary_reporters"]),
-    ):
-        if amount:
-            yield label, f"{amount:,.2f} {reply['currency']}"
-    if left_out["unconverted"]:
-        amounts = "; ".join(f"{each['amount']:,.2f} {each['currency']}" for each in left_out["unconverted"])
-        yield "Left out: not converted", f"{_values(reply['unconverted'])} ({unconverted or amounts})"
-    if left_out["without_amount"]:
-        yield "Left out: no readable amount", _values(left_out["without_amount"])
+        ("Left out: excluded by the operator", left_out["excluded"]),
+    )
+    return [(label, f"{amount:,.2f} {reply['currency']}") for label, amount in amounts if amount]
 
 
-def _values(count: int) -> str:
-    return f"{count:,} value{'' if count == 1 else 's'}"
+def _unconverted(reply: Document) -> str:
+    """Amounts without a currency cannot be added up, so those are only counted."""
+    amounts = [
+        f"{each['values']:,} with no known currency"
+        if each["currency"] == UNSPECIFIED
+        else f"{each['amount']:,.2f} {each['currency']}"
+        for each in reply["left_out"]["unconverted"]
+    ]
+    return f"{_counted(reply['unconverted'], 'value')} ({'; '.join(amounts)})"
+
+
+def _counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{pluralize(count)}"
+
+
+def _named_activities(reply: Document) -> Iterator[tuple[str, str]]:
+    currency = reply["currency"]
+    for each in reply["doubtful_activities"]:
+        yield f"Doubtful: {each['iati_identifier']}", f"{each['value']:,.2f} {currency}. {each['title']}"
+    for each in reply["left_out"]["excluded_activities"]:
+        yield f"Excluded: {each['iati_identifier']}", f"{each['value']:,.2f} {currency}. {each['reason']}"
 
 
 def notes(question: Question, reply: Document) -> list[tuple[str, str]]:
-    def described(name: str, code: str) -> str:
-        is_named = name in labels.NAMED and (name != "sector" or question.sector_vocabulary == DAC)
-        return f"{code} ({label})" if is_named and (label := labels.names_of(name).get(code)) else code
-
-    return [
+    """A label and a text for the total, each part of the question, and each remark."""
+    found = [
         ("Total", f"{reply['total']:,.2f} {reply['currency']}"),
         ("Basis", f"{reply['basis'].title()}. {reply['basis_note']}"),
-        *(
-            (f"Filter: {name}", ", ".join(described(name, code) for code in codes))
-            for name, codes in reply["filters"].items()
-        ),
-        *([("Sector vocabulary", question.sector_vocabulary)] if question.sector_vocabulary != DAC else []),
-        *([("Included", "secondary reporters")] if question.secondary else []),
-        *([("Included", "every copy of a duplicated activity")] if question.duplicates else []),
-        *caveats(reply),
     ]
+    for name, codes in reply["filters"].items():
+        found.append((f"Filter: {name}", ", ".join(_described(question, name, code) for code in codes)))
+    if question.sector_vocabulary != DAC:
+        found.append(("Sector vocabulary", question.sector_vocabulary))
+    if included := _included(question):
+        found.append(("Included", ", ".join(included)))
+    return [*found, *caveats(reply), *_named_activities(reply)]
 
 
-def table_of(question: Question, reply: Document) -> tuple[list[str], Iterator[list[Any]]]:
-    return [*headings(question), "currency"], ([*row.values(), reply["currency"]] for row in reply["rows"])
+def _described(question: Question, dimension: str, code: str) -> str:
+    if dimension not in labels.NAMED or (dimension == "sector" and question.sector_vocabulary != DAC):
+        return code
+    name = labels.names_of(dimension).get(code.removesuffix(SECTOR_GROUP_ENDING))
+    return f"{code} ({name})" if name else code
+
+
+def _included(question: Question) -> list[str]:
+    asked = {
+        "secondary reporters": question.secondary,
+        "excluded activities": question.excluded,
+        "every copy of a duplicated activity": question.duplicates,
+    }
+    return [what for what, is_included in asked.items() if is_included]
+
+
+def measure(question: Question) -> str:
+    """What is added up, in a word if there is one: spending, commitments, budgets, or else the types' names."""
+    types = question.filters["type"]
+    for name, codes in MEASURES.items():
+        if set(codes) == set(types):
+            return name
+    return " and ".join(labels.listed_names("type").get(code, code).lower() for code in types)
+
+
+def file_name(subject: str, question: Question, kind: str, search: str | None = None) -> str:
+    """A name that says the question, as totals-spending-KE-2020-by-sector-USD-gross.csv does.
+
+    `search` stands in for the question's `q`, if that is not what its author typed.
+    """
+    asked = [question.q if search is None else search]
+    for name, codes in question.filters.items():
+        if name != "type":
+            asked += codes if name in _SELF_EXPLAINING else (name, *codes)
+    if question.group_by:
+        asked += ("by", *question.group_by)
+    ending = [f"with {what}" for what in _included(question)]
+    if question.sector_vocabulary != DAC:
+        ending.append(f"vocabulary {question.sector_vocabulary[:10]}")
+    parts = (subject, measure(question)[:40], " ".join(asked)[:LONGEST_NAMED_QUESTION], *ending)
+    words = re.findall(r"\w+", " ".join((*parts, question.currency, question.basis)))
+    # A file system counts a name's bytes, and allows 255.
+    return "-".join(words).encode()[:240].decode(errors="ignore") + f".{kind}"
+
+
+def require_complete_for(kind: str, reply: Document) -> None:
+    """Refuse a CSV of an incomplete index: unlike the other formats, it has no place to say so."""
+    if kind == "csv" and not reply["complete"]:
+        raise Refused(
+            "The index is incomplete, and a CSV file could not say so. "
+            "Ask again after the next update, or ask for json or xlsx, which carry the warning."
+        )
 
 
 def file_chunks(kind: str, question: Question, reply: Document) -> Iterator[bytes]:
+    """The reply as a CSV file or a workbook. Each row says its currency, measure and basis."""
+    require_complete_for(kind, reply)
+    described = {"currency": question.currency, "measure": measure(question), "basis": question.basis}
+    columns = [*headings(question), *described]
+    rows = ([*(row | {"value": plain_amount(row["value"])}).values(), *described.values()] for row in reply["rows"])
     if kind == "csv":
-        return tables.csv_chunks(*table_of(question, reply))
-    return workbook.xlsx_chunks(*table_of(question, reply), notes=sheet_notes(question, reply))
+        return tables.csv_chunks(columns, rows)
+    return workbook.xlsx_chunks(columns, rows, notes=sheet_notes(question, reply))
+
+
+def plain_amount(value: float) -> float:
+    """The amount as an integer if it is whole, so that it is written without `.0`."""
+    return int(value) if value.is_integer() else value
 
 
 def sheet_notes(question: Question, reply: Document) -> list[tuple[str, str]]:

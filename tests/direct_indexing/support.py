@@ -9,7 +9,7 @@ from direct_indexing.reading.files import IatiFile
 from direct_indexing.reading.records import read_record
 from direct_indexing.sources.arguments import catalogue_of
 from direct_indexing.totals.answering import answer
-from direct_indexing.totals.question import parse_typed
+from direct_indexing.totals.question import parse
 from iaticloud.api.select import public_core, select
 from iaticloud.pool import InlinePool
 from iaticloud.runs import tracked
@@ -98,7 +98,7 @@ def identifiers(q="*:*", core="activity", **parameters):
 
 
 def totals(**parameters):
-    return answer(parse_typed(parameters.items()))
+    return answer(parse(parameters.items()))
 
 
 def grouped(group_by, **parameters):

@@ -26,7 +26,7 @@ WELLS = f"""
 {transaction(5000, kind=2)}
 {transaction(1000, body='<receiver-org ref="XM-N"><narrative>Village trust</narrative></receiver-org>')}
 {transaction(800, kind=4, day="2021-03-01", currency="EUR")}
-{transaction(77, currency="ZZZ")}
+{transaction(77, currency="KPW")}
 {transaction(30, kind=6)}
 <document-link url="https://example.org/plan.pdf"><title><narrative>The plan</narrative></title></document-link>
 <result type="1"><title><narrative>Safe water</narrative></title>

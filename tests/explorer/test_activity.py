@@ -19,7 +19,7 @@ def test_it_shows_what_was_published(indexed):
         ("about", "Clean water and sanitation"),
         ("organisations", "The Treasury Funding"),
         ("transactions", "1 Mar 2021 Expenditure 800.00 EUR 1,000.00"),
-        ("transactions", "77.00 ZZZ not converted"),
+        ("transactions", "77.00 KPW not converted"),
         ("results", "Wells working Baseline: 12% (2018) Period Target Actual 1 Jan 2020 to 31 Dec 2020 85% 71%"),
         ("source", "agency/main"),
         ("problems", "Not converted"),
@@ -37,7 +37,7 @@ def test_its_money_agrees_with_the_totals(client, currency, rate):
         asked = {"type": types, "q": 'iati_identifier:"XM-T-WELLS"', "currency": currency}
         assert figure(page, name) == client.get("/api/v2/totals", asked).json()["total"] == value * rate
     assert f"Loan Repayment {30 * rate:.2f} {currency}" in section(page, "money")
-    assert "not converted 1 value (77 ZZZ)" in section(page, "money")
+    assert "not converted 1 value (77.00 KPW)" in section(page, "money")
 
 
 def test_money_by_year():

@@ -21,7 +21,8 @@ def test_a_country_gets_its_share_from_either_level():
     assert figure(page) == 1600
     assert bars(page, "by-year") == {"2020": 1000, "2021": 600}
     assert bars(page, "by-sector") == {"14030": 1300, "12220": 300}
-    assert listed(page) == [(WELLS, 1200), (PUMPS, 400), ("XM-T-WELLS, second phase: XM-T-WELLS again", None)]
+    assert listed(page)[:2] == [(WELLS, 1200), (PUMPS, 400)]
+    assert set(listed(page)[2:]) == {("XM-T-WELLS, second phase: XM-T-WELLS again", None), ("Water", None)}
 
 
 def test_the_page_says_what_the_total_is_and_what_it_leaves_out():
@@ -31,7 +32,7 @@ def test_the_page_says_what_the_total_is_and_what_it_leaves_out():
         "It is gross",
         "duplicate copies of activities 9,000.00 USD",
         "secondary reporters 700.00 USD",
-        "not converted 1 value (46 ZZZ)",
+        "not converted 1 value (46.20 KPW)",
     ):
         assert statement in about
 
@@ -98,7 +99,7 @@ def test_a_search_can_be_ordered_by_amount():
 @pytest.mark.parametrize(
     ("typed", "found"),
     [
-        ("WATER", {WELLS, PUMPS}),
+        ("WATER", {WELLS, PUMPS, "Water"}),
         ("water sanitation", {WELLS}),
         ("water AND pumps", {PUMPS}),
         ("water elephants", set()),
@@ -145,13 +146,13 @@ def test_a_very_long_search_is_cut(typed):
 
 @pytest.mark.parametrize("name", ["country", "sector", "publisher", "status"])
 @pytest.mark.parametrize("value", ['"\\ OR *:*', "${q}{!x}", "\0"])
-def test_an_odd_filter_matches_nothing(name, value):
-    assert "No activities match" in section(visit(**{name: value, "year": "2020"}), "activities")
+def test_an_odd_filter_is_refused(name, value):
+    assert "This address has a mistake" in section(visit(answered=400, **{name: value, "year": "2020"}), "content")
 
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("year", "soon"), ("year", "2021-2019"), ("sector", "140xx,12220"), ("currency", "XYZ"), ("measure", "hopes")],
+    [("year", "soon"), ("year", "2021-2019"), ("sector", "555xx"), ("currency", "XYZ"), ("measure", "hopes")],
 )
 def test_a_mistake_in_the_address_is_named(name, value):
     assert value in section(visit(answered=400, **{name: value}), "content")
@@ -165,12 +166,11 @@ def test_the_form_keeps_the_state():
     assert "country" not in link(page, "Remove the filter Country or region: Kenya")
 
 
-def test_the_filters_offer_what_is_counted():
+def test_the_filters_offer_what_can_be_found():
     fields = visit().forms[0].inputs
     assert fields["country"].value_options == ["", "KE", "NP", "UG", "298"]
     assert fields["year"].value_options == ["", "2021", "2020", "2019"]
-    assert {"XM-T", "Test agency"} <= set(fields["publisher"].value_options)
-    assert "XM-W" not in fields["publisher"].value_options
+    assert {"XM-T", "Test agency", "XM-W"} <= set(fields["publisher"].value_options)
 
 
 def test_hdx_datasets_stand_beside_a_country():

@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from direct_indexing.totals import sheets
-from direct_indexing.totals.answering import answer
-from direct_indexing.totals.question import DIMENSIONS, OPTIONS, parse_typed
+from direct_indexing.totals.answering import answer, headings
+from direct_indexing.totals.question import DIMENSIONS, OPTIONS, parse
 from iaticloud.api.parameters import as_typed
 from iaticloud.commands import ProductCommand
 from iaticloud.errors import Refused
@@ -24,7 +24,7 @@ class Command(ProductCommand):
         file: Path | None = options["file"]
         if file and file.suffix[1:].lower() not in sheets.CONTENT_TYPES:
             raise Refused(f"The file's name must end in .csv or .xlsx, not {file.name}.")
-        question = parse_typed(as_typed(options["parameters"]))
+        question = parse(as_typed(options["parameters"]))
         reply = answer(question)
         if file:
             file.expanduser().write_bytes(b"".join(sheets.file_chunks(file.suffix[1:].lower(), question, reply)))
@@ -32,10 +32,10 @@ class Command(ProductCommand):
             self.print_json(reply)
             return
         if question.group_by and not file:
-            headings, rows = sheets.table_of(question, reply)
-            self.stdout.write(table(headings[:-1], ([*row[:-2], Money(row[-2])] for row in rows), widest=50) + "\n\n")
+            rows = (list((row | {"value": Money(row["value"])}).values()) for row in reply["rows"])
+            self.stdout.write(table(headings(question), rows, widest=50) + "\n\n")
         for label, text in sheets.notes(question, reply):
-            self.stdout.write(f"{label}: {printable(text)}")
+            self.stdout.write(printable(f"{label}: {text}"))
 
 
 class Money(float):

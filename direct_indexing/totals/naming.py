@@ -1,0 +1,157 @@
+"""Finds the code behind a name, and suggests one for a value that means nothing."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+from direct_indexing.models import Publisher
+from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.standard.codes import SPELLINGS, spelling_key
+from direct_indexing.totals import clauses, labels
+from iaticloud import countries
+from iaticloud.errors import Refused
+
+SUGGESTIONS = 3
+MEANINGS_SHOWN = 10
+_LEAST_SIMILARITY = 70  # out of 100
+_EXAMPLES = {
+    "type": "transaction type codes from 1 to 13, or budget",
+    "country": "codes such as KE or 298",
+    "sector": "codes such as 12220",
+    "sector_group": "three digits, such as 122",
+    "reporting_org_type": "codes such as 10",
+    "aid_type": "codes such as C01",
+    "finance_type": "codes such as 110",
+}
+MEASURES = {"spending": ["3", "4"], "commitments": ["2"], "budgets": ["budget"]}
+
+
+@dataclass(frozen=True)
+class _Directory:
+    """What the values of one dimension are called. The keys are names without case, blanks or punctuation."""
+
+    names: dict[str, str]  # by code
+    codes: dict[str, set[str]]
+    unreferenced: dict[str, list[str]]  # organisations that go by their name alone, in each of its spellings
+
+
+def listed_codes(dimension: str) -> Collection[str]:
+    """The codes on the dimension's codelists."""
+    return labels.listed_names(dimension).keys()
+
+
+def is_a_name(dimension: str, text: str) -> bool:
+    """Whether anything is called so."""
+    directory, key = _directory(dimension, labels.last_run()), spelling_key(text)
+    is_a_country = dimension == "country" and countries.code_of_name(text) is not None
+    return is_a_country or key in directory.codes or key in directory.unreferenced
+
+
+def codes_named(dimension: str, name: str) -> list[str]:
+    """The values that a name stands for; none if nothing is called so. A name with several meanings is refused."""
+    if dimension == "country" and (code := countries.code_of(name)):
+        return [code]
+    key = spelling_key(name)
+    if dimension == "type" and key in MEASURES:
+        return MEASURES[key]
+    directory = _directory(dimension, labels.last_run())
+    codes = sorted(directory.codes.get(key, ()))
+    if dimension == "sector":
+        codes = _without_those_in_groups(codes)
+    if len(codes) > 1:
+        raise Refused(
+            f"The {dimension} {name} has several meanings. Did you mean {_listed(codes[:MEANINGS_SHOWN], directory)}?"
+        )
+    return [*codes, *directory.unreferenced.get(key, ())]
+
+
+def unknown(dimension: str, value: str) -> Refused:
+    """The refusal of a value that is neither known nor in the data, with the nearest that are."""
+    directory = _directory(dimension, labels.last_run())
+    takes = f"{dimension} takes {_EXAMPLES.get(dimension, 'references, as group_by lists them')}, or their names."
+    if nearest := _nearest(value, directory):
+        return Refused(f"No data has the {dimension} {value}. Did you mean {_listed(nearest, directory)}? {takes}")
+    return Refused(f"No data has the {dimension} {value}. {takes}")
+
+
+def _without_those_in_groups(codes: list[str]) -> list[str]:
+    """Some groups have a sector of their own name, as 720 has 72000. The group holds it, so there is one meaning."""
+    groups = {code[:3] for code in codes if clauses.is_sector_group(code)}
+    return [code for code in codes if clauses.is_sector_group(code) or code[:3] not in groups]
+
+
+def _listed(codes: list[str], directory: _Directory) -> str:
+    def described(code: str) -> str:
+        name = directory.names.get(code, code)
+        return code if name == code else f"{code} ({name})"
+
+    return " or ".join(map(described, codes))
+
+
+def _nearest(value: str, directory: _Directory) -> list[str]:
+    """The codes that, or whose names, are spelt most like the value; and then those whose names contain it."""
+    # Imported late, since it adds to the start of every command.
+    from rapidfuzz import fuzz, process
+
+    typed = value[:200].casefold()
+    scores: dict[str, float] = {}
+    for spellings in (
+        {code: name.casefold() for code, name in directory.names.items()},
+        {code: code.casefold() for code in directory.names},
+    ):
+        alike = process.extract(typed, spellings, scorer=fuzz.ratio, limit=SUGGESTIONS, score_cutoff=_LEAST_SIMILARITY)
+        scores |= {code: max(score, scores.get(code, 0)) for _, score, code in alike}
+    containing = [code for code, name in directory.names.items() if typed in name.casefold()]
+    containing.sort(key=lambda code: len(directory.names[code]))
+    return list(dict.fromkeys((*sorted(scores, key=lambda code: -scores[code]), *containing)))[:SUGGESTIONS]
+
+
+@lru_cache(maxsize=len(labels.NAMED))
+def _directory(dimension: str, as_of: datetime | None) -> _Directory:
+    """Only a run changes it."""
+    if dimension.endswith("_org"):
+        return _organisations(dimension)
+    names = {code: name for code, name in labels.names_of(dimension).items() if code != UNSPECIFIED}
+    if dimension == "sector":
+        names = {code + clauses.SECTOR_GROUP_ENDING if len(code) == 3 else code: name for code, name in names.items()}
+    codes = _by_name(names)
+    if dimension == "type":
+        codes |= {key: {code} for key, code in SPELLINGS["TransactionType"].items()}
+    if dimension != "sector_group":
+        names = {code: code for code in clauses.held_values(dimension) if code != UNSPECIFIED} | names
+    return _Directory(names, codes, {})
+
+
+def _organisations(dimension: str) -> _Directory:
+    """A publisher is known in every role, even one that it has no money in."""
+    registered = Publisher.objects.exclude(iati_id="")
+    names = {publisher.iati_id.upper(): publisher.title for publisher in registered}
+    names |= {**labels.names_of("reporting_org"), **labels.names_of(dimension)}
+    del names[UNSPECIFIED]
+    codes = _by_name(names)
+    for publisher in registered:
+        for name in (publisher.name, publisher.title):
+            codes.setdefault(spelling_key(name), {publisher.iati_id.upper()})
+    for reference, name in labels.names_of("reporting_org").items():
+        codes.setdefault(spelling_key(name), {reference})
+    for reference in names:
+        codes.setdefault(spelling_key(reference), {reference})
+    unreferenced = defaultdict(list)
+    for value in clauses.held_values(dimension):
+        if value not in names:
+            unreferenced[spelling_key(value)].append(value)
+            names[value] = value
+    # What has no letter or digit is no name.
+    codes.pop("", None)
+    unreferenced.pop("", None)
+    return _Directory(names, codes, dict(unreferenced))
+
+
+def _by_name(names: dict[str, str]) -> dict[str, set[str]]:
+    codes: dict[str, set[str]] = {}
+    for code, name in names.items():
+        if key := spelling_key(name):
+            codes.setdefault(key, set()).add(code)
+    return codes
