@@ -78,7 +78,7 @@ def iati(data: bytes) -> None:
         record, _ = read_record(element, kind, file.version)
         record.setdefault(IDENTIFIER_FIELDS[kind], "unnamed")
         published = [each.get("transaction_value", 0) for each in group(record, "transaction")]
-        accounts = Accounts(kind, record, Family(), _exchange())
+        accounts = Accounts(kind, record, Family(), _exchange(), {})
         split = []
         for core, documents in build(kind, record, accounts, Circumstances("k", {}, {}, 1, _names())):
             for document in map(orjson.loads, documents):

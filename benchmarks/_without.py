@@ -12,7 +12,7 @@ from iaticloud.cli import main
 class _NoSplitter:
     unsplit = 0
 
-    def __init__(self, *arguments: Any) -> None:
+    def __init__(self, *arguments: Any, **options: Any) -> None:
         self.findings = self.rows = lambda *arguments: ()
 
 

@@ -14,6 +14,7 @@ from direct_indexing.reading.files import SAFE_PARSING
 from direct_indexing.sources.locations import read_whole
 from direct_indexing.sources.offers import Location
 from direct_indexing.standard.codes import CLOSED_LISTS
+from direct_indexing.standard.dac import BROAD_SECTORS
 from direct_indexing.standard.nodes import LANGUAGE_ATTRIBUTE
 from iaticloud.errors import Refused, SourceDown
 
@@ -28,7 +29,8 @@ def _built_in() -> Lists:
     import pycountry
 
     countries = {country.alpha_2: getattr(country, "common_name", country.name) for country in pycountry.countries}
-    return CLOSED_LISTS | {"Country": countries | {"XK": "Kosovo", "AN": "Netherlands Antilles"}}
+    countries |= {"XK": "Kosovo", "AN": "Netherlands Antilles"}
+    return CLOSED_LISTS | {"Country": countries, "SectorCategory": BROAD_SECTORS}
 
 
 def current() -> Lists:

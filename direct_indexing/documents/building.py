@@ -9,9 +9,11 @@ import orjson
 from direct_indexing.cores import CORES
 from direct_indexing.documents import derived, fields, tied
 from direct_indexing.documents.columns import Columns, Layout, pack, to_columns
+from direct_indexing.documents.in_effect import codes_in_effect
 from direct_indexing.money.accounts import Accounts
 from direct_indexing.money.splitting import stand_in_names
 from direct_indexing.reading.records import GROUPS, LINE, Finding, Record, group
+from direct_indexing.standard.codes import Codelists
 from solr.fields import Document, Kind
 
 _SUMMED = frozenset(field.name for core in CORES for field in core.declared if field.kind is Kind.NUMBER)
@@ -37,7 +39,7 @@ class Circumstances:
     dataset_fields: Document
     flags: Document  # such as `duplicate`, for the record's own document and its flow rows
     load_stamp: int
-    codelists: derived.Codelists
+    codelists: Codelists
 
 
 def build(
@@ -49,7 +51,7 @@ def build(
     of_transactions: list[Document] = []
     if kind == "activity":
         derived.add_activity_fields(record)
-        of_activity, of_transactions = derived.either_level(record)
+        of_activity, of_transactions = codes_in_effect(record, circumstances.codelists)
         record |= of_activity | tied.of_activity(record) | {"stand_in_names": stand_in_names(record)}
         shared: Document = {"activity_id": circumstances.key, "load_stamp": circumstances.load_stamp}
         shared |= circumstances.flags

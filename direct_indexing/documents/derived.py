@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from direct_indexing.documents.markers import add_marker_fields
 from direct_indexing.reading.records import GROUPS, Record, group
+from direct_indexing.standard.codes import Codelists
 from direct_indexing.standard.nodes import Node, Repeats, underscored
 from direct_indexing.standard.tree import TREES
-
-Codelists = Mapping[str, Mapping[str, str]]
 
 _DATE_TYPES = {"1": "start_planned", "2": "start_actual", "3": "end_planned", "4": "end_actual"}
 
@@ -100,39 +98,3 @@ def add_activity_fields(activity: Record) -> None:
 def _codes(record: Record, name: str) -> list[str]:
     field = f"{name}_code"
     return [member[field] for member in group(record, name) if field in member]
-
-
-def either_level(activity: Record) -> tuple[dict[str, Any], list[dict[str, Any]]]:
-    """The `any_*` fields of the activity, and of each of its transactions."""
-    places = {
-        "any_country_code": _codes(activity, "recipient_country"),
-        "any_region_code": _codes(activity, "recipient_region"),
-    }
-    places = {field: codes for field, codes in places.items() if codes}
-    sectors = _codes(activity, "sector")
-    inherited: dict[str, Any] = places | ({"any_sector_code": sectors} if sectors else {})
-    if "humanitarian" in activity:
-        inherited["any_humanitarian"] = activity["humanitarian"]
-    union = {field: set(codes) for field, codes in inherited.items() if field != "any_humanitarian"}
-    rows = []
-    for transaction in group(activity, "transaction"):
-        own: dict[str, Any] = {}
-        if country := transaction.get("transaction_recipient_country_code"):
-            own["any_country_code"] = [country]
-        if region := transaction.get("transaction_recipient_region_code"):
-            own["any_region_code"] = [region]
-        # A transaction's own place replaces both the countries and the regions of its activity.
-        replaced = places if own else ()
-        if GROUPS in transaction and (codes := _codes(transaction, "transaction_sector")):
-            own["any_sector_code"] = codes
-        for field, codes in own.items():
-            union.setdefault(field, set()).update(codes)
-        if "transaction_humanitarian" in transaction:
-            own["any_humanitarian"] = transaction["transaction_humanitarian"]
-        rows.append(
-            {field: inherited[field] for field in inherited if field not in replaced} | own if own else inherited
-        )
-    of_activity: dict[str, Any] = {field: sorted(codes) for field, codes in union.items()}
-    if flags := [each["any_humanitarian"] for each in (inherited, *rows) if "any_humanitarian" in each]:
-        of_activity["any_humanitarian"] = any(flags)
-    return of_activity, rows

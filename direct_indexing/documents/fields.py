@@ -90,13 +90,13 @@ EITHER_LEVEL_FIELDS = [
         declare(
             f"any_{thing}_code",
             Kind.CODE,
-            f"An activity's {thing} codes and its transactions'. On a transaction: its own, or else its activity's.",
+            f"The {thing} codes that totals use for the activity and its transactions, or for the one transaction.",
             many=True,
             stored=False,
         )
         for thing in ("country", "region", "sector")
     ),
-    declare("any_humanitarian", Kind.BOOLEAN, "Like any_country_code, for the humanitarian flag.", stored=False),
+    declare("any_humanitarian", Kind.BOOLEAN, "Whether totals count any of it as humanitarian.", stored=False),
 ]
 
 ACTIVITY_FIELDS = [

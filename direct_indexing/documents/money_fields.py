@@ -52,7 +52,9 @@ def stored_money(core: str) -> Iterator[Field]:
         yield declare(f"{value}.estimated", Kind.BOOLEAN, "True if another month's rate had to serve.", many=many)
         yield declare(f"{value}.unconverted-reason", Kind.CODE, "Why a converted value is missing.", many=many)
         if holder.name == "budget":
-            yield declare("budget.replaced", Kind.BOOLEAN, "Whether a revised budget has the same start.", many=many)
+            yield declare("budget.replaced", Kind.BOOLEAN, "Whether revised budgets cover all its days.", many=many)
+            partly = "The share of its days that revised budgets cover, if that is some but not all."
+            yield declare("budget.replaced-share", Kind.NUMBER, partly, many=many)
     if core == "activity":
         yield from _sum_fields()
         yield from STANDING_FIELDS
@@ -150,7 +152,7 @@ _FLOW_FIELDS = [
     _flow_field("year", Kind.INTEGER, "Of the transaction date, or of this part of the budget.", indexed=True),
     _flow_field("quarter", Kind.CODE, "As in 2020-Q1.", indexed=True),
     _flow_field("country", Kind.CODE, "A country or region code, or unspecified.", indexed=True),
-    _flow_field("sector", Kind.CODE, "A DAC sector code, or unspecified.", indexed=True),
+    _flow_field("sector", Kind.CODE, "A DAC sector code, a three-digit group, or unspecified.", indexed=True),
     Field(
         "sector_group",
         Kind.CODE,
@@ -164,13 +166,13 @@ _FLOW_FIELDS = [
     _flow_field("reporting_org_type", Kind.CODE, "An organisation type code."),
     _flow_field("aid_type", Kind.CODE, "The transaction's, or else the activity's default."),
     _flow_field("finance_type", Kind.CODE, "The transaction's, or else the activity's default."),
-    _flow_field("humanitarian", Kind.BOOLEAN, "The transaction's flag, or else the activity's.", indexed=True),
+    _flow_field("humanitarian", Kind.BOOLEAN, "As flagged or, with no flag, by its sector.", indexed=True),
     _flow_field("value", Kind.NUMBER, "This row's part of the amount, in its own currency."),
     _flow_field("currency", Kind.CODE, "The currency of value."),
     *(_flow_field(f"value_{each}", Kind.NUMBER, f"This row's part in {each.upper()}.") for each in SUFFIXES),
     _flow_field("net_share", Kind.NUMBER, "The part that is not passed on from incoming funds; absent means 1."),
     _flow_field("estimated", Kind.BOOLEAN, "True if another month's rate had to serve.", indexed=True),
-    _flow_field("repaired", Kind.BOOLEAN, "True if percentages did not add up to 100.", indexed=True),
+    _flow_field("repaired", Kind.BOOLEAN, "True if percentages were not used as published.", indexed=True),
     *(_flow_field(flag.name, Kind.BOOLEAN, flag.description, indexed=True) for flag in (*STANDING_FIELDS, DUPLICATE)),
     # The transaction or budget behind a row that lacks a converted value, so that those can be counted once.
     Field("unconverted_id", Kind.CODE, stored=False, internal=True),

@@ -8,12 +8,13 @@ import zstandard
 
 from direct_indexing.models import Content
 from direct_indexing.reading.records import Record
+from direct_indexing.standard.identifiers import plain_identifier
 from iaticloud.database import chunks
 
 
 def identity_of(identifier: str, kind: str = "activity") -> str:
-    """Equal for identifiers that differ in case alone, and short enough for a database index."""
-    folded = identifier.lower()
+    """Equal for identifiers that differ only in case, spacing or invisible characters, and short enough to index."""
+    folded = plain_identifier(identifier).lower()
     short = folded if len(folded) <= 200 else hashlib.sha1(folded.encode()).hexdigest()
     return f"{kind[0]}:{short}"
 

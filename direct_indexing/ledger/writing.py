@@ -10,7 +10,6 @@ from django.db import connection, transaction
 
 from direct_indexing import codelists
 from direct_indexing.documents.building import Circumstances, build
-from direct_indexing.documents.derived import Codelists
 from direct_indexing.documents.fields import ROW_CORES
 from direct_indexing.ledger import content
 from direct_indexing.ledger.family import Families
@@ -21,6 +20,7 @@ from direct_indexing.money.accounts import Accounts
 from direct_indexing.money.doubts import doubt_about
 from direct_indexing.money.exchange import Exchange
 from direct_indexing.reading.records import Finding
+from direct_indexing.standard.codes import Codelists
 from direct_indexing.standard.tree import TREES
 from iaticloud.database import insert_rows
 from iaticloud.search import get_solr
@@ -88,7 +88,7 @@ def add_documents(writer: BatchWriter, entries: list[Entry], load_stamp: int, re
     names, exchange = _references(load_stamp)
     families = Families(entries)
     for entry, (_, record) in zip(entries, content.records(entry.key for entry in entries), strict=True):
-        accounts = Accounts(entry.kind, record, families.of(entry), exchange)
+        accounts = Accounts(entry.kind, record, families.of(entry), exchange, names)
         doubt = doubt_about(record)
         flags = _flags(entry, is_doubtful=doubt is not None)
         circumstances = Circumstances(entry.key, dataset_fields[entry.dataset_id], flags, load_stamp, names)

@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from direct_indexing.money import amounts, shares, splitting, sums
+from direct_indexing.money import amounts, budgets, shares, splitting, sums
 from direct_indexing.money.exchange import Exchange
-from direct_indexing.reading.records import Finding, Record, group
+from direct_indexing.reading.records import Finding, Record
+from direct_indexing.standard.codes import Codelists
 from solr.fields import Document
 
 
@@ -15,16 +16,10 @@ class Family:
     budgeted: tuple[shares.Period, ...] = ()  # the days for which its descendants have budgets
 
 
-def budgeted_periods(activity: Record) -> list[shares.Period]:
-    amounts.mark_replaced_budgets(activity)
-    effective = (each for each in group(activity, "budget") if not each["budget_replaced"] and "budget_value" in each)
-    return list(filter(None, map(shares.period_of, effective)))
-
-
 class Accounts:
     """Making one adds the converted values and the sums to the record."""
 
-    def __init__(self, kind: str, record: Record, family: Family, exchange: Exchange) -> None:
+    def __init__(self, kind: str, record: Record, family: Family, exchange: Exchange, codelists: Codelists) -> None:
         self._exchange = exchange
         self._family = family
         self._splitter = None
@@ -37,9 +32,9 @@ class Accounts:
         self.rate_tokens = " ".join(sorted({amount.conversion.token for amount in own + children} - {""}))
         if kind == "activity":
             for each in (record, *family.children):
-                amounts.mark_replaced_budgets(each)
+                budgets.mark_replaced(each)
             sums.add_sums(record, own, children, currency, exchange)
-            self._splitter = splitting.Splitter(record, own)
+            self._splitter = splitting.Splitter(record, own, codelists=codelists)
             self.findings += self._splitter.findings()
 
     def flows(self, key: str, shared: Document) -> Iterator[Document]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from direct_indexing.money.exchange import Conversion, Exchange
 from direct_indexing.reading.records import LINE, Finding, Record, group
+from direct_indexing.reading.values import first_plausible
 from direct_indexing.standard.nodes import Node
 from direct_indexing.standard.tree import TREES
 
@@ -63,12 +64,18 @@ def amounts_of(record: Record, holders: Sequence[Holder], exchange: Exchange, ow
     for holder in holders:
         for member in group(record, holder.name):
             other_day: str = member.get(holder.other_date, day)
-            currency, month = member.get(holder.currency, ""), member.get(holder.value_date, other_day)[:7]
+            currency = member.get(holder.currency, "")
+            month = _day_of_rate(member.get(holder.value_date, ""), other_day)[:7]
             conversion = exchange.conversion(currency, month, own)
             found.append(Amount(holder, member, member.get(holder.value), currency, month, conversion))
             if holder.within:
                 found += amounts_of(member, holder.within, exchange, own, other_day)
     return found
+
+
+def _day_of_rate(value_date: str, other_day: str) -> str:
+    """An implausible date still serves if it is the only one, so that the missing rate is explained by it."""
+    return first_plausible(value_date, other_day) or value_date or other_day
 
 
 def sum_currency(*records: Record) -> str:
@@ -80,20 +87,6 @@ def sum_currency(*records: Record) -> str:
         for member in group(record, holder.name)
     )
     return records[0].get("default_currency") or next(filter(None, currencies), "")
-
-
-def mark_replaced_budgets(activity: Record) -> None:
-    """A revised budget replaces the original ones that start on the same day."""
-    budgets = group(activity, "budget")
-    revised = {
-        budget.get("budget_period_start_iso_date")
-        for budget in budgets
-        if budget["budget_type"] == "2" and "budget_value" in budget
-    } - {None}
-    for budget in budgets:
-        budget["budget_replaced"] = (
-            budget["budget_type"] != "2" and budget.get("budget_period_start_iso_date") in revised
-        )
 
 
 def add_converted(amounts: Sequence[Amount], exchange: Exchange) -> list[Finding]:

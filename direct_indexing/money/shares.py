@@ -1,4 +1,4 @@
-"""How money divides between places, between sectors, and over time.
+"""How money divides by percentages, and over time.
 
 The method is that of the Country Development Finance Data, except that money with no place is kept.
 """
@@ -12,11 +12,13 @@ from math import fsum, isclose
 from operator import itemgetter
 from typing import NamedTuple
 
-from direct_indexing.reading.records import GROUPS, Record, group
+from direct_indexing.reading.records import Record
 from direct_indexing.reading.values import quarter_of
 
 UNSPECIFIED = "unspecified"
 DAC = "1"
+# Percentages that miss 100 by no more than this add up.
+ROUNDING = 0.1
 # A longer period is a placeholder, such as year 1 to 9999, and is not spread.
 LONGEST_PERIOD_DAYS = 50 * 366
 
@@ -26,77 +28,72 @@ Period = tuple[int, int]  # first and last day, as ordinals
 
 class Shares(NamedTuple):
     parts: tuple[tuple[str, float], ...]  # they add up to 1
-    repaired: bool = False
+    repair: str = ""  # why the percentages were not used as published
 
 
 NO_SHARES = Shares(((UNSPECIFIED, 1.0),))
 
 
-def scaled(weights: Iterable[tuple[str, float]], repaired: bool = False) -> Shares:
+def scaled(weights: Iterable[tuple[str, float]], repair: str = "") -> Shares:
+    """Shares in proportion to each code's weights. With no positive weight, all is `unspecified`."""
     by_code: dict[str, float] = defaultdict(float)
     for code, weight in weights:
         by_code[code] += weight
     positive = {code: weight for code, weight in by_code.items() if weight > 0}
     total = fsum(positive.values())
-    return Shares(tuple((code, weight / total) for code, weight in positive.items()) or NO_SHARES.parts, repaired)
+    return Shares(tuple((code, weight / total) for code, weight in positive.items()) or NO_SHARES.parts, repair)
 
 
-def _weights(published: Published) -> list[tuple[str, float]]:
-    """A missing percentage weighs 100, and zero drops out."""
+def weighed(published: Published) -> list[tuple[str, float]]:
+    """Each code with its weight. A missing percentage weighs 100, and zero drops out."""
     weights = ((code, 100.0 if percentage is None else percentage) for code, percentage in published if code)
     return [(code, weight) for code, weight in weights if weight > 0]
 
 
-def _shares(kept: Published, published: Published) -> Shares | None:
-    weights = _weights(kept)
-    if not any(code for code, _ in published):
-        return None
-    total = fsum(weight for _, weight in weights)
-    if total < 100:
+def total_weight(published: Published) -> float:
+    """The sum of the codes' weights."""
+    return fsum(weight for _, weight in weighed(published))
+
+
+def are_whole(published: Published) -> bool:
+    """Whether the codes come to 100, together or each."""
+    count, total = len(weighed(published)), total_weight(published)
+    return count > 0 and 100 in (round(total), round(total / count))
+
+
+def has_known_code(published: Published) -> bool:
+    """Whether any code is more than `unspecified`."""
+    return any(code and code != UNSPECIFIED for code, _ in published)
+
+
+def divided(published: Published, repair: str = "") -> Shares:
+    """Shares by the published percentages, rescaled to 100. `repair` tells of a change that was made already."""
+    weights = weighed(published)
+    if total_weight(published) < 100:
         # A percentage that is given to no code is not handed to the others.
-        weights += [
-            (UNSPECIFIED, percentage) for code, percentage in kept if not code and (percentage or 0) > 0 and percentage
-        ]
-    adds_up = isclose(fsum(weight for _, weight in weights), 100, abs_tol=0.1)
-    return scaled(weights, repaired=not adds_up or len(_weights(kept)) < len(_weights(published)))
+        weights += weighed([(UNSPECIFIED, percentage) for code, percentage in published if percentage and not code])
+    total = fsum(weight for _, weight in weights)
+    repairs = [repair]
+    if not isclose(total, 100, abs_tol=ROUNDING):
+        repairs.append(_why_not_100(published, total))
+    return scaled(weights, ", and ".join(filter(None, repairs)))
 
 
-def place_shares(countries: Published, regions: Published) -> Shares | None:
-    """None if no place is named. Regions are ignored if the countries come to 100, together or each."""
-    weights = [weight for _, weight in _weights(countries)]
-    are_whole = weights and 100 in (round(fsum(weights)), round(fsum(weights) / len(weights)))
-    return _shares(countries if are_whole else [*countries, *regions], [*countries, *regions])
+def divided_if_named(published: Published) -> Shares | None:
+    """Like `divided`, or None if there is no code."""
+    if any(code for code, _ in published):
+        return divided(published)
+    return None
 
 
-def sector_shares(sectors: Published) -> Shares | None:
-    return _shares(sectors, sectors)
-
-
-def _published(record: Record, name: str, vocabulary: str | None = None) -> Published:
-    return [
-        (member.get(f"{name}_code"), member.get(f"{name}_percentage"))
-        for member in group(record, name)
-        if member.get(f"{name}_vocabulary") == vocabulary
-    ]
-
-
-def activity_places(activity: Record) -> Shares | None:
-    return place_shares(_published(activity, "recipient_country"), _published(activity, "recipient_region", DAC))
-
-
-def activity_sectors(activity: Record, vocabulary: str = DAC) -> Shares | None:
-    return sector_shares(_published(activity, "sector", vocabulary))
-
-
-def transaction_places(transaction: Record) -> Shares | None:
-    code = transaction.get("transaction_recipient_country_code")
-    if not code and transaction.get("transaction_recipient_region_vocabulary") == DAC:
-        code = transaction.get("transaction_recipient_region_code")
-    return Shares(((code, 1.0),)) if code else None
-
-
-def transaction_sectors(transaction: Record, vocabulary: str = DAC) -> Shares | None:
-    return sector_shares(_published(transaction, "transaction_sector", vocabulary)) if GROUPS in transaction else None
+def _why_not_100(published: Published, total: float) -> str:
+    percentages = [percentage for code, percentage in published if code]
+    missing = percentages.count(None)
+    if missing:
+        return f"{missing} of the {len(percentages)} codes have no percentage, and each of those weighs 100"
+    if total == 0:
+        return "no code has a percentage above 0"
+    return f"the percentages add up to {total:g}, not 100"
 
 
 def period_of(budget: Record) -> Period | None:
@@ -116,6 +113,12 @@ def merged(periods: Iterable[Period]) -> tuple[Period, ...]:
         else:
             result.append((first, last))
     return tuple(result)
+
+
+def covered_share(period: Period, covered: Sequence[Period]) -> float:
+    """The share of a period's days that lie in `covered`, which is merged."""
+    first, last = period
+    return _days_covered(first, last, covered) / (last - first + 1)
 
 
 def quarter_shares(period: Period, covered: Sequence[Period] = ()) -> list[tuple[int, int, float]]:

@@ -4,40 +4,44 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from math import fsum
 
-from direct_indexing.money import shares
+from direct_indexing.money import budgets, organisations, shares
 from direct_indexing.money.amounts import Amount
+from direct_indexing.money.classification import DAC_GROUPS, Classification, humanitarian_flag
+from direct_indexing.money.sectors import is_humanitarian
 from direct_indexing.money.shares import DAC, NO_SHARES, UNSPECIFIED, Period, Shares
 from direct_indexing.reading.records import GROUPS, LINE, Finding, Record, group
-from direct_indexing.reading.values import quarter_of
+from direct_indexing.reading.values import first_plausible, quarter_of
+from direct_indexing.standard.codes import Codelists
+from direct_indexing.standard.identifiers import plain_text
 from solr.fields import Document
 
 BUDGET = "budget"
 _TYPE = "transaction_transaction_type_code"
-_LONGEST_NAME = 300
 # Places times sectors times quarters can turn a small activity into any number of rows. Once it has this many, each
 # further value gets few: enough for every country, or for every quarter of the longest period.
 MOST_ROWS = 1_000_000
 ROWS_BEYOND = 250
-_UNSPLIT = NO_SHARES._replace(repaired=True)
+_UNSPLIT = NO_SHARES._replace(repair="too finely split")
 When = tuple[int | None, int | None, float]  # year, quarter and share
 
 
 class Splitter:
-    def __init__(self, activity: Record, amounts: Sequence[Amount], vocabulary: str = DAC) -> None:
+    """Of one activity. `vocabulary` is that of the sectors, and `codelists` may hold codes newer than ours."""
+
+    def __init__(
+        self, activity: Record, amounts: Sequence[Amount], vocabulary: str = DAC, codelists: Codelists | None = None
+    ) -> None:
         self.activity = activity
-        self.vocabulary = vocabulary
         self.transactions = [amount for amount in amounts if amount.holder.name == "transaction"]
         self.budgets = [amount for amount in amounts if amount.holder.name == BUDGET]
-        self.places = shares.activity_places(activity)
-        self.sectors = shares.activity_sectors(activity, vocabulary)
         self.unsplit = 0  # values that `rows` has not split in full
+        self._classified = Classification(activity, codelists or {}, vocabulary)
+        self._reporter = organisations.reporter_of(activity)
         self._rows_left = MOST_ROWS
 
     def findings(self) -> Iterator[Finding]:
-        for field, found in (("recipient-country.percentage", self.places), ("sector.percentage", self.sectors)):
-            if found and found.repaired:
-                used = ", ".join(f"{code} {share:.1%}" for code, share in found.parts[:20])
-                yield Finding("percentages repaired", 0, field, "", f"they do not add up to 100; money is split {used}")
+        """What the split could not use as published."""
+        yield from self._classified.findings()
         for amount in self.budgets:
             if not shares.period_of(amount.member):
                 ends = [amount.member.get(f"budget_period_{end}_iso_date", "")[:10] for end in ("start", "end")]
@@ -46,11 +50,13 @@ class Splitter:
                 yield Finding("unusable period", amount.member[LINE], "budget", " to ".join(ends), action)
 
     def transaction_sectors(self, transaction: Record) -> Shares:
-        return shares.transaction_sectors(transaction, self.vocabulary) or self.sectors or NO_SHARES
+        """How a transaction divides between sectors."""
+        return self._classified.sectors_of(transaction)
 
     @cached_property
     def budget_sectors(self) -> Shares:
-        return self.sectors or self._as_committed(lambda member: shares.transaction_sectors(member, self.vocabulary))
+        """How each budget divides between sectors."""
+        return self._classified.sectors or self._as_committed(self._classified.own_sectors)
 
     def _as_committed(self, shares_of: Callable[[Record], Shares | None]) -> Shares:
         """For an activity that names places or sectors on its transactions alone."""
@@ -83,41 +89,50 @@ class Splitter:
         """`covered` holds the days for which the activity's children have budgets. One document is reused."""
         activity = self.activity
         shared = shared | _present(
-            reporting_org=_organisation(activity, "reporting_org"),
+            reporting_org=self._reporter.key,
             reporting_org_type=activity.get("reporting_org_type"),
             secondary=activity.get("reporting_org_secondary_reporter"),
             aid_type=_aid_type(activity, "default_aid_type"),
             finance_type=activity.get("default_finance_type_code"),
         )
-        shared["humanitarian"] = activity.get("humanitarian", False)
         fields = [f"value_{suffix}" for suffix in suffixes]
+        yield from self._transaction_rows(key, shared, fields)
+        if self.budgets:
+            yield from self._budget_rows(key, shared, fields, covered)
+
+    def _transaction_rows(self, key: str, shared: Document, fields: list[str]) -> Iterator[Document]:
         net_shares = self._net_shares()
         for position, amount in enumerate(self.transactions):
             member = amount.member
             row = shared | _present(
                 type=member.get(_TYPE),
-                provider_org=_organisation(member, "transaction_provider_org"),
-                receiver_org=_organisation(member, "transaction_receiver_org"),
+                provider_org=organisations.provider_of(member, self._reporter).key,
+                receiver_org=organisations.receiver_of(member, self._reporter).key,
                 aid_type=GROUPS in member and _aid_type(member, "transaction_aid_type"),
                 finance_type=member.get("transaction_finance_type_code"),
             )
-            if "transaction_humanitarian" in member:
-                row["humanitarian"] = member["transaction_humanitarian"]
+            row["humanitarian"] = humanitarian_flag(self.activity, member)
             if row.get("type") in net_shares:
                 row["net_share"] = net_shares[row["type"]]
-            places = shares.transaction_places(member) or self.places or NO_SHARES
-            when = [_quarter(member.get("transaction_transaction_date_iso_date"))]
-            fitted = self._fitted(1, places, self.transaction_sectors(member))
-            yield from _split(row, f"{key}-t{position:05}", amount, fields, when, *fitted)
-        if self.budgets:
-            places = self.places or self._as_committed(shares.transaction_places)
+            day = first_plausible(
+                member.get("transaction_transaction_date_iso_date"), member.get("transaction_value_value_date")
+            )
+            fitted = self._fitted(1, self._classified.places_of(member), self.transaction_sectors(member))
+            yield from _split(row, f"{key}-t{position:05}", amount, fields, [_quarter(day)], *fitted)
+
+    def _budget_rows(
+        self, key: str, shared: Document, fields: list[str], covered: tuple[Period, ...]
+    ) -> Iterator[Document]:
+        places = self._classified.places or self._as_committed(self._classified.own_places)
+        covered_or_revised = shares.merged((*covered, *budgets.revised_periods(self.activity)))
         for position, amount in enumerate(self.budgets):
-            if not amount.member["budget_replaced"]:
-                period = shares.period_of(amount.member)
-                quarters = shares.quarter_shares(period, covered) if period else [_booked(amount.member)]
-                row = shared | {"type": BUDGET}
-                fitted = self._fitted(len(quarters), places, self.budget_sectors)
-                yield from _split(row, f"{key}-b{position:05}", amount, fields, quarters, *fitted)
+            budget = amount.member
+            if budget[budgets.REPLACED]:
+                continue
+            quarters = _budget_quarters(budget, covered if budgets.is_revised(budget) else covered_or_revised)
+            row = shared | {"type": BUDGET, "humanitarian": self.activity.get("humanitarian")}
+            fitted = self._fitted(len(quarters), places, self.budget_sectors)
+            yield from _split(row, f"{key}-b{position:05}", amount, fields, quarters, *fitted)
 
     def _fitted(self, quarters: int, places: Shares, sectors: Shares) -> tuple[Shares, Shares]:
         """What does not fit is counted whole under `unspecified`: the sectors first, and then the places."""
@@ -148,8 +163,9 @@ def _split(
         row["currency"] = amount.currency
     if amount.value is None or conversion.reason:
         row["unconverted_id"] = source
-    if places.repaired or sectors.repaired:
+    if places.repair or sectors.repair:
         row["repaired"] = True
+    is_flagged = row["humanitarian"] is not None
     number = 0
     for year, quarter, time_share in when:
         if year is not None:
@@ -158,6 +174,8 @@ def _split(
             row["country"] = place
             for sector, sector_share in sectors.parts:
                 row["id"], row["sector"], row["cell"] = f"{source}-{number}", sector, f"{year or ''}\t{place}\t{sector}"
+                if not is_flagged:
+                    row["humanitarian"] = is_humanitarian(sector)
                 share = time_share * place_share * sector_share
                 for field, value in converted:
                     row[field] = value * share
@@ -169,11 +187,6 @@ def _present(**values: object) -> Document:
     return {name: value for name, value in values.items() if value}
 
 
-def _organisation(record: Record, name: str) -> str:
-    """Its reference, in capitals so that spellings add up together, or else its name."""
-    return (record.get(f"{name}_ref", "").upper() or record.get(f"{name}_narrative", ""))[:_LONGEST_NAME]
-
-
 def _aid_type(record: Record, name: str) -> str | None:
     codes = (each.get(f"{name}_code") for each in group(record, name) if each[f"{name}_vocabulary"] == DAC)
     return next(filter(None, codes), None)
@@ -183,22 +196,39 @@ def _quarter(day: str | None) -> When:
     return (int(day[:4]), quarter_of(day), 1.0) if day else (None, None, 1.0)
 
 
+def _budget_quarters(budget: Record, left_out: Sequence[Period]) -> Sequence[When]:
+    period = shares.period_of(budget)
+    if period is None:
+        return [_booked(budget)]
+    return shares.quarter_shares(period, left_out)
+
+
 def _booked(budget: Record) -> When:
     """Where a budget goes that cannot be spread: to its start, or else its end, unless that is a placeholder."""
     start, end = (budget.get(f"budget_period_{name}_iso_date") for name in ("start", "end"))
-    return _quarter(None if start and end and start <= end else start or end)
+    is_too_long = start and end and start <= end
+    return _quarter(None if is_too_long else first_plausible(start, end))
 
 
 def stand_in_names(activity: Record) -> list[str]:
     """`<what>\\t<code>\\t<name>` for the codes in its rows. Totals name a code as most activities do."""
-    names = set()
-    for record, prefix in ((activity, ""), *((member, "transaction_") for member in group(activity, "transaction"))):
-        for role in ("provider_org", "receiver_org") if prefix else ("reporting_org",):
-            if (ref := record.get(f"{prefix}{role}_ref")) and (name := record.get(f"{prefix}{role}_narrative")):
-                names.add((role, ref.upper()[:_LONGEST_NAME], name))
-        if GROUPS in record:
-            for what, element in (("sector", f"{prefix}sector"), ("country", f"{prefix}recipient_region")):
-                for member in group(record, element):
-                    if member[f"{element}_vocabulary"] == DAC and (name := member.get(f"{element}_name")):
-                        names.add((what, member.get(f"{element}_code", UNSPECIFIED), name))
-    return sorted(f"{what}\t{code}\t{' '.join(name.split())}"[:1000] for what, code, name in names)
+    reporter = organisations.reporter_of(activity)
+    named = {("reporting_org", reporter)}
+    names = set(_code_names(activity, ""))
+    for transaction in group(activity, "transaction"):
+        named.add(("provider_org", organisations.provider_of(transaction, reporter)))
+        named.add(("receiver_org", organisations.receiver_of(transaction, reporter)))
+        if GROUPS in transaction:
+            names.update(_code_names(transaction, "transaction_"))
+    names.update((role, key, name) for role, (key, name) in named if key and name and key != name)
+    return sorted(f"{what}\t{code}\t{plain_text(name)}"[:1000] for what, code, name in names)
+
+
+def _code_names(record: Record, prefix: str) -> Iterator[tuple[str, str, str]]:
+    for what, element, vocabularies in (
+        ("sector", f"{prefix}sector", (DAC, DAC_GROUPS)),
+        ("country", f"{prefix}recipient_region", (DAC,)),
+    ):
+        for member in group(record, element):
+            if member[f"{element}_vocabulary"] in vocabularies and (name := member.get(f"{element}_name")):
+                yield what, member.get(f"{element}_code", UNSPECIFIED), name

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import fsum
 
 from direct_indexing.money.amounts import Amount
+from direct_indexing.money.budgets import REPLACED, REPLACED_SHARE
 from direct_indexing.money.exchange import Exchange
 from direct_indexing.reading.records import GROUPS, Record
 from direct_indexing.standard.codes import CLOSED_LISTS
@@ -17,7 +18,15 @@ RELATED_BUDGET = tuple(f"period_{end}_{part}" for end in ("start", "end") for pa
 
 
 def _counted(amounts: Iterable[Amount]) -> list[Amount]:
-    return [amount for amount in amounts if amount.value is not None and not amount.member.get("budget_replaced")]
+    """Those that have a value, with only what is left of each budget that a revised one replaces."""
+    counted = []
+    for amount in amounts:
+        if amount.value is None or amount.member.get(REPLACED):
+            continue
+        if REPLACED_SHARE in amount.member:
+            amount = amount._replace(value=amount.value * (1 - amount.member[REPLACED_SHARE]))
+        counted.append(amount)
+    return counted
 
 
 def _by_category(amounts: Iterable[Amount]) -> dict[str, list[Amount]]:

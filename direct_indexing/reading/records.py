@@ -22,7 +22,7 @@ GROUPS = "_"
 # Kept on whatever has money, as lines below the record's first, so that later stages can point at it.
 LINE = "_line"
 # Part of every record's hash: raise it when the same XML would be read differently.
-READER_VERSION = 1
+READER_VERSION = 2
 
 _REMEMBERED_VALUES = 5000
 _REMEMBERED_LENGTH = 200

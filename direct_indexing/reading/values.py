@@ -4,7 +4,7 @@ import calendar
 import re
 import unicodedata
 from collections.abc import Callable
-from datetime import UTC, date, datetime
+from datetime import MINYEAR, UTC, date, datetime
 from typing import Any, NamedTuple
 
 from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
@@ -142,16 +142,31 @@ def read_date(text: str) -> Reading:
         year, month, day = int(match[5]), _MONTHS[name], int(match[1] or match[4])
     else:
         return None, Note("bad date", "left out: it is not a date with a day, a month and a four-digit year")
-    try:
-        iso = date(year, month, day).isoformat()
-    except ValueError:
-        return None, Note("bad date", "left out: there is no such day")
+    return _checked_date(text, year, month, day)
+
+
+def _checked_date(text: str, year: int, month: int, day: int) -> Reading:
+    if year < MINYEAR or not 1 <= month <= 12:
+        return None, Note("bad date", "left out: there is no such month")
+    # A day that does not exist still has its month and year, which is all that rates and totals need.
+    nearest_day = min(max(day, 1), calendar.monthrange(year, month)[1])
+    iso = date(year, month, nearest_day).isoformat()
     note = None
-    if year not in PLAUSIBLE_YEARS:
+    if nearest_day != day:
+        note = Note("bad date", f"read as {iso}: the month has no day {day}")
+    elif year not in PLAUSIBLE_YEARS:
         note = Note("implausible date", "kept as written")
     elif not _SCHEMA_DATE.fullmatch(text):
         note = Note("date repaired", f"read as {iso}")
     return f"{iso}T00:00:00Z", note
+
+
+def first_plausible(*iso_dates: str | None) -> str | None:
+    """The first of the dates that is present and is no placeholder or slip, as 0001-01-01 and 1010-05-01 are."""
+    for day in iso_dates:
+        if day and int(day[:4]) in PLAUSIBLE_YEARS:
+            return day
+    return None
 
 
 def quarter_of(iso_date: str) -> int:

@@ -1,5 +1,13 @@
 """The Standard's small closed codelists (IATI Standard, CC BY 4.0), and older ways of writing their codes."""
 
+from collections.abc import Mapping
+
+Codelists = Mapping[str, Mapping[str, str]]  # by the list's name, each code's name
+
+# Transaction types by the way that the money moves for the reporter. Interest and repayments may go either way.
+INCOMING_TYPES = ("1", "9", "11", "13")
+OUTGOING_TYPES = ("2", "3", "4", "7", "8", "10", "12")
+
 
 def _numbered(*names: str, start: int = 1) -> dict[str, str]:
     return {str(code): name for code, name in enumerate(names, start)}

@@ -115,7 +115,7 @@ def test_version_1_is_upgraded_under_any_root(version):
 
 
 def test_a_bad_value_costs_only_itself_and_is_reported_with_its_line():
-    body = transaction("#REF!", day="2017-06-31", value_date="2017-06-30") + transaction(5, currency="eur")
+    body = transaction("#REF!", day="2017-13-31", value_date="2017-06-30") + transaction(5, currency="eur")
     [(record, findings)] = read(iati(activity("A", body)))
     bad, good = group(record, "transaction")
     assert bad.keys() - {LINE} == {
@@ -123,7 +123,7 @@ def test_a_bad_value_costs_only_itself_and_is_reported_with_its_line():
     }
     assert (good["transaction_value"], good["transaction_value_currency"]) == (5, "EUR")
     assert [(each.kind, each.line, each.field, each.text) for each in findings] == [
-        ("bad date", 7, "transaction.transaction-date.iso-date", "2017-06-31"),
+        ("bad date", 7, "transaction.transaction-date.iso-date", "2017-13-31"),
         ("bad number", 7, "transaction.value", "#REF!"),
         ("letter case", 8, "transaction.value.currency", "eur"),
     ]

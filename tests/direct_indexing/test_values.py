@@ -66,7 +66,10 @@ def test_percentages(text, expected):
         ("September 3, 2012", "2012-09-03", "date repaired"),
         ("0001-01-01", "0001-01-01", "implausible date"),
         ("03/04/2013", None, "ambiguous date"),
-        *((text, None, "bad date") for text in ("2017-06-31", "2013-02-30", "2014", "15-Jun-12", "--", "0000-01-01")),
+        ("2017-06-31", "2017-06-30", "bad date"),
+        ("30/02/2012", "2012-02-29", "bad date"),
+        ("2013-02-00", "2013-02-01", "bad date"),
+        *((text, None, "bad date") for text in ("2017-13-01", "2014", "15-Jun-12", "--", "0000-01-01")),
     ],
 )
 def test_dates(text, expected, note):

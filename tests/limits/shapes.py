@@ -88,7 +88,7 @@ def through_to_documents(content):
             written += len(etree.tostring(element))
             record, findings = read_record(element, kind, source.version)
             record["iati_identifier"] = "A"
-            accounts = Accounts(kind, record, Family(), exchange)
+            accounts = Accounts(kind, record, Family(), exchange, {})
             for core, built in build(kind, record, accounts, Circumstances("k", {}, {}, 1, {})):
                 for document in built:
                     documents[core] += 1

@@ -1,0 +1,87 @@
+"""What identifies an organisation. Every total by reporter, provider or receiver goes by `organisation_key`."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from direct_indexing.reading.records import Record
+from direct_indexing.standard.codes import INCOMING_TYPES, OUTGOING_TYPES, spelling_key
+from direct_indexing.standard.identifiers import plain_identifier, plain_text
+
+LONGEST_KEY = 300
+
+# The DAC's channel codes that stand for a kind of organisation, such as 12000, "Recipient Government".
+_KIND_OF_ORGANISATION = re.compile(
+    r"(XM-DAC-|DAC-)?([1-9]\d(000|999)|1[12]00[1-4]|41[1-7]00|6[1-3]0(0\d|10))", re.ASCII
+)
+# These head a family of channel codes too, but each is one institution: the EU, IMF, World Bank and WTO.
+_INSTITUTIONS = ("42000", "43000", "44000", "45000")
+_FILLER_NUMBER = re.compile(r"\d{0,2}|0+|9+|X+")
+# As `spelling_key` gives them. These stand where a value is missing, in a reference or a name.
+_NO_VALUE = frozenset(
+    ("", "na", "nan", "nil", "none", "null", "notapplicable", "notavailable", "undefined", "unknown", "unspecified")
+)
+# A reference in words, without a digit, that has one of these is a remark: "No identifier", "Name withheld".
+_REMARK_WORDS = frozenset(
+    """
+    ANONYMOUS CONFIDENTIAL EXCLUDED MISC MISCELLANEOUS MISSING MULTIPLE NO NON NON-IATI NOT OTHER OTHERS PENDING
+    REDACTED TBA TBC TBD UNDISCLOSED UNKNOWN UNREGISTERED VARIOUS WITHHELD
+    """.split()
+)
+
+
+class Organisation(NamedTuple):
+    key: str  # empty if nothing identifies it
+    name: str
+
+
+@lru_cache(maxsize=8192)
+def organisation_key(reference: str, name: str) -> str:
+    """The reference in capitals, if it identifies one organisation; or else the name; or else nothing."""
+    reference = plain_identifier(reference).upper()
+    if is_identifying(reference):
+        return reference[:LONGEST_KEY]
+    if spelling_key(name) in _NO_VALUE:
+        return ""
+    return plain_text(name)[:LONGEST_KEY]
+
+
+def is_identifying(reference: str) -> bool:
+    """Whether a plain reference in capitals names one organisation, rather than a kind of them or a gap."""
+    if _KIND_OF_ORGANISATION.fullmatch(reference):
+        return reference.endswith(_INSTITUTIONS)
+    spelling = spelling_key(reference)
+    if spelling in _NO_VALUE or _FILLER_NUMBER.fullmatch(spelling.upper()):
+        return False
+    has_digit = any(character.isdigit() for character in reference)
+    return has_digit or _REMARK_WORDS.isdisjoint(reference.split())
+
+
+def reporter_of(activity: Record) -> Organisation:
+    """The organisation that reports an activity."""
+    return _named(activity, "reporting_org")
+
+
+def provider_of(transaction: Record, reporter: Organisation) -> Organisation:
+    """Who pays. The schema says that an omitted provider of outgoing money is the reporter."""
+    is_outgoing = transaction.get("transaction_transaction_type_code") in OUTGOING_TYPES
+    if is_outgoing and _is_omitted(transaction, "provider"):
+        return reporter
+    return _named(transaction, "transaction_provider_org")
+
+
+def receiver_of(transaction: Record, reporter: Organisation) -> Organisation:
+    """Who is paid. The schema says that an omitted receiver of incoming money is the reporter."""
+    is_incoming = transaction.get("transaction_transaction_type_code") in INCOMING_TYPES
+    if is_incoming and _is_omitted(transaction, "receiver"):
+        return reporter
+    return _named(transaction, "transaction_receiver_org")
+
+
+def _is_omitted(transaction: Record, role: str) -> bool:
+    return f"transaction_{role}_org_ref" not in transaction and f"transaction_{role}_org_narrative" not in transaction
+
+
+def _named(record: Record, element: str) -> Organisation:
+    name = record.get(f"{element}_narrative", "")[:1000]
+    return Organisation(organisation_key(record.get(f"{element}_ref", ""), name), name)
