@@ -6,6 +6,7 @@ import zipfile
 from functools import cache
 from pathlib import Path
 
+from solr import analysis
 from solr.fields import CATCH_ALL, Core, Field, Kind
 
 CONFIG = Path(__file__).parent / "config"
@@ -68,6 +69,7 @@ def config_files(core: Core) -> dict[str, str]:
     return {
         "solrconfig.xml": config,
         "schema.xml": (CONFIG / "types.xml").read_text().replace("</schema>", f"{fields}</schema>"),
+        **analysis.config_files(),
     }
 
 

@@ -49,15 +49,16 @@ class Plan:
             raise Refused(f"With defType={parser}, q holds plain words, and no local parameters: {text[:60]}")
         if parameters.is_on("lowercaseOperators"):
             text = re.sub(r"(?<=\s)(and|or)(?=\s)", lambda operator: operator[0].upper(), text)
-        words = translator.typed_words(text, parser == "edismax")
         sent += [("defType", "edismax"), ("uf", "* _query_"), ("q.alt", translator.query(parameters.get("q.alt")))]
-        sent += [("q", words)] if words else []
         given = [(name, value) for name in RELEVANCE_OPTIONS for value in parameters.all(name)]
         if parser == "dismax" and not parameters.get("mm") and not parameters.get("q.op"):
             given.append(("mm", "100%"))
         if not parameters.get("qf"):
             given.append(("qf", parameters.get("df", CATCH_ALL)))
-        return sent + [(name, translator.relevance_option(name, value)) for name, value in given]
+        words, options = translator.edismax(text, given, with_syntax=parser == "edismax")
+        if words:
+            sent.append(("q", words))
+        return sent + options
 
     def _hiding(self) -> list[str]:
         """Filters against the documents that the core returns only on request."""

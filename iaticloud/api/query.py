@@ -2,24 +2,31 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, replace
 from fnmatch import filter as matching
 from functools import partial
+from itertools import pairwise
 
 from iaticloud.api import fields, limits, local, syntax, terms, tied
+from iaticloud.api.edismax import WEIGHTED_FIELD, Edismax
 from iaticloud.api.failures import without_inner_detail
 from iaticloud.api.functions import FunctionReader
 from iaticloud.api.syntax import BadSyntax, Clause, Embedded, Group, Range, Term
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
+from iaticloud.words.phrases import run_together
+from solr.analysis import fold
 from solr.client import quoted
 from solr.errors import SolrRejected
 from solr.fields import Core, Field
 from solr.joins import join
 
+Pairs = list[tuple[str, str]]
+
 EVERYTHING = "*:*"
+NOTHING = "(+*:* -*:*)"
 NO_DUPLICATES = "-duplicate:true"
 RELEVANCE_FIELDS = ("qf", "pf", "pf2", "pf3")
 RELEVANCE_NUMBERS = ("mm", "ps", "ps2", "ps3", "qs", "tie")
@@ -38,8 +45,7 @@ _PARSER_OPTIONS = {
     "boost": ("b",),
     "join": ("from", "to", "fromIndex"),
 }
-_WEIGHTED_FIELD = re.compile(r"([^~^]+)((?:~\d+)?(?:\^\d*\.?\d+)?)")
-_PLAIN_WORDS = re.compile(r'([+-]?)(?:"([^"]*)"|([^\s"]+))')
+_PLAIN_WORDS = re.compile(rf'([+-]?)(?:(=?)("[^"]*"|{syntax.CURLY_QUOTED})|([^\s"]+))')
 
 
 def translate_query(core: Core, text: str) -> str:
@@ -66,7 +72,7 @@ class Translator:
         self.spellings: dict[str, str] = {}  # what the client called each Solr field
         self._parameters = parameters or {}
         self._spent = _Spent()
-        self._forgiving = False
+        self._edismax: Edismax | None = None  # while its text is being translated
         self.operator = _operator(self._parameters.get("q.op", "OR"))
         self._default_field = self._parameters.get("df", "")
 
@@ -130,19 +136,19 @@ class Translator:
         tags = {"tag": local.labels(given.options["tag"])} if "tag" in given.options else {}
         return local.write(tags, self._counted(self._parsed(given)))
 
-    def typed_words(self, text: str, with_syntax: bool = True) -> str:
-        """For edismax, where a search box's text is never a mistake: what is not valid syntax is taken as words."""
+    def edismax(self, text: str, given: Pairs, with_syntax: bool = True) -> tuple[str, Pairs]:
+        """An edismax query and its options for Solr, from a search box's text and the client's options.
+
+        Such text is never a mistake: what is not valid syntax is taken as words.
+        """
+        search = Edismax(self.core, [(name, self.relevance_option(name, value)) for name, value in given])
         forgiving = copy(self)
-        forgiving._forgiving, forgiving._default_field = True, ""
+        forgiving._edismax, forgiving._default_field = search, ""
         if with_syntax:
-            try:
-                return forgiving._group(syntax.parse(text), "")
-            except BadSyntax:
-                pass
-        words = _PLAIN_WORDS.findall(text)
-        for _ in words:
-            self.count_clause()
-        return " ".join(sign + (terms.in_text(word) if word else terms.phrase(phrase)) for sign, phrase, word in words)
+            with suppress(BadSyntax):
+                return forgiving._group(syntax.parse(text), ""), search.for_solr()
+        search.words.clear()
+        return forgiving._group(_as_plain_words(text), ""), search.for_solr()
 
     def relevance_option(self, name: str, value: str) -> str:
         if name in RELEVANCE_FIELDS:
@@ -159,14 +165,14 @@ class Translator:
         """Names that the core lacks are passed over, as clients list some that never existed."""
         found = {}
         for entry in text.replace(",", " ").split():
-            if not (match := _WEIGHTED_FIELD.fullmatch(entry)):
+            if not (match := WEIGHTED_FIELD.fullmatch(entry)):
                 raise Refused(f"{parameter} takes names with an optional ^weight, not {entry[:60]}.")
             if "*" in match[1]:
                 names = [each for each in self.names_like(match[1]) if self._is_in_solr(each)]
             else:
                 names = [match[1]] if match[1] in self.core.names or match[1] == fields.BARE_SEARCH.name else []
             for name in names:
-                found[self.spelled(fields.usable(self.core, name, "rank results"), name)] = match[2]
+                found[self.spelled(fields.usable(self.core, name, "rank results"), name)] = entry[match.end(1) :]
         if text.strip() and not found:
             fields.named(self.core, text.split()[0].partition("^")[0])
         return " ".join(name + weight for name, weight in found.items())
@@ -192,13 +198,7 @@ class Translator:
             if "f" in _PARSER_OPTIONS[parser]:
                 return self._of_field(parser, options, body)
             if parser in ("edismax", "dismax"):
-                written = {
-                    name: self.relevance_option(name, options[name]) for name in options.keys() & RELEVANCE_OPTIONS
-                }
-                if "df" in options:
-                    written.setdefault("qf", self.relevance_option("qf", options["df"]))
-                written |= {"q.op": _operator(options.get("q.op", self.operator)), "uf": "* _query_"}
-                return _nested("edismax", written, self.typed_words(body, parser == "edismax") or EVERYTHING)
+                return self._nested_edismax(options, body, parser == "edismax")
             if parser == "boost":
                 return _nested(parser, {"b": self.function(options.get("b", "1"))}, self.query(body))
             for name in options.keys() & _PARSER_OPTIONS[parser]:
@@ -207,9 +207,20 @@ class Translator:
             bounds = {name: options[name] for name in _PARSER_OPTIONS[parser] if name in options}
             return _nested(parser, bounds, self.function(body))
 
+    def _nested_edismax(self, options: Mapping[str, str], body: str, with_syntax: bool) -> str:
+        given = {name: options[name] for name in RELEVANCE_OPTIONS if name in options}
+        given.setdefault("qf", options.get("df") or self._parameters.get("qf") or fields.BARE_SEARCH.name)
+        inner = copy(self)
+        inner.operator = _operator(options.get("q.op", self.operator))
+        words, for_solr = inner.edismax(body, list(given.items()), with_syntax)
+        written = {**dict(for_solr), "q.op": inner.operator, "uf": "* _query_"}
+        if boosts := [f"({value})" for name, value in for_solr if name == "bq"]:
+            written["bq"] = " OR ".join(boosts)
+        return _nested("edismax", written, words or EVERYTHING)
+
     def _lucene(self, options: Mapping[str, str], body: str) -> str:
         inner = copy(self)
-        inner._forgiving = False
+        inner._edismax = None
         inner.operator = _operator(options.get("q.op", self.operator))
         inner._default_field = options.get("df", self._default_field)
         written = inner._group(syntax.parse(body), inner._default_field) or EVERYTHING
@@ -221,7 +232,9 @@ class Translator:
         if parser == "prefix":
             return self._clause(Clause(Term("word", terms.word(body) + "*")), options["f"])
         values = body.split(options.get("separator") or ",") if parser == "terms" else [body]
-        clauses = [Clause(Term("phrase", terms.word(value)), operator="OR") for value in values]
+        clauses = [
+            Clause(Term("phrase", terms.word(value), is_exact=parser != "field"), operator="OR") for value in values
+        ]
         clauses[0].operator = ""
         return self._clause(Clause(Group(clauses), options["f"]), "")
 
@@ -240,7 +253,7 @@ class Translator:
 
     def _in(self, core: Core) -> "Translator":
         other = copy(self)
-        other.core, other._default_field, other._forgiving = core, "", False
+        other.core, other._default_field, other._edismax = core, "", None
         return other
 
     def _joined(self, query: str) -> str:
@@ -259,7 +272,7 @@ class Translator:
     def _group(self, group: Group, name: str) -> str:
         written = [
             f"{clause.operator} {clause.sign}{self._clause(clause, name)}{clause.boost}".lstrip()
-            for clause in group.clauses
+            for clause in _with_neighbours(group.clauses)
         ]
         # In Lucene, brackets that only exclude match nothing.
         if group.clauses and all(clause.sign == "-" for clause in group.clauses):
@@ -285,7 +298,7 @@ class Translator:
                 return tied.query(tie, value)
             if parent and tied.tie_named(parent, name):
                 return self._joined(self._in(parent)._clause(clause, name))
-        if self._forgiving and clause.field and name not in self.core.names:
+        if self._edismax and clause.field and name not in self.core.names:
             raise BadSyntax(name)
         field = fields.named(self.core, name) if name else fields.BARE_SEARCH
         if parent and field.searched_in == parent.name and not _names_other_fields(value):
@@ -301,10 +314,44 @@ class Translator:
         return self._term(name, value, clause.fuzziness)
 
     def _term(self, name: str, value: Term | Range, fuzziness: str) -> str:
-        if not name:
-            return terms.written(fields.BARE_SEARCH, "The text", value, fuzziness)
-        field = fields.usable(self.core, name, "search")
-        return f"{self.spelled(field, name)}:{terms.written(field, name, value, fuzziness)}"
+        field = fields.usable(self.core, name, "search") if name else fields.BARE_SEARCH
+        term = terms.written(field, name or "The text", value, fuzziness)
+        written = f"{self.spelled(field, name)}:{term}" if name else term
+        if not self._edismax or field.kind not in terms.BY_WORD or isinstance(value, Range):
+            return written
+        if not name and value.form == "word" and terms.is_plain(value, fuzziness):
+            self._edismax.words.append(value.text)
+        if not term.startswith("("):
+            return written
+        # Edismax would open these brackets, and `mm` would count each form as a word.
+        anywhere = written if name else self._edismax.in_each_field(value, fuzziness)
+        options = {"tie": self._edismax.tie, "q.op": self.operator}
+        return self._counted(_nested("maxscore", options, anywhere or NOTHING))
+
+
+def _as_plain_words(text: str) -> Group:
+    clauses = []
+    for sign, exact, phrase, word in _PLAIN_WORDS.findall(text):
+        if word:
+            value = Term("word", terms.word(word), is_exact=word.startswith("="))
+        else:
+            value = Term("phrase", terms.word(phrase[1:-1]), is_exact=bool(exact))
+        clauses.append(Clause(value, sign=sign))
+    return Group(clauses)
+
+
+def _with_neighbours(clauses: list[Clause]) -> list[Clause]:
+    """Lets both words of `covid 19` be satisfied by covid19, whether one of them is required or both."""
+    result = list(clauses)
+    for place, (first, second) in enumerate(pairwise(clauses)):
+        if not (isinstance(first.value, Term) and isinstance(second.value, Term)):
+            continue
+        if first.field != second.field or second.operator == "OR" or "-" in (first.sign, second.sign):
+            continue
+        if whole := run_together(fold(first.value.text), second.value.text):
+            result[place] = replace(first, value=replace(first.value, with_neighbour=whole))
+            result[place + 1] = replace(second, value=replace(second.value, with_neighbour=whole))
+    return result
 
 
 def _names_other_fields(value: Term | Range | Group) -> bool:

@@ -19,6 +19,8 @@ class Term:
 
     form: Literal["word", "phrase", "pattern"]
     text: str
+    is_exact: bool = False  # =girl, which does not find girls
+    with_neighbour: str = ""  # covid19, on both words of covid 19
 
 
 @dataclass
@@ -56,6 +58,8 @@ class Group:
 
 QUOTED = r'"(?:[^"\\]|\\.)*+"'
 SINGLE_QUOTED = r"'(?:[^'\\]|\\.)*+'"
+# As word processors and phones write them. A straight mark may pair with a curly one, and an apostrophe closes nothing.
+CURLY_QUOTED = r"""["“”„«»][^"“”„«»]*+["“”«»]|[‘‚](?:[^‘’]|’(?=\w))*+[‘’]"""
 LOCAL_PARAMETERS = rf"""\{{!(?:{QUOTED}|{SINGLE_QUOTED}|[^}}"'])*+\}}"""
 _WORD = r"""(?:[^\s+\-!():^\[\]"{}~/\\]|\\.)(?:[^\s():^\[\]"{}~\\]|\\.)*+"""
 _ENDS = r"""(?![^\s():^\[\]"{}~])"""
@@ -76,6 +80,7 @@ _OPENING = _pattern(r"(filter)?\(")
 _EMBEDDED = _pattern(rf"{LOCAL_PARAMETERS}[^\s)^]*+")
 _RANGE = _pattern(rf"([\[{{])\s*+{_BOUND}\s++TO\s++{_BOUND}\s*+([\]}}])")
 _PHRASE = _pattern(QUOTED)
+_ANY_PHRASE = _pattern(f"(=)?({QUOTED}|{CURLY_QUOTED})")
 _REGULAR_EXPRESSION = _pattern(r"/(?!\*)(?:[^/\\]|\\.)++/")
 # Beyond Solr: a moment or a negative number needs no escapes after a field's name.
 _FIELD_VALUE = _pattern(rf"\d{{4}}-\d\d-\d\dT\d+:\d+:[\d.]+Z[\w/+-]*+{_ENDS}|-{_NUMBER}{_ENDS}")
@@ -142,7 +147,7 @@ class _Reader(Scanner):
         self._take(_SPACE)
         sign = self._take(_SIGN)
         self._take(_SPACE)
-        name = self._take(_FIELD)
+        name = None if self._peek(_ANY_PHRASE) else self._take(_FIELD)
         clause = Clause(self._value(depth, bool(name)), unescaped(name[1]) if name else "")
         if sign:
             clause.sign = "+" if sign[0] == "+" else "-"
@@ -158,14 +163,14 @@ class _Reader(Scanner):
             return Embedded(match[0])
         if match := self._take(_RANGE):
             return Range(match[1], _bound(match[2]), _bound(match[3]), match[4])
-        if match := self._take(_PHRASE):
-            return Term("phrase", match[0][1:-1])
+        if match := self._take(_ANY_PHRASE):
+            return Term("phrase", match[2][1:-1], is_exact=bool(match[1]))
         if match := self._take(_REGULAR_EXPRESSION):
             return Term("pattern", match[0][1:-1])
         if not has_field and (match := self._peek(_OPERATOR) or self._peek(_NOT)):
             raise self._mistake(f"a second operator, {match[0]},")
         if match := (has_field and self._take(_FIELD_VALUE)) or self._take(_TERM):
-            return Term("word", match[0])
+            return Term("word", match[0], is_exact=match[0].startswith("="))
         found = self._text[self._at : self._at + 1]
         known = {
             "": "a missing term",

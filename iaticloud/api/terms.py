@@ -9,9 +9,15 @@ from datetime import UTC, datetime
 from iaticloud.api import limits
 from iaticloud.api.syntax import Range, Term, unescaped
 from iaticloud.errors import Refused
+from iaticloud.words.phrases import other_wordings
+from solr.analysis import words
 from solr.fields import Field, Kind
 
 NUMERIC = (Kind.NUMBER, Kind.INTEGER)
+BY_WORD = (Kind.TEXT, Kind.NAME)
+# Other forms count for little, so that the form as typed ranks first. Solr adds up the rarity of each form in a phrase.
+_OTHER_WORD_WEIGHT = 0.1
+_OTHER_PHRASE_WEIGHT = 0.02
 _WORDLESS = (*NUMERIC, Kind.DATE, Kind.BOOLEAN)
 _SPECIAL = re.compile(r"""[\s+!():^\[\]"{}~/\\*?&|$']|^-|^(?=(AND|OR|NOT|TO)$)""")
 # Quotes alone would do for a phrase. The rest is so that no macro or local parameter is even visible in one.
@@ -19,7 +25,9 @@ _SPECIAL_IN_PHRASE = re.compile(r'["\\{!:]')
 _WILDCARD_PARTS = re.compile(r"([*?])|((?:[^*?\\]|\\.)++)", re.DOTALL)
 # Words that hyphens join, and scripts that put no blanks between words.
 _COMPOUND = re.compile(r"\w-\w|[\u3040-\u9fff]{2}")
-_PIECE_OF_PATTERN = re.compile(r"\\[-\s]|((?:[^-\\]|\\[^-\s])++)")
+# What lists words, as in water/sanitation, where a full stop or an underscore joins them.
+_BETWEEN_WORDS = re.compile(r"[\s/;&+|]+|,(?!\d)")
+_PIECE_OF_PATTERN = re.compile(r"\\[-\s:/]|((?:[^-\\._]|\.(?=\d)|\\[^-\s:/])++)")
 _PERIOD = re.compile(r"(\d{4})(?:-(\d\d?)(?:-(\d\d?))?)?[-T]?\*?")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d?):(\d\d?):(\d\d?)(\.\d+)?Z?(.*)", re.DOTALL)
 _WITH_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:")
@@ -59,6 +67,8 @@ def written(field: Field, name: str, value: Term | Range, fuzziness: str = "") -
         if field.kind is Kind.DATE and _PERIOD.fullmatch(text):
             return _range(field, name, Range("[", text, text, "]"))
         return word(exact(field, name, text))
+    if field.kind in BY_WORD and is_plain(value, fuzziness):
+        return in_any_form(value, fuzziness)
     if value.form == "phrase":
         return phrase(unescaped(value.text)) + fuzziness
     parts = _WILDCARD_PARTS.findall(value.text)
@@ -72,14 +82,47 @@ def written(field: Field, name: str, value: Term | Range, fuzziness: str = "") -
     if fuzziness and field.kind is Kind.CODE and not field.indexed:
         raise Refused(f"{name} cannot be searched with ~. Use a wildcard instead.")
     whole = "".join(wildcard or word(unescaped(plain)) for wildcard, plain in parts)
-    if fuzziness or field.kind not in (Kind.TEXT, Kind.NAME):
+    if fuzziness or field.kind not in BY_WORD:
         return whole + fuzziness
-    return _pattern_of_words(whole) if is_pattern else in_text(unescaped(value.text))
+    return _pattern_of_words(whole)
 
 
-def in_text(text: str) -> str:
-    """The index holds covid-19 as two words, and Solr would look for either."""
-    return phrase(text) if _COMPOUND.search(text) else word(text)
+def is_plain(value: Term, fuzziness: str) -> bool:
+    """Whether this is a phrase or a word, and no wildcard, pattern or fuzzy term, which see words as published."""
+    if value.form != "word":
+        return value.form == "phrase"
+    return not fuzziness and not any(wildcard for wildcard, _ in _WILDCARD_PARTS.findall(value.text))
+
+
+def in_any_form(value: Term, slop: str = "") -> str:
+    """A plain word or phrase for a text field: as typed, or else in another number or spelling."""
+    text = unescaped(value.text)
+    if value.form == "word" and not value.is_exact and len(listed := _listed_words(text)) > 1:
+        return f"({' '.join(in_any_form(Term('word', word(each))) for each in listed)})"
+    is_several = len(words(text)) > 1
+    # The index holds covid-19 as two words, and Solr would look for either.
+    needs_quotes = value.form == "phrase" or is_several or _COMPOUND.search(text)
+    typed = phrase(text) + slop if needs_quotes else word(text)
+    others = _other_forms(value)
+    if not others:
+        return typed
+    weight = _OTHER_PHRASE_WEIGHT if is_several else _OTHER_WORD_WEIGHT
+    return f"({' OR '.join([typed, *(f'{phrase(other)}{slop}^{weight}' for other in others)])})"
+
+
+def _other_forms(value: Term) -> list[str]:
+    if value.is_exact:
+        return []
+    others = other_wordings(unescaped(value.text))
+    if value.with_neighbour:
+        others.append(value.with_neighbour)
+    return others
+
+
+def _listed_words(text: str) -> list[str]:
+    if _COMPOUND.search(text):
+        return [text]
+    return [each for each in _BETWEEN_WORDS.split(text) if words(each)]
 
 
 def _pattern_of_words(whole: str) -> str:

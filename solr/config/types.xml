@@ -15,13 +15,32 @@
       <filter name="lowercase"/>
     </analyzer>
   </fieldType>
+  <!-- Words are indexed as published, and a query lists their other forms. solr/analysis.py writes the files. -->
   <fieldType name="text" class="solr.TextField" positionIncrementGap="100">
-    <analyzer>
+    <analyzer type="index">
+      <charFilter name="mapping" mapping="folding.txt,separators.txt"/>
       <tokenizer name="standard"/>
       <filter name="lowercase"/>
-      <!-- So that "eau" finds "l'eau", and "women" finds "women's". -->
-      <filter name="elision"/>
-      <filter name="englishPossessive"/>
+      <filter name="elision" articles="elided.txt"/>
+      <filter name="wordDelimiterGraph" types="digits.txt" splitOnCaseChange="0" splitOnNumerics="0"
+              stemEnglishPossessive="1" adjustOffsets="false" catenateWords="1"/>
+      <filter name="asciiFolding"/>
+    </analyzer>
+    <analyzer type="query">
+      <charFilter name="mapping" mapping="folding.txt,separators.txt"/>
+      <tokenizer name="standard"/>
+      <filter name="lowercase"/>
+      <filter name="elision" articles="elided.txt"/>
+      <filter name="wordDelimiterGraph" types="digits.txt" splitOnCaseChange="0" splitOnNumerics="0"
+              stemEnglishPossessive="1" adjustOffsets="false" catenateWords="0"/>
+      <filter name="asciiFolding"/>
+      <filter name="patternCaptureGroup" pattern="([^&#x2AD;]+)" preserve_original="false"/>
+    </analyzer>
+    <!-- Wildcards and patterns, in which a full stop is no separator. -->
+    <analyzer type="multiterm">
+      <charFilter name="mapping" mapping="folding.txt"/>
+      <tokenizer name="keyword"/>
+      <filter name="lowercase"/>
       <filter name="asciiFolding"/>
     </analyzer>
   </fieldType>

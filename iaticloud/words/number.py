@@ -1,0 +1,111 @@
+"""Singular and plural in English, French, Spanish and Portuguese, for words in lower case and without accents."""
+
+import re
+from typing import NamedTuple
+
+
+class Ending(NamedTuple):
+    """After a stem that matches `stem`, the ending `singular` becomes `plural`."""
+
+    stem: re.Pattern[str]
+    singular: str
+    plural: str
+
+
+def _ending(stem: str, singular: str, plural: str) -> Ending:
+    return Ending(re.compile(stem), singular, plural)
+
+
+# The least lengths keep short words apart: car and cares, us and uses, mal and mais.
+_ENDINGS = (
+    _ending(r".{2,}[^sxz]", "", "s"),
+    # English
+    _ending(r".+(ss|x|ch|sh|zz)|.{3,}us", "", "es"),
+    _ending(r".+[^aeiou]", "y", "ies"),
+    _ending(r".{2,}[^aeiou]o", "", "es"),
+    _ending(r".{2,}s", "is", "es"),
+    _ending(r".{3,}|.*wo|", "man", "men"),
+    _ending(r".*", "child", "children"),
+    _ending(r".*(kni|wi)|li", "fe", "ves"),
+    _ending(r".*(cal|hal|hoo|loa|scar|shel|thie|whar|wol)", "f", "ves"),
+    # French
+    _ending(r".+[ae]u", "", "x"),
+    _ending(r".{3,}", "al", "aux"),
+    # Spanish, and Portuguese in -r and -z
+    _ending(r".{3,}([aeiou]l|[aeo][nr]|[au]d)|.{4,}es", "", "es"),
+    _ending(r".+[aeiou]", "z", "ces"),
+    _ending(r".+[aeiou]z", "", "es"),
+    # Portuguese
+    _ending(r".{2,}", "ao", "oes"),
+    _ending(r".{2,}[aeou]", "l", "is"),
+    _ending(r".+[^aeiou][eiou]", "m", "ns"),
+)
+_IRREGULAR = [
+    tuple(pair.split("/"))
+    for pair in """
+    person/people foot/feet tooth/teeth goose/geese mouse/mice louse/lice ox/oxen leaf/leaves bus/buses gas/gases
+    bias/biases lens/lenses canvas/canvases atlas/atlases quiz/quizzes criterion/criteria phenomenon/phenomena
+    datum/data curriculum/curricula bacterium/bacteria consortium/consortia symposium/symposia stratum/strata
+    memorandum/memoranda addendum/addenda referendum/referenda millennium/millennia index/indices matrix/matrices
+    appendix/appendices formula/formulae larva/larvae alga/algae antenna/antennae alumnus/alumni fungus/fungi
+    stimulus/stimuli syllabus/syllabi nucleus/nuclei cactus/cacti radius/radii genus/genera
+
+    travail/travaux bail/baux corail/coraux vitrail/vitraux betail/bestiaux mal/maux oeil/yeux ciel/cieux
+    bijou/bijoux caillou/cailloux chou/choux genou/genoux hibou/hiboux pou/poux an/ans monsieur/messieurs
+    madame/mesdames
+
+    pais/paises mes/meses ley/leyes rey/reyes buey/bueyes red/redes pared/paredes mar/mares flor/flores ser/seres
+    bien/bienes real/reales rol/roles jardin/jardines boletin/boletines comun/comunes club/clubes dios/dioses
+
+    pao/paes cao/caes alemao/alemaes capitao/capitaes guardiao/guardiaes bem/bens fim/fins som/sons lar/lares
+    dor/dores civil/civis perfil/perfis infantil/infantis juvenil/juvenis estudantil/estudantis barril/barris
+    util/uteis facil/faceis dificil/dificeis fragil/frageis fertil/ferteis textil/texteis fossil/fosseis
+    """.split()
+]
+# Each looks like the plural of a word that means something else: new, aid, good, March, pai.
+_NOT_PLURALS = frozenset(
+    """
+    news aids goods means customs species economics politics physics mechanics premises odds remains sales wales
+    does hers ours yours theirs this thus plus always perhaps whereas besides sometimes
+    sids unaids unops paris laos mars andes
+    alors apres cours concours corps dans depuis fois fonds frais jamais mais marches mois moins parcours pays pres
+    poids puis sans sens sous temps tous tres vers divers univers
+    pais antes ademas despues entonces mientras pues tras seis lunes martes depois dois pois atras
+    """.split()
+)
+# Where such a word is a plural after all, its singular is named here.
+_IRREGULAR += [("marche", "marches"), ("premise", "premises"), ("sale", "sales")]
+# Words that end like a singular, and have no plural.
+_NOT_SINGULARS = frozenset(
+    "the and for with from that are was has not des les une pour par sur aux del los las por que dos das german".split()
+)
+
+
+def plurals(word: str) -> list[str]:
+    """What the word would be in the plural, if it is a singular."""
+    regular = [
+        word.removesuffix(ending.singular) + ending.plural
+        for ending in _ENDINGS
+        if _fits(word, ending.stem, ending.singular)
+    ]
+    irregular = [plural for singular, plural in _IRREGULAR if singular == word]
+    return irregular + [plural for plural in regular if _may_pair(word, plural)]
+
+
+def singulars(word: str) -> list[str]:
+    """What the word would be in the singular, if it is a plural."""
+    regular = [
+        word.removesuffix(ending.plural) + ending.singular
+        for ending in _ENDINGS
+        if _fits(word, ending.stem, ending.plural)
+    ]
+    irregular = [singular for singular, plural in _IRREGULAR if plural == word]
+    return irregular + [singular for singular in regular if _may_pair(singular, word)]
+
+
+def _fits(word: str, stem: re.Pattern[str], ending: str) -> bool:
+    return word.endswith(ending) and bool(stem.fullmatch(word.removesuffix(ending)))
+
+
+def _may_pair(singular: str, plural: str) -> bool:
+    return singular not in _NOT_SINGULARS and plural not in _NOT_PLURALS
