@@ -52,6 +52,8 @@ class Edismax:
     def for_solr(self) -> list[tuple[str, str]]:
         """The options, with a boost query in place of the phrase fields."""
         kept = [(name, value) for name, value in self.options if name not in PHRASE_OPTIONS]
+        # Each word may be in another field, whether or not it has other forms.
+        kept.append(("sow", "true"))
         if phrases := " OR ".join(self._phrase_boosts()):
             kept.append(("bq", phrases))
         return kept

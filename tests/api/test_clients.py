@@ -160,12 +160,7 @@ def test_one_activitys_organisations_and_documents(clients):
 
 def test_the_site_search_ranks_and_highlights(clients):
     reply = clients.json("q16", ("girls education", "Burundi health"), ("rows=20", "rows=99"))
-    expected = {
-        each.id
-        for each in clients.uk
-        if each.hierarchy == 1
-        and {"burundi", "health"} <= set(" ".join(each.all(SEARCHED)).lower().translate(BLANKS).split())
-    }
+    expected = {each.id for each in clients.uk if each.hierarchy == 1 and {"burundi", "health"} <= searched_words(each)}
     assert expected and {document["iati_identifier"] for document in reply["response"]["docs"]} == expected
     for document in reply["response"]["docs"]:
         assert "<em>health</em>" in str(reply["highlighting"][document["id"]]).lower()
@@ -173,6 +168,13 @@ def test_the_site_search_ranks_and_highlights(clients):
 
 SEARCHED = "(title|description|participating-org|document-link/title|transaction/description)/narrative/text()"
 BLANKS = str.maketrans(dict.fromkeys(".,;:()-/'’", " "))
+
+
+def searched_words(activity):
+    words = set(" ".join(activity.all(SEARCHED)).lower().translate(BLANKS).split())
+    if "BI" in activity.countries:
+        words.add("burundi")  # the country's name is among the fields
+    return words
 
 
 def test_the_data_quality_tool_gets_numbers_in_its_json(clients):
