@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from math import prod
 from typing import Any
 
-import orjson
 from django.conf import settings
 
 from direct_indexing.documents.money_fields import sector_group
@@ -16,9 +15,9 @@ from direct_indexing.money.shares import DAC, UNSPECIFIED, Shares
 from direct_indexing.money.splitting import Splitter
 from direct_indexing.totals.question import DIMENSIONS, Question
 from iaticloud import registry
-from iaticloud.api.fetching import ask
+from iaticloud.api.fetching import rows_in_time
+from iaticloud.api.sizes import ask_for_facets
 from iaticloud.errors import Refused
-from iaticloud.search import get_solr
 from solr.fields import Document
 
 Groups = dict[tuple[Any, ...], float]  # by the values of `group_by`
@@ -36,10 +35,8 @@ def sum_of(question: Question) -> str:
 
 
 def facets(filters: list[str], wanted: dict[str, Any]) -> Document:
-    """Under the API's time limit, as the filters hold a client's search. A partial answer is refused."""
-    parameters = [("q", "*:*"), ("rows", "0"), ("json.facet", orjson.dumps(wanted).decode())]
-    parameters += [("fq", each) for each in filters]
-    return ask(registry.cores()["flow"], parameters, settings.API_QUERY_SECONDS, LARGEST_REPLY_BYTES)[0]["facets"]
+    """Under the API's limits of time and memory, as the filters hold a client's search. A partial answer is refused."""
+    return ask_for_facets(registry.cores()["flow"], filters, wanted, settings.API_QUERY_SECONDS, LARGEST_REPLY_BYTES)
 
 
 def grouped(question: Question, filters: list[str]) -> Groups:
@@ -90,16 +87,15 @@ def _read_rows(question: Question, filters: list[str], fields: set[str]) -> Iter
             f"This question needs {count:,} split rows to be read, and the limit is {MOST_ROWS_READ:,}. "
             "Filter by reporting_org, country or year, or group by less."
         )
-    listed = ",".join(("id", "net_share", question.value_field, *fields))
+    listed = ("id", "net_share", question.value_field, *fields)
     other_sectors = _OtherSectors(question.sector_vocabulary)
-    for page in get_solr().pages("flow", {"fq": filters, "fl": listed, "expandMacros": "false"}, 20_000):
-        for row in page:
-            value = row[question.value_field] * (row.get("net_share", 1) if question.net else 1)
-            if question.sector_vocabulary == DAC:
-                yield row, value
-                continue
-            for sector, share in other_sectors.of(row["id"]).parts:
-                yield row | {"sector": sector}, value * share
+    for row in rows_in_time(registry.cores()["flow"], filters, listed, settings.API_QUERY_SECONDS):
+        value = row[question.value_field] * (row.get("net_share", 1) if question.net else 1)
+        if question.sector_vocabulary == DAC:
+            yield row, value
+            continue
+        for sector, share in other_sectors.of(row["id"]).parts:
+            yield row | {"sector": sector}, value * share
 
 
 class _OtherSectors:

@@ -1,7 +1,8 @@
 """What the writers of the formats share."""
 
 import io
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any
@@ -11,23 +12,44 @@ CHUNK_BYTES = 1 << 20
 
 
 def as_text(value: Any) -> str:
-    """Numbers are written in full, with no exponent, and a gap in a list keeps its place."""
+    """Returns a cell's text. Numbers have no exponent, whole ones no `.0`, and a gap in a list keeps its place."""
     kind = type(value)
     if kind is list or kind is tuple:
-        try:
-            return LIST_SEPARATOR.join(value)
-        except TypeError:
-            return LIST_SEPARATOR.join(map(as_text, value))
+        return joined(value)
     if kind is float:
         text = repr(value)
-        return format(Decimal(text), "f") if "e" in text else text
+        return format(Decimal(text), "f") if "e" in text else text.removesuffix(".0")
     if kind is bool:
         return "true" if value else "false"
     if kind is Decimal:
-        return format(value, "f")
+        return re.sub(r"\.0+$", "", format(value, "f"))
     if isinstance(value, date):
         return value.isoformat()
     return "" if value is None else str(value)
+
+
+def joined(items: Sequence[Any], separator: str = LIST_SEPARATOR) -> str:
+    """Returns a list as one text that can be split again.
+
+    A separator inside an item gets a backslash in front, and backslashes just before any separator are doubled. No
+    other backslash is touched, so that nearly all text stays as it was published.
+    """
+    try:
+        text = separator.join(items)
+    except TypeError:
+        items = list(map(as_text, items))
+        text = separator.join(items)
+    if text.count(separator) < len(items) and "\\" + separator not in text:
+        return text
+    escaped = []
+    for item in items:
+        *parts, last = item.split(separator)
+        escaped.append("".join(_ending_doubled(part) + "\\" + separator for part in parts) + last)
+    return separator.join([*map(_ending_doubled, escaped[:-1]), *escaped[-1:]])
+
+
+def _ending_doubled(text: str) -> str:
+    return text + text[len(text.rstrip("\\")) :]
 
 
 def gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:

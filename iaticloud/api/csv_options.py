@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from iaticloud.api.cells import LIST_SEPARATOR, as_text
+from iaticloud.api.cells import LIST_SEPARATOR, as_text, joined
 from iaticloud.api.parameters import Parameters
 from iaticloud.api.tables import CsvStyle, csv_chunks
 from iaticloud.errors import Refused
@@ -56,6 +56,10 @@ def _joiner(parameters: Parameters, heading: str) -> Callable[[list[Any]], str]:
         for option in ("separator", "encapsulator", "escape")
     )
     between = separator or LIST_SEPARATOR
+    if not (quote or escape or "csv.mv.escape" in parameters.first):
+        if between == "\\":
+            raise Refused("To join a list's items by a backslash, also set csv.mv.escape or csv.mv.encapsulator.")
+        return lambda items: joined(items, between)
 
     def protected(text: str) -> str:
         if quote:

@@ -14,6 +14,9 @@ from solr.fields import Document, Kind
 _OPENS, _CLOSES = "\ufdd0", "\ufdd1"
 _HIGHLIGHTED = (Kind.TEXT, Kind.NAME, Kind.REFERENCE, Kind.CODE)
 _LONGEST_TAG = 200
+# Of Solr's heap, for one document: its highlights, and its explanation for each character of the query.
+_HIGHLIGHTS_BYTES = 10_000
+_EXPLANATION_BYTES = 100
 
 
 def _between(least: int, most: int) -> Check:
@@ -40,6 +43,7 @@ def add_highlighting(plan: Plan) -> None:
     if not parameters.is_on("hl"):
         return
     _keep_in_one_piece(plan, "highlighting")
+    plan.summary_bytes += min(plan.rows, limits.UNSTREAMED_DOCUMENTS) * _HIGHLIGHTS_BYTES
     spellings = _highlighted_fields(plan)
     plan.summaries += [("hl", "true"), ("hl.fl", ",".join(spellings) or "id"), *parameters.checked(_OPTIONS)]
     plan.summaries += [("hl.tag.pre", _OPENS), ("hl.tag.post", _CLOSES)]
@@ -91,6 +95,9 @@ def add_debugging(plan: Plan) -> None:
     _keep_in_one_piece(plan, "debugging")
     wanted = ("query", "results", "timing") if {"true", "on", "all"} & set(parts) else parts
     plan.summaries += [*(("debug", part) for part in wanted), *parameters.checked({"debug.explain.structured": switch})]
+    if "results" in wanted:
+        scoring = sum(len(value) for name, value in plan.matching if name != "fq")
+        plan.summary_bytes += min(plan.rows, sizes.measure(plan).rows) * scoring * _EXPLANATION_BYTES
     if other := parameters.get("explainOther"):
         plan.summaries.append(("explainOther", " ".join((f"+({plan.translator.query(other)})", *plan.hiding))))
 
@@ -114,7 +121,7 @@ def add_debugging(plan: Plan) -> None:
 
 def _keep_in_one_piece(plan: Plan, reason: str) -> None:
     if plan.rows > limits.UNSTREAMED_DOCUMENTS and not plan.in_one_piece:
-        if sizes.measure(plan)["count"] - plan.start > limits.UNSTREAMED_DOCUMENTS:
+        if sizes.measure(plan).rows - plan.start > limits.UNSTREAMED_DOCUMENTS:
             raise Refused(f"With {reason}, rows can be at most {limits.UNSTREAMED_DOCUMENTS:,}.")
         plan.rows = limits.UNSTREAMED_DOCUMENTS
     plan.in_one_piece = plan.in_one_piece or reason

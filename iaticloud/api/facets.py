@@ -3,12 +3,14 @@
 import math
 import re
 from collections.abc import Collection
+from dataclasses import replace
 
-from iaticloud.api import local, shards, sizes
+from iaticloud.api import limits, local, shards, sizes
+from iaticloud.api.footprint import BUCKET_BYTES, FIGURE_BYTES, Level, Nest, bucket_limit
 from iaticloud.api.parameters import Check, counted, integer, one_of, switch, text
 from iaticloud.api.plan import Plan
-from iaticloud.api.sizes import Level, Nest
 from iaticloud.errors import Refused
+from iaticloud.search import get_solr
 from solr.fields import Document, Field
 
 MOST_SKIPPED = 10**9
@@ -49,27 +51,42 @@ OPTIONS: dict[str, Check] = {
 _STEPS = ("facet.range.start", "facet.range.end", "facet.range.gap")
 _DISTINCT = ("countDistinct", "distinctValues", "calcdistinct")
 _STATISTICS = ("min", "max", "sum", "count", "missing", "mean", "stddev", "sumOfSquares", "cardinality", *_DISTINCT)
+# The statistics of one field in one bucket, and the sketch that estimates its cardinality.
+STATISTICS_BYTES = 600
+SKETCH_BYTES = 8000
 _FOR_FIELD = re.compile(r"f\.(.+?)\.(facet\..+)")
 
 
-def add(plan: Plan) -> list[Nest]:
+def add(plan: Plan) -> tuple[list[Nest], list[Nest]]:
+    """Adds the facets and statistics to the plan. Returns how their values nest, and what else their buckets hold."""
     parameters = plan.parameters
     has_facets = any(map(parameters.all, KINDS)) and parameters.is_on("facet", True)
     has_stats = bool(parameters.all("stats.field")) and parameters.is_on("stats", True)
     if not (has_facets or has_stats or parameters.is_on("facet")):
-        return []
+        return [], []
     facets = _Facets(plan)
     if has_stats:
         facets.add_stats()
     if has_facets or parameters.is_on("facet"):
         facets.add_facets()
     plan.restorers.append(facets.restore)
-    return facets.nests
+    return facets.nests, facets.contents
+
+
+def _statistics_bytes(options: dict[str, str]) -> int:
+    total = STATISTICS_BYTES
+    if "percentiles" in options:
+        total += 2 * FIGURE_BYTES * len(options["percentiles"].split(","))
+    # Only shards send their sketches and digests along.
+    if get_solr().shards > 1 and options.keys() & {"cardinality", "percentiles"}:
+        total += SKETCH_BYTES
+    return total
 
 
 class _Facets:
     def __init__(self, plan: Plan) -> None:
         self.nests: list[Nest] = []
+        self.contents: list[Nest] = []  # these take memory, but do not count as facet values
         self._plan = plan
         self._keys: dict[str, str] = {}
         self._pivots: dict[str, list[str]] = {}
@@ -92,14 +109,15 @@ class _Facets:
                     raise Refused("percentiles is a list of numbers, such as '50,90'.")
                 options["percentiles"] = percentiles
             is_distinct = any(options.get(name) == "true" for name in _DISTINCT)
+            figures = Level(1, bucket_bytes=_statistics_bytes(options))
             if "type" in given.options:
                 options["type"] = one_of(("func",))("The parser of stats.field", given.options["type"])
                 if is_distinct:
                     raise Refused("Distinct values are counted for a field, not for a function.")
-                self._send("stats.field", given, plan.translator.function(given.body), options, Level(1))
+                self._send("stats.field", given, plan.translator.function(given.body), options, figures)
             else:
                 field = plan.translator.column(given.body, "make statistics")
-                level = Level(math.inf, field, "ex" in given.options) if is_distinct else Level(1)
+                level = Level(math.inf, field, "ex" in given.options) if is_distinct else figures
                 self._send("stats.field", given, field.whole, options, level)
 
     def add_facets(self) -> None:
@@ -143,7 +161,9 @@ class _Facets:
         limit = int(integer("facet.limit", self._option("facet.limit", field, given, "100")))
         offset = int(counted("facet.offset", self._option("facet.offset", field, given, "0")))
         has_empty = counted(mincount, self._option(mincount, field, given, default)) == "0"
-        return Level(sizes.bucket_limit(limit, offset), field, has_empty or "ex" in given.options)
+        return Level(
+            bucket_limit(limit, offset), field, is_wider=has_empty or "ex" in given.options, keeps_empty=has_empty
+        )
 
     def _field(self, asked: str) -> None:
         given = self._read(asked, "facet.field", OPTIONS)
@@ -163,14 +183,16 @@ class _Facets:
         field = self._plan.translator.column(given.body, "facet")
         steps, buckets = sizes.range_steps(field, given.body, *(self._option(name, field, given) for name in _STEPS))
         options = self._local_options(given) | {f"facet.range.{name}": value for name, value in steps.items()}
-        self._send("facet.range", given, field.whole, options, Level(buckets))
+        self._send("facet.range", given, field.whole, options, Level(buckets, keeps_empty=True))
 
     def _intervals(self, asked: str) -> None:
         given = self._read(asked, "facet.interval", ())
         field = self._plan.translator.column(given.body, "facet")
-        if not self._option("facet.interval.set", field, given):
+        own_sets = self._for_field.get((field.whole, "facet.interval.set"))
+        sets = own_sets or self._plan.parameters.all("facet.interval.set")
+        if not sets:
             raise Refused(f"The interval facet on {given.body} needs facet.interval.set.")
-        self._send("facet.interval", given, field.whole, {}, Level(1))
+        self._send("facet.interval", given, field.whole, {}, Level(len(sets)))
 
     def _pivot(self, asked: str) -> None:
         given = self._read(asked, "facet.pivot", ("stats", "query", "range"))
@@ -178,9 +200,20 @@ class _Facets:
         fields = [self._plan.translator.column(name, "facet") for name in names]
         levels = [self._level(field, given, "facet.pivot.mincount", "1") for field in fields]
         tags = {name: local.labels(given.options[name]) for name in given.options.keys() & {"stats", "query", "range"}}
-        self.nests += [[*levels, level] for has, level in self._tagged if has & set(tags.values()) and level.most > 1]
+        wanted = {tag for listed in tags.values() for tag in listed.split(",")}
+        inside = [level for has, level in self._tagged if has & wanted]
+        self.nests += [[*levels, level] for level in inside if level.most > 1]
+        self._add_contents(levels, inside)
         key = self._send("facet.pivot", given, ",".join(field.whole for field in fields), tags, *levels)
         self._pivots[key] = names
+
+    def _add_contents(self, levels: list[Level], inside: list[Level]) -> None:
+        """Every level of a pivot has buckets, and each bucket has the tagged statistics, queries and ranges."""
+        for depth in range(1, min(len(levels), limits.FACET_DEPTH) + 1):
+            *above, last = levels[:depth]
+            held = sum(level.most * level.bucket_bytes for level in inside if not level.field)
+            self.contents.append([*above, replace(last, bucket_bytes=BUCKET_BYTES + held)])
+            self.contents += [[*above, last, level] for level in inside if level.field and depth < len(levels)]
 
     def restore(self, reply: Document) -> None:
         counts = reply.get("facet_counts", {})

@@ -1,7 +1,7 @@
 """Sends a plan to Solr: in one request when the reply is small, and otherwise page by page, in flat memory."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import chain
@@ -9,8 +9,9 @@ from typing import Any
 
 import orjson
 
-from iaticloud.api import fields, limits
+from iaticloud.api import fields, heap, limits, local
 from iaticloud.api.failures import may_be_a_mistake, mistake_in
+from iaticloud.api.listing import Listing, can_shift
 from iaticloud.api.plan import Pairs, Plan
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
@@ -26,6 +27,10 @@ MOST_PAGE_BYTES = 12_000_000
 # Solr holds every skipped document in memory, so a later start is reached by cursor.
 MOST_SKIPPED = 200_000
 GRACE_SECONDS = 5
+# What Solr keeps for each row that it ranks, and for each of that row's sort keys.
+RANKED_ROW_BYTES = 40
+SORT_KEY_BYTES = 50
+_BETWEEN_IDS = "\x1f"
 
 
 def ask(core: Core, parameters: Pairs, seconds: float, most_bytes: int = limits.REPLY_BYTES) -> tuple[Document, int]:
@@ -61,6 +66,27 @@ def ask(core: Core, parameters: Pairs, seconds: float, most_bytes: int = limits.
     return reply, len(data)
 
 
+def rows_in_time(core: Core, filters: list[str], fields: Iterable[str], seconds: float) -> Iterator[Document]:
+    """Yields every match, in the order of the ids. Raises TooSlow once reading and using them has taken `seconds`."""
+    deadline = time.monotonic() + seconds
+    sent = [("q", "*:*"), *(("fq", each) for each in filters), ("fl", ",".join(fields)), ("sort", "id asc")]
+    cursor = "*"
+    while True:
+        page = [("rows", str(MOST_PAGE_ROWS)), ("cursorMark", cursor)]
+        try:
+            reply = ask(core, [*sent, *page], max(0, deadline - time.monotonic()))[0]
+        except limits.TooSlow:
+            # It names only the time that was left.
+            raise limits.TooSlow(seconds) from None
+        for row in reply["response"]["docs"]:
+            if time.monotonic() > deadline:
+                raise limits.TooSlow(seconds)
+            yield row
+        if len(reply["response"]["docs"]) < MOST_PAGE_ROWS:
+            return
+        cursor = reply["nextCursorMark"]
+
+
 class Results:
     """`reply` holds all but the documents, which `pages` yields once, as Solr holds them."""
 
@@ -69,6 +95,7 @@ class Results:
         self._fields = [("fl", ",".join(plan.view.solr_fields) if plan.rows else "id")]
         self._later: Iterator[list[Document]] = iter(())
         self._cursor = plan.cursor or "*"
+        self._listing: Listing | None = None
         self.is_whole = True  # whether the first page is the only one
         self.delivered = 0
         self.on_progress: Callable[[int], None] = lambda delivered: None
@@ -86,8 +113,12 @@ class Results:
 
     def pages(self) -> Iterator[list[Document]]:
         first, self._first = self._first, []
+        # Nothing else may hold the pages, so that they are freed the moment that a reader leaves.
+        later, self._later = self._later, iter(())
         groups = (found["docs"] for found in grouped_lists(self.reply))
-        for page in chain([first], groups, self._later):
+        pages = chain(iter([first]), groups, later)
+        del first
+        for page in pages:
             step = self.plan.view.documents_at_once
             yield from (page[start : start + step] for start in range(0, len(page) or 1, step))
             self.delivered += len(page)
@@ -99,10 +130,19 @@ class Results:
     def rows(self, headings: list[str], digits: bool = True) -> Iterator[list[Any]]:
         return chain.from_iterable(self.plan.view.rows(page, headings, digits) for page in self.pages())
 
-    def _ask(self, parameters: Pairs, most_bytes: int = limits.REPLY_BYTES) -> tuple[Document, int]:
+    def _ask(
+        self, parameters: Pairs, most_bytes: int = limits.REPLY_BYTES, sort: str = "", summaries: bool = False
+    ) -> tuple[Document, int]:
         plan = self.plan
+        sent = [*plan.matching, ("sort", sort or plan.sort), *parameters]
+        ranked = sum(int(value) for name, value in parameters if name in ("start", "rows"))
+        needed: float = ranked * (RANKED_ROW_BYTES + SORT_KEY_BYTES * plan.sort_keys)
+        if summaries:
+            sent += plan.summaries
+            needed += plan.summary_bytes
         try:
-            return ask(plan.core, [*plan.matching, ("sort", plan.sort), *parameters], plan.seconds, most_bytes)
+            with heap.reserved(needed, is_patient=not self.is_whole):
+                return ask(plan.core, sent, plan.seconds, most_bytes)
         except SolrError as error:
             if mistake := mistake_in(error):
                 raise Refused(plan.translator.respelled(mistake)) from error
@@ -111,14 +151,14 @@ class Results:
     def _at_once(self) -> Document | None:
         plan = self.plan
         position = ("cursorMark", plan.cursor) if plan.cursor else ("start", str(plan.start))
-        sent = [*self._fields, *plan.summaries, position, ("rows", str(plan.rows))]
+        sent = [*self._fields, position, ("rows", str(plan.rows))]
         if plan.in_one_piece:
             if plan.start > MOST_SKIPPED:
                 raise Refused(f"With {plan.in_one_piece}, start can be at most {MOST_SKIPPED:,}.")
-            return self._ask(sent)[0]
+            return self._ask(sent, summaries=True)[0]
         if plan.rows <= FIRST_PAGE_ROWS and plan.start <= MOST_SKIPPED:
             with suppress(ReplyTooLarge):
-                return self._ask(sent, MOST_PAGE_BYTES)[0]
+                return self._ask(sent, MOST_PAGE_BYTES, summaries=True)[0]
         return None
 
     def _first_page(self) -> Document:
@@ -126,10 +166,13 @@ class Results:
         self._skip(plan.start)
         reply, next_size = self._page(plan.rows, FIRST_PAGE_ROWS)
         if plan.summaries:
-            reply = self._ask([*plan.summaries, ("rows", "0")])[0] | reply
+            reply = self._ask([("rows", "0")], summaries=True)[0] | reply
         reply["response"]["start"] = plan.start
         left = min(plan.rows, reply["response"]["numFound"] - plan.start) - len(reply["response"]["docs"])
         if left > 0 and reply["response"]["docs"]:
+            if can_shift(plan.sort):
+                self._listing = Listing(self._ids, plan.sort, plan.cursor or "*", plan.start + plan.rows, MOST_SKIPPED)
+                self._listing.begin(reply["response"]["docs"], plan.start)
             self.is_whole = False
             self._later = self._next_pages(plan.rows - len(reply["response"]["docs"]), next_size)
         if not plan.cursor:
@@ -146,20 +189,53 @@ class Results:
             self._cursor = reply["nextCursorMark"]
             count = count - step if len(reply["response"]["docs"]) == step else 0
 
+    def _ids(self, sort: str, cursor: str, count: int) -> Document:
+        listed = "id,score" if "score" in self.plan.view.solr_fields else "id"
+        return self._ask([("fl", listed), ("rows", str(count)), ("cursorMark", cursor)], sort=sort)[0]
+
     def _page(self, wanted: int, size: int) -> tuple[Document, int]:
         """The next page, and the size for the one after it, which is 0 at the end."""
         size = min(wanted, size)
+        most_bytes = MOST_PAGE_BYTES if size > 1 else limits.REPLY_BYTES
         try:
-            sent = [*self._fields, ("rows", str(size)), ("cursorMark", self._cursor)]
-            reply, length = self._ask(sent, MOST_PAGE_BYTES if size > 1 else limits.REPLY_BYTES)
+            if self._listing:
+                reply, length, is_last = self._page_by_ids(self._listing, size, most_bytes)
+            else:
+                reply, length, is_last = self._page_by_cursor(size, most_bytes)
         except ReplyTooLarge:
             if size <= 1:
                 raise
             return self._page(wanted, max(1, size // 5))
-        self._cursor = reply["nextCursorMark"]
-        if len(reply["response"]["docs"]) < size:
+        if is_last:
             return reply, 0
         return reply, max(1, min(MOST_PAGE_ROWS, 4 * size, size * PAGE_BYTES // length))
+
+    def _page_by_cursor(self, size: int, most_bytes: int) -> tuple[Document, int, bool]:
+        """Solr's reply, its length in bytes, and whether it is the last."""
+        reply, length = self._ask([*self._fields, ("rows", str(size)), ("cursorMark", self._cursor)], most_bytes)
+        self._cursor = reply["nextCursorMark"]
+        return reply, length, len(reply["response"]["docs"]) < size
+
+    def _page_by_ids(self, listing: Listing, size: int, most_bytes: int) -> tuple[Document, int, bool]:
+        """Like `_page_by_cursor`. A listed row that has since gone, or no longer matches, is left out."""
+        scores = listing.take(size)
+        self._cursor = listing.cursor
+        if not scores:
+            return {"response": {"docs": []}}, 0, True
+        options = {"type": "terms", "f": "id", "cache": "false", "separator": _BETWEEN_IDS}
+        sent = [*self._fields, ("rows", str(len(scores))), ("fq", local.write(options, _BETWEEN_IDS.join(scores)))]
+        try:
+            reply, length = self._ask(sent, most_bytes, sort="id asc")
+        except ReplyTooLarge:
+            listing.put_back(len(scores))
+            raise
+        found = {document["id"]: document for document in reply["response"]["docs"]}
+        reply["response"]["docs"] = [found[key] for key in scores if key in found]
+        for key, document in found.items():
+            if "score" in document:
+                # The score that gave the row its place.
+                document["score"] = scores[key]
+        return reply, length, False
 
     def _next_pages(self, wanted: int, size: int) -> Iterator[list[Document]]:
         """Solr makes the next page while this one is being written."""

@@ -61,6 +61,8 @@ class FunctionReader(Scanner):
             else:
                 key = self._value(0, any_column=True)
             keys.append(f"{key} {self._need(_DIRECTION, 'asc or desc')[1].lower()}")
+            if len(keys) > limits.SORT_KEYS:
+                raise Refused(f"A sort can have at most {limits.SORT_KEYS} keys.")
             if self._at < len(self._text):
                 self._need(_COMMA, "a comma")
         return keys

@@ -5,17 +5,22 @@ from copy import deepcopy
 
 from iaticloud.api import limits, sizes, terms
 from iaticloud.api.facets import bounded
-from iaticloud.api.fetching import ask
+from iaticloud.api.fetching import RANKED_ROW_BYTES, SORT_KEY_BYTES, ask
+from iaticloud.api.footprint import bucket_limit
 from iaticloud.api.parameters import counted, integer, one_of, switch
 from iaticloud.api.plan import Plan
 from iaticloud.api.query import EVERYTHING
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
-from solr.fields import Document, Kind
+from solr.fields import Document, Field, Kind
 
 # Solr reserves this many places, groups times documents in each, before it has found any.
 MOST_PLACES = 5_000_000
 MOST_QUERY_GROUPS = 3000
+# What Solr keeps for one group, when it has to know them all.
+GROUP_BYTES = 150
+# Most of the reserved places stay empty, and cost only an entry in an array for each sort key.
+EMPTY_KEY_BYTES = 16
 _OPTIONS = {
     "group.offset": bounded(counted),
     "group.format": one_of(("grouped", "simple")),
@@ -40,7 +45,9 @@ def add(plan: Plan) -> None:
     commands = list(dict.fromkeys((kind, sent) for kind, _, sent in asked))
     plan.in_one_piece = "grouping"
     plan.summaries += [("group", "true"), *parameters.checked(_OPTIONS)]
-    plan.summaries.append(("group.limit", str(_fitted_limit(plan, commands))))
+    limit = _fitted_limit(plan, commands)
+    plan.summaries.append(("group.limit", str(limit)))
+    plan.summary_bytes += _heap_for_groups(plan, commands, limit)
     for kind, sent in commands:
         field = plan.core.fields.get(sent) if kind == "group.field" else None
         # SolrCloud refuses to group on a field that it analyses, though it will on a function of one.
@@ -99,19 +106,47 @@ def _group_by_queries(plan: Plan, field: str) -> None:
     plan.restorers.append(restore)
 
 
+def _grouped_fields(plan: Plan, commands: list[tuple[str, str]]) -> list[Field]:
+    return [plan.core.fields[sent.removesuffix("__whole")] for kind, sent in commands if kind == "group.field"]
+
+
+def _heap_for_groups(plan: Plan, commands: list[tuple[str, str]], limit: int) -> float:
+    """The bytes of Solr's heap for the groups that are shown, and for all groups where an option needs them."""
+    parameters = plan.parameters
+    in_core = sizes.census_of_core(plan.core, _grouped_fields(plan, commands))
+    keys = max(plan.sort_keys, len(plan.translator.sort(parameters.get("group.sort"))))
+    places = min(max(1, limit) + parameters.count("group.offset", 0), in_core.rows)
+    total = 0
+    for kind, sent in commands:
+        groups = 1 if kind == "group.query" else in_core.distinct.get(sent, in_core.rows) + 1
+        shown = min(plan.start + plan.rows, groups)
+        total += shown * places * (RANKED_ROW_BYTES + EMPTY_KEY_BYTES * keys)
+        if parameters.is_on("group.ngroups"):
+            total += groups * GROUP_BYTES
+        if parameters.is_on("group.truncate"):
+            total += groups * (GROUP_BYTES + 3 * SORT_KEY_BYTES * keys)
+    if parameters.is_on("group.facet"):
+        # Solr notes each pair of a group and a faceted value.
+        faceted = [plan.core.names[name][0] for name in plan.translator.spellings.values() if name in plan.core.names]
+        lists = [field for field in faceted if field.many and field.kind is not Kind.TEXT]
+        census = sizes.measure(plan, lists)
+        total += max(map(census.items_in, lists), default=census.rows) * GROUP_BYTES
+    return total
+
+
 def _fitted_limit(plan: Plan, commands: list[tuple[str, str]]) -> int:
     """Cuts `rows` and `group.limit` to what there is, and refuses what would still be too much."""
-    limit = sizes.bucket_limit(int(integer("group.limit", plan.parameters.get("group.limit", "1"))))
+    limit = bucket_limit(int(integer("group.limit", plan.parameters.get("group.limit", "1"))))
     skipped = plan.parameters.count("group.offset", 0)
     if (plan.start + plan.rows) * max(1, limit + skipped) * len(commands) <= limits.UNSTREAMED_DOCUMENTS:
         return int(limit)
-    counts = sizes.measure(plan, [sent for kind, sent in commands if kind == "group.field"])
-    plan.rows, limit = min(plan.rows, counts["count"] + 1), min(limit, counts["count"] + 1)
+    matched = sizes.measure(plan, _grouped_fields(plan, commands))
+    plan.rows, limit = min(plan.rows, matched.rows + 1), min(limit, matched.rows + 1)
     groups = [
-        1 if kind == "group.query" else min(plan.start + plan.rows, counts.get(f"of_{sent}", counts["count"]) + 1)
+        1 if kind == "group.query" else min(plan.start + plan.rows, matched.distinct.get(sent, matched.rows) + 1)
         for kind, sent in commands
     ]
-    documents = sum(min(counts["count"], number * max(1, limit)) for number in groups)
+    documents = sum(min(matched.rows, number * max(1, limit)) for number in groups)
     if documents > limits.UNSTREAMED_DOCUMENTS or sum(groups) * (limit + skipped) > MOST_PLACES:
         raise Refused(
             f"A grouped reply holds at most {limits.UNSTREAMED_DOCUMENTS:,} documents, and rows times group.limit can "

@@ -1,6 +1,5 @@
 """Solr's JSON facets. The reply is keyed by the client's own labels, so only the request needs translating."""
 
-import math
 import re
 from typing import Any
 
@@ -8,10 +7,10 @@ import orjson
 
 from iaticloud.api import limits, local, relaxed_json, shards, sizes, terms
 from iaticloud.api.facets import RANGE_INCLUDE, RANGE_OTHER, bounded
+from iaticloud.api.footprint import Level, Nest, level_of
 from iaticloud.api.functions import FunctionReader
 from iaticloud.api.parameters import counted, integer, one_of, refuse_macros, switch
 from iaticloud.api.plan import Plan
-from iaticloud.api.sizes import Level, Nest
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr.fields import Document, Field
@@ -28,7 +27,8 @@ _OPTIONS = {
 }
 
 
-def add(plan: Plan) -> list[Nest]:
+def add(plan: Plan) -> tuple[Document, list[Nest]]:
+    """Adds the JSON facets to the plan. Returns them as Solr gets them, and how they nest."""
     asked: Document = {}
     for name, values in plan.parameters.lists.items():
         for value in values if name.startswith("json.facet") else ():
@@ -37,7 +37,7 @@ def add(plan: Plan) -> list[Nest]:
             else:
                 asked |= _object(relaxed_json.loads(value, name), name)
     if not asked:
-        return []
+        return {}, []
     facets = _JsonFacets(plan)
     block = facets.block(asked, ())
     if get_solr().shards > 1:
@@ -46,7 +46,7 @@ def add(plan: Plan) -> list[Nest]:
     written = orjson.dumps(block).decode()
     refuse_macros(written, "json.facet")
     plan.summaries.append(("json.facet", written))
-    return facets.nests
+    return block, facets.nests
 
 
 class _JsonFacets:
@@ -76,19 +76,17 @@ class _JsonFacets:
         written |= {name: switch(name, str(options[name])) == "true" for name in known & set(_SWITCHES)}
         if "domain" in options:
             written["domain"] = self._domain(_object(options["domain"], "domain"))
-        is_wider = bool(written.get("domain", {}).keys() - {"filter"})
         if kind == "query":
             written["q"] = self._translator.query(_text(options.get("q", options.get("query", "")), "q"))
-            level = Level(1, ignores_matches=is_wider)
         else:
             name = _text(options.get("field"), f"The field of the facet {label}")
             field = self._translator.column(name, "facet")
             written["field"] = field.whole
             if kind == "range":
-                level = Level(_range(field, name, options, written), ignores_matches=is_wider)
+                _range(field, name, options, written)
             else:
-                level = Level(_terms(options, written), field, is_wider or written.get("mincount") == 0)
-        nest = (*above, level)
+                _terms(options, written)
+        nest = (*above, level_of(self._plan.core, written))
         limits.check_nesting(len(nest))
         self.nests.append(nest)
         if "facet" in options:
@@ -97,12 +95,9 @@ class _JsonFacets:
 
     def _figure(self, text: str, above: Nest) -> str:
         written = FunctionReader(self._translator, text, "facet").aggregate()
-        distinct = re.fullmatch(r"(?:unique|hll)\((\w+?)(?:__whole)?\)", written)
-        if above and distinct and (field := self._plan.core.fields.get(distinct[1])):
-            self.nests.append((*above, Level(math.inf, field, counts_distinct=True)))
-        else:
-            self.nests.append(above or [Level(1)])
-        return written
+        self.nests.append(above or [Level(1)])
+        # No two documents have one id, and counting them takes a tiny part of the memory of telling them apart.
+        return "countvals(id)" if written in ("unique(id)", "hll(id)") else written
 
     def _domain(self, domain: Document) -> Document:
         for name in sorted(domain.keys() - {"excludeTags", "filter", "query"}):
@@ -140,7 +135,7 @@ def _kind_of(label: str, facet: Document) -> tuple[str, Document]:
     return one_of(_OPTIONS)(f"The type of the facet {label[:60]}", "terms" if kind == "field" else kind), given
 
 
-def _terms(options: Document, written: Document) -> float:
+def _terms(options: Document, written: Document) -> None:
     # Without refinement, shards leave out counts and sums of values that are not among their own top ones.
     written["refine"] = True
     if "prefix" in options:
@@ -150,22 +145,18 @@ def _terms(options: Document, written: Document) -> float:
         if isinstance(order, dict) and len(order) == 1:
             order = " ".join(map(str, *order.items()))
         written[name] = _text(order, name)
-    return sizes.bucket_limit(written.get("limit", 10), written.get("offset", 0))
 
 
-def _range(field: Field, name: str, options: Document, written: Document) -> int:
+def _range(field: Field, name: str, options: Document, written: Document) -> None:
     for option, check in (("other", RANGE_OTHER), ("include", RANGE_INCLUDE)):
         if option in options:
             listed = ",".join(_text(each, option) for each in _listed(options[option]))
             written[option] = [check(option, each) for each in listed.split(",")]
     if "ranges" not in options:
-        steps, buckets = sizes.range_steps(
-            field, name, *(str(options.get(step, "")) for step in ("start", "end", "gap"))
-        )
+        steps, _ = sizes.range_steps(field, name, *(str(options.get(step, "")) for step in ("start", "end", "gap")))
         written |= steps
-        return buckets
+        return
     written["ranges"] = [_one_range(field, name, _object(each, "A range")) for each in _listed(options["ranges"])]
-    return len(written["ranges"])
 
 
 def _one_range(field: Field, name: str, given: Document) -> Document:

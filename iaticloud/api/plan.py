@@ -35,8 +35,14 @@ class Plan:
         self.matching = [*self._query(), *self._filters(), *self._clock()]  # which documents
         self.sort = self._sort()
         self.summaries: Pairs = []  # asked for once, however many pages there are
+        self.summary_bytes: float = 0  # of Solr's heap, at most
         self.in_one_piece = ""  # what keeps the reply from being streamed
         self.restorers: list[Callable[[Document], None]] = []
+
+    @property
+    def sort_keys(self) -> int:
+        """The number of keys in the order."""
+        return len(re.findall(r" (?:asc|desc)\b", self.sort))
 
     def _query(self) -> Pairs:
         parameters, translator = self.parameters, self.translator

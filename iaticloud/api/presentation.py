@@ -41,12 +41,13 @@ class Column:
 
 
 class View:
-    """A field list (`fl`): names, globs, `alias:name`, functions and transformers. Unknown names are ignored."""
+    """A field list (`fl`): names, globs, `alias:name`, functions and transformers. Unknown names give nothing."""
 
     def __init__(self, core: Core, requested: tuple[str, ...], translator: Translator | None = None) -> None:
         self.core = core
         self.columns: dict[str, Column] = {}
         self.headings: list[str] = []  # with the unknown names, for a CSV that is read by position
+        self.unknown: list[str] = []  # names and globs that match no field
         self._translator = translator or Translator(core)
         self._asked_of_solr: list[str] = []
         self._constants: Document = {}
@@ -112,7 +113,11 @@ class View:
             self._asked_of_solr.append(f"{key}:{self._translator.function(source)}")
             return [Column(heading, key)]
         if "*" in entry or "?" in entry:
-            return [_column(name, *self.core.names[name]) for name in self._translator.names_like(entry)]
+            names = self._translator.names_like(entry)
+            if not names:
+                self.unknown.append(entry)
+            return [_column(name, *self.core.names[name]) for name in names]
+        self.unknown.append(source)
         self.headings.append(heading)
         return []
 
@@ -146,7 +151,12 @@ def view_of(core: Core, field_list: str, translator: Translator | None = None) -
 
 @lru_cache(maxsize=256)
 def _plain_view(core: Core, field_list: str) -> View:
-    return View(core, _entries(field_list) or core.default_fields)
+    if entries := _entries(field_list):
+        return View(core, entries)
+    view = View(core, core.default_fields)
+    # The client did not ask for them.
+    view.unknown.clear()
+    return view
 
 
 def _entries(field_list: str) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from django.utils.cache import patch_vary_headers
 from django.utils.http import content_disposition_header
 from django.views.decorators.csrf import csrf_exempt
 
-from iaticloud.api import limits
+from iaticloud.api import limits, tidying
 from iaticloud.api.failures import mistake_in
 from iaticloud.errors import Refused
 from solr.client import SolrSilent
@@ -149,7 +149,12 @@ class _Download:
     def __init__(self, request: HttpRequest, client: str, chunks: Iterator[bytes], gzip: bool) -> None:
         self._chunks = iter(()) if request.method == "HEAD" else _gzipped(chunks) if gzip else _marked(chunks)
         self._held = ExitStack()
-        self._held.callback(limits.download_slots.take(client))
+        try:
+            self._held.callback(limits.download_slots.take(client))
+        finally:
+            # Even a download that is turned away has fetched its first pages.
+            tidying.tidy_soon()
+        self._held.callback(self._let_go)
         if connection := request.META.get("gunicorn.socket"):
             # A reader that has stopped reading is dropped.
             connection.settimeout(settings.API_STALL_SECONDS)
@@ -163,6 +168,10 @@ class _Download:
     def _next(self) -> bytes | None:
         with _working:
             return next(self._chunks, None)
+
+    def _let_go(self) -> None:
+        self._chunks = iter(())
+        tidying.tidy_soon()
 
     def close(self) -> None:
         self._held.close()

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 
-from iaticloud.api import explaining, facets, fields, grouping, json_facets, sizes
+from iaticloud.api import explaining, facets, fields, grouping, heap, json_facets, sizes
 from iaticloud.api.cells import gathered
 from iaticloud.api.fetching import Results, grouped_lists
+from iaticloud.api.mistaken import refuse_mistaken
 from iaticloud.api.parameters import Parameters, one_of
 from iaticloud.api.plan import Plan
 from iaticloud.errors import Refused
@@ -23,13 +24,17 @@ def public_core(name: str) -> Core:
 
 
 def search(core: Core, parameters: Parameters) -> Results:
+    refuse_mistaken(core, parameters)
     plan = Plan(core, parameters)
     plan.summaries += parameters.checked(_LIST_STYLE)
-    nests = facets.add(plan) + json_facets.add(plan)
+    nests, contents = facets.add(plan)
+    block, json_nests = json_facets.add(plan)
     grouping.add(plan)
     explaining.add_highlighting(plan)
     explaining.add_debugging(plan)
-    sizes.check_facets(plan, nests)
+    sizes.check_facets(plan, nests + json_nests)
+    plan.summary_bytes += sizes.heap_for_facets(core, plan.matching, plan.seconds, block, nests + contents)
+    heap.check(plan.summary_bytes)
     return Results(plan)
 
 
@@ -70,6 +75,8 @@ def _json_pieces(results: Results) -> Iterator[bytes]:
 def _with_header(results: Results) -> Document:
     reply, parameters = results.reply, results.plan.parameters
     reply["responseHeader"] = {"status": 0, "QTime": reply["responseHeader"].get("QTime", 0)}
+    if unknown := results.plan.view.unknown:
+        reply["responseHeader"]["unknownFields"] = unknown
     if parameters.get("echoParams") != "none":
         reply["responseHeader"]["params"] = parameters.echoed()
     if parameters.is_on("omitHeader"):

@@ -2,44 +2,30 @@
 
 import math
 import time
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
 from functools import lru_cache
 
 import orjson
 from django.conf import settings
 
-from iaticloud.api import limits, terms
+from iaticloud.api import footprint, heap, limits, terms
 from iaticloud.api.fetching import ask
-from iaticloud.api.plan import Plan
+from iaticloud.api.footprint import Census, Estimate, Nest
+from iaticloud.api.plan import Pairs, Plan
 from iaticloud.api.query import EVERYTHING
 from iaticloud.errors import Refused
-from solr.fields import Core, Field, Kind
+from solr.fields import Core, Document, Field, Kind
 
-SECONDS_TO_TRUST_COUNTS = 120
-# To count distinct values, Solr keeps in every bucket one bit for each value in the index.
-VALUES_PER_BUCKET_OF_MEMORY = 2000
-
-
-@dataclass(frozen=True)
-class Level:
-    """One facet among those nested in each other."""
-
-    most: float  # buckets under each bucket above
-    field: Field | None = None  # when there is a bucket for each of its values
-    ignores_matches: bool = False  # it has empty buckets, or documents from outside the query
-    counts_distinct: bool = False  # it is no facet, but the number of the field's values in each bucket above
-
-
-Nest = Sequence[Level]
-
-
-def bucket_limit(limit: int, offset: int = 0) -> float:
-    return math.inf if limit < 0 else limit + offset
+SECONDS_TO_TRUST_ROWS = 2
+SECONDS_TO_TRUST_CENSUS = 600
+# A core's census is taken again as soon as it has grown or shrunk by this factor.
+NOTABLE_GROWTH = 1.05
+# A request that could need more than this part of the memory is worth a census of its own matches.
+LARGE_PART = 1 / 8
 
 
 def check_facets(plan: Plan, nests: Sequence[Nest]) -> None:
-    """Most requests pass on their limits alone, or on remembered counts of the whole core."""
+    """Refuses too many facets or values. Most requests pass on their limits alone, or on the census of the core."""
     if len(nests) > limits.FACETS:
         raise Refused(f"The request has more than {limits.FACETS} facets.")
     if any(len(nest) > limits.FACET_DEPTH for nest in nests):
@@ -47,12 +33,11 @@ def check_facets(plan: Plan, nests: Sequence[Nest]) -> None:
     allowed = settings.API_FACET_VALUES
     if sum(math.prod(level.most for level in nest) for nest in nests) <= allowed:
         return
-    names = tuple(sorted({level.field.whole for nest in nests for level in nest if level.field}))
-    in_core = _in_whole_core(plan.core, names, int(time.monotonic() / SECONDS_TO_TRUST_COUNTS))
-    if sum(_bound(nest, in_core, in_core) for nest in nests) <= allowed:
+    fields = _faceted(nests)
+    in_core = census_of_core(plan.core, fields)
+    if sum(map(Estimate(plan.core, in_core, in_core).buckets, nests)) <= allowed:
         return
-    matched = measure(plan, names)
-    bound = sum(_bound(nest, matched, in_core) for nest in nests)
+    bound = sum(map(Estimate(plan.core, measure(plan, fields), in_core).buckets, nests))
     if bound > allowed:
         raise Refused(
             f"These facets could return {bound:,.0f} values, and the limit is {allowed:,}. "
@@ -60,36 +45,75 @@ def check_facets(plan: Plan, nests: Sequence[Nest]) -> None:
         )
 
 
-def measure(plan: Plan, names: Iterable[str] = ()) -> dict[str, int]:
-    """The `count` of matches, and roughly how many distinct values they have in each of these Solr fields."""
-    return _counts(plan.core, plan.matching, names, plan.seconds)
+def heap_for_facets(core: Core, matching: Pairs, seconds: float, block: Document, nests: Sequence[Nest] = ()) -> float:
+    """Returns the bytes of Solr's heap that the JSON facets in `block`, and the other facets in `nests`, can need."""
+    if not (block or nests):
+        return 0
+    fields = _faceted(nests) | set(footprint.fields_in(core, block))
+    in_core = census_of_core(core, fields)
+
+    def needed(matched: Census) -> float:
+        estimate = Estimate(core, matched, in_core)
+        return estimate.bytes_of_json(block) + estimate.bytes_of_nests(nests)
+
+    if needed(in_core) <= heap.allowance() * LARGE_PART:
+        return needed(in_core)
+    return needed(_census(core, matching, fields, seconds))
 
 
-@lru_cache(maxsize=1024)
-def _in_whole_core(core: Core, names: tuple[str, ...], period: int) -> dict[str, int]:
-    return _counts(core, [("q", EVERYTHING)], names, settings.API_QUERY_SECONDS)
+def ask_for_facets(core: Core, filters: list[str], block: Document, seconds: float, most_bytes: int) -> Document:
+    """Returns Solr's answer to JSON facets of our own making, within the memory that all queries share."""
+    matching = [("q", EVERYTHING), *(("fq", each) for each in filters)]
+    needed = heap_for_facets(core, matching, seconds, block)
+    heap.check(needed)
+    with heap.reserved(needed):
+        sent = [*matching, ("rows", "0"), ("json.facet", orjson.dumps(block).decode())]
+        return ask(core, sent, seconds, most_bytes)[0]["facets"]
 
 
-def _counts(core: Core, matching: list[tuple[str, str]], names: Iterable[str], seconds: float) -> dict[str, int]:
-    facets = orjson.dumps({f"of_{name}": f"hll({name})" for name in names}).decode()
-    reply = ask(core, [*matching, ("rows", "0"), ("json.facet", facets)], seconds)[0]
-    return reply.get("facets", {}) | {"count": reply["response"]["numFound"]}
+def measure(plan: Plan, fields: Collection[Field] = ()) -> Census:
+    """Returns the number of matches, and roughly what they hold in each of these fields."""
+    return _census(plan.core, plan.matching, fields, plan.seconds)
 
 
-def _bound(nest: Nest, matched: dict[str, int], in_core: dict[str, int]) -> float:
-    if nest[-1].counts_distinct and nest[-1].field:
-        memory = in_core.get(f"of_{nest[-1].field.whole}", 0) / VALUES_PER_BUCKET_OF_MEMORY
-        return _bound(nest[:-1], matched, in_core) * max(1, memory)
-    ignores_matches = any(level.ignores_matches for level in nest)
-    counts = in_core if ignores_matches else matched
-    sizes = [
-        min(level.most, counts.get(f"of_{level.field.whole}", 0) + 1) if level.field else level.most for level in nest
-    ]
-    if ignores_matches:
-        return math.prod(sizes)
-    # A document is in one bucket of a single-valued field, and one list adds no more than the index holds.
-    lists = sorted(size for size, level in zip(sizes, nest, strict=True) if not level.field or level.field.many)
-    return min(math.prod(sizes), max(counts["count"], *lists[-1:], 1) * math.prod(lists[:-1]))
+def census_of_core(core: Core, fields: Collection[Field] = ()) -> Census:
+    """Like `measure`, for a whole core. Each field's counts are remembered for a while."""
+    now = time.monotonic()
+    rows = _rows_in(core, int(now / SECONDS_TO_TRUST_ROWS))
+    known = _remembered(core, int(math.log(rows + 1, NOTABLE_GROWTH)), int(now / SECONDS_TO_TRUST_CENSUS))
+    if missing := [field for field in fields if field.whole not in known.distinct]:
+        found = _census(core, [("q", EVERYTHING)], missing, settings.API_QUERY_SECONDS)
+        known.items.update(found.items)
+        known.distinct.update(found.distinct)
+    return Census(rows, known.distinct, known.items)
+
+
+@lru_cache(maxsize=64)
+def _rows_in(core: Core, period: int) -> int:
+    return _census(core, [("q", EVERYTHING)], (), settings.API_QUERY_SECONDS).rows
+
+
+@lru_cache(maxsize=64)
+def _remembered(core: Core, size: int, period: int) -> Census:
+    """An empty census, which is filled as fields are asked about."""
+    return Census(0, {}, {})
+
+
+def _census(core: Core, matching: Pairs, fields: Collection[Field], seconds: float) -> Census:
+    names = [field.whole for field in fields]
+    lists = [field.whole for field in fields if field.many]
+    figures = {f"of_{name}": f"hll({name})" for name in names} | {f"in_{name}": f"countvals({name})" for name in lists}
+    reply = ask(core, [*matching, ("rows", "0"), ("json.facet", orjson.dumps(figures).decode())], seconds)[0]
+    found = reply.get("facets", {})
+    return Census(
+        rows=reply["response"]["numFound"],
+        distinct={name: found.get(f"of_{name}", 0) for name in names},
+        items={name: found.get(f"in_{name}", 0) for name in lists},
+    )
+
+
+def _faceted(nests: Sequence[Nest]) -> set[Field]:
+    return {level.field for nest in nests for level in nest if level.field}
 
 
 def range_steps(field: Field, name: str, start: str, end: str, gap: str) -> tuple[dict[str, str], int]:
@@ -102,12 +126,11 @@ def range_steps(field: Field, name: str, start: str, end: str, gap: str) -> tupl
     if field.kind is Kind.DATE:
         # An unescaped plus sign in an address arrives as a blank.
         gap = "+" + gap.strip().removeprefix("+").upper()
-        span, step = terms.rough_seconds(end)[1] - terms.rough_seconds(start)[0], terms.gap_seconds(gap)
     else:
         gap = terms.exact(field, name, gap.strip())
-        span, step = float(end) - float(start), float(gap)
-    if step <= 0 or span / step > limits.RANGE_BUCKETS:
+    steps = footprint.steps_between(field, start, end, gap)
+    if steps > limits.RANGE_BUCKETS:
         raise Refused(
             f"The range facet on {name} would have more than {limits.RANGE_BUCKETS:,} buckets. Widen its gap."
         )
-    return {"start": start, "end": end, "gap": gap}, max(1, math.ceil(span / step))
+    return {"start": start, "end": end, "gap": gap}, max(1, math.ceil(steps))

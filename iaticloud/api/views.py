@@ -1,9 +1,14 @@
+from urllib.parse import quote
+
 from django.http import HttpRequest, HttpResponseBase
 
 from iaticloud.api import formats
 from iaticloud.api.responses import download_response, json_response, parameters_of, public_endpoint
 from iaticloud.api.select import public_core, select
 from iaticloud.errors import Refused
+
+# Proxies refuse a reply with long headers.
+LONGEST_HEADER = 1500
 
 
 @public_endpoint
@@ -20,4 +25,14 @@ def search(request: HttpRequest, name: str, handler: str = "") -> HttpResponseBa
     response = download_response(chosen.write(results), filename, chosen.content_type)
     if "response" in results.reply:
         response["X-Total-Count"] = results.found
+    if unknown := results.plan.view.unknown:
+        response["X-Unknown-Fields"] = _listed(unknown)
     return response
+
+
+def _listed(names: list[str]) -> str:
+    """The names as a header's value: escaped as in an address, and cut short if need be."""
+    listed = ", ".join(quote(name, safe="*?", errors="replace") for name in names)
+    if len(listed) > LONGEST_HEADER:
+        return listed[:LONGEST_HEADER].rpartition(" ")[0] + " ..."
+    return listed

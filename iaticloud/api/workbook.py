@@ -178,7 +178,7 @@ def _sheet_start(headings: Sequence[str]) -> str:
 
 
 def _cell(letter: str, value: Any) -> bytes:
-    if type(value) is list and len(value) == 1:
+    if type(value) is list and len(value) == 1 and type(value[0]) is not str:
         [value] = value
     if value is None:
         return b""

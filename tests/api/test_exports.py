@@ -67,13 +67,13 @@ def test_csv_opens_correctly(api, small_pages):
             "Data science for water",
             "Boreholes in Turkana",
             "14030|007|11220",
-            "70.0||30.0",
-            "100.0|100.0|-25.5",
+            "70||30",
+            "100|100|-25.5",
             "",
         ],
         [A2, "Science needs open and trusted data", "Schools for girls", "11220", "", "25000000000000000", ""],
-        [A10, "Database of clinics", "'" + FORMULA, "", "", "40.0", ""],
-        [B1, AWKWARD_TITLE, "Date palms", "", "", "7.0", ""],
+        [A10, "Database of clinics", "'" + FORMULA, "", "", "40", ""],
+        [B1, AWKWARD_TITLE, "Date palms", "", "", "7", ""],
         [C1, "Old roads", "", "", "", "", ""],
     ]
     assert api.csv("wt=csv&q=transaction_type:4&fl=transaction.value", "transaction")[1:] == [["-25.5"]]
@@ -95,7 +95,7 @@ def test_xlsx_keeps_zeros_numbers_dates_and_text(api, small_pages):
     assert [row[0] for row in rows] == ["iati_identifier", *VISIBLE]
     assert rows[3] == (A10, FORMULA, 40, datetime.fromisoformat("2023-01-01"), None)
     assert rows[1][2:] == (
-        "100.0|100.0|-25.5",
+        "100|100|-25.5",
         "2020-03-01T00:00:00Z|2021-03-01T00:00:00Z|2021-06-01T00:00:00Z",
         "14030|007|11220",
     )
@@ -167,12 +167,12 @@ def test_the_stylesheets_give_a_row_for_each_activity_country_or_sector(api):
 
     assert table("activity", "activity-csv.xsl", "transaction_type_code", "usd_transaction_value")[0] == [
         "3|3|4",
-        "100.0|100.0|-25.5",
+        "100|100|-25.5",
     ]
     countries = table("activity-country", "activity-country-csv.xsl", "iati_identifier", "recipient_country_code")
     assert countries == [[A1, "KE"], [A1, "UG"], [B1, ""], [C1, ""]]
     sectors = table("activity-sector", "v3-activity-sector-csv.xsl", "sector.code", "sector.percentage")
-    assert sectors[:3] == [["14030", "70.0"], ["007", ""], ["11220", "30.0"]]
+    assert sectors[:3] == [["14030", "70"], ["007", ""], ["11220", "30"]]
 
 
 def test_export_saves_every_match_and_a_failure_keeps_the_old_file(api, here, tmp_path):

@@ -12,7 +12,7 @@ from django.test import RequestFactory
 
 from harness.servers import Reply, free_port, wait_for, web_service
 from iaticloud import search
-from iaticloud.api import cells, fetching, limits, responses, sizes
+from iaticloud.api import cells, fetching, limits, responses
 from iaticloud.api.select import public_core
 from iaticloud.errors import Refused
 from solr import collections
@@ -143,6 +143,7 @@ def test_only_known_parameters_reach_solr(api, remote, use_solr_at):
     [
         ("q=" + "(" * 5000 + "a" + ")" * 5000, "nested"),
         ("sort=" + "abs(" * 5000, "nested"),
+        ("sort=" + "hierarchy asc," * 33, "32 keys"),
         ("json.facet=" + "[" * 5000, "nested"),
         ("q={!v=$a}&a={!v=$a}", "nested"),
         ("sort=$a asc&a=$a", "nested"),
@@ -177,11 +178,6 @@ def test_too_many_facet_values_or_grouped_documents_are_refused_not_cut(api, set
     query = "facet.pivot=iati_identifier,reporting_org_ref&facet.limit=-1"
     assert "the limit is 4" in api.refusal(query)
     assert len(api.json(query + "&q=data")["facet_counts"]["facet_pivot"]["iati_identifier,reporting_org_ref"]) == 2
-    set_setting("API_FACET_VALUES", 20)
-    monkeypatch.setattr(sizes, "VALUES_PER_BUCKET_OF_MEMORY", 1)
-    nested = "json.facet={a:{type:terms,field:iati_identifier,limit:-1,facet:{b:'%s(id)'}}}"
-    assert len(api.json(nested % "countvals")["facets"]["a"]["buckets"]) == 5
-    assert "the limit is 20" in api.refusal(nested % "unique")
     monkeypatch.setattr(limits, "UNSTREAMED_DOCUMENTS", 3)
     assert "at most 3" in api.refusal("group=true&group.field=hierarchy&group.limit=-1")
     assert "at most 3" in api.refusal("hl=true&rows=99")

@@ -54,7 +54,9 @@ async function run() {
     const count = response.headers.get("X-Total-Count");
     const time = `${Math.round(performance.now() - started)} ms`;
     status.textContent = response.ok ? `${count === null ? "Answered" : `${Number(count).toLocaleString("en")} found`} in ${time}` : `Error ${response.status}`;
-    status.className = response.ok ? "" : "failed";
+    const unknown = response.headers.get("X-Unknown-Fields");
+    if (unknown) status.textContent += `. This core has no such field, so fl gave nothing for: ${decodeURIComponent(unknown)}`;
+    status.className = response.ok && !unknown ? "" : "failed";
     byId("reply").textContent = response.ok ? text : JSON.parse(text).error.msg;
     const formats = byId("endpoint").selectedOptions[0].dataset.formats ?? "";
     if (Number(count)) showDownloads(formats.split(" ").filter((wt) => wt && wt !== "json"));
