@@ -45,7 +45,7 @@ _LETTERS_FOR_TWO_SLIPS = 9
 
 def refuse_mistaken(core: Core, parameters: Parameters) -> None:
     """Raises Refused for a parameter that is a field's name or a near miss of a real one, unless it is referred to."""
-    unknown = parameters.lists.keys() - _READ - _HARMLESS
+    unknown = parameters.lists.keys() - _READ - _HARMLESS - set(core.hidden_flags)
     if not unknown:
         return
     referred_to = {name for _, value in parameters.pairs for name in _REFERENCE.findall(value)}
