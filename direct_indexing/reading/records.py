@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from lxml import etree
 
+from direct_indexing.reading import markup
 from direct_indexing.reading.files import line_of, local_name
 from direct_indexing.reading.upgrade import upgrade
-from direct_indexing.reading.values import OLD_CODE, Note, quarter_of, reader_for
+from direct_indexing.reading.values import OLD_CODE, Note, quarter_of, read_text, reader_for
 from direct_indexing.standard.nodes import LANGUAGE_ATTRIBUTE, Form, Node, Repeats, Value, underscored
 from direct_indexing.standard.tree import TREES
 
@@ -262,6 +263,8 @@ class _Reader:
 
     def _text_with_markup(self, element: etree._Element, plan: _Plan) -> str:
         self._note(element, plan.dotted, "", Note("markup in text", "the text is kept without its markup"))
+        if plan.text and plan.text.read is read_text:
+            return markup.text_of(element)
         return "".join(element.itertext())
 
     def _note_unknown(self, element: etree._Element, plan: _Plan, name: str, text: str | None) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import MINYEAR, UTC, date, datetime
 from typing import Any, NamedTuple
 
+from direct_indexing.reading.markup import without_html
 from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
 from direct_indexing.standard.nodes import Form, Value
 
@@ -31,8 +32,8 @@ _STRETCH = re.compile(r".{1,500}\S{0,100}", re.DOTALL)
 
 
 def read_text(text: str) -> Reading:
-    text = text.strip()
-    # Solr's accent folding knows composed letters only.
+    text = without_html(text).strip()
+    # Names that look the same must be one value in a facet.
     if not text.isascii() and not unicodedata.is_normalized("NFC", text):
         text = "".join(unicodedata.normalize("NFC", stretch) for stretch in _STRETCH.findall(text))
     return text or None, None

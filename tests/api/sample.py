@@ -31,7 +31,7 @@ def file_of(*activities, version="2.03"):
 
 
 AWKWARD_TITLE = 'Wells, "phase 2"\nCôte nord'
-FORMULA = '=HYPERLINK("x") <b>wells</b> & pumps'
+FORMULA = '=HYPERLINK("x") <x>wells</x> & pumps'
 BETA = {"org": "XM-B", "name": "Beta Trust"}
 
 ALPHA = file_of(

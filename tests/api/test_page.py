@@ -33,7 +33,7 @@ def test_the_page_runs_queries_and_finds_fields_from_this_host_alone(api, here, 
         expect(page.locator("#reply")).to_contain_text("Beta Trust")
         page.get_by_label("Parameters, one on each line").fill("q=clinics\nfl=description_narrative")
         page.get_by_role("button", name="Run").click()
-        expect(page.locator("#reply")).to_contain_text("<b>wells</b>")
+        expect(page.locator("#reply")).to_contain_text("<x>wells</x>")
         with page.expect_download() as download:
             page.get_by_role("link", name="csv").click()
         assert "HYPERLINK" in download.value.path().read_text(encoding="utf-8")

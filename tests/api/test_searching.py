@@ -299,11 +299,11 @@ def test_groups_hold_completed_documents(api):
 def test_highlights_are_keyed_by_id_and_hold_no_markup_of_publishers(api):
     query = "q=wells&fq=clinics&hl=on&hl.fl=description.narrative,description_narrative,gone,hierarchy&fl=id"
     reply = api.json(query)
-    snippet = ['=HYPERLINK("x") &lt;b&gt;<em>wells</em>&lt;/b&gt; &amp; pumps']
+    snippet = ['=HYPERLINK("x") &lt;x&gt;<em>wells</em>&lt;/x&gt; &amp; pumps']
     key = reply["response"]["docs"][0]["id"]
     assert reply["highlighting"] == {key: {"description.narrative": snippet, "description_narrative": snippet}}
     plain = api.json(query + "&hl.encoder=none&hl.simple.pre=[&hl.simple.post=]")["highlighting"][key]
-    assert plain["description.narrative"] == ['=HYPERLINK("x") <b>[wells]</b> & pumps']
+    assert plain["description.narrative"] == ['=HYPERLINK("x") <x>[wells]</x> & pumps']
 
 
 def test_debug_explains_in_the_clients_names(api, solr_url):

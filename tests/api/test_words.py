@@ -22,6 +22,8 @@ TEXTS = {
     "covid-19": "COVID-19 relief",
     "covid_19": "Covid 19 relief",
     "code": "Grant QRST2 of 1.5 million",
+    "html": "<p>Cr&egrave;ches</p><p>nurseries</p>",
+    "elements": "Upper[br]lower",
     "frames": "walking frames",
     "apart": "frames for walking",
 }
@@ -36,7 +38,7 @@ def api(indexed, tmp_path_factory):
         activity(f"XM-A-{number + 100}", "Example", text, "2020-01-01", body, name="Alpha")
         for number, text in enumerate(TEXTS.values())
     ]
-    path.write_text(file_of(*activities))
+    path.write_text(file_of(*activities).replace("[br]", "<br/>"))
     return indexed(path)
 
 
@@ -89,6 +91,10 @@ SEARCHES = {
     **dict.fromkeys(["covid19", "COVID-19", '"covid 19"', "covid 19", "covid AND 19", "covid"], COVID),
     '"covid19 relief"': COVID,
     '"covid-19 relief"': COVID,
+    "crèche": "html",
+    "nursery": "html",
+    "egrave": "",
+    "lower": "elements",
     "qrst": "",
     "qrst-2": "code",
     "1.5": "code",
@@ -160,5 +166,6 @@ def test_a_total_counts_every_form(api):
 def test_python_splits_text_as_solr_does(api):
     for name, text in TEXTS.items():
         as_words = " ".join(analysis.words(text))
-        if name != "hidden":  # the index has these words both whole and in parts
+        # The index has the first's words both whole and in parts, and the reader takes out the others' markup.
+        if name not in ("hidden", "html", "elements"):
             assert name in ranked(api, [("q", f'="{as_words}"')])
