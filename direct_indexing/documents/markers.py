@@ -13,9 +13,8 @@ def add_marker_fields(activity: Record) -> None:
     """Add the Standard's markers as `code__significance`, and the words of every marker that the activity targets."""
     combined, words = [], []
     for marker in group(activity, "policy_marker"):
-        code = _without_padding(marker.get("policy_marker_code", ""))
-        significance = _without_padding(marker.get("policy_marker_significance", _NO_SIGNIFICANCE))
-        if marker["policy_marker_vocabulary"] == _STANDARD_VOCABULARY and code in _STANDARD_MARKERS:
+        significance = significance_of(marker)
+        if code := standard_marker(marker):
             combined.append(f"{code}__{significance}"[:1000])
             if code != marker["policy_marker_code"]:
                 marker["policy_marker_name"] = _STANDARD_MARKERS[code]
@@ -25,6 +24,18 @@ def add_marker_fields(activity: Record) -> None:
         activity["policy_marker_combined"] = combined
     if words:
         activity["policy_marker_words"] = words
+
+
+def standard_marker(marker: Record) -> str | None:
+    """The marker's code, if it is one of the Standard's."""
+    code = _without_padding(marker.get("policy_marker_code", ""))
+    is_standard = marker["policy_marker_vocabulary"] == _STANDARD_VOCABULARY and code in _STANDARD_MARKERS
+    return code if is_standard else None
+
+
+def significance_of(marker: Record) -> str:
+    """The code of the marker's significance, or `n` if it states none."""
+    return _without_padding(marker.get("policy_marker_significance", _NO_SIGNIFICANCE))
 
 
 def _without_padding(code: str) -> str:

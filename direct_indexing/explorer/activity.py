@@ -1,25 +1,31 @@
 """An activity's page, from its record in the ledger."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
 from django.conf import settings
 from django.http import Http404
 
-from direct_indexing.explorer import activity_money, relations, wording
+from direct_indexing.documents.markers import significance_of, standard_marker
+from direct_indexing.explorer import activity_money, activity_plans, relations, wording
 from direct_indexing.explorer.addresses import activity_url
 from direct_indexing.explorer.cards import day_of
 from direct_indexing.explorer.paging import Pager
 from direct_indexing.explorer.state import State
-from direct_indexing.ledger import content
+from direct_indexing.explorer.wording import code_name, narrative
+from direct_indexing.ledger import content, standing
 from direct_indexing.models import Entry, Problem
+from direct_indexing.money import doubts
 from direct_indexing.money.shares import DAC
 from direct_indexing.reading.records import Record, group
 from direct_indexing.standard.codes import CLOSED_LISTS
+from direct_indexing.totals import labels
 from solr.fields import Document
 
 _DESCRIPTIONS = {"2": "Objectives", "3": "Target groups"}
 _FUNDING = CLOSED_LISTS["OrganisationRole"]["1"]
+_IMPLEMENTING = CLOSED_LISTS["OrganisationRole"]["4"]
 _VOCABULARIES = dict.fromkeys(("98", "99"), "the publisher’s own code")
 _PERCENT = "2"
 _INDICATOR = "result_indicator"
@@ -39,34 +45,37 @@ def details(identifier: str, copy: str, state: State, pager: Pager) -> Document:
     problems = Problem.objects.filter(entry=entry).order_by("line", "id")
     organisations = _organisations(record)
     money = activity_money.money(entry, record, state.question.currency, pager)
-    paying = {name for name, _, _ in money["providers"].items}
-    funders = (each["name"] or each["ref"] for each in organisations if _FUNDING in each["roles"])
     related = relations.related(entry, record, pager)
     other_copies = copies.exclude(key=entry.key)
     return {
         "entry": entry,
         "counted": counted,
         "state": state,
-        "title": _narrative(record, "title"),
-        "publisher": _narrative(record, "reporting_org") or record.get("reporting_org_ref"),
+        "title": narrative(record, "title"),
+        "publisher": narrative(record, "reporting_org") or record.get("reporting_org_ref"),
         "publisher_url": publisher and state.url(publisher=publisher),
-        "status": _name("ActivityStatus", record.get("activity_status_code")),
+        "status": code_name("ActivityStatus", record.get("activity_status_code")),
         "humanitarian": record.get("humanitarian"),
         "last_updated": day_of(record.get("last_updated_datetime")),
         "descriptions": [
             (_DESCRIPTIONS.get(each.get("description_type", "")), text)
             for each in group(record, "description")
-            if (text := _narrative(each, "description"))
+            if (text := narrative(each, "description"))
         ],
         "dates": [
-            (_name("ActivityDateType", each.get("activity_date_type")).capitalize() or "Date", day)
+            (code_name("ActivityDateType", each.get("activity_date_type")).capitalize() or "Date", day)
             for each in sorted(group(record, "activity_date"), key=lambda each: each.get("activity_date_type", ""))
             if (day := day_of(each.get("activity_date_iso_date")))
         ],
         "places": [*_coded(record, "recipient_country", state), *_coded(record, "recipient_region", state)],
         "sectors": list(_coded(record, "sector", state)),
         "organisations": pager.of("organisations", organisations),
-        "funders": [name for name in dict.fromkeys(funders) if name not in paying],
+        "funders": _without_payments(organisations, _FUNDING, money["paying"]),
+        "implementers": _without_payments(organisations, _IMPLEMENTING, money["paid"]),
+        "markers": _policy_markers(record),
+        "plans": activity_plans.plans(record, pager),
+        "doubt": problems.filter(kind=doubts.KIND).first(),
+        "exclusion": standing.exclusions().get(entry.identity) if entry.excluded else None,
         "currencies": settings.IATI_CURRENCIES,
         "money": money,
         "related": related | {"children": activity_money.with_spending(related["children"], state.question)},
@@ -81,29 +90,18 @@ def _linked(copies: Iterable[Entry]) -> list[tuple[Entry, str]]:
     return [(each, activity_url(each.identifier, each.key if each.duplicate else "")) for each in copies]
 
 
-def _name(codelist: str, code: str | None) -> str:
-    return CLOSED_LISTS[codelist].get(code or "", code or "")
-
-
-def _narrative(record: Record, name: str) -> str:
-    """The English one, or else the first."""
-    field = f"{name}_narrative"
-    given = [each for each in (record, *group(record, field)) if field in each]
-    english = [each for each in given if each.get(f"{field}_lang", "")[:2] == "en"]
-    return (english or given)[0][field] if given else ""
-
-
 def _coded(record: Record, name: str, state: State) -> Iterator[tuple[str, float | None, str]]:
     """Name, percentage and link. The explorer cannot filter by a code of a publisher's own vocabulary."""
     dimension = "sector" if name == "sector" else "country"
     name_of = wording.namer(dimension)
     for member in group(record, name):
-        code, own_name = member.get(f"{name}_code", ""), _narrative(member, name)
+        code, own_name = member.get(f"{name}_code", ""), narrative(member, name)
         percentage, vocabulary = member.get(f"{name}_percentage"), member.get(f"{name}_vocabulary", DAC)
         if code and vocabulary == DAC:
             yield name_of(code), percentage, state.url(**{dimension: code})
         elif code or own_name:
-            name_in_list = name_of(code) if (name, vocabulary) == ("sector", "2") else own_name or code
+            is_a_group = (name, vocabulary) == ("sector", "2")
+            name_in_list = (is_a_group and labels.names_of("sector_group").get(code)) or own_name or code
             yield f"{name_in_list} ({_VOCABULARIES.get(vocabulary, f'vocabulary {vocabulary}')})", percentage, ""
 
 
@@ -111,13 +109,42 @@ def _organisations(record: Record) -> list[Document]:
     """Each once, with all its roles."""
     found: dict[tuple[str, str], Document] = {}
     for member in group(record, "participating_org"):
-        ref, name = member.get("participating_org_ref", ""), _narrative(member, "participating_org")
+        ref, name = member.get("participating_org_ref", ""), narrative(member, "participating_org")
         if ref or name:
-            kind = _name("OrganisationType", member.get("participating_org_type"))
+            kind = code_name("OrganisationType", member.get("participating_org_type"))
             listed = found.setdefault((ref, name), {"ref": ref, "name": name, "type": kind, "roles": []})
-            if (role := _name("OrganisationRole", member.get("participating_org_role"))) not in ("", *listed["roles"]):
+            role = code_name("OrganisationRole", member.get("participating_org_role"))
+            if role and role not in listed["roles"]:
                 listed["roles"].append(role)
     return list(found.values())
+
+
+def _without_payments(organisations: list[Document], role: str, partners: set[str]) -> list[str]:
+    """The names of the organisations in this role, less those that `partners` has by reference or by name."""
+    known = {partner.casefold() for partner in partners}
+    names = (
+        each["name"] or each["ref"]
+        for each in organisations
+        if role in each["roles"] and known.isdisjoint((each["ref"].casefold(), each["name"].casefold()))
+    )
+    return list(dict.fromkeys(names))
+
+
+def _policy_markers(record: Record) -> dict[str, list[str]]:
+    """The markers' names under each significance, the highest first."""
+    by_significance: dict[str, list[str]] = defaultdict(list)
+    for marker in group(record, "policy_marker"):
+        if code := standard_marker(marker):
+            name = code_name("PolicyMarker", code)
+        else:
+            own_name = narrative(marker, "policy_marker") or marker.get("policy_marker_code", "Unnamed")
+            name = f"{own_name} (the publisher’s own marker)"
+        by_significance[significance_of(marker)].append(name)
+    significances = CLOSED_LISTS["PolicySignificance"]
+    listed: dict[str, list[str]] = defaultdict(list)
+    for code in sorted(by_significance, key=lambda code: (code in significances, code), reverse=True):
+        listed[significances.get(code, "significance not stated")] += by_significance[code]
+    return dict(listed)
 
 
 def _documents(record: Record) -> list[Document]:
@@ -130,7 +157,7 @@ def _documents(record: Record) -> list[Document]:
     ]
     return [
         {
-            "title": _narrative(link, f"{name}_title"),
+            "title": narrative(link, f"{name}_title"),
             "url": link.get(f"{name}_url", ""),
             "day": day_of(link.get(f"{name}_document_date_iso_date")),
         }
@@ -150,9 +177,9 @@ def _by_result(pairs: Sequence[tuple[Record, Record]]) -> list[Document]:
         results, indicators = zip(*same, strict=True)
         listed.append(
             {
-                "title": _narrative(results[0], "result_title"),
-                "description": _narrative(results[0], "result_description"),
-                "type": _name("ResultType", results[0].get("result_type")),
+                "title": narrative(results[0], "result_title"),
+                "description": narrative(results[0], "result_description"),
+                "type": code_name("ResultType", results[0].get("result_type")),
                 "indicators": [_indicator(each) for each in indicators if each],
             }
         )
@@ -168,12 +195,12 @@ def _indicator(indicator: Record) -> Document:
             is_percent = indicator.get(f"{_INDICATOR}_measure") == _PERCENT and value[-1:].isdigit()
             dimensions = (each.get(f"{name}_dimension_value") for each in group(member, f"{name}_dimension"))
             about = ", ".join(str(each) for each in (member.get(f"{name}_year"), *dimensions) if each)
-            if shown := value + "%" * is_percent or _narrative(member, f"{name}_comment"):
+            if shown := value + "%" * is_percent or narrative(member, f"{name}_comment"):
                 found.append((shown, about))
         return found
 
     return {
-        "title": _narrative(indicator, f"{_INDICATOR}_title") or _narrative(indicator, f"{_INDICATOR}_description"),
+        "title": narrative(indicator, f"{_INDICATOR}_title") or narrative(indicator, f"{_INDICATOR}_description"),
         "baselines": measured(indicator, f"{_INDICATOR}_baseline"),
         "periods": [
             {

@@ -43,6 +43,12 @@ def money(entry: Entry, record: Record, currency: str, pager: Pager) -> Document
         names = _names_in(record, role, types) | {UNSPECIFIED: "Not named by the publisher"}
         return pager.of(anchor, [(names.get(code, code), promised.get(code), paid.get(code)) for code in codes])
 
+    def known_as(role: str, types: Sequence[str]) -> set[str]:
+        """The references and names of all the partners, whichever page of them is shown."""
+        codes = summed((*_PROMISED[role], *_PAID[role]), role).keys()
+        names = _names_in(record, role, types)
+        return {*codes, *(names[code] for code in codes if code in names)}
+
     years = {name: found for name, measure in SHOWN.items() if (found := summed(measure.types, "year"))}
     every_year = sorted(set().union(*years.values()), key=lambda year: (year == UNSPECIFIED, year))
     main = next((name for name in ("spending", "commitments", "budgets", "received") if name in years), None)
@@ -65,6 +71,8 @@ def money(entry: Entry, record: Record, currency: str, pager: Pager) -> Document
         "caveats": sheets.caveats(reply, of_the_index=False),
         "providers": partners("providers", "provider_org", INCOMING),
         "receivers": partners("receivers", "receiver_org", OUTGOING),
+        "paying": known_as("provider_org", INCOMING),
+        "paid": known_as("receiver_org", OUTGOING),
         "transactions": pager.page("transactions", entry.transactions, lambda *at: _transactions(entry, question, *at)),
     }
 

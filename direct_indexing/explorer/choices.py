@@ -92,7 +92,7 @@ def _offered(as_of: datetime | None) -> dict[str, Groups]:
         },
         "sector": {
             "Sector groups": {code + SECTOR_GROUP_ENDING: name for code, name in groups.items()},
-            "Sectors": _sorted(with_money["sector"], "sector"),
+            "Sectors": _sorted((code for code in with_money["sector"] if len(code) > 3), "sector"),
         },
         "publisher": {"Publishers": _sorted(publishers, "reporting_org")},
         "year": {"Years": {year: year for year in sorted(with_money["year"], key=int, reverse=True)}},

@@ -1,8 +1,11 @@
-"""Codes as a page words them."""
+"""Codes and narratives as a page words them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable
 
+from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.reading.records import Record, group
+from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import labels
 
 Namer = Callable[[str], str]
@@ -12,7 +15,28 @@ def namer(dimension: str) -> Namer:
     """A sector that no list names, such as 15100, goes by its group. Any other code stands for itself."""
     names = labels.names_of(dimension)
     groups = labels.names_of("sector_group") if dimension == "sector" else {}
-    return lambda code: names.get(code) or (f"{groups[code[:3]]} ({code})" if code[:3] in groups else code)
+
+    def name_of(code: str) -> str:
+        if code in groups and code != UNSPECIFIED:
+            return f"{groups[code]} (no finer sector given)"
+        if code in names:
+            return names[code]
+        return f"{groups[code[:3]]} ({code})" if code[:3] in groups else code
+
+    return name_of
+
+
+def code_name(codelist: str, code: str | None) -> str:
+    """The code's name on one of the Standard's closed lists, or else the code itself."""
+    return CLOSED_LISTS[codelist].get(code or "", code or "")
+
+
+def narrative(record: Record, name: str) -> str:
+    """The element's English narrative, or else its first."""
+    field = f"{name}_narrative"
+    given = [each for each in (record, *group(record, field)) if field in each]
+    english = [each for each in given if each.get(f"{field}_lang", "")[:2] == "en"]
+    return (english or given)[0][field] if given else ""
 
 
 def told_apart(codes: Iterable[str], name_of: Namer) -> dict[str, str]:

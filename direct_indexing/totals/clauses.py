@@ -6,6 +6,7 @@ import orjson
 from django.conf import settings
 
 from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.standard.dac import BROAD_SECTORS
 from iaticloud import registry
 from iaticloud.api.fetching import ask
 from iaticloud.search import get_solr
@@ -76,11 +77,19 @@ def _clause(dimension: str, value: str) -> str:
     if dimension == "quarter":
         year, _, quarter = value.rpartition("-")
         return f"quarter:{year or '*'}\\-{quarter}"
-    if dimension == "sector_group" or (dimension == "sector" and is_sector_group(value)):
-        return f"sector:{value[:3]}*"
+    if dimension == "sector_group":
+        return f"sector:{value}*"
+    if dimension == "sector" and is_sector_group(value):
+        return f"sector:{sector_prefix(value)}*"
     return f"{dimension}:({' OR '.join(map(quoted, spellings(value)))})"
 
 
 def is_sector_group(value: str) -> bool:
     """Whether a value of the `sector` filter stands for a whole group, as 140xx does."""
     return value[:3].isascii() and value[:3].isdigit() and value[3:] == SECTOR_GROUP_ENDING
+
+
+def sector_prefix(group: str) -> str:
+    """What the codes in a group start with. A heading above the groups, such as 120 for health, holds 121 and 122."""
+    code = group[:3]
+    return code.rstrip("0") if code in BROAD_SECTORS else code

@@ -9,6 +9,7 @@ from functools import lru_cache
 from direct_indexing.models import Publisher
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.standard.codes import SPELLINGS, spelling_key
+from direct_indexing.standard.dac import REGIONS, SECTOR_GROUPS, SECTORS
 from direct_indexing.totals import clauses, labels
 from iaticloud import countries
 from iaticloud.errors import Refused
@@ -25,6 +26,8 @@ _EXAMPLES = {
     "aid_type": "codes such as C01",
     "finance_type": "codes such as 110",
 }
+# Known even where no codelist has been imported to name them.
+_DAC_CODES = {"country": REGIONS, "sector": SECTORS, "sector_group": SECTOR_GROUPS}
 MEASURES = {"spending": ["3", "4"], "commitments": ["2"], "budgets": ["budget"]}
 
 
@@ -39,7 +42,7 @@ class _Directory:
 
 def listed_codes(dimension: str) -> Collection[str]:
     """The codes on the dimension's codelists."""
-    return labels.listed_names(dimension).keys()
+    return _DAC_CODES.get(dimension, frozenset()).union(labels.listed_names(dimension))
 
 
 def is_a_name(dimension: str, text: str) -> bool:
@@ -58,12 +61,15 @@ def codes_named(dimension: str, name: str) -> list[str]:
         return MEASURES[key]
     directory = _directory(dimension, labels.last_run())
     codes = sorted(directory.codes.get(key, ()))
-    if dimension == "sector":
-        codes = _without_those_in_groups(codes)
+    if dimension.startswith("sector"):
+        codes = _widest(codes)
     if len(codes) > 1:
         raise Refused(
             f"The {dimension} {name} has several meanings. Did you mean {_listed(codes[:MEANINGS_SHOWN], directory)}?"
         )
+    if dimension == "sector_group" and codes:
+        prefix = clauses.sector_prefix(codes[0])
+        return sorted({*codes, *(group for group in SECTOR_GROUPS if group.startswith(prefix))})
     return [*codes, *directory.unreferenced.get(key, ())]
 
 
@@ -76,10 +82,14 @@ def unknown(dimension: str, value: str) -> Refused:
     return Refused(f"No data has the {dimension} {value}. {takes}")
 
 
-def _without_those_in_groups(codes: list[str]) -> list[str]:
-    """Some groups have a sector of their own name, as 720 has 72000. The group holds it, so there is one meaning."""
-    groups = {code[:3] for code in codes if clauses.is_sector_group(code)}
-    return [code for code in codes if clauses.is_sector_group(code) or code[:3] not in groups]
+def _widest(codes: list[str]) -> list[str]:
+    """Some groups hold a sector or a group of their own name, as 520 holds 52010. That is still one meaning."""
+    groups = [code for code in codes if len(code) == 3 or clauses.is_sector_group(code)]
+    return [
+        code
+        for code in codes
+        if not any(code != group and code.startswith(clauses.sector_prefix(group)) for group in groups)
+    ]
 
 
 def _listed(codes: list[str], directory: _Directory) -> str:

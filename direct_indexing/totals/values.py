@@ -72,7 +72,8 @@ def _listed_code(dimension: str, value: str) -> str | None:
             raise naming.unknown(dimension, value)
         return group[1] if dimension == "sector_group" else group[1] + clauses.SECTOR_GROUP_ENDING
     spellings = (value, value.upper(), value.lower(), value.lstrip("0"))
-    return next((each for each in spellings if each in naming.listed_codes(dimension)), None)
+    listed = naming.listed_codes(dimension)
+    return next((each for each in spellings if each in listed), None)
 
 
 def _named(dimension: str, value: str) -> list[str]:

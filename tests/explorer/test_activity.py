@@ -96,7 +96,7 @@ def test_a_hidden_duplicate_says_which_copy_counts():
 
 
 def test_a_secondary_report_says_that_it_is_not_counted():
-    assert "left out of the explorer’s searches and totals" in text(visit("/activity/XM-W-1"))
+    assert "totals leave it out unless" in text(visit("/activity/XM-W-1"))
 
 
 @pytest.mark.parametrize("path", ["/activity/nothing", "/activity/", "/activity/%00", "/activity/%3Cb%3Ex"])
