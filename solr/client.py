@@ -10,12 +10,13 @@ from urllib.parse import unquote, urlencode, urlsplit
 import orjson
 import urllib3
 
+from solr.connections import new_pool
 from solr.errors import SolrError, SolrRejected, SolrUnavailable
 from solr.fields import Document
 
 Parameters = Mapping[str, Any] | Sequence[tuple[str, Any]]
 
-TIMEOUT = urllib3.Timeout(connect=5, read=600)
+PATIENCE_SECONDS = 600
 IDS_PER_DELETE = 10_000
 
 
@@ -52,7 +53,7 @@ class Solr:
         # A forked worker must not share its parent's sockets.
         process = os.getpid()
         if process not in self._pools:
-            self._pools[process] = urllib3.PoolManager(maxsize=32, retries=False, timeout=TIMEOUT)
+            self._pools[process] = new_pool()
         return self._pools[process]
 
     def send(
@@ -68,7 +69,7 @@ class Solr:
         options: dict[str, Any] = {
             "body": body,
             "headers": {**self._headers, "Content-Type": content_type},
-            "timeout": TIMEOUT if seconds is None else urllib3.Timeout(connect=TIMEOUT.connect_timeout, read=seconds),
+            "timeout": PATIENCE_SECONDS if seconds is None else seconds,
             "preload_content": False,
         }
         outage = ""
@@ -134,8 +135,16 @@ class Solr:
         self.update(core, orjson.dumps({"delete": {"query": query}}))
 
     def commit(self, *cores: str) -> None:
+        """Show readers what the cores have been sent. Each core does so at its own moment."""
+        self._update_all(cores, b'{"commit":{}}')
+
+    def flush(self, *cores: str) -> None:
+        """Do the slow part of a commit, the writing to disk, and show readers nothing yet."""
+        self._update_all(cores, b'{"commit":{"openSearcher":false}}')
+
+    def _update_all(self, cores: Sequence[str], body: bytes) -> None:
         with ThreadPoolExecutor(len(cores)) as threads:
-            list(threads.map(lambda core: self.update(core, b'{"commit":{}}'), cores))
+            list(threads.map(lambda core: self.update(core, body), cores))
 
 
 def _read(reply: urllib3.BaseHTTPResponse, most_bytes: int | None) -> bytes:
