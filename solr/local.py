@@ -1,6 +1,7 @@
 """A SolrCloud node on loopback, shared by every process that uses the same folder."""
 
 import fcntl
+import hashlib
 import random
 import shutil
 import socket
@@ -10,6 +11,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import psutil
 from filelock import FileLock
@@ -24,6 +26,10 @@ STOP_SECONDS = 60
 ZOOKEEPER_PORT_OFFSET = 1000
 # Below the ports that the system hands to outgoing connections, so that the choice stays free.
 PORTS = range(20000, 29000)
+# A Solr that was killed holds its ports for a moment longer.
+PORT_RELEASE_SECONDS = 3
+# A Solr takes longer than this to start, so no other can have begun to answer at an address that was ours.
+SECONDS_TO_TRUST_ADDRESS = 1
 
 
 def is_free(port: int) -> bool:
@@ -53,16 +59,57 @@ class LocalSolr:
 
     @property
     def port(self) -> int:
-        """Chosen once: SolrCloud binds each collection to its node's address."""
-        path = self.folder / "port"
-        if not path.exists():
+        """The port of this folder's Solr, and never that of another. It is kept for as long as it can be."""
+        if self._moving_mark.exists() or not self._has_port():
+            # Whoever starts Solr holds the lock until it is ready, so this also waits for a move to end.
             with self._changing:
-                if not path.exists():
-                    shuffled = random.SystemRandom().sample(PORTS, len(PORTS))
-                    chosen = next(port for port in shuffled if is_free(port) and is_free(port + ZOOKEEPER_PORT_OFFSET))
-                    path.with_suffix(".new").write_text(str(chosen))
-                    path.with_suffix(".new").rename(path)
-        return int(path.read_text())
+                self._secure_port()
+        return self._saved_port()
+
+    def _saved_port(self) -> int:
+        return int((self.folder / "port").read_text())
+
+    def _has_port(self) -> bool:
+        if self.process() is not None:
+            return True
+        return self._chose_port_here() and self._can_listen_on(self._saved_port())
+
+    def _chose_port_here(self) -> bool:
+        """False in a copy of a folder, which must leave the port to the original even while that is stopped."""
+        owner = self.folder / "port-owner"
+        if owner.exists() and owner.read_bytes() != bytes(self._data):
+            return False
+        return (self.folder / "port").exists()
+
+    def _can_listen_on(self, port: int) -> bool:
+        return is_free(port) and (bool(self.zookeeper) or is_free(port + ZOOKEEPER_PORT_OFFSET))
+
+    def _secure_port(self) -> None:
+        deadline = time.monotonic() + PORT_RELEASE_SECONDS
+        while not self._has_port():
+            if self._chose_port_here() and time.monotonic() < deadline:
+                time.sleep(0.1)
+            else:
+                self._choose_port()
+
+    def _choose_port(self) -> None:
+        path = self.folder / "port"
+        candidates = random.SystemRandom().sample(PORTS, len(PORTS))
+        if path.exists():
+            self._moving_mark.touch()
+            former = self._saved_port()
+            candidates = [port for port in candidates if abs(port - former) not in (0, ZOOKEEPER_PORT_OFFSET)]
+        path.with_suffix(".new").write_text(str(next(filter(self._can_listen_on, candidates))))
+        path.with_suffix(".new").rename(path)
+        self._claim_port()
+
+    def _claim_port(self) -> None:
+        (self.folder / "port-owner").write_bytes(bytes(self._data))
+
+    @property
+    def _moving_mark(self) -> Path:
+        """Exists until Solr is ready on a new port. Before that, it would pass requests on to its former address."""
+        return self.folder / "moving"
 
     @property
     def url(self) -> str:
@@ -97,6 +144,7 @@ class LocalSolr:
             if self.process() is None:
                 self._launch()
             self._wait_until_ready()
+            self._moving_mark.unlink(missing_ok=True)
 
     def stop(self) -> None:
         with self._changing:
@@ -125,15 +173,20 @@ class LocalSolr:
     @property
     def _draft_archive(self) -> Path:
         """Java writes it on the way out. It counts only after an orderly stop."""
-        return self.cache / f"classes-{self.port}.draft"
+        return self.cache / f"classes-{hashlib.sha256(bytes(self._data)).hexdigest()[:16]}.draft"
 
-    def _archive_options(self) -> list[str]:
+    def _archive_options(self, java: list[str]) -> list[str]:
         with suppress(OSError):
             self._draft_archive.unlink()
         if self._class_archive.exists():
             return [f"-XX:SharedArchiveFile={self._class_archive}"]
         # Java 11 does not know the option.
-        return ["-XX:+IgnoreUnrecognizedVMOptions", f"-XX:ArchiveClassesAtExit={self._draft_archive}"]
+        options = ["-XX:+IgnoreUnrecognizedVMOptions", f"-XX:ArchiveClassesAtExit={self._draft_archive}"]
+        # A Java that has no base archive, or may not use it, exits when it is asked for one on top.
+        trial = subprocess.run([*java, *options, "-version"], capture_output=True, cwd=self.folder)
+        with suppress(OSError):
+            self._draft_archive.unlink()
+        return options if trial.returncode == 0 else []
 
     def _launch(self) -> None:
         if not shutil.which("java"):
@@ -141,9 +194,8 @@ class LocalSolr:
         if self._child:
             self._child.wait()
         install = distribution.installed(self.cache)
-        for port in [self.port] if self.zookeeper else [self.port, self.port + ZOOKEEPER_PORT_OFFSET]:
-            if not is_free(port):
-                raise SolrUnavailable(f"Port {port}, which belongs to the Solr in {self.folder}, is in use.")
+        port = self.port
+        self._claim_port()
         print("Starting Solr ...", file=sys.stderr)
         self._data.mkdir(exist_ok=True)
         for name in ("solr.xml", "zoo.cfg"):
@@ -155,7 +207,7 @@ class LocalSolr:
             "solr.default.confdir": install / "server" / "solr" / "configsets" / "_default" / "conf",
             "log4j.configurationFile": CONFIG / "log4j2.xml",
             "jetty.home": install / "server",
-            "jetty.port": self.port,
+            "jetty.port": port,
             "solr.jetty.host": "127.0.0.1",
             "host": "127.0.0.1",
             "user.timezone": "UTC",
@@ -168,15 +220,18 @@ class LocalSolr:
             **UNDISTRIBUTED,
             **({"zkHost": self.zookeeper} if self.zookeeper else {"zkRun": "", "solr.zk.embedded.host": "127.0.0.1"}),
         }
-        command = [
+        java = [
             "java",
             f"-Xmx{self.heap}",
             "-Xms512m",
             # On few cores the throughput collector leaves more of them for indexing.
             "-XX:+UseParallelGC",
             "-XX:+ExitOnOutOfMemoryError",
-            *self._archive_options(),
             *self.java_options,
+        ]
+        command = [
+            *java,
+            *self._archive_options(java),
             *(f"-D{name}={value}" for name, value in properties.items()),
             "-jar",
             "start.jar",
@@ -221,8 +276,28 @@ class LocalSolr:
             if collection.get("aliases")
             for shard in collection["shards"].values()
             for replica in shard["replicas"].values()
-            if replica["node_name"] == node
+            # After a move, our cores are at first listed under the former address.
+            if replica["node_name"] == node or (self._data / replica["core"]).is_dir()
         ]
         return node in cluster["live_nodes"] and all(
-            replica["state"] == "active" and replica["core"] in loaded for replica in replicas
+            replica["state"] == "active" and replica["node_name"] == node and replica["core"] in loaded
+            for replica in replicas
         )
+
+
+class LocalClient(Solr):
+    """A client that follows a local Solr to a new port, so that it never talks to whoever took the old one."""
+
+    def __init__(self, server: LocalSolr, prefix: str = "", shards: int = 1, replicas: int = 1) -> None:
+        self._server = server
+        self._url = server.url
+        self._located = time.monotonic()
+        super().__init__([self._url], prefix, shards, replicas)
+
+    def send(self, *arguments: Any, **limits: Any) -> bytes:
+        if time.monotonic() - self._located > SECONDS_TO_TRUST_ADDRESS:
+            url = self._server.url
+            if url != self._url:
+                self.nodes, self._url = [url], url
+            self._located = time.monotonic()
+        return super().send(*arguments, **limits)
