@@ -10,7 +10,7 @@ from django.db import connection, transaction
 from direct_indexing import codelists
 from direct_indexing.cores import CORES
 from direct_indexing.indexing import Job
-from direct_indexing.ledger import registration, survey
+from direct_indexing.ledger import publication, registration, survey
 from direct_indexing.models import Content, Dataset, Entry, Link, Problem, Publisher
 from direct_indexing.sources import feeds, metadata
 from direct_indexing.sources.offers import Catalogue, Location, Offer
@@ -156,13 +156,13 @@ def clear_core(job: Job, core: str) -> Summary:
     """The next job notices what is missing, and writes it again."""
     if core not in (names := [each.name for each in CORES]):
         raise Refused(f"{core!r} is not one of the IATI cores: {', '.join(names)}.")
-    job.tracker.summary = {"removed": {core: _empty(core)}}
+    job.tracker.summary = {"removed": {core: _empty(job, core)}}
     return job.tracker.summary
 
 
 def clear_all(job: Job) -> Summary:
     """The stored files are kept, and the next update reads them all again, custom and local ones included."""
-    job.tracker.summary = {"removed": {core.name: _empty(core.name) for core in CORES}}
+    job.tracker.summary = {"removed": {core.name: _empty(job, core.name) for core in CORES}}
     with transaction.atomic(), connection.cursor() as cursor:
         for model in (Problem, Link, Content, Entry):
             cursor.execute(f"DELETE FROM {model._meta.db_table}")
@@ -175,10 +175,11 @@ def clear_all(job: Job) -> Summary:
     return job.tracker.summary
 
 
-def _empty(core: str) -> int:
+def _empty(job: Job, core: str) -> int:
     solr = get_solr()
     collections.ensure(solr, CORES)
     held = solr.count(core)
-    solr.delete_matching(core, "*:*")
-    solr.commit(core)
+    with publication.emptying(job.tracker.run, core):
+        solr.delete_matching(core, "*:*")
+        solr.commit(core)
     return held

@@ -1,6 +1,7 @@
 """Decides what is left undone after a crash, a change of rates or an upgrade."""
 
 import json
+import sys
 from datetime import timedelta
 from itertools import takewhile
 from typing import Any
@@ -8,12 +9,12 @@ from typing import Any
 from django.utils import timezone
 
 from direct_indexing.cores import CORES
-from direct_indexing.indexing import LOCK
-from direct_indexing.ledger import rates, standing
+from direct_indexing.indexing import LOCK, command_job
+from direct_indexing.ledger import publication, rates, standing
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.reading.records import READER_VERSION
 from iaticloud.models import Run
-from iaticloud.runs import DIED, SILENCE, is_dead, release_dead
+from iaticloud.runs import DIED, SILENCE, release_dead
 from iaticloud.search import get_solr
 from solr import collections
 
@@ -37,11 +38,16 @@ def unfinished_work() -> Work | None:
         if _is_due(attempts):
             return _work(attempts[0])
     last = recent[0]
+    # Readers get no answers until this is done, so it does not wait out the pause, unless it has just failed itself.
+    has_just_failed = last.task == CATCH_UP and timezone.now() - last.heartbeat < SILENCE
+    if not has_just_failed and _shows_stopped_update():
+        return CATCH_UP, {}
     if last.state != Run.State.DONE and timezone.now() - last.heartbeat < PAUSE:
         return None
     is_behind = (
         Entry.objects.filter(pending=True).exists()
         or Dataset.objects.filter(pending=True).exists()
+        or publication.current().is_stopped()
         or (Entry.objects.exists() and (rates.have_changed() or standing.lists_have_changed()))
         or Dataset.objects.filter(status=Dataset.Status.INDEXED).exclude(reader_version=READER_VERSION).exists()
         or collections.outdated(get_solr(), CORES)
@@ -49,13 +55,22 @@ def unfinished_work() -> Work | None:
     return (CATCH_UP, {}) if is_behind else None
 
 
-def is_half_written() -> bool:
-    """Whether a run stopped while it was writing. Solr shows what it had sent once it has been restarted."""
-    if not Entry.objects.filter(pending=True, sent=True).exists():
+def finish_stopped_update() -> None:
+    """Write the rest of an update that stopped, if Solr shows a part of it, as it does after a restart."""
+    if _shows_stopped_update():
+        print("Finishing an update that stopped part of the way ...", file=sys.stderr)
+        with command_job("catch up", CATCH_UP) as job:
+            job.finish()
+
+
+AT_START = [finish_stopped_update]
+
+
+def _shows_stopped_update() -> bool:
+    published = publication.current()
+    if not published.is_stopped():
         return False
-    recent = Run.objects.filter(area=LOCK)[:RUNS_CONSIDERED]
-    ended = next((run for run in recent if run.finished or is_dead(run)), None)
-    return ended is not None and ended.state != Run.State.DONE
+    return bool(collections.missing(get_solr(), CORES)) or published.is_mixed()
 
 
 def _work(run: Run) -> Work:

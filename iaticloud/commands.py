@@ -10,7 +10,7 @@ from django.db import OperationalError
 
 from iaticloud.database import migrate_if_needed
 from iaticloud.errors import Refused
-from iaticloud.search import solr_running
+from iaticloud.search import finish_stopped_work, solr_running
 from solr.errors import SolrError
 
 
@@ -23,6 +23,7 @@ class ProductCommand(BaseCommand):
     """Brings the database up to date and Solr up, and turns expected failures into a message and exit code 1."""
 
     needs_solr = True
+    reads_the_index = False  # if so, an update that stopped part of the way is finished first
     # The checks import every view and admin class, which costs more than most commands do.
     requires_system_checks: list[str] = []
 
@@ -32,6 +33,8 @@ class ProductCommand(BaseCommand):
         try:
             migrate_if_needed()
             with solr_running() if self.needs_solr else nullcontext():
+                if self.reads_the_index:
+                    finish_stopped_work()
                 return super().execute(*args, **options)
         except BrokenPipeError:
             sys.exit(141)

@@ -1,12 +1,18 @@
 """The Solr that this installation uses: the one in SOLR_URL, or else its own."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
+from typing import Any, TypeVar
 
 from django.conf import settings
 
+from iaticloud import registry
 from solr.client import Solr
-from solr.local import LocalSolr
+from solr.fields import Core
+from solr.local import LocalClient, LocalSolr
+
+Result = TypeVar("Result")
 
 
 @cache
@@ -16,9 +22,28 @@ def local_solr() -> LocalSolr:
 
 @cache
 def get_solr() -> Solr:
-    urls = settings.SOLR_URLS_WITH_PASSWORD or [local_solr().url]
-    return Solr(urls, settings.SOLR_PREFIX, settings.SOLR_SHARDS, settings.SOLR_REPLICAS)
+    layout = (settings.SOLR_PREFIX, settings.SOLR_SHARDS, settings.SOLR_REPLICAS)
+    if settings.SOLR_URLS_WITH_PASSWORD:
+        return Solr(settings.SOLR_URLS_WITH_PASSWORD, *layout)
+    return LocalClient(local_solr(), *layout)
 
 
 def solr_running() -> AbstractContextManager[None]:
     return nullcontext() if settings.SOLR_URLS else local_solr().running()
+
+
+def on_one_state(core: Core, search: Callable[[], Result]) -> Result:
+    """Returns the result of a search that saw no two updates of the core and its relatives. It may run it again."""
+    guard = _search_guards().get(core.name)
+    return guard(core, search) if guard else search()
+
+
+@cache
+def _search_guards() -> dict[str, Callable[..., Any]]:
+    return dict(registry.declared("published", "SEARCH_GUARDS"))
+
+
+def finish_stopped_work() -> None:
+    """Let each app finish what a stopped process left half visible in Solr."""
+    for finish in registry.declared("recovery", "AT_START"):
+        finish()

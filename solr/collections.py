@@ -1,9 +1,9 @@
 """Each core's name is an alias of a collection named `<core>_<schema version>_<token>`."""
 
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from re import escape, fullmatch
 
 from solr import schema
@@ -58,10 +58,13 @@ def ensure(solr: Solr, cores: Iterable[Core]) -> list[Core]:
 
 
 @contextmanager
-def staging(solr: Solr, cores: Sequence[Core]) -> Iterator[dict[str, str]]:
+def staging(
+    solr: Solr, cores: Sequence[Core], swapping: Callable[[], AbstractContextManager[None]] = nullcontext
+) -> Iterator[dict[str, str]]:
     """Empty collections beside the live ones, by core: swapped in on success, dropped on any error.
 
-    The caller commits and checks them, and makes sure that only one rebuild of a core runs at a time.
+    The caller commits and checks them, and makes sure that only one rebuild of a core runs at a time. The aliases
+    move one by one, within `swapping`.
     """
     drop_unused(solr, cores)
     token = secrets.token_hex(4)
@@ -70,8 +73,9 @@ def staging(solr: Solr, cores: Sequence[Core]) -> Iterator[dict[str, str]]:
         with ThreadPoolExecutor(8) as threads:
             list(threads.map(lambda core: _create(solr, core, staged[core.name]), cores))
         yield staged
-        for core in cores:
-            _point(solr, core, staged[core.name])
+        with swapping():
+            for core in cores:
+                _point(solr, core, staged[core.name])
     finally:
         # After an outage the next rebuild drops them.
         with suppress(SolrError):

@@ -13,13 +13,14 @@ from direct_indexing.cores import CORES
 from direct_indexing.explorer import activity, listing, overview
 from direct_indexing.explorer.paging import Pager
 from direct_indexing.explorer.state import State
+from direct_indexing.published import read_one_state
 from direct_indexing.totals import sheets
 from direct_indexing.totals.answering import answer
 from iaticloud.api.limits import TooSlow
 from iaticloud.api.responses import View, download_response, public_endpoint
 from iaticloud.api.tables import csv_chunks
 from iaticloud.api.workbook import xlsx_chunks
-from iaticloud.errors import Refused
+from iaticloud.errors import IndexChanging, Refused
 from iaticloud.search import get_solr
 from solr import collections
 from solr.client import SolrSilent
@@ -27,6 +28,7 @@ from solr.errors import SolrError, SolrUnavailable
 
 logger = logging.getLogger(__name__)
 
+CORES_READ = ("activity", "transaction", "flow")
 POLICY = (
     "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
@@ -39,11 +41,14 @@ def page(view: Callable[..., HttpResponseBase]) -> View:
     @wraps(view)
     def guarded(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
         try:
-            response = view(request, **arguments)
+            response = read_one_state(lambda state: view(request, **arguments), CORES_READ)
         except Http404 as error:
             response = _message(request, 404, "Activity not found", str(error))
         except TooSlow:
             response = _message(request, 504, "This search took too long", "Add a word or a filter, and try again.")
+        except IndexChanging as error:
+            response = _message(request, 503, "The data is being updated", str(error))
+            response["Retry-After"] = "30"
         except Refused as error:
             response = _message(request, 400, "This address has a mistake", str(error))
         except (SolrError, OperationalError) as error:

@@ -1,7 +1,8 @@
 """Brings Solr into line with the ledger. Every change to the index, whatever caused it, ends here."""
 
-import time
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from django.conf import settings
 from django.core.files.storage import default_storage
@@ -9,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from direct_indexing.cores import CORES
-from direct_indexing.ledger import election, family, listings, rates, standing
+from direct_indexing.ledger import election, family, listings, publication, rates, standing
 from direct_indexing.ledger.counts import expected_counts
 from direct_indexing.ledger.writing import REJECTED, Batch, delete_leftovers, write_batch
 from direct_indexing.models import Dataset, Entry, Publisher
@@ -24,6 +25,7 @@ SMALLEST_BATCH_BYTES = 512 << 10
 LARGEST_BATCH_ENTRIES = 900
 # For when Solr, by restarting or running out of disk, forgets documents that it had taken.
 WRITING_ATTEMPTS = 3
+_LOST = f"Solr lost documents before it committed them, {WRITING_ATTEMPTS} times. See its log."
 
 
 def settle(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, int]:
@@ -39,13 +41,13 @@ def settle(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, int
         election.elect()
         family.mark_ancestors()
     if rebuild:
-        with collections.staging(solr, CORES) as targets:
-            written = _write(tracker, pool, Entry.objects.filter(removed=False), targets)
-            _check(targets, written)
-            tracker.phase("Swapping the new cores in")
+        written = _rebuild(tracker, pool)
+    elif _has_news():
+        written = _update(tracker, pool)
     else:
-        written = _write(tracker, pool, Entry.objects.filter(pending=True), {})
-        listings.delete_unlisted()
+        written = listings.write({})
+        solr.commit(*listings.CORES)
+    listings.delete_unlisted()
     _mark_settled()
     return {core.name: written[core.name] for core in CORES}
 
@@ -61,24 +63,83 @@ def _notice_lost_documents() -> None:
         Dataset.objects.update(pending=True)
 
 
-def _write(tracker: Tracker, pool: Pool, entries: QuerySet[Entry], targets: dict[str, str]) -> Counter[str]:
-    """Write and commit, until Solr shows every document that it was sent."""
+def _has_news() -> bool:
+    """Whether there is a new state to publish. A run that finds none leaves readers, and their caches, alone."""
+    published = publication.current()
+    return (
+        Entry.objects.filter(pending=True).exists()
+        or Dataset.objects.filter(pending=True).exists()
+        or not published.version
+        or bool(published.unpublished_from)
+        or not published.is_whole()
+    )
+
+
+def _update(tracker: Tracker, pool: Pool) -> Counter[str]:
+    """Write what is pending to the live cores, and publish it once Solr shows every document that it was sent."""
     solr = get_solr()
     for _ in range(WRITING_ATTEMPTS):
-        load_stamp = time.time_ns() // 1000
-        batches = _batches(entries, load_stamp, targets)
-        with transaction.atomic():
-            entries.filter(sent=False).update(sent=True)
-            Dataset.objects.filter(pending=False, pk__in=entries.values("dataset_id")).update(pending=True)
+        load_stamp = publication.next_stamp()
+        publication.begin(tracker.run, load_stamp)
+        batches = _prepare(Entry.objects.filter(pending=True), load_stamp, {})
         written = _send(tracker, pool, batches)
+        listed = listings.write({})
+        # All that takes time is done before readers have to wait.
+        expected = expected_counts(Entry.objects.all())
+        solr.flush(*publication.CORES)
+        with publication.switching(tracker.run):
+            # Activities first: a cluster remembers the matches of a join to them until the joining core commits.
+            solr.commit("activity")
+            solr.commit(*(core.name for core in CORES if core.name != "activity"))
+            if _has_arrived(written, load_stamp, {}):
+                _repeat_lost_deletions(batches, expected)
+                publication.publish()
+                return written + listed
+    raise Interrupted(_LOST)
+
+
+def _rebuild(tracker: Tracker, pool: Pool) -> Counter[str]:
+    """Write everything to new cores, and publish them in place of the live ones."""
+    first_stamp = publication.next_stamp()
+
+    @contextmanager
+    def publishing() -> Iterator[None]:
+        publication.begin(tracker.run, first_stamp)
+        with publication.switching(tracker.run):
+            yield
+            publication.publish()
+
+    with collections.staging(get_solr(), CORES, publishing) as targets:
+        written = _fill(tracker, pool, targets)
+        _check(targets, written)
+        tracker.phase("Swapping the new cores in")
+    return written
+
+
+def _fill(tracker: Tracker, pool: Pool, targets: dict[str, str]) -> Counter[str]:
+    """Write to the staging collections and commit, until they show every document that they were sent."""
+    for _ in range(WRITING_ATTEMPTS):
+        load_stamp = publication.next_stamp()
+        written = _send(tracker, pool, _prepare(Entry.objects.filter(removed=False), load_stamp, targets))
         listed = listings.write(targets)
-        solr.commit(*(targets.get(core.name, core.name) for core in CORES))
-        stamped = f"load_stamp:{load_stamp}"
-        if all(solr.count(targets.get(core, core), stamped) >= count for core, count in written.items()):
-            if any(batch["sent_before"] for batch in batches):
-                _repeat_lost_deletions(batches)
+        get_solr().commit(*targets.values())
+        if _has_arrived(written, load_stamp, targets):
             return written + listed
-    raise Interrupted(f"Solr lost documents before it committed them, {WRITING_ATTEMPTS} times. See its log.")
+    raise Interrupted(_LOST)
+
+
+def _prepare(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str]) -> list[Batch]:
+    """Returns the entries in batches, having noted that Solr may hold their documents from now on."""
+    batches = _batches(entries, load_stamp, targets)
+    with transaction.atomic():
+        entries.filter(sent=False).update(sent=True)
+        Dataset.objects.filter(pending=False, pk__in=entries.values("dataset_id")).update(pending=True)
+    return batches
+
+
+def _has_arrived(written: Counter[str], load_stamp: int, targets: dict[str, str]) -> bool:
+    stamped = f"load_stamp:{load_stamp}"
+    return all(get_solr().count(targets.get(core, core), stamped) >= count for core, count in written.items())
 
 
 def _send(tracker: Tracker, pool: Pool, batches: list[Batch]) -> Counter[str]:
@@ -94,8 +155,10 @@ def _send(tracker: Tracker, pool: Pool, batches: list[Batch]) -> Counter[str]:
     return written
 
 
-def _repeat_lost_deletions(batches: list[Batch]) -> None:
-    solr, expected = get_solr(), expected_counts(Entry.objects.all())
+def _repeat_lost_deletions(batches: list[Batch], expected: dict[str, int]) -> None:
+    if not any(batch["sent_before"] for batch in batches):
+        return
+    solr = get_solr()
     if any(solr.count(core) > count for core, count in expected.items()):
         for batch in batches:
             delete_leftovers(batch)

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from dataclasses import replace
-from math import fsum, isclose
+from math import fsum
 from typing import Any
 
 from direct_indexing.money.shares import DAC, UNSPECIFIED
+from direct_indexing.published import read_one_state
 from direct_indexing.totals import grouping, labels, remarks, selection
 from direct_indexing.totals.first_use import making_missing_cores
 from direct_indexing.totals.question import Question
@@ -16,10 +17,7 @@ from solr.fields import Document
 @making_missing_cores
 def answer(question: Question) -> Document:
     """The reply of /api/v2/totals."""
-    reply = _answer(question)
-    # The total and the rows are asked for apart, and an update can become visible between the two.
-    adds_up = isclose(fsum(row["value"] for row in reply["rows"]), reply["total"], rel_tol=1e-11, abs_tol=0.005)
-    return reply if adds_up else _answer(question)
+    return read_one_state(lambda state: _answer(question), remarks.CORES_READ)
 
 
 def _answer(question: Question) -> Document:

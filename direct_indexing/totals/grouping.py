@@ -10,6 +10,7 @@ from django.conf import settings
 from direct_indexing.documents.money_fields import sector_group
 from direct_indexing.ledger import content
 from direct_indexing.ledger.rates import current_exchange
+from direct_indexing.models import Entry
 from direct_indexing.money import amounts
 from direct_indexing.money.shares import DAC, UNSPECIFIED, Shares
 from direct_indexing.money.splitting import Splitter
@@ -17,7 +18,7 @@ from direct_indexing.totals.question import DIMENSIONS, Question
 from iaticloud import registry
 from iaticloud.api.fetching import rows_in_time
 from iaticloud.api.sizes import ask_for_facets
-from iaticloud.errors import Refused
+from iaticloud.errors import IndexChanging, Refused
 from solr.fields import Document
 
 Groups = dict[tuple[Any, ...], float]  # by the values of `group_by`
@@ -96,6 +97,7 @@ def _read_rows(question: Question, filters: list[str], fields: set[str]) -> Iter
             continue
         for sector, share in other_sectors.of(row["id"]).parts:
             yield row | {"sector": sector}, value * share
+    other_sectors.check_published()
 
 
 class _OtherSectors:
@@ -105,17 +107,25 @@ class _OtherSectors:
         self._vocabulary = vocabulary
         self._exchange = current_exchange()
         self._key = ""
+        self._keys_read: set[str] = set()
+
+    def check_published(self) -> None:
+        """Refuse if the ledger, which gave the shares, is ahead of the index, which gave the amounts."""
+        pending = Entry.objects.filter(pending=True).values_list("key", flat=True)
+        if self._keys_read and not self._keys_read.isdisjoint(pending):
+            raise IndexChanging(_BEING_UPDATED)
 
     def of(self, row_id: str) -> Shares:
         key, source, _ = row_id.split("-")
         # Rows come in the order of their ids, so each activity is read once.
         if key != self._key:
             if (record := dict(content.records([key])).get(key)) is None:
-                raise Refused(_BEING_UPDATED)
+                raise IndexChanging(_BEING_UPDATED)
+            self._keys_read.add(key)
             own = amounts.amounts_of(record, amounts.HOLDERS["activity"], self._exchange, "")
             self._key, self._splitter = key, Splitter(record, own, self._vocabulary)
         if source[0] == "b":
             return self._splitter.budget_sectors
         if int(source[1:]) >= len(self._splitter.transactions):
-            raise Refused(_BEING_UPDATED)
+            raise IndexChanging(_BEING_UPDATED)
         return self._splitter.transaction_sectors(self._splitter.transactions[int(source[1:])].member)

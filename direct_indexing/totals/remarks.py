@@ -11,7 +11,7 @@ from direct_indexing.ledger.writing import REJECTED
 from direct_indexing.models import Dataset, Problem
 from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET
-from direct_indexing.recovery import is_half_written
+from direct_indexing.published import current_state
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import clauses, grouping, selection
 from direct_indexing.totals.question import Question
@@ -20,6 +20,7 @@ from iaticloud.api.shards import SPARE_VALUES
 from iaticloud.search import get_solr
 from solr.fields import Document
 
+CORES_READ = ("activity", "flow")
 BASIS = {
     "gross": "Money that one publisher passes to another is counted under both.",
     "net": "What an activity passes on from its own incoming funds or commitments is taken out.",
@@ -81,7 +82,7 @@ def summary(question: Question, found: Document, total: float) -> Document:
         "total": tidy(total),
         "basis": question.basis,
         "basis_note": BASIS[question.basis],
-        "complete": not is_half_written(),
+        "complete": current_state(CORES_READ).is_whole(),
         "unconverted": sum(each["values"] for each in unconverted),
         "estimated": _value(counted, "estimated"),
         "repaired": _value(counted, "repaired"),

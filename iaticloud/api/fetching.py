@@ -3,18 +3,19 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from itertools import chain
 from typing import Any
 
 import orjson
+from django.db import connections
 
 from iaticloud.api import fields, heap, limits, local
 from iaticloud.api.failures import may_be_a_mistake, mistake_in
 from iaticloud.api.listing import Listing, can_shift
 from iaticloud.api.plan import Pairs, Plan
 from iaticloud.errors import Refused
-from iaticloud.search import get_solr
+from iaticloud.search import get_solr, on_one_state
 from solr.client import ReplyTooLarge, SolrSilent
 from solr.errors import SolrError, SolrRejected
 from solr.fields import Core, Document
@@ -142,7 +143,7 @@ class Results:
             needed += plan.summary_bytes
         try:
             with heap.reserved(needed, is_patient=not self.is_whole):
-                return ask(plan.core, sent, plan.seconds, most_bytes)
+                return on_one_state(plan.core, lambda: ask(plan.core, sent, plan.seconds, most_bytes))
         except SolrError as error:
             if mistake := mistake_in(error):
                 raise Refused(plan.translator.respelled(mistake)) from error
@@ -239,7 +240,9 @@ class Results:
 
     def _next_pages(self, wanted: int, size: int) -> Iterator[list[Document]]:
         """Solr makes the next page while this one is being written."""
-        with ThreadPoolExecutor(1) as thread:
+        with ThreadPoolExecutor(1) as thread, ExitStack() as at_the_end:
+            # The thread asks the database which state of the index is published.
+            at_the_end.callback(thread.submit, connections.close_all)
             coming = thread.submit(self._page, wanted, size) if size else None
             while coming:
                 reply, size = coming.result()

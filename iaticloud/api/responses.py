@@ -22,7 +22,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from iaticloud.api import limits, tidying
 from iaticloud.api.failures import mistake_in
-from iaticloud.errors import Refused
+from iaticloud.errors import IndexChanging, Refused
 from solr.client import SolrSilent
 from solr.errors import SolrError
 
@@ -198,6 +198,8 @@ def _failure(error: Exception) -> HttpResponse:
         return error_response(str(error), 504)
     if isinstance(error, SolrSilent):
         return error_response("Search did not answer within the time limit. Try again, or narrow the query.", 503)
+    if isinstance(error, IndexChanging):
+        return error_response(str(error), 503)
     if isinstance(error, Refused | Http404):
         return error_response(str(error), 404 if isinstance(error, Http404) else 400)
     if isinstance(error, limits.TooBusy):

@@ -11,6 +11,7 @@ from iaticloud.api.mistaken import refuse_mistaken
 from iaticloud.api.parameters import Parameters, one_of
 from iaticloud.api.plan import Plan
 from iaticloud.errors import Refused
+from iaticloud.search import on_one_state
 from solr.fields import Core, Document
 
 _LIST_STYLE = {"json.nl": one_of(("flat", "map", "arrarr", "arrmap", "arrntv"))}
@@ -24,6 +25,11 @@ def public_core(name: str) -> Core:
 
 
 def search(core: Core, parameters: Parameters) -> Results:
+    """Returns the results, whose counts, facets and first page are of one state of the index."""
+    return on_one_state(core, lambda: _search(core, parameters))
+
+
+def _search(core: Core, parameters: Parameters) -> Results:
     refuse_mistaken(core, parameters)
     plan = Plan(core, parameters)
     plan.summaries += parameters.checked(_LIST_STYLE)
@@ -40,7 +46,8 @@ def search(core: Core, parameters: Parameters) -> Results:
 
 def select(core: Core, parameters: Iterable[tuple[str, str]]) -> Document:
     """The whole reply, in memory."""
-    return as_reply(search(core, Parameters(parameters)))
+    given = Parameters(parameters)
+    return on_one_state(core, lambda: as_reply(search(core, given)))
 
 
 def as_reply(results: Results) -> Document:

@@ -6,6 +6,8 @@ from iaticloud.api import formats
 from iaticloud.api.responses import download_response, json_response, parameters_of, public_endpoint
 from iaticloud.api.select import public_core, select
 from iaticloud.errors import Refused
+from iaticloud.search import on_one_state
+from solr.fields import Core
 
 # Proxies refuse a reply with long headers.
 LONGEST_HEADER = 1500
@@ -20,7 +22,12 @@ def search(request: HttpRequest, name: str, handler: str = "") -> HttpResponseBa
         return json_response({"responseHeader": header, "status": "OK"})
     if handler not in ("", "select"):
         raise Refused(f"The handler {handler[:60]} is not allowed. The API is read-only: it has select and admin/ping.")
-    chosen, results = formats.run(core, parameters_of(request))
+    # Rows read some fields from their activities as they are written out.
+    return on_one_state(core, lambda: _response(core, parameters_of(request)))
+
+
+def _response(core: Core, parameters: list[tuple[str, str]]) -> HttpResponseBase:
+    chosen, results = formats.run(core, parameters)
     filename = "" if chosen is formats.JSON else f"{core.name}.{chosen.extension}"
     response = download_response(chosen.write(results), filename, chosen.content_type)
     if "response" in results.reply:

@@ -12,7 +12,7 @@ from django.conf import settings
 
 from iaticloud.errors import Refused
 from iaticloud.stack import heartbeats, servers, services
-from iaticloud.stack.preparation import prepare_database
+from iaticloud.stack.preparation import prepare_database, prepare_index
 from iaticloud.stack.supervisor import STOP_SIGNALS, Child, Supervisor
 from solr.local import STOP_SECONDS, is_free
 
@@ -43,6 +43,8 @@ def serve(port: int, flower_port: int | None, say: Callable[[str], None]) -> Non
             for name, run in services.services(HOST, port, flower_port).items():
                 supervisor.add(Child(name, run, logs / f"{name}.log"))
             _await_health(supervisor, port, say)
+            for line in prepare_index():
+                say(line)
             # The web server came up before Solr, so it could not fill Solr's caches for the first visitor.
             _get(port, "/")
             say(f"Admin:  http://{HOST}:{port}/admin/")

@@ -1,4 +1,4 @@
-"""What a first start sets up in the database. Doing it again changes nothing."""
+"""What a first start sets up in the database, and what any start finishes. Doing it again changes nothing."""
 
 import secrets
 from collections.abc import Iterator
@@ -8,6 +8,9 @@ from django.contrib.auth.models import User
 from iaticloud import schedules
 from iaticloud.commands import invocation
 from iaticloud.database import migrate_if_needed
+from iaticloud.errors import Refused
+from iaticloud.search import finish_stopped_work
+from solr.errors import SolrError
 
 FIRST_USER = "admin"
 
@@ -23,3 +26,11 @@ def prepare_database() -> Iterator[str]:
         yield f"  User:     {FIRST_USER}"
         yield f"  Password: {password}"
         yield f"To set another: {invocation()} changepassword {FIRST_USER}"
+
+
+def prepare_index() -> Iterator[str]:
+    """Finishes an update that stopped. Yields the reason if it cannot, since the admin must come up all the same."""
+    try:
+        finish_stopped_work()
+    except (Refused, SolrError, OSError) as error:
+        yield f"An update that stopped could not be finished, and will be tried again: {error}"

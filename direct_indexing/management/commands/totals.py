@@ -13,6 +13,7 @@ from iaticloud.terminal import printable, table
 
 class Command(ProductCommand):
     help = f"Who spends how much, where, on what. Filters and groups: {', '.join(DIMENSIONS)}."
+    reads_the_index = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("parameters", nargs="?", default="", help="for example 'group_by=country,year&q=water'")

@@ -15,6 +15,7 @@ from iaticloud.terminal import progress_bar
 
 class Command(ProductCommand):
     help = "Save every match of a query to a file. Its ending chooses the format, unless the query has wt."
+    reads_the_index = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("core")

@@ -2,7 +2,7 @@ from typing import Any
 
 from iaticloud.checks import SETTINGS_TAG
 from iaticloud.commands import ProductCommand
-from iaticloud.stack.preparation import prepare_database
+from iaticloud.stack.preparation import prepare_database, prepare_index
 from iaticloud.stack.servers import create_cores
 
 
@@ -13,4 +13,6 @@ class Command(ProductCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         create_cores()
         for line in prepare_database():
+            self.stdout.write(line)
+        for line in prepare_index():
             self.stdout.write(line)

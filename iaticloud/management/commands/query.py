@@ -11,6 +11,7 @@ from iaticloud.errors import Refused
 
 class Command(ProductCommand):
     help = "Query a core with Solr's select parameters."
+    reads_the_index = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("core")
