@@ -22,6 +22,8 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
     yield from (Figure(fault, number, "faults") for fault, number in by_fault.most_common())
     yield Figure("disturbed jobs compared", len(outcome.recovery_seconds), "jobs")
     yield Figure("size of the last comparison", outcome.compared, "documents and rows")
+    for (read, verdict), number in sorted(outcome.readings.items()):
+        yield Figure(f"reader, {read}: {verdict}", number, "times")
     yield Figure("orphaned stored files", outcome.orphaned_files, "files")
     yield Figure("recovery, median", statistics.median(outcome.recovery_seconds), "s")
     yield Figure("recovery, longest", max(outcome.recovery_seconds), "s")

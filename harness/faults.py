@@ -2,9 +2,11 @@
 
 A fault is set off by one of the job's own requests, to Solr or to a remote service, so it lands in mid-work. Recovery
 gets only what an unattended installation has: restarts and the periodic tasks. A failed command is run again.
+All the while, a reader checks totals and an export.
 """
 
 import json
+import re
 import threading
 import time
 from collections import Counter
@@ -18,6 +20,7 @@ from typing import Any
 
 import psutil
 
+from harness.faults_reader import WRONG
 from harness.faults_stack import Contents, Stack, breakable_stack, contents, rows
 from harness.faults_world import World, invented_world
 from harness.servers import Reply, Request, wait_for
@@ -109,6 +112,7 @@ class Outcome:
     recovery_seconds: list[float] = field(default_factory=list)  # from a job's last restart until all was equal
     compared: int = 0  # documents and rows, at the end
     orphaned_files: int = 0
+    readings: Counter[tuple[str, str]] = field(default_factory=Counter)  # by what was read, and how it was
 
 
 @dataclass
@@ -147,6 +151,7 @@ def run_plan(plan: Plan, seed: int, folder: Path, say: Callable[[str], None]) ->
                     raise AssertionError(f"{left[0]} cannot be made to land in {name}.")
                 reach = reach // 2 if len(left) == len(faults) else reach
                 faults = left
+            trial.check_readings()
         trial.verify()
         return trial.outcome
 
@@ -165,6 +170,15 @@ class Trial:
     def load(self) -> None:
         for name in ("rates", "update", "HDX harvest", "catalogue"):
             self.disturb(name, [], 0)
+        self.stack.start_reader()
+
+    def check_readings(self) -> None:
+        log = (self.stack.site.home / "reader.log").read_text()
+        if self.stack.exit_code("reader") is not None:
+            raise AssertionError(f"The reader stopped:\n{log[-3000:]}")
+        self.outcome.readings = Counter(re.findall(r"^(.+)\t(.+)\n", log, re.MULTILINE))
+        if wrong := [reading for reading in self.outcome.readings if reading[1].startswith(WRONG)]:
+            raise AssertionError(f"The reader got wrong answers during {self._name}: {wrong}")
 
     def disturb(self, name: str, faults: list[str], reach: int) -> list[str]:
         """Run one job to its end, with one fault after another. Returns those that did not land."""

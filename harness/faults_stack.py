@@ -123,7 +123,7 @@ class Stack:
         self.run_on_twin = exits.enter_context(command_runner(self.twin))
         self._celery = Celery(broker=self.site.env["REDIS_URL"], set_as_current=False, fixups=[])
         exits.callback(self._celery.close)
-        for name in ("redis", "worker-work", "worker-control", "command"):
+        for name in ("redis", "worker-work", "worker-control", "command", "reader"):
             exits.callback(self.kill, name)
         with self.site.start("manage", "migrate", log="migrate") as migrating:
             self.solr.start()
@@ -151,6 +151,10 @@ class Stack:
     def start(self, name: str, *arguments: object) -> None:
         """A command of the product, under a name by which it can be killed."""
         self._hold(name, self.site.start("manage", *map(str, arguments), log=name))
+
+    def start_reader(self) -> None:
+        """It goes round the proxy, so that its requests set off no fault."""
+        self._hold("reader", self.site.start("harness.faults_reader", log="reader", SOLR_URL=self.solr.url))
 
     def _hold(self, name: str, started: Any) -> None:
         self.kill(name)

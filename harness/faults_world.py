@@ -18,6 +18,26 @@ PACKAGES = 30
 REFERENCES_PER_FILE = 140
 MONTHS = ("2020-03", "2020-04", "2020-05")
 UNITS_PER_SDR = {"USA": 1.38, "KEN": 145.0, "GBR": 1.1}
+# For the reader: the activities with each of these words always add up to one total, and one file never changes.
+STEADY_WORDS = FEED_WORD, LOCAL_WORD = ("anchor", "mooring")
+STEADY_TOTAL = 1000
+STILL_WORD = "still"
+STILL_ROWS = 50
+
+
+def _plain_file(word: str, amounts_by_identifier: dict[str, list[int]]) -> bytes:
+    activities = []
+    for identifier, amounts in amounts_by_identifier.items():
+        rows = "".join(
+            '<transaction><transaction-type code="3"/><transaction-date iso-date="2020-03-15"/>'
+            f'<value currency="USD" value-date="2020-03-15">{amount}</value></transaction>'
+            for amount in amounts
+        )
+        activities.append(
+            f'<iati-activity><iati-identifier>XM-T-{word}-{identifier}</iati-identifier><reporting-org ref="XM-T"/>'
+            f'<title><narrative>{word}</narrative></title><recipient-country code="KE"/>{rows}</iati-activity>'
+        )
+    return f'<iati-activities version="2.03">{"".join(activities)}</iati-activities>'.encode()
 
 
 class World:
@@ -38,6 +58,8 @@ class World:
         self._records = 0
         self.changed_references: list[Path] = []
         feed.files = {f"p{number % 3}/d{number}": self._file(f"d{number}") for number in range(FEED_FILES)}
+        feed.files["p0/still"] = _plain_file(STILL_WORD, {str(number): [1] for number in range(STILL_ROWS)})
+        self._editions = 0
         self.hdx.add(*map(invented_package, range(PACKAGES)))
 
     @property
@@ -56,12 +78,21 @@ class World:
 
     def change_feed(self) -> None:
         files = self.feed.files
-        if len(files) >= FEED_FILES:
-            del files[self.random.choice(list(files))]
+        changing = [name for name in files if "/d" in name]
+        if len(changing) >= FEED_FILES:
+            del files[self.random.choice(changing)]
+        files["p0/steady"] = self._steady_file(FEED_WORD)
         for number in self.random.sample(range(FEED_FILES + 2), 7):
             files[f"p{number % 3}/d{number}"] = self._file(f"d{number}")
 
+    def _steady_file(self, word: str) -> bytes:
+        """One activity stays, with another amount, and the other is new."""
+        self._editions += 1
+        amounts = {"kept": [self._editions], str(self._editions): [STEADY_TOTAL - self._editions]}
+        return _plain_file(word, amounts)
+
     def change_local_files(self) -> None:
+        (self.local / "own" / "steady.xml").write_bytes(self._steady_file(LOCAL_WORD))
         for number in range(LOCAL_FILES):
             (self.local / "own" / f"f{number}.xml").write_bytes(self._file(f"f{number}"))
 
