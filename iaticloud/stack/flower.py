@@ -10,6 +10,7 @@ from django.contrib.auth import authenticate
 from django.contrib.auth.models import User
 from django.db import close_old_connections
 from django.http import HttpRequest
+from flower.api import BaseApiHandler
 from flower.views import BaseHandler
 from flower.views.monitor import Metrics
 from tornado.ioloop import PeriodicCallback
@@ -32,6 +33,7 @@ def run(host: str, port: int) -> None:
     # The look-up of an account is short enough to run in Tornado's event loop.
     os.environ["DJANGO_ALLOW_ASYNC_UNSAFE"] = "true"
     BaseHandler.get_current_user = _operator
+    BaseApiHandler.set_default_headers = _headers_that_ask_for_a_login
     # Flower would ask the workers, and fails on its Broker page if they had not started yet.
     BaseHandler.get_active_queue_names = lambda _: sorted(app.amqp.queues)
     Metrics.get = authenticated(Metrics.get)
@@ -39,6 +41,12 @@ def run(host: str, port: int) -> None:
     # A login that nobody knows puts Flower in its guarded mode, and keeps it shut should it ever stop asking us.
     login = f"{secrets.token_hex()}:{secrets.token_hex()}"
     app.start(["flower", f"--address={host}", f"--port={port}", f"--basic-auth={login}", "--max-tasks=20000"])
+
+
+def _headers_that_ask_for_a_login(handler: BaseHandler) -> None:
+    """Flower's API does not ask, so a browser that logged in on a task's page would send Terminate without a login."""
+    BaseHandler.set_default_headers(handler)
+    handler.set_header("WWW-Authenticate", 'Basic realm="flower"')
 
 
 def _operator(handler: BaseHandler) -> str:

@@ -3,6 +3,7 @@
 import re
 import socket
 import stat
+import threading
 
 import psutil
 import pytest
@@ -24,6 +25,7 @@ from tests.stack.running import (
 )
 
 PATIENCE_MILLISECONDS = 120_000
+START = "direct_indexing.tasks.start"
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +88,7 @@ def test_an_operator_goes_from_nothing_to_a_full_index(stack, login, page, feed)
     row = page.locator("#cores tr", has=page.get_by_role("rowheader", name="activity", exact=True))
     expect(row.locator(".number").first).to_have_text(str(published), timeout=PATIENCE_MILLISECONDS)
 
-    wait_for(lambda: flower_tasks(stack, login, "direct_indexing.tasks.start") == ["SUCCESS"] * 2, what="Flower")
+    wait_for(lambda: flower_tasks(stack, login, START) == ["SUCCESS"] * 2, what="Flower")
     page.goto(f"{stack.url}/admin/django_celery_beat/periodictask/")
     row = page.locator("#result_list tr", has_text="Start IATI.cloud indexing")
     expect(row.locator(".field-enabled img")).to_have_attribute("alt", "False")
@@ -102,6 +104,25 @@ def test_an_operator_goes_from_nothing_to_a_full_index(stack, login, page, feed)
     page.fill("#id_name", "mine")
     page.click("[value='Index it']")
     wait_for(lambda: activities(stack) == published + upload.count(b"<iati-identifier>"), what="the upload")
+
+
+def test_flowers_terminate_button_stops_a_run(stack, login, page, chromium, feed):
+    def started():
+        return requests.get(f"{stack.flower}/api/tasks", {"taskname": START, "state": "STARTED"}, auth=login).json()
+
+    release = threading.Event()
+    feed.service.routes["/datasets-minimal"] = lambda request: release.wait(60) and feed.answer(request)
+    log_in(page, stack.url, login[1])
+    page.get_by_role("button", name="Update IATI data").click()
+    (task_id,) = wait_for(started, what="Flower")
+    with chromium.new_context(http_credentials={"username": login[0], "password": login[1]}) as context:
+        flower = context.new_page()
+        flower.goto(f"{stack.flower}/task/{task_id}")
+        flower.click("#task-terminate")
+        expect(page.locator("#current-runs")).to_contain_text("cancelled", timeout=30_000)
+    release.set()
+    feed.service.routes.clear()
+    wait_for(lambda: "REVOKED" in flower_tasks(stack, login, START), what="Flower")
 
 
 def test_flower_takes_the_admins_login_and_no_other(stack, own, login):
