@@ -52,6 +52,8 @@ def _follow_source(job: Job, drop: bool) -> None:
     is_first = not of_feed.exclude(loaded=None).exists()
     job.tracker.phase("Fetching the list of datasets")
     with feeds.listing() as catalogue:
+        # A run that was cancelled during the download stops here, before anything changes.
+        job.tracker.phase("Comparing the list with what is held")
         _require_most("datasets", len(catalogue.offers), of_feed.count())
         if is_first and feeds.is_remote():
             _load_references(job)

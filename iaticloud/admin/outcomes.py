@@ -77,7 +77,7 @@ def described(result: TaskResult) -> str:
     if result.status == states.STARTED:
         return "Running."
     if result.status == states.REVOKED:
-        return _REVOKED.get(_message(value), "Cancelled before it could start, or try again.")
+        return _REVOKED.get(_message(value), "Cancelled while it was waiting.")
     if result.status not in states.EXCEPTION_STATES or not isinstance(value, dict):
         return in_a_line(value or {}) or "Done, with nothing to report."
     reason = _message(value)

@@ -13,7 +13,7 @@ from django_celery_results.models import TaskResult
 
 from direct_indexing import operations, recovery
 from direct_indexing.indexing import LOCK
-from direct_indexing.models import Dataset
+from direct_indexing.models import Dataset, Problem, Publisher
 from direct_indexing.sources.arguments import catalogue_of
 from harness.servers import wait_for
 from iaticloud.cancelling import revoke_everything
@@ -136,3 +136,33 @@ def test_the_lock_out_and_not_found_pages_are_styled(operator):
     assert "Page not found" in words(missing)
     assert "Too many failed logins" in words(locked)
     assert "admin.css" in missing.text and "admin.css" in locked.text
+
+
+# The words in tables that the browser has split over two lines.
+BROKEN_WORDS = """() => [...document.querySelectorAll("td, th, td *, th *")]
+  .flatMap(element => [...element.childNodes].filter(node => node.nodeType === Node.TEXT_NODE))
+  .flatMap(node => [...node.data.matchAll(/[A-Za-z]+/g)].filter(word => {
+    const range = new Range();
+    range.setStart(node, word.index);
+    range.setEnd(node, word.index + word[0].length);
+    return range.getClientRects().length > 1;
+  }).map(String))"""
+
+
+def test_tables_break_no_words_on_a_phone(operator, here, page):
+    dataset = Dataset.objects.create(uid="1", name="wells", publisher=Publisher.objects.create(name="aid"))
+    Problem.objects.create(dataset=dataset, kind="bad date", field="transaction", text="unintelligible", action="left")
+    with tracked("update") as tracker:
+        tracker.summary = {"written": {"organisation": 1}, "problems": {"unrecognised vocabulary": 1}}
+    store("1", tracker.summary, "SUCCESS")
+    run = f"/admin/iaticloud/run/{tracker.run.pk}/change/"
+    page.set_viewport_size({"width": 360, "height": 740})
+    with here.web() as url:
+        page.context.add_cookies(
+            [{"name": name, "value": each.value, "url": url} for name, each in operator.cookies.items()]
+        )
+        for address in ("/admin/", RESULTS, run, f"{DATASETS}{dataset.pk}/change/", "/admin/direct_indexing/problem/"):
+            page.goto(url + address)
+            assert page.locator("td").count(), address
+            assert page.evaluate(BROKEN_WORDS) == [], address
+            assert page.evaluate("document.documentElement.scrollWidth") == 360, address
