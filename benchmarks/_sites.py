@@ -9,7 +9,7 @@ from typing import Any
 from harness import RATE_HISTORIES, SHARED
 from harness.site import Site, site_on
 
-_CREATE_CORES = """
+CREATE_CORES = """
 from direct_indexing.cores import CORES
 from iaticloud.search import get_solr
 from solr import collections
@@ -38,6 +38,6 @@ def empty_site(solr_url: str, scratch: Path, **settings: Any) -> Iterator[Site]:
     with site_on(solr_url, home, **settings) as site:
         if not has_references:
             site.run("migrate")
-        site.python(_CREATE_CORES)
+        site.python(CREATE_CORES)
         yield site
     shutil.rmtree(home)

@@ -24,7 +24,7 @@ _ACCENTS = re.compile(
 )
 _INVISIBLE = "\u00ad\u061c\u180e\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u202d\u202e\u2060\u2061\u2062\u2063"
 # These stand between words as often as inside one, so the index holds the parts and the whole.
-_ZERO_WIDTH_SPACES = "\u200b\ufeff"
+ZERO_WIDTH_SPACES = "\u200b\ufeff"
 _APOSTROPHES = "\u2018\u2019\u02bc\u00b4`\uff07"
 _SEPARATORS = ".:_\uff0e\uff1a\uff3f"
 # Letters that Unicode does not take apart into a plain letter and an accent.
@@ -79,7 +79,7 @@ def placed_words(text: str) -> Iterator[Word]:
 @cache
 def config_files() -> dict[str, str]:
     """The files that the text type of `config/types.xml` names."""
-    separators = dict.fromkeys(_SEPARATORS, " ") | dict.fromkeys(_ZERO_WIDTH_SPACES, "_")
+    separators = dict.fromkeys(_SEPARATORS, " ") | dict.fromkeys(ZERO_WIDTH_SPACES, "_")
     # The longer rule wins, which keeps 1.5 whole.
     decimals = {f".{digit}": f".{digit}" for digit in range(10)}
     return {

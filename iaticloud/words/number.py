@@ -16,11 +16,11 @@ def _ending(stem: str, singular: str, plural: str) -> Ending:
     return Ending(re.compile(stem), singular, plural)
 
 
-# The least lengths keep short words apart: car and cares, us and uses, mal and mais.
+# The least lengths keep short words apart: car and cares, us and uses, lui and Luis.
 _ENDINGS = (
-    _ending(r".{2,}[^sxz]", "", "s"),
+    _ending(r"(?!.[aeiour]i$).{2,}[^sxz]", "", "s"),
     # English
-    _ending(r".+(ss|x|ch|sh|zz)|.{3,}us", "", "es"),
+    _ending(r".{2,}ss|.+(x|ch|sh|zz)|.{3,}us", "", "es"),
     _ending(r".+[^aeiou]", "y", "ies"),
     _ending(r".{2,}[^aeiou]o", "", "es"),
     _ending(r".{2,}s", "is", "es"),
@@ -32,7 +32,7 @@ _ENDINGS = (
     _ending(r".+[ae]u", "", "x"),
     _ending(r".{3,}", "al", "aux"),
     # Spanish, and Portuguese in -r and -z
-    _ending(r".{3,}([aeiou]l|[aeo][nr]|[au]d)|.{4,}es", "", "es"),
+    _ending(r".{3,}([aeiou]l|[aeo]n|[ao]r)|.{2,}([dt]ad|[lt]ud)|.{4,}es", "", "es"),
     _ending(r".+[aeiou]", "z", "ces"),
     _ending(r".+[aeiou]z", "", "es"),
     # Portuguese
@@ -51,13 +51,16 @@ _IRREGULAR = [
     stimulus/stimuli syllabus/syllabi nucleus/nuclei cactus/cacti radius/radii genus/genera
 
     travail/travaux bail/baux corail/coraux vitrail/vitraux betail/bestiaux mal/maux oeil/yeux ciel/cieux
-    bijou/bijoux caillou/cailloux chou/choux genou/genoux hibou/hiboux pou/poux an/ans monsieur/messieurs
-    madame/mesdames
+    bijou/bijoux caillou/cailloux chou/choux genou/genoux hibou/hiboux pou/poux an/ans loi/lois roi/rois
+    monsieur/messieurs madame/mesdames
 
     pais/paises mes/meses ley/leyes rey/reyes buey/bueyes red/redes pared/paredes mar/mares flor/flores ser/seres
     bien/bienes real/reales rol/roles jardin/jardines boletin/boletines comun/comunes club/clubes dios/dioses
+    mujer/mujeres taller/talleres poder/poderes lider/lideres deber/deberes saber/saberes alquiler/alquileres
+    caracter/caracteres cancer/canceres placer/placeres quehacer/quehaceres chofer/choferes crater/crateres
 
-    pao/paes cao/caes alemao/alemaes capitao/capitaes guardiao/guardiaes bem/bens fim/fins som/sons lar/lares
+    lei/leis rei/reis pao/paes cao/caes alemao/alemaes capitao/capitaes guardiao/guardiaes bem/bens fim/fins
+    som/sons lar/lares mulher/mulheres colher/colheres dever/deveres lazer/lazeres prazer/prazeres parecer/pareceres
     dor/dores civil/civis perfil/perfis infantil/infantis juvenil/juvenis estudantil/estudantis barril/barris
     util/uteis facil/faceis dificil/dificeis fragil/frageis fertil/ferteis textil/texteis fossil/fosseis
     """.split()
@@ -67,17 +70,20 @@ _NOT_PLURALS = frozenset(
     """
     news aids goods means customs species economics politics physics mechanics premises odds remains sales wales
     does hers ours yours theirs this thus plus always perhaps whereas besides sometimes
-    sids unaids unops paris laos mars andes
-    alors apres cours concours corps dans depuis fois fonds frais jamais mais marches mois moins parcours pays pres
-    poids puis sans sens sous temps tous tres vers divers univers
-    pais antes ademas despues entonces mientras pues tras seis lunes martes depois dois pois atras
+    alas basis bias casus cons goes sams crisis civics https iris mers sars sids unaids unops paris laos mars andes
+    abus alors apres environs gens vivres deces cours concours corps dans depuis fois fonds frais jamais mais marches
+    mois moins parcours pays pres poids puis sans sens sous temps tous tres vers divers univers
+    ambas bens pais japones antes ademas despues entonces mientras pues tras seis lunes martes depois dois pois atras
     """.split()
 )
 # Where such a word is a plural after all, its singular is named here.
 _IRREGULAR += [("marche", "marches"), ("premise", "premises"), ("sale", "sales")]
 # Words that end like a singular, and have no plural.
 _NOT_SINGULARS = frozenset(
-    "the and for with from that are was has not des les une pour par sur aux del los las por que dos das german".split()
+    """
+    the and for with from that are was has not german rahman
+    des les une pour par sur aux del los las por que dos das
+    """.split()
 )
 
 

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 
 from iaticloud.words import forms
-from solr.analysis import EITHER, words
+from solr.analysis import EITHER, ZERO_WIDTH_SPACES, words
 
 # A name and its number: covid19, SDG5. Other mixtures of letters and digits are codes, with one way to write them.
 _NUMBERED = re.compile(r"([a-z]{2,})(\d{1,4})")
@@ -13,7 +13,8 @@ _NUMBERED = re.compile(r"([a-z]{2,})(\d{1,4})")
 def other_wordings(text: str) -> list[str]:
     """Phrases for Solr's query analyser that match the text in any of its forms. Empty if it has only one."""
     typed = words(text)
-    spacings = (typed, _numbers_apart(typed), _numbers_attached(typed))
+    unbroken = words(re.sub(f"[{ZERO_WIDTH_SPACES}]", "", text))
+    spacings = (typed, unbroken, _numbers_apart(typed), _numbers_attached(typed))
     wordings = dict.fromkeys(" ".join(EITHER.join(forms(word)) for word in spacing) for spacing in spacings)
     if list(wordings) == [" ".join(typed)]:
         return []

@@ -85,6 +85,7 @@ SEARCHES = {
     "plan_culverts_2020": "joined",
     "seed/tool": "joined",
     **dict.fromkeys(["response", "mosquito", "tent", "pegs", "vaccines", "vac\u00adcine"], "hidden"),
+    "chol\u200bera": "hidden",
     "sponse": "",
     **dict.fromkeys(["εκπαιδευση", "ΕΚΠΑΙΔΕΥΣΗ", "التعليم", "отчет", "שלום", "istanbul", "strasse"], "scripts"),
     **dict.fromkeys(["शिक्षा", "教育"], "scripts"),
