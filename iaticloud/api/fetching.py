@@ -94,7 +94,7 @@ class Results:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self._fields = [("fl", ",".join(plan.view.solr_fields) if plan.rows else "id")]
-        self._later: Iterator[list[Document]] = iter(())
+        self._next_size = 0  # of the second page
         self._cursor = plan.cursor or "*"
         self._listing: Listing | None = None
         self.is_whole = True  # whether the first page is the only one
@@ -114,10 +114,10 @@ class Results:
 
     def pages(self) -> Iterator[list[Document]]:
         first, self._first = self._first, []
-        # Nothing else may hold the pages, so that they are freed the moment that a reader leaves.
-        later, self._later = self._later, iter(())
         groups = (found["docs"] for found in grouped_lists(self.reply))
+        later = () if self.is_whole else self._next_pages(self.plan.rows - len(first), self._next_size)
         pages = chain(iter([first]), groups, later)
+        # A long download must not keep its first page.
         del first
         for page in pages:
             step = self.plan.view.documents_at_once
@@ -164,18 +164,23 @@ class Results:
 
     def _first_page(self) -> Document:
         plan = self.plan
-        self._skip(plan.start)
-        reply, next_size = self._page(plan.rows, FIRST_PAGE_ROWS)
+        is_listed = can_shift(plan.sort)
+        if is_listed and plan.start and plan.rows > FIRST_PAGE_ROWS:
+            # A commit could move the place that skipping has reached, so every row comes from the listing.
+            reply = self._page_by_cursor(0, MOST_PAGE_BYTES)[0]
+            self._next_size = FIRST_PAGE_ROWS
+        else:
+            self._skip(plan.start)
+            reply, self._next_size = self._page(plan.rows, FIRST_PAGE_ROWS)
         if plan.summaries:
             reply = self._ask([("rows", "0")], summaries=True)[0] | reply
         reply["response"]["start"] = plan.start
         left = min(plan.rows, reply["response"]["numFound"] - plan.start) - len(reply["response"]["docs"])
-        if left > 0 and reply["response"]["docs"]:
-            if can_shift(plan.sort):
+        if left > 0 and self._next_size:
+            if is_listed:
                 self._listing = Listing(self._ids, plan.sort, plan.cursor or "*", plan.start + plan.rows, MOST_SKIPPED)
                 self._listing.begin(reply["response"]["docs"], plan.start)
             self.is_whole = False
-            self._later = self._next_pages(plan.rows - len(reply["response"]["docs"]), next_size)
         if not plan.cursor:
             del reply["nextCursorMark"]
         return reply
