@@ -1,16 +1,20 @@
 from typing import Any
 
-from django.contrib import admin
+import orjson
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
-from django.db.models import Case, F, OuterRef, QuerySet, Subquery, When
+from django.db.models import Case, Count, F, OuterRef, QuerySet, Subquery, When
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
+from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, re_path, reverse
 from django.utils.html import format_html
 
-from legacy_currency_convert import pages, storing
+from iaticloud.admin.base import confirmation, selection
+from legacy_currency_convert import dumping, editing, pages
 from legacy_currency_convert.models import Currency, MonthlyAverage
+from legacy_currency_convert.rates import current_table, load_table
 from legacy_currency_convert.sources import STORED
 
 TEMPLATES = "admin/legacy_currency_convert"
@@ -18,6 +22,10 @@ TEMPLATES = "admin/legacy_currency_convert"
 
 def _chart_link(code: str, text: str) -> str:
     return format_html('<a href="{}">{}</a>', reverse("admin:rates_chart", args=[code]), text)
+
+
+def _number(count: int) -> str:
+    return f"{count:,} rate{pluralize(count)}"
 
 
 def _months(order: str) -> Subquery:
@@ -58,6 +66,7 @@ class CurrencyAdmin(admin.ModelAdmin):
     def get_urls(self) -> list[URLPattern]:
         return [
             path("coverage/", self.admin_site.admin_view(self.coverage), name="rates_coverage"),
+            path("dump/", self.admin_site.admin_view(self.dump), name="rates_dump"),
             re_path(r"^(?P<code>[A-Z]{3})/chart/$", self.admin_site.admin_view(self.chart), name="rates_chart"),
             *super().get_urls(),
         ]
@@ -70,9 +79,18 @@ class CurrencyAdmin(admin.ModelAdmin):
         context = self._context(request)
         return TemplateResponse(request, f"{TEMPLATES}/chart.html", context | pages.chart_page(code, request.GET))
 
-    def _context(self, request: HttpRequest) -> dict[str, Any]:
+    def dump(self, request: HttpRequest) -> HttpResponse:
+        """The dump as a download, made from the rates as they are now."""
+        self._require_right_to_view(request)
+        headers = {"Content-Disposition": f'attachment; filename="{dumping.NAME}"'}
+        return HttpResponse(orjson.dumps(dumping.dump_entries()), "application/json", headers=headers)
+
+    def _require_right_to_view(self, request: HttpRequest) -> None:
         if not self.admin_site.get_model_admin(MonthlyAverage).has_view_permission(request):
             raise PermissionDenied
+
+    def _context(self, request: HttpRequest) -> dict[str, Any]:
+        self._require_right_to_view(request)
         return self.admin_site.each_context(request) | {"opts": self.opts}
 
 
@@ -106,12 +124,18 @@ class CurrencyFilter(admin.SimpleListFilter):
 @admin.register(MonthlyAverage)
 class MonthlyAverageAdmin(admin.ModelAdmin):
     change_list_template = CurrencyAdmin.change_list_template
-    list_display = ["month", "code", "sdr_per_unit", "source_name", "final", "pinned"]
+    list_display = ["month", "code", "sdr_per_unit", "source_name", "in_use", "final", "pinned"]
     list_filter = ["source", "final", "pinned", CurrencyFilter, YearFilter]
     search_fields = ["=currency__code", "currency__name", "^month"]
     search_help_text = "A currency and a month, or either, as in: KES 2020-03"
     ordering = ["-month", "currency_id", "source"]
     show_facets = admin.ShowFacets.NEVER
+    actions = ["delete_selected"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: MonthlyAverage | None = None) -> list[str]:
+        if obj is None:
+            return []
+        return ["in_use"] if obj.source_value is None else ["source_value", "in_use"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[MonthlyAverage]:
         sdr = MonthlyAverage.objects.filter(currency="XDR", source=OuterRef("source"), month=OuterRef("month"))
@@ -132,22 +156,33 @@ class MonthlyAverageAdmin(admin.ModelAdmin):
     def source_name(self, rate: MonthlyAverage) -> str:
         return rate.source
 
+    @admin.display(description="In use", boolean=True)
+    def in_use(self, rate: MonthlyAverage) -> bool:
+        return current_table().source_in_use(rate.currency_id, rate.month) == rate.source
+
     def save_model(self, request: HttpRequest, obj: MonthlyAverage, form: ModelForm, change: bool) -> None:
-        # Otherwise the next update would undo the correction.
-        obj.pinned = obj.pinned or "value" in form.changed_data
-        with storing.writing():
-            obj.save()
-            if set(form.changed_data) - {"pinned"}:
-                self._changed()
+        has_nothing_to_restore = obj.source_value is None
+        editing.save_edit(obj, form.changed_data)
+        if "pinned" in form.changed_data and not obj.pinned and has_nothing_to_restore:
+            messages.warning(
+                request,
+                "No figure from its source is stored, so the typed value stays, unpinned, until an update or an "
+                "import brings one. Delete the rate to be rid of it now.",
+            )
+        messages.add_message(request, *pages.effect_of_edit(obj, load_table()))
 
     def delete_model(self, request: HttpRequest, obj: MonthlyAverage) -> None:
-        self.delete_queryset(request, MonthlyAverage.objects.filter(pk=obj.pk))
+        editing.delete(MonthlyAverage.objects.filter(pk=obj.pk))
 
-    def delete_queryset(self, request: HttpRequest, queryset: QuerySet[MonthlyAverage]) -> None:
-        with storing.writing():
-            if queryset.delete()[0]:
-                self._changed()
-
-    def _changed(self) -> None:
-        storing.record_change()
-        storing.announce(in_background=True)
+    @admin.action(description="Delete selected rates", permissions=["delete"])
+    def delete_selected(self, request: HttpRequest, queryset: QuerySet[MonthlyAverage]) -> HttpResponse | None:
+        """Asks with a count. Django's own action posts back every row, and a whole source has too many."""
+        if "post" in request.POST:
+            messages.success(request, f"Deleted {_number(editing.delete(queryset))}.")
+            return None
+        by_source = queryset.order_by("source").values_list("source").annotate(Count("pk"))
+        items = [f"{source}: {_number(count)}" for source, count in by_source]
+        if pinned := queryset.filter(pinned=True).count():
+            items.append(f"Pinned among them, which no update brings back: {pinned:,}")
+        question = f"Delete {_number(queryset.count())}? The activities that used them are converted again."
+        return confirmation(request, "Delete rates", question, items, [*selection(request), ("post", "yes")])

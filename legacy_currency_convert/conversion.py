@@ -1,11 +1,12 @@
 """Chooses the rate between two currencies for a month."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from legacy_currency_convert import months
-from legacy_currency_convert.sources import ECB, SOURCES
+from legacy_currency_convert.corrections import DOLLAR, SDR, Correction, Corrections
+from legacy_currency_convert.sources import ECB, SOURCES, STORED
 
 SAME_CURRENCY = "same-currency"
 # How far an estimate may reach, and how far a series may lag behind the newest rates and still be current.
@@ -37,8 +38,16 @@ class NoRate(NamedTuple):
 class RateTable:
     """`series_of` gives a currency's series by source, and is asked once for each currency that is needed."""
 
-    def __init__(self, series_of: Callable[[str], Mapping[str, Series]], newest_imf: str, newest_ecb: str) -> None:
+    def __init__(
+        self,
+        series_of: Callable[[str], Mapping[str, Series]],
+        newest_imf: str,
+        newest_ecb: str,
+        corrections: Corrections | None = None,
+    ) -> None:
         self._series_of = cache(series_of)
+        self._corrections = corrections or {}
+        self._corrected_series_of = cache(self._with_corrected_dollar)
         self._newest_imf = newest_imf
         self._newest_ecb = newest_ecb
         self._quotes: dict[tuple[str, str, str], Quote | NoRate] = {}
@@ -51,11 +60,16 @@ class RateTable:
             known = self._quotes[key] = self._choose(source, target, month)
         return known
 
+    def source_in_use(self, currency: str, month: str) -> str | None:
+        """The source whose rate for this very month turns the currency into dollars, or the dollar into SDR."""
+        quote = self.quote(currency, SDR if currency == DOLLAR else DOLLAR, month)
+        return quote.source if isinstance(quote, Quote) and quote.month == month else None
+
     def history(self, source: str, target: str) -> dict[str, dict[str, float]]:
         """Every source's own rates, by month."""
         return {
             name: {month: _worth(one, month) / _worth(other, month) for month in sorted(shared)}
-            for name, one, other in self._pairs(source, target)
+            for name, one, other in _pairs(source, target, self._series_of)
             if source != target and (shared := _shared_months(one, other))
         }
 
@@ -64,17 +78,25 @@ class RateTable:
             return Quote(1.0, SAME_CURRENCY, month, False)
         if not months.PATTERN.match(month):
             return NoRate("The date has no valid month.")
-        pairs = list(self._pairs(source, target))
-        if exact := _best(pairs, month, estimated=False):
+        pairs = list(_pairs(source, target, self._corrected_series_of))
+        corrected = {*self._corrections.get(source, ()), *self._corrections.get(target, ())}
+
+        def of_month(wanted: str) -> Quote | None:
+            quote = self._by_correction(source, target, wanted) if wanted in corrected else None
+            quote = quote or _best(pairs, wanted)
+            return quote._replace(estimated=True) if quote and wanted != month else quote
+
+        if exact := of_month(month):
             return exact
-        if not pairs:
+        if not pairs and not corrected:
             return self._why_no_pair(source, target)
         for offset in _NEAREST_FIRST:
-            if near := _best(pairs, months.shifted(month, offset), estimated=True):
+            if near := of_month(months.shifted(month, offset)):
                 return near
         shared = {each for _, one, other in pairs for each in _shared_months(one, other)}
+        shared.update(filter(of_month, corrected))
         first, last = min(shared, default=""), max(shared, default="")
-        newest = _best(pairs, last, estimated=True)
+        newest = of_month(last)
         if newest is None:
             return self._why_no_pair(source, target)
         if month < first:
@@ -83,15 +105,58 @@ class RateTable:
             return NoRate(f"There is no rate from {source} to {target} within {REACH_MONTHS} months of {month}.")
         return newest if self._is_current(newest) else NoRate(f"Rates from {source} to {target} end in {last}.")
 
-    def _pairs(self, source: str, target: str) -> Iterator[_Pair]:
-        ours, theirs = self._series_of(source), self._series_of(target)
-        for name, origin in SOURCES.items():
-            if (name in ours or source == origin.base) and (name in theirs or target == origin.base):
-                yield (
-                    name,
-                    None if source == origin.base else ours[name],
-                    None if target == origin.base else theirs[name],
-                )
+    def _by_correction(self, source: str, target: str, month: str) -> Quote | None:
+        """A corrected currency goes into its base currency at the pinned rate, and from there by the other rates."""
+        ours, theirs = self._correction(source, target, month), self._correction(target, source, month)
+        if ours is None and theirs is None:
+            return None
+        # Of two corrections, the same one leads in both directions, so that converting back gives the amount again.
+        leading = min(each.source for each in (ours, theirs) if each)
+        ours = ours or Correction(1.0, source, leading)
+        theirs = theirs or Correction(1.0, target, leading)
+        link = self._link(ours.base, theirs.base, month, leading)
+        if isinstance(link, NoRate):
+            return None
+        return Quote(ours.value * link.rate / theirs.value, leading, month, link.estimated)
+
+    def _correction(self, currency: str, counterpart: str, month: str) -> Correction | None:
+        if currency == DOLLAR and counterpart != SDR:
+            # It is in the series already, and has no bearing on a rate that is stated in dollars.
+            return None
+        return self._corrections.get(currency, {}).get(month)
+
+    def _link(self, source: str, target: str, month: str, preferred: str) -> Quote | NoRate:
+        """The rest of a corrected conversion, from the correction's own source where that has it."""
+        if source == target:
+            return self.quote(source, target, month)
+        pairs = sorted(_pairs(source, target, self._corrected_series_of), key=lambda pair: pair[0] != preferred)
+        if exact := _best(pairs, month):
+            return exact
+        # The ECB has no SDR, so some currencies can be reached only by way of the dollar.
+        there, onward = self._uncorrected.quote(source, DOLLAR, month), self._uncorrected.quote(DOLLAR, target, month)
+        if isinstance(there, Quote) and isinstance(onward, Quote):
+            return Quote(there.rate * onward.rate, preferred, month, there.estimated or onward.estimated)
+        return self._uncorrected.quote(source, target, month)
+
+    @cached_property
+    def _uncorrected(self) -> "RateTable":
+        """For links that no single source has. Corrections stay out, so that none can depend on itself."""
+        return RateTable(self._corrected_series_of, self._newest_imf, self._newest_ecb)
+
+    def _with_corrected_dollar(self, currency: str) -> Mapping[str, Series]:
+        """The dollar's worth in SDR is a part of most conversions, so its corrections hold in every IMF source."""
+        series = dict(self._series_of(currency))
+        corrections = self._corrections.get(DOLLAR)
+        if not corrections or currency not in (DOLLAR, SDR):
+            return series
+        figures = {
+            month: (correction.value if currency == DOLLAR else 1 / correction.value, True)
+            for month, correction in corrections.items()
+        }
+        for origin in STORED:
+            if origin.base != currency:
+                series[origin.name] = {**series.get(origin.name, {}), **figures}
+        return series
 
     def _is_current(self, newest: Quote) -> bool:
         """Judged by the rates and not the clock, so that a quote changes only when the rates do."""
@@ -107,14 +172,25 @@ class RateTable:
         return NoRate(f"No source has both {source} and {target}.")
 
 
-def _best(pairs: list[_Pair], month: str, estimated: bool) -> Quote | None:
+def _pairs(source: str, target: str, series_of: Callable[[str], Mapping[str, Series]]) -> Iterator[_Pair]:
+    ours, theirs = series_of(source), series_of(target)
+    for name, origin in SOURCES.items():
+        if (name in ours or source == origin.base) and (name in theirs or target == origin.base):
+            yield (
+                name,
+                None if source == origin.base else ours[name],
+                None if target == origin.base else theirs[name],
+            )
+
+
+def _best(pairs: list[_Pair], month: str) -> Quote | None:
     """The first source that has both legs, except that an unfinished average gives way to a finished one."""
     unfinished = None
     for name, one, other in pairs:
         ours = _BASE if one is None else one.get(month)
         theirs = _BASE if other is None else other.get(month)
         if ours and theirs:
-            quote = Quote(ours[0] / theirs[0], name, month, estimated)
+            quote = Quote(ours[0] / theirs[0], name, month, estimated=False)
             if not SOURCES[name].is_imf_average:
                 return unfinished or quote
             if ours[1] and theirs[1]:

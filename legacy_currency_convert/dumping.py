@@ -4,7 +4,10 @@ import orjson
 from django.core.files.storage import default_storage
 
 from iaticloud.files import write_atomically
+from legacy_currency_convert.conversion import Quote
+from legacy_currency_convert.corrections import DOLLAR, SDR
 from legacy_currency_convert.models import MonthlyAverage
+from legacy_currency_convert.rates import load_corrections, load_table
 from legacy_currency_convert.sources import AVERAGE, SDMX
 
 NAME = "currency_monthlyaverage.json"
@@ -12,22 +15,8 @@ NAME = "currency_monthlyaverage.json"
 
 def dump_rates(path: Path | None = None) -> dict[str, int | str]:
     """Write the averages in SDR per unit, one for each currency and month, to the path or else to the file storage."""
-    rows = MonthlyAverage.objects.filter(source__in=(AVERAGE.name, SDMX.name))
-    best: dict[tuple[str, str], tuple[tuple[bool, bool], float]] = {}
-    for month, currency, source, final, value in rows.values_list("month", "currency", "source", "final", "value"):
-        ranked = (final, source == AVERAGE.name), value
-        best[month, currency] = max(ranked, best.get((month, currency), ranked))
-    content = orjson.dumps(
-        [
-            {
-                "year": int(month[:4]),
-                "month": int(month[5:]),
-                "currency_id": currency,
-                "value": best[month, currency][1],
-            }
-            for month, currency in sorted(best)
-        ]
-    )
+    entries = dump_entries()
+    content = orjson.dumps(entries)
     try:
         path = path or Path(default_storage.path(NAME))
     except NotImplementedError:
@@ -36,4 +25,41 @@ def dump_rates(path: Path | None = None) -> dict[str, int | str]:
             file.write(content)
     else:
         write_atomically(path, [content])
-    return {"rates": len(best), "file": str(path or NAME)}
+    return {"rates": len(entries), "file": str(path or NAME)}
+
+
+def dump_entries() -> list[dict[str, int | str | float]]:
+    """The dump's rows, by month and currency: the preferred average, or the correction that stands in for it."""
+    figures = _preferred_averages()
+    _apply_corrections(figures)
+    return [
+        {"year": int(month[:4]), "month": int(month[5:]), "currency_id": currency, "value": value}
+        for (month, currency), value in sorted(figures.items())
+    ]
+
+
+def _preferred_averages() -> dict[tuple[str, str], float]:
+    figures = {}
+    # Each overwrites the one before: a final average beats an open one, and then the daily mean beats the API's.
+    for final in (False, True):
+        for source in (SDMX, AVERAGE):
+            rows = MonthlyAverage.objects.filter(source=source.name, final=final)
+            for month, currency, value in rows.values_list("month", "currency", "value"):
+                figures[month, currency] = value
+    return figures
+
+
+def _apply_corrections(figures: dict[tuple[str, str], float]) -> None:
+    table = load_table()
+    in_dollars = []
+    for currency, by_month in load_corrections().items():
+        for month, correction in by_month.items():
+            if correction.base == SDR:
+                figures[month, currency] = correction.value
+            else:
+                in_dollars.append((month, currency, correction.value))
+    for month, currency, value in in_dollars:
+        # By the dump's own dollar where it has one, so that its reader arrives at the pinned rate again.
+        dollar = table.quote(DOLLAR, SDR, month)
+        if isinstance(dollar, Quote):
+            figures[month, currency] = value * figures.get((month, DOLLAR), dollar.rate)

@@ -45,10 +45,18 @@ class MonthlyAverage(models.Model):
     )
     final = models.BooleanField(default=True, help_text="The figure covers the whole month.")
     days = models.PositiveSmallIntegerField(default=0, editable=False, help_text="Days averaged, where known.")
-    pinned = models.BooleanField(default=False, help_text="Updates and imports leave this rate as it is.")
+    pinned = models.BooleanField(
+        default=False, help_text="Use this rate before any other of its currency and month. Typing a value pins it."
+    )
+    pinned_at = models.DateTimeField(null=True, editable=False)
+    # While a rate is pinned, updates and imports write here, and `final` and `days` describe this figure.
+    source_value = models.FloatField(
+        "the source's figure", null=True, editable=False, help_text="Unpinning restores it."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["currency", "source", "month"], name="one_rate_a_month")]
+        indexes = [models.Index(fields=["pinned_at"], condition=models.Q(pinned=True), name="pinned_rates")]
 
     def __str__(self) -> str:
         return f"{self.currency_id} {self.month} ({self.source})"

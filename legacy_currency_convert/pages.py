@@ -1,17 +1,39 @@
-"""What the coverage and chart pages of the admin show."""
+"""What the admin's pages show beside the stored rates."""
 
 from typing import Any
 
+from django.contrib import messages
 from django.http import Http404, QueryDict
 
 from legacy_currency_convert import chart, coverage, months
-from legacy_currency_convert.models import Currency
+from legacy_currency_convert.conversion import NoRate, RateTable
+from legacy_currency_convert.corrections import DOLLAR, SDR
+from legacy_currency_convert.models import Currency, MonthlyAverage
 from legacy_currency_convert.rates import current_table, rates_version
 from legacy_currency_convert.sources import SOURCES
 
 _COUNTERPARTS = ("XDR", "USD", "EUR", "GBP")
 _SPANS = {"2": "2 years", "10": "10 years", "30": "30 years", "all": "All"}
 _MONTHS_LISTED = 12
+
+
+def effect_of_edit(rate: MonthlyAverage, table: RateTable) -> tuple[int, str]:
+    """The level and text of a message that says how the rate's currency now converts in its month."""
+    currency = rate.currency_id
+    target = SDR if currency == DOLLAR else DOLLAR
+    quote = table.quote(currency, target, rate.month)
+    if isinstance(quote, NoRate):
+        outcome = quote.reason
+    else:
+        estimated = " (estimated)" if quote.estimated else ""
+        outcome = f"In {rate.month}, 1 {currency} is {quote.rate:.8g} {target}, from {quote.source}{estimated}."
+    if not rate.pinned or table.source_in_use(currency, rate.month) == rate.source:
+        return messages.SUCCESS, outcome
+    if isinstance(table.quote(SOURCES[rate.source].base, DOLLAR, rate.month), NoRate):
+        cause = f"It is in SDR, and no rate near {rate.month} turns SDR into dollars: add one for USD."
+    else:
+        cause = "Another rate of this currency and month was pinned later."
+    return messages.WARNING, f"This rate is not in use. {cause} {outcome}"
 
 
 def coverage_page() -> dict[str, Any]:

@@ -5,9 +5,11 @@ from collections import defaultdict
 from functools import lru_cache
 
 from django.db import connection
+from django.db.models import F
 
 from legacy_currency_convert import ecb
 from legacy_currency_convert.conversion import RateTable, Series
+from legacy_currency_convert.corrections import Corrections, corrections_from
 from legacy_currency_convert.models import MonthlyAverage, Revision
 from legacy_currency_convert.sources import ECB
 
@@ -22,7 +24,13 @@ def rates_version() -> str:
 def load_table() -> RateTable:
     """The table reads a currency from the database when it is first quoted, and then keeps it."""
     newest_imf = Revision.objects.values_list("newest_month", flat=True).first() or ""
-    return RateTable(series_of, newest_imf, ecb.newest_month())
+    return RateTable(series_of, newest_imf, ecb.newest_month(), load_corrections())
+
+
+def load_corrections() -> Corrections:
+    """The pinned rates that count: for each currency and month, the one that was pinned last."""
+    pinned = MonthlyAverage.objects.filter(pinned=True).order_by(F("pinned_at").asc(nulls_first=True), "pk")
+    return corrections_from(pinned.values_list("currency", "month", "source", "value"))
 
 
 def current_table() -> RateTable:

@@ -1,4 +1,4 @@
-"""Where rates come from. Figures that were measured differently are different sources, and never share a quote."""
+"""Where rates come from. Figures measured differently are different sources, which only a correction mixes."""
 
 from typing import NamedTuple
 

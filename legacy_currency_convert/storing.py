@@ -69,9 +69,11 @@ def store(rates: Iterable[Rate], downloaded: bool = False) -> Changes:
             new = offered.get(stored[:3])
             if new is None:
                 continue
+            if pinned:
+                _note_beside_pinned(key, new, downloaded)
             if (new.value, new.final) == (stored.value, stored.final):
                 changes.unchanged += 1
-            elif pinned or not _covers_as_much(new, stored) or (downloaded and _is_implausible(new, stored)):
+            elif pinned or not _may_replace(new, stored, downloaded):
                 changes.kept += 1
             else:
                 outdated.append(key)
@@ -93,6 +95,18 @@ def _stored_beside(rates: Iterable[Rate]) -> Iterator[tuple[int, bool, Rate]]:
     rows = MonthlyAverage.objects.filter(source__in=set(sources), month__range=(min(months), max(months)))
     for row in rows.values_list("pk", "pinned", *Rate._fields).iterator():
         yield row[0], row[1], Rate._make(row[2:])
+
+
+def _note_beside_pinned(key: int, new: Rate, downloaded: bool) -> None:
+    """Keep the source's own figure up to date, for the day when the rate is unpinned."""
+    row = MonthlyAverage.objects.filter(pk=key)
+    value, final, days = row.values_list("source_value", "final", "days").get()
+    if value is None or _may_replace(new, new._replace(value=value, final=final, days=days), downloaded):
+        row.update(source_value=new.value, final=new.final, days=new.days)
+
+
+def _may_replace(new: Rate, stored: Rate, downloaded: bool) -> bool:
+    return _covers_as_much(new, stored) and not (downloaded and _is_implausible(new, stored))
 
 
 def _covers_as_much(new: Rate, stored: Rate) -> bool:

@@ -77,5 +77,5 @@ def _pages_wanted() -> list[str]:
     averages = MonthlyAverage.objects.filter(source=AVERAGE.name).values_list("month", flat=True).distinct()
     # Every page has the dollar, so its row stands for the page. A file that gives no days may have frozen a month.
     done = set(averages.filter(currency="USD", final=True, days__gt=0, month__gte=recent[-1]))
-    still_open = averages.filter(currency="USD", final=False, pinned=False, month__gte=FIRST_PAGE)
+    still_open = averages.filter(currency="USD", final=False, month__gte=FIRST_PAGE)
     return sorted({*recent[:2], *(set(recent) - done), *still_open.order_by("-month")[:PAGE_MONTHS]}, reverse=True)

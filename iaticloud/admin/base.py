@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import admin, messages
+from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME
 from django.db.models import Model
 from django.http import HttpRequest, HttpResponse
 from django.template.response import TemplateResponse
@@ -75,6 +76,12 @@ def confirmation(
     """A page that asks first. Its form posts `hidden` and `confirmed` back to the same address."""
     context = {"title": title, "question": question, "items": items, "hidden": hidden}
     return TemplateResponse(request, "admin/iaticloud/confirm.html", admin.site.each_context(request) | context)
+
+
+def selection(request: HttpRequest) -> list[tuple[str, str]]:
+    """The hidden fields with which a confirmation page repeats a list's action on the same rows."""
+    names = ("action", "select_across", ACTION_CHECKBOX_NAME)
+    return [(name, value) for name in names for value in request.POST.getlist(name)]
 
 
 def badge(state: str) -> SafeString:

@@ -116,10 +116,10 @@ def test_a_rate_that_would_be_ignored_is_refused(client, load):
 
 
 def test_the_pages_need_the_right_to_view_rates(client, db):
-    pages = [f"{ADMIN}/currency/coverage/", f"{ADMIN}/currency/USD/chart/"]
-    assert [client.get(url).status_code for url in pages] == [302, 302]
+    pages = [f"{ADMIN}/currency/coverage/", f"{ADMIN}/currency/USD/chart/", f"{ADMIN}/currency/dump/"]
+    assert {client.get(url).status_code for url in pages} == {302}
     log_in(client)
-    assert [client.get(url).status_code for url in pages] == [403, 403]
+    assert {client.get(url).status_code for url in pages} == {403}
 
 
 def test_the_pages_work_with_no_stored_rate(client, db):
