@@ -1,5 +1,6 @@
 """ADS's reference service, or another that speaks its protocol."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,10 @@ from reference_pipeline.reference import NO_BIBCODE, Reference, Resolution, Reso
 
 # The service drops whatever a request holds beyond this.
 PER_REQUEST = 16
+# The service reports a failure of its own Solr as an unresolved reference; only the comment tells them apart.
+_SEARCH_FAILED = re.compile(r"status_code|^(?=.*solr).*(status|error|fail|timeout)", re.IGNORECASE | re.DOTALL)
+# With these statuses its Solr refused the query for one reference, which waiting would not change.
+_QUERY_REFUSED = re.compile(r"status_code\W*(400|413|414)\b")
 
 
 def resolve(references: Sequence[Reference], url: str, token: str) -> list[Resolution]:
@@ -57,10 +62,20 @@ def _ask(session: requests.Session, url: str, body: dict[str, Any], batch: list[
 
 
 def _resolution(result: dict[str, Any]) -> Resolution:
-    score, bibcode, comment = float(result["score"]), str(result["bibcode"]), str(result.get("comment") or "")
-    if score > 0 and bibcode != NO_BIBCODE:
+    score, comment = float(result["score"]), str(result.get("comment") or "")[:500]
+    bibcode, scix_id = _identifier(result["bibcode"]), _identifier(result.get("scix_id"))
+    if score > 0 and bibcode:
         return Resolution(bibcode, min(score, 1.0), {"resolver": "ADS"})
-    # The service reports a failure of its own Solr as an unresolved reference; only the comment tells them apart.
-    if "solr" in comment.lower() and any(word in comment.lower() for word in ("status", "error", "fail", "timeout")):
+    if score > 0 and scix_id:
+        return Resolution(None, 0.0, {"resolver": "ADS", "reason": "its match has no bibcode", "scix_id": scix_id})
+    if _QUERY_REFUSED.search(comment):
+        return Resolution(None, 0.0, {"resolver": "ADS", "reason": comment, "error": "its search refused the query"})
+    if _SEARCH_FAILED.search(comment):
         raise ResolverUnavailable(f"The resolver's search failed: {comment[:200]}")
-    return Resolution(None, 0.0, {"resolver": "ADS", "reason": comment[:500] or "no reason given"})
+    return Resolution(None, 0.0, {"resolver": "ADS", "reason": comment or "no reason given"})
+
+
+def _identifier(value: object) -> str:
+    """Empty for each of the service's ways to write that there is none."""
+    written = str(value).strip()
+    return "" if written in ("None", NO_BIBCODE) else written

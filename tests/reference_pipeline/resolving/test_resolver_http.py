@@ -112,6 +112,26 @@ def test_ads_is_asked_sixteen_at_a_time(remote):
     assert {each.headers["Authorization"] for each in remote.requests} == {"Bearer key"}
 
 
+def answer(**result):
+    return Reply(json.dumps({"resolved": [{"score": "0.0", "bibcode": DOTS, "scix_id": DOTS} | result]}).encode())
+
+
+@pytest.mark.parametrize(
+    ("reply", "noted"),
+    [
+        (answer(score="1.0", bibcode="None", scix_id="scix:1234-5678-9ABC"), "scix_id"),
+        (answer(score="0.8", bibcode=None), "reason"),
+        (answer(comment="Exception: Hypotheses exhausted"), "reason"),
+        (answer(comment="Exception: status_code 400"), "error"),
+    ],
+)
+def test_an_answer_of_ads_without_a_bibcode_is_no_link(remote, reply, noted):
+    remote.routes["/text"] = reply
+    with override_settings(REFERENCES_RESOLVER_URL=remote.url):
+        [found] = resolve([Reference(TEXT)])
+    assert (found.bibcode, found.score) == (None, 0) and noted in found.evidence
+
+
 @pytest.mark.parametrize(
     "reply",
     [
@@ -119,7 +139,9 @@ def test_ads_is_asked_sixteen_at_a_time(remote):
         Reply(status=401),
         Reply(b"<html>"),
         Reply(b'{"resolved": []}'),
-        Reply(json.dumps({"resolved": [{"score": "0.0", "bibcode": DOTS, "comment": "Solr status 502"}]}).encode()),
+        answer(comment="Solr status 502"),
+        answer(comment="Exception: status_code 503"),
+        answer(comment="Exception: status_code 429"),
     ],
 )
 def test_a_failure_of_ads_is_an_outage(remote, reply):
