@@ -8,10 +8,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 from typing import Any
+from urllib.parse import urlencode
 
 from harness.servers import Reply, Request, WebService, web_service
 
 Raw = dict[str, Any]
+
+LONGEST_QUERY_STRING = 2000
 
 _COUNTRIES = [("yem", "Yemen"), ("som", "Somalia"), ("hti", "Haiti")]
 _CLAUSE = re.compile(r"(id|groups|organization):(\([^()]+\)|[\w-]+)")
@@ -63,7 +66,11 @@ def error_reply(status: int, kind: str, message: str = "") -> Reply:
 
 
 class FakeHdx:
-    """`trouble` sees each request first: it can change the packages, stall, or return a reply of its own."""
+    """`trouble` sees each request first: it can change the packages, stall, or return a reply of its own.
+
+    A POST's parameters are moved into the request's `query`. A package with `private` set, or the `state` deleted, is
+    hidden from the public.
+    """
 
     def __init__(self, service: WebService) -> None:
         self.url = service.url
@@ -79,6 +86,10 @@ class FakeHdx:
 
     def _answer(self, request: Request) -> Reply:
         started = time.perf_counter()
+        if len(urlencode(request.query)) > LONGEST_QUERY_STRING:
+            return Reply(b"<html>The firewall blocked this request.</html>", 403)
+        if request.method == "POST":
+            request.query = {name: str(value) for name, value in json.loads(request.body).items()}
         action = {"package_show": self._show, "package_search": self._search}[request.path.split("/api/3/action/")[1]]
         reply = self.trouble(request) or action(request.query)
         self.busy_seconds += time.perf_counter() - started
@@ -87,11 +98,11 @@ class FakeHdx:
     def _show(self, query: dict[str, str]) -> Reply:
         for package in self.packages.values():
             if query["id"] in (package["name"], package["id"]):
-                return _success(package)
+                return _success(package) if _is_public(package) else error_reply(403, "Authorization Error")
         return error_reply(404, "Not Found Error", "Not found")
 
     def _search(self, query: dict[str, str]) -> Reply:
-        found = list(self.packages.values())
+        found = list(filter(_is_public, self.packages.values()))
         if (words := query.get("q", "*:*")).count("(") != words.count(")"):
             return error_reply(400, "Search Query Error", "Invalid query")
         if words != "*:*":
@@ -108,6 +119,10 @@ class FakeHdx:
             found.sort(key=lambda each: hash((each["name"], len(self.requests))))
         start, rows = int(query.get("start", 0)), min(int(query.get("rows", 10)), self.most_rows)
         return _success({"count": len(found), "results": found[start : start + rows]})
+
+
+def _is_public(package: Raw) -> bool:
+    return not package.get("private") and package.get("state") != "deleted"
 
 
 def _values(package: Raw, field: str) -> set[str]:

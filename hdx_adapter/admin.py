@@ -1,6 +1,6 @@
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.admin.utils import quote
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -8,7 +8,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
 from hdx_adapter import admin_pages, storing
-from hdx_adapter.models import Dataset
+from hdx_adapter.models import Dataset, Removal
 from iaticloud.admin.base import ReadOnlyAdmin, badge, link
 
 
@@ -32,7 +32,7 @@ class StatusFilter(admin.ChoicesFieldListFilter):
 class DatasetAdmin(ReadOnlyAdmin):
     list_display = ["dataset", "state", "why", "last_change"]
     list_filter = [("status", StatusFilter), FaultFilter]
-    search_fields = ["=id", "=package_id", "package_name", "title", "organisation", "resource_name"]
+    search_fields = ["=id", "=package_id", "package_name", "title", "organisation", "resource_name", "own_tags"]
     ordering = ["-changed", "-id"]
     actions = ["refresh", "remove"]
     list_per_page = 50
@@ -46,6 +46,7 @@ class DatasetAdmin(ReadOnlyAdmin):
             "harvest/": admin_pages.harvest,
             "<path:key>/choose/": admin_pages.choose,
             "<path:key>/refresh/": admin_pages.refresh,
+            "<path:key>/tags/": admin_pages.tags,
         }
         own = [
             path(route, self.admin_site.admin_view(page), name=f"hdx_adapter_dataset_{page.__name__}")
@@ -123,4 +124,31 @@ class DatasetAdmin(ReadOnlyAdmin):
 
     @admin.display(description="tags")
     def tag_list(self, dataset: Dataset) -> str:
-        return ", ".join(dataset.tags)
+        return ", ".join(dataset.all_tags)
+
+
+@admin.register(Removal)
+class RemovalAdmin(ReadOnlyAdmin):
+    """Whoever may see or register datasets may see or lift their removals."""
+
+    list_display = ["__str__", "package_name", "kept_out", "removed"]
+    list_display_links = None
+    search_fields = ["=package_id", "package_name", "title", "resource_name"]
+    ordering = ["-removed", "-id"]
+    actions = ["allow_again"]
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.admin_site.get_model_admin(Dataset).has_view_permission(request)
+
+    def has_register_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm(admin_pages.MAY_REGISTER)
+
+    def kept_out(self, removal: Removal) -> str:
+        if not removal.wanted_resource:
+            return "The whole package"
+        return removal.resource_name or removal.wanted_resource
+
+    @admin.action(description="Let harvests add these again", permissions=["register"])
+    def allow_again(self, request: HttpRequest, queryset: QuerySet[Removal]) -> None:
+        queryset.delete()
+        messages.success(request, "The next harvest that matches them adds them again.")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib import admin, messages
-from django.contrib.admin.helpers import ACTION_CHECKBOX_NAME, AdminForm
+from django.contrib.admin.helpers import AdminForm
 from django.contrib.admin.utils import quote, unquote
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
@@ -18,7 +18,8 @@ from hdx_adapter.client import WHILE_SOMEONE_WAITS, Hdx
 from hdx_adapter.fetching import fetch_quietly
 from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset
-from iaticloud.admin.base import confirmation, report_queued
+from hdx_adapter.packages import typed_tags
+from iaticloud.admin.base import confirmation, report_queued, selection
 from iaticloud.errors import Refused
 from iaticloud.runs import Cancelled
 from iaticloud.stack import dispatch
@@ -68,10 +69,25 @@ def harvest(request: HttpRequest) -> HttpResponse:
     form = forms.HarvestForm(request.POST or None)
     if form.is_valid():
         jobs.plan_harvest(*(form.cleaned_data[name] for name in ("search", "filters", "each_resource")))
-        _queue(request, "the harvest")
+        terms = {name: form.cleaned_data[name] for name in form.fields}
+        _queue(request, "the harvest", tasks.harvest.name, terms)
         return redirect(LIST)
     lead = "Registers every package that matches all the terms you give."
     return _form_page(request, form, "Harvest from HDX", "Harvest", lead=lead)
+
+
+def tags(request: HttpRequest, key: str) -> HttpResponse:
+    """Edit the keepers' own tags of a dataset."""
+    _require(request, MAY_REFRESH)
+    dataset = get_object_or_404(storing.live(), pk=unquote(key))
+    form = forms.TagsForm(request.POST or None, initial={"own_tags": ", ".join(dataset.own_tags)})
+    if form.is_valid():
+        storing.retag(dataset, add=typed_tags(form.cleaned_data["own_tags"]), drop=dataset.own_tags)
+        messages.success(request, "Saved the tags.")
+        _publish(request, [dataset])
+        return _to("change", dataset)
+    lead = f"These are added to the tags that it has anyway: {', '.join(dataset.tags) or 'none'}."
+    return _form_page(request, form, "Edit own tags", "Save", subtitle=str(dataset), lead=lead)
 
 
 def refresh(request: HttpRequest, key: str) -> HttpResponse:
@@ -86,7 +102,7 @@ def refresh(request: HttpRequest, key: str) -> HttpResponse:
 def refresh_datasets(request: HttpRequest, datasets: QuerySet[Dataset]) -> None:
     ids = list(datasets.values_list("pk", flat=True)[: HANDLED_AT_ONCE + 1])
     if len(ids) > HANDLED_AT_ONCE:
-        _queue(request, f"the refresh of {_number(storing.ask_again(datasets))}")
+        _queue(request, f"the refresh of {_number(storing.ask_again(datasets))}", tasks.catch_up.name, {"wait": True})
         return
     selected = storing.live().filter(pk__in=ids)
     counts = fetch_quietly(Hdx(WHILE_SOMEONE_WAITS), selected)
@@ -104,10 +120,9 @@ def remove(request: HttpRequest, datasets: QuerySet[Dataset]) -> HttpResponse | 
         messages.success(request, f"Removed {_number(storing.remove(datasets))}.")
         _publish(request, first)
         return None
-    names = ("action", "select_across", ACTION_CHECKBOX_NAME)
-    hidden = [(name, value) for name in names for value in request.POST.getlist(name)]
-    question = f"Remove {_number(datasets.count())} from the database and from search? Nothing changes on HDX."
-    return confirmation(request, "Remove HDX datasets", question, hidden=hidden)
+    question = f"Remove {_number(datasets.count())} from the database and from search?"
+    question += " No harvest brings a removed dataset back. Nothing changes on HDX."
+    return confirmation(request, "Remove HDX datasets", question, hidden=selection(request))
 
 
 def _require(request: HttpRequest, permission: str) -> None:
@@ -123,9 +138,9 @@ def _to(page: str, dataset: Dataset) -> HttpResponse:
     return redirect(f"admin:hdx_adapter_dataset_{page}", quote(dataset.pk))
 
 
-def _queue(request: HttpRequest, work: str) -> None:
+def _queue(request: HttpRequest, work: str, task: str, arguments: dict[str, Any]) -> None:
     try:
-        dispatch.queue(tasks.catch_up.name, {"wait": True})
+        dispatch.queue(task, arguments)
     except dispatch.QueueDown:
         messages.warning(request, f"Redis is down, so {work} is recorded and starts with the next periodic run.")
     else:

@@ -1,4 +1,4 @@
-"""HDX's two read calls. Only its own "Not Found" and its refusal of a search are final: all else may pass."""
+"""HDX's two read calls. Only its own refusal of a package or of a search is final: all else may pass."""
 
 import json
 import time
@@ -27,7 +27,7 @@ class Unavailable(SourceDown):
 
 
 class NotFound(Refused):
-    """HDX says that there is no such package."""
+    """HDX says that there is no such package, or none that the public may see."""
 
 
 class SearchRefused(Refused):
@@ -133,7 +133,7 @@ class Hdx:
                 attempt += 1
 
     def _attempt(self, action: str, parameters: dict[str, Any]) -> dict[str, Any]:
-        status, body = self._get(f"{settings.HDX_URL}/api/3/action/{action}", parameters)
+        status, body = self._send(f"{settings.HDX_URL}/api/3/action/{action}", parameters)
         try:
             # Not orjson, which would refuse a whole page for one broken character in one package.
             reply = json.loads(body.decode(errors="replace"))
@@ -147,18 +147,21 @@ class Hdx:
         kind, message = label(error.get("__type")), label(error.get("message"))
         if (action, status, kind) == ("package_show", 404, "Not Found Error"):
             raise NotFound(f"HDX has no package {parameters['id']}: it answered Not Found.")
+        # The firewall's 403, which passes, is not CKAN's JSON.
+        if (action, status, kind) == ("package_show", 403, "Authorization Error"):
+            raise NotFound(f"HDX no longer shows the package {parameters['id']}: it is private or deleted.")
         # HDX says the same when its search engine is down. Our terms can be at fault only before their first page.
         if status in (400, 409) and kind in _SEARCH_REFUSALS and _opens_a_search(parameters):
             raise SearchRefused(f"HDX refused the search: {message or kind}")
         raise Unavailable(f"HDX answered HTTP {status} ({kind or 'no result'}).")
 
-    def _get(self, url: str, parameters: dict[str, Any]) -> tuple[int, bytes]:
+    def _send(self, url: str, parameters: dict[str, Any]) -> tuple[int, bytes]:
         self.requests += 1
         seconds = min(settings.HDX_TIMEOUT_SECONDS, self.patience.longest_request)
         started = time.monotonic()
         try:
             timeout = (min(CONNECT_SECONDS, seconds), seconds)
-            with self._session.get(url, params=parameters, timeout=timeout, stream=True) as reply:
+            with self._open(url, parameters, timeout) as reply:
                 pacing.hold_back(max(settings.HDX_SECONDS_BETWEEN_REQUESTS, _asked_to_wait(reply)))
                 body = limited_body(reply, "HDX's reply", MAX_REPLY_BYTES, seconds, started)
                 return reply.status_code, b"".join(body)
@@ -166,6 +169,16 @@ class Hdx:
             raise Unavailable(str(error)) from None
         except (requests.RequestException, HTTPError) as error:
             raise Unavailable(f"HDX did not answer ({type(error).__name__}).") from error
+
+    def _open(self, url: str, parameters: dict[str, Any], timeout: tuple[float, float]) -> requests.Response:
+        """A filter can list a hundred ids, and HDX's firewall may refuse so long an address, so it goes by POST."""
+        if "fq" in parameters:
+            reply = self._session.post(url, json=parameters, timeout=timeout, stream=True, allow_redirects=False)
+            # Following a redirect would drop the body, and the search would match all of HDX.
+            if not reply.is_redirect:
+                return reply
+            reply.close()
+        return self._session.get(url, params=parameters, timeout=timeout, stream=True)
 
 
 def _opens_a_search(parameters: dict[str, Any]) -> bool:

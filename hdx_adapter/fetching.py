@@ -14,7 +14,7 @@ from hdx_adapter.models import Dataset
 from iaticloud.database import chunks
 from solr.client import quoted
 
-# Keeps a request's address under 6 kB.
+# Well below the 1,024 clauses that Solr allows a query by default.
 IDS_PER_SEARCH = 100
 # Up to so many requests, it is not worth one more to learn whether reading all of HDX would take fewer.
 FEW_REQUESTS = 3

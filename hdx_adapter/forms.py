@@ -45,6 +45,10 @@ class HarvestForm(forms.Form):
         return data
 
 
+class TagsForm(forms.Form):
+    own_tags = _line("Separated by commas. They stay when the dataset is refreshed from HDX.", autofocus=True)
+
+
 class ChoiceForm(forms.Form):
     EACH = "*"
 

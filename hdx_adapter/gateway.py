@@ -1,4 +1,4 @@
-"""Tells the Control Tower gateway at CT_URL of each dataset's metadata, tags and status."""
+"""Calls to the Control Tower gateway at CT_URL: above all, each dataset's metadata, tags and status."""
 
 import hashlib
 from collections import Counter
@@ -14,15 +14,18 @@ from django.db.models import F, QuerySet
 from hdx_adapter.licences import OTHER
 from hdx_adapter.models import Dataset
 from iaticloud.downloads import USER_AGENT
+from iaticloud.errors import Refused
 
 TIMEOUT_SECONDS = 10
 SAVED, FAILED = 1, 2
 FAILURES_IN_A_ROW = 5
 # These answers are about one dataset. Any other, such as a refused token, would meet the rest too.
 _ABOUT_THE_DATASET = (400, 404, 409, 413, 422)
+# For each part that POST creates: the end of its address, and the method that replaces it.
+_REPLACEABLE = {"metadata": ("metadata", "PATCH"), "tags": ("vocabulary", "PUT")}
 
 
-class GatewayFailed(Exception):
+class GatewayFailed(Refused):
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
         self.status = status
@@ -39,10 +42,7 @@ def send_changes(datasets: QuerySet[Dataset], step: Callable[[], None] = lambda:
     # In random order, so that a few datasets that always fail cannot keep the rest from their turn.
     ids = list(datasets.order_by("?").values_list("pk", flat=True))
     failures = 0
-    with requests.Session() as session:
-        session.headers["User-Agent"] = USER_AGENT
-        if settings.CT_TOKEN:
-            session.headers["Authorization"] = f"Bearer {settings.CT_TOKEN}"
+    with _session() as session:
         for identifier in ids:
             for dataset in unsent().filter(pk=identifier):
                 failure = _deliver(session, dataset)
@@ -58,23 +58,67 @@ def send_changes(datasets: QuerySet[Dataset], step: Callable[[], None] = lambda:
     return +counts
 
 
+def record_of(gateway_id: str) -> dict[str, Any]:
+    """What the gateway itself holds about a dataset. Empty if it has no such dataset."""
+    with _session() as session:
+        try:
+            reply = _send(session, "GET", _address(gateway_id))
+        except GatewayFailed as failure:
+            if failure.status == 404:
+                return {}
+            raise
+    try:
+        return dict(reply.json()["data"]["attributes"])
+    except (ValueError, LookupError, TypeError):
+        raise GatewayFailed("The gateway's reply does not describe a dataset.") from None
+
+
+def announce(own_url: str) -> str:
+    """Ask the gateway to send registrations to this site, and return the token that it gives us, if any."""
+    if not settings.CT_URL:
+        raise Refused("Set CT_URL to the gateway's address first.")
+    if not own_url.startswith(("http://", "https://")):
+        raise Refused("Give the address at which the gateway reaches this site, as in https://data.example.org.")
+    paths = {"pathInfo": "/api/v1/hdx/info", "pathLive": "/api/v1/hdx/ping"}
+    service = {"name": "hdx", "url": own_url.rstrip("/"), "active": True} | paths
+    with _session() as session:
+        reply = _send(session, "POST", f"{settings.CT_URL}/api/v1/microservice", service)
+    try:
+        return str(reply.json()["token"])
+    except (ValueError, LookupError, TypeError):
+        return ""
+
+
+def _session() -> requests.Session:
+    session = requests.Session()
+    session.headers["User-Agent"] = USER_AGENT
+    if settings.CT_TOKEN:
+        # The gateway knows a microservice by the first header, and a user by the second.
+        session.headers["authentication"] = settings.CT_TOKEN
+        session.headers["Authorization"] = f"Bearer {settings.CT_TOKEN}"
+    return session
+
+
+def _address(gateway_id: str) -> str:
+    return f"{settings.CT_URL}/v1/dataset/{quote(gateway_id, safe='')}"
+
+
 def _is_final(dataset: Dataset, failure: GatewayFailed) -> bool:
     """The gateway need not know a dataset that it did not register. It is offered again when it changes."""
     return failure.status == 404 and (dataset.status == Dataset.Status.REMOVED or not dataset.from_gateway)
 
 
 def _deliver(session: requests.Session, dataset: Dataset) -> GatewayFailed | None:
-    url = f"{settings.CT_URL}/v1/dataset/{quote(dataset.pk, safe='')}"
+    url = _address(dataset.pk)
     failure = None
     try:
         for part, body in _parts(dataset).items():
             digest = hashlib.sha1(orjson.dumps(body, option=orjson.OPT_SORT_KEYS)).hexdigest()[:16]
             if dataset.sent.get(part) == digest:
                 continue
-            if part == "metadata":
-                _send_metadata(session, f"{url}/metadata", body, exists=part in dataset.sent)
-            elif part == "tags":
-                _send(session, "POST", f"{url}/vocabulary", body)
+            if part in _REPLACEABLE:
+                ending, replacing = _REPLACEABLE[part]
+                _create_or_replace(session, f"{url}/{ending}", body, replacing, exists=part in dataset.sent)
             else:
                 _send(session, "PATCH", url, body)
             dataset.sent[part] = digest
@@ -98,20 +142,21 @@ def _parts(dataset: Dataset) -> dict[str, dict[str, Any]]:
     metadata = {name: value for name, value in dataset.metadata.items() if name not in ("resource", "hdxLicense")}
     if metadata["license"] == OTHER and dataset.metadata["hdxLicense"]:
         metadata["info"] = {"license": dataset.metadata["hdxLicense"]}
-    return {"metadata": metadata, "tags": {"legacy": {"tags": dataset.tags}}, "status": {"dataset": {"status": SAVED}}}
+    tags = {"legacy": {"tags": dataset.all_tags}}
+    return {"metadata": metadata, "tags": tags, "status": {"dataset": {"status": SAVED}}}
 
 
-def _send_metadata(session: requests.Session, url: str, body: dict[str, Any], exists: bool) -> None:
-    """POST creates and PATCH changes. After a lost reply our record of which is due can be wrong."""
+def _create_or_replace(session: requests.Session, url: str, body: dict[str, Any], replacing: str, exists: bool) -> None:
+    """POST creates, and the method `replacing` changes. After a lost reply our record of which is due can be wrong."""
     try:
-        _send(session, "PATCH" if exists else "POST", url, body)
+        _send(session, replacing if exists else "POST", url, body)
     except GatewayFailed as failure:
         if failure.status not in ((404,) if exists else (400, 409)):
             raise
-        _send(session, "POST" if exists else "PATCH", url, body)
+        _send(session, "POST" if exists else replacing, url, body)
 
 
-def _send(session: requests.Session, method: str, url: str, body: dict[str, Any]) -> None:
+def _send(session: requests.Session, method: str, url: str, body: dict[str, Any] | None = None) -> requests.Response:
     call = f"{method} {url.removeprefix(settings.CT_URL)}"
     try:
         # A followed redirect would turn the call into a GET, whose success means nothing.
@@ -120,3 +165,4 @@ def _send(session: requests.Session, method: str, url: str, body: dict[str, Any]
         raise GatewayFailed(f"The gateway did not answer {call} ({type(error).__name__}).") from error
     if reply.status_code >= 300:
         raise GatewayFailed(f"The gateway answered HTTP {reply.status_code} to {call}.", reply.status_code)
+    return reply

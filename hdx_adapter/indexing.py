@@ -36,7 +36,7 @@ def document(dataset: Dataset) -> Document:
     values |= {
         "id": dataset.pk,
         "title": str(dataset),
-        "tags": dataset.tags,
+        "tags": dataset.all_tags,
         "package_id": dataset.package_id,
         "package_name": dataset.package_name,
     }

@@ -14,6 +14,7 @@ from hdx_adapter.client import Hdx, SearchRefused, Unavailable
 from hdx_adapter.fetching import Fetch, tally
 from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset, Harvest
+from iaticloud.errors import Refused
 from iaticloud.runs import Cancelled, Tracker, tracked
 from iaticloud.terminal import ShowProgress
 
@@ -37,7 +38,8 @@ class Job:
         try:
             self.tracker.phase("Harvesting")
             for page in self.hdx.pages(harvest.search, harvest.filters):
-                tally(self.counts, storing.store(page.packages, Wish(each_resource=harvest.each_resource)))
+                wish = Wish(each_resource=harvest.each_resource)
+                tally(self.counts, storing.store(page.packages, wish, harvested=True))
                 self.counts.update(packages=len(page.packages), unreadable=page.unreadable)
                 if indexing.unindexed().exists():
                     self.counts["written"] += indexing.update_core()
@@ -56,16 +58,18 @@ class Job:
         fetch.run()
 
     def finish(self, harvests: QuerySet[Harvest]) -> None:
-        fault = None
+        """Give each harvest its turn, and then raise the last failure."""
+        failure: Refused | None = None
         for harvest in harvests.order_by("pk"):
             try:
                 self.harvest(harvest)
             except SearchRefused as refusal:
-                logger.warning("Dropped the harvest of %r. %s", harvest.search, refusal)
-            except Unavailable as error:
-                fault = error
-        if fault:
-            raise fault
+                failure = SearchRefused(f"Dropped the harvest of {_terms(harvest)!r}. {refusal}")
+                logger.warning(failure)
+            except Unavailable as fault:
+                failure = fault
+        if failure:
+            raise failure
 
     def publish(self) -> None:
         self.counts["written"] += indexing.update_core()
@@ -85,12 +89,16 @@ def _job(kind: str, show: ShowProgress | None, wait: bool = True, **arguments: A
         try:
             try:
                 yield job
-            except Unavailable:
+            except (Unavailable, SearchRefused):
                 job.publish()
                 raise
             job.publish()
         finally:
             tracker.summary = job.summary()
+
+
+def _terms(harvest: Harvest) -> str:
+    return f"{harvest.search} {harvest.filters}".strip() or "all of HDX"
 
 
 def plan_harvest(search: str, filters: str, each_resource: bool) -> Harvest:
@@ -124,7 +132,8 @@ def catch_up(wait: bool = False) -> dict[str, int]:
     harvests = Harvest.objects.filter(attempts__lt=EAGER_ATTEMPTS)
     if not any(rows.exists() for rows in (due, harvests, indexing.unindexed(), gateway.unsent())):
         return {}
-    with _job("HDX catch-up", None, wait) as job:
+    resumed = {"harvests": [_terms(each) for each in harvests]} if harvests.exists() else {}
+    with _job("HDX catch-up", None, wait, **resumed) as job:
         job.refresh(due)
         job.finish(harvests)
     return job.summary()

@@ -96,9 +96,14 @@ def metadata(package: Package, resource: Resource, wish: Wish, host: str) -> dic
 def tags(package: Package, applications: Iterable[str]) -> list[str]:
     """Tags that differ only in case are one tag, and our own keep their spelling."""
     own = {tag.casefold(): tag for tag in (HDX_TAG, *applications)}
+    return distinct_tags(own.get(tag.casefold(), tag) for tag in (*package.tags, *own.values()))
+
+
+def distinct_tags(given: Iterable[str]) -> list[str]:
+    """Each tag once, in its first spelling, and no empty one."""
     distinct: dict[str, str] = {}
-    for tag in filter(None, (*package.tags, *own.values())):
-        distinct.setdefault(tag.casefold(), own.get(tag.casefold(), tag))
+    for tag in filter(None, given):
+        distinct.setdefault(tag.casefold(), tag)
     return list(distinct.values())
 
 

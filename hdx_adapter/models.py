@@ -4,6 +4,8 @@ from contextlib import contextmanager
 from django.db import models, transaction
 from django.utils import timezone
 
+from hdx_adapter.mapping import distinct_tags
+
 
 class Dataset(models.Model):
     """One resource of an HDX package. These rows are the truth: the core and the gateway are brought in line."""
@@ -44,6 +46,7 @@ class Dataset(models.Model):
 
     metadata = models.JSONField(default=dict, blank=True)
     tags = models.JSONField(default=list, blank=True)
+    own_tags = models.JSONField(default=list, blank=True)  # added by keepers, and left alone by a refresh
     facts = models.JSONField(default=dict, blank=True)
     choices = models.JSONField(default=list, blank=True, help_text="When failed: each usable resource.")
 
@@ -60,9 +63,31 @@ class Dataset(models.Model):
         return f"{title} ({self.resource_name})" if self.wanted_resource and self.resource_name else title
 
     @property
+    def all_tags(self) -> list[str]:
+        """The tags that are published: those of the mapping, then the keepers' own."""
+        return distinct_tags([*self.tags, *self.own_tags])
+
+    @property
     def short_reason(self) -> str:
         """Without the list of resources."""
         return "".join(self.reason.partition(". ")[:2]).strip()
+
+
+class Removal(models.Model):
+    """A dataset that a keeper removed. With no `wanted_resource`, it stands for the whole package."""
+
+    package_id = models.CharField(max_length=100, blank=True, db_index=True)
+    package_name = models.CharField("package", max_length=100, db_index=True)
+    title = models.TextField(blank=True)
+    wanted_resource = models.TextField(blank=True)
+    resource_name = models.TextField(blank=True)
+    removed = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        verbose_name = "removed dataset"
+
+    def __str__(self) -> str:
+        return self.title or self.package_name
 
 
 class Harvest(models.Model):

@@ -62,6 +62,12 @@ def label(value: object) -> str:
     return text(value)[:LONGEST_LABEL].rstrip()
 
 
+def typed_tags(typed: str) -> list[str]:
+    """The tags in a text that separates them with commas, semicolons or line breaks."""
+    tags = (label(" ".join(part.split())) for part in re.split(r"[,;\r\n]", typed))
+    return list(filter(None, tags))
+
+
 def parse_package(raw: object) -> Package | None:
     """None for something that has neither an id nor a name."""
     if not isinstance(raw, dict):

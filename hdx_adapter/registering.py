@@ -55,7 +55,9 @@ def choose(hdx: Hdx, dataset: Dataset, resource: str) -> list[Dataset]:
         return [register_for_gateway(hdx, dataset.pk, dataset.package_id, wish)]
     chosen = register(hdx, dataset.package_id, wish)
     if dataset.wanted_resource and dataset not in chosen:
-        storing.remove(Dataset.objects.filter(pk=dataset.pk))
+        for successor in chosen:
+            storing.retag(successor, add=dataset.own_tags)
+        storing.remove(Dataset.objects.filter(pk=dataset.pk), for_good=False)
     return chosen
 
 

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from hdx_adapter import mapping
+from hdx_adapter import mapping, removals
 from hdx_adapter.mapping import NoResource, Wish
 from hdx_adapter.models import Dataset, Gate
 from hdx_adapter.packages import Package
@@ -74,17 +74,20 @@ def map_resource(package: Package, wish: Wish) -> dict[str, Any]:
     }
 
 
-def store(packages: Iterable[Package], wish: Wish | None = None, asked: str = "") -> list[Stored]:
+def store(
+    packages: Iterable[Package], wish: Wish | None = None, asked: str = "", harvested: bool = False
+) -> list[Stored]:
     """Bring the packages' datasets up to date and, given a wish, create those that it calls for.
 
-    `asked` is the name under which a single package was fetched.
+    `asked` is the name under which a single package was fetched. A `harvested` wish passes over what keepers removed,
+    where any other brings it back.
     """
     stored = []
     for chunk in chunks(packages, 200):
         with Gate.held(GATE):
             batch = _Batch(chunk, asked)
             for package in chunk:
-                batch.take(package, wish)
+                batch.take(package, wish, harvested)
             stored += batch.save()
     return stored
 
@@ -96,16 +99,22 @@ class _Batch:
         # A package can also come back under its old name with a new id.
         unbound = Q(package_name__in=names) & (Q(package_id="") | Q(status=Status.WITHDRAWN))
         self.rows: dict[str, dict[str, Dataset]] = defaultdict(dict)
+        self.removals = removals.Removals(packages)
         self.before: dict[str, tuple[list[Any], bool]] = {}
         for row in Dataset.objects.filter(Q(package_id__in=ids) | unbound):
             self.rows[(ids.get(row.package_id) or names[row.package_name]).id][row.pk] = row
             self.before[row.pk] = (_content(row), bool(row.fault or row.retry_until))
 
-    def take(self, package: Package, wish: Wish | None) -> None:
+    def take(self, package: Package, wish: Wish | None, harvested: bool) -> None:
+        earlier = self._live(package)
         wishes = [wish] if wish else []
+        if wish and not harvested:
+            self._lift_removals(package, wish)
         resource_ids = {resource.id for resource in package.resources}
-        for row in self._live(package):
+        for row in earlier:
             if row.package_id != package.id and not row.from_gateway:
+                if row.status == Status.PENDING:
+                    self._lift_removals(package, wish_of(row))
                 wishes.insert(0, wish_of(row))
                 row.status = Status.REMOVED
             elif row.each_resource:
@@ -120,6 +129,11 @@ class _Batch:
             own = {"package_id": package.id, "package_name": package.name, "fault": "", "retry_until": None}
             for name, value in (map_resource(package, wish_of(row)) | own).items():
                 setattr(row, name, value)
+        _hand_on_tags(earlier, self._live(package))
+
+    def _lift_removals(self, package: Package, wish: Wish) -> None:
+        for resource in _wanted_resources(package, wish):
+            self.removals.lift(package, resource)
 
     def _live(self, package: Package) -> list[Dataset]:
         return [row for row in self.rows[package.id].values() if row.status != Status.REMOVED]
@@ -133,8 +147,12 @@ class _Batch:
 
     def _grant(self, package: Package, wish: Wish) -> None:
         own = {row.wanted_resource: row for row in self._live(package) if not row.from_gateway}
-        wanted = _wanted_resources(package, wish)
-        if wanted == [""] and "" not in own and self._live(package):
+        wanted = [
+            resource
+            for resource in _wanted_resources(package, wish)
+            if resource in own or not self.removals.barring(package, resource)
+        ]
+        if not wanted or (wanted == [""] and "" not in own and self._live(package)):
             return
         # A choice takes the place of the rule's dataset, unless that serves another resource.
         if "" in own and wanted != [""] and _choice(package, "") in ("", *wanted):
@@ -162,6 +180,17 @@ class _Batch:
                 stored.append(Stored(row, change))
         Dataset.objects.bulk_create(written, update_conflicts=True, unique_fields=["id"], update_fields=_WRITTEN)
         return stored
+
+
+def _hand_on_tags(earlier: list[Dataset], current: list[Dataset]) -> None:
+    """A dataset that takes another's place, after a choice or a new upload, gets the keepers' tags of that one."""
+    for old in earlier:
+        if old.status != Status.REMOVED or not old.own_tags:
+            continue
+        for new in current:
+            has_same_data = not old.wanted_resource or not new.wanted_resource or old.resource_name == new.resource_name
+            if has_same_data and new not in earlier:
+                new.own_tags = mapping.distinct_tags([*new.own_tags, *old.own_tags])
 
 
 def _content(row: Dataset) -> list[Any]:
@@ -219,7 +248,7 @@ def expect(package: str, wish: Wish, gateway_id: str = "") -> Dataset:
 
 
 def withdraw(key: str, reason: str) -> int:
-    """After HDX's "Not Found". A package that we never saw has failed instead."""
+    """After HDX said that the package is gone or private. A package that we never saw has failed instead."""
     with Gate.held(GATE):
         rows = of_packages([key])
         rows.update(fault="", retry_until=None)
@@ -242,8 +271,23 @@ def ask_again(datasets: QuerySet[Dataset]) -> int:
         return datasets.update(retry_until=timezone.now() + EAGER_RETRIES)
 
 
-def remove(datasets: QuerySet[Dataset]) -> int:
+def retag(dataset: Dataset, add: Iterable[str] = (), drop: Iterable[str] = ()) -> None:
+    """Change the keepers' own tags of a dataset. Letter case plays no part in dropping one."""
+    dropped = {tag.casefold() for tag in drop}
     with Gate.held(GATE):
+        dataset.refresh_from_db()
+        kept = [tag for tag in dataset.own_tags if tag.casefold() not in dropped]
+        tags = mapping.distinct_tags([*kept, *add])
+        if tags != dataset.own_tags:
+            _change(Dataset.objects.filter(pk=dataset.pk), own_tags=tags)
+    dataset.refresh_from_db()
+
+
+def remove(datasets: QuerySet[Dataset], for_good: bool = True) -> int:
+    """Take the datasets out and return their number. If `for_good`, no harvest brings them back."""
+    with Gate.held(GATE):
+        if for_good:
+            removals.remember(datasets)
         # Otherwise the next refresh would add the removed resource again.
         packages = datasets.filter(each_resource=True).values_list("package_id", flat=True).distinct()
         for chunk in chunks(list(packages.order_by())):

@@ -2,16 +2,17 @@
 
 import json
 import re
+from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.db import OperationalError
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_POST, require_safe
 
-from hdx_adapter import registering
+from hdx_adapter import gateway, registering, storing
 from hdx_adapter.addresses import parse_address
 from hdx_adapter.client import WHILE_SOMEONE_WAITS, Hdx
 from hdx_adapter.mapping import Wish
@@ -25,9 +26,27 @@ _GATEWAY_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")
 _RETRIED = "The registration is recorded and will be tried again."
 
 
+class NotVouchedFor(Refused):
+    """A call has neither our token nor the gateway's word."""
+
+
 def _error(status: int, detail: str) -> JsonResponse:
     headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
     return JsonResponse({"errors": [{"status": status, "detail": detail}]}, status=status, headers=headers)
+
+
+@require_safe
+def info(request: HttpRequest) -> JsonResponse:
+    """The route that the gateway should send here, which it asks for after `hdx announce`."""
+    redirect = {"method": "POST", "path": "/api/v1/hdx/rest-datasets/hdx"}
+    endpoint = {"method": "POST", "path": "/v1/rest-datasets/hdx", "redirect": redirect}
+    return JsonResponse({"name": "hdx", "tags": ["hdx"], "endpoints": [endpoint]})
+
+
+@require_safe
+def ping(request: HttpRequest) -> HttpResponse:
+    """Tells the gateway that this service is up."""
+    return HttpResponse("pong", "text/plain")
 
 
 @csrf_exempt
@@ -43,13 +62,15 @@ def no_data(request: HttpRequest, service: str) -> JsonResponse:
 @csrf_exempt
 @require_POST
 def register(request: HttpRequest) -> JsonResponse:
-    if not settings.HDX_API_TOKEN:
-        return _error(403, "This route is closed until HDX_API_TOKEN is set.")
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not constant_time_compare(token.strip(), settings.HDX_API_TOKEN):
-        return _error(401, "Send the token as 'Authorization: Bearer <token>'.")
+    """Register a package under the gateway's id, for a caller with our token or on the gateway's own word."""
+    if not settings.HDX_API_TOKEN and not settings.CT_URL:
+        return _error(403, "This route is closed until CT_URL or HDX_API_TOKEN is set.")
     try:
-        gateway_id, package, wish = _registration(request.body)
+        gateway_id, package, wish = _trusted_registration(request)
+    except NotVouchedFor as refusal:
+        return _error(401, str(refusal))
+    except gateway.GatewayFailed as failure:
+        return _error(502, f"{failure} Nothing was registered.")
     except RequestDataTooBig:
         return _error(413, f"The body is larger than the limit of {settings.DATA_UPLOAD_MAX_MEMORY_SIZE} bytes.")
     except Refused as refusal:
@@ -68,7 +89,27 @@ def register(request: HttpRequest) -> JsonResponse:
     return _error(502, f"{unsent[0]} {_RETRIED}") if unsent else JsonResponse({})
 
 
-def _registration(body: bytes) -> tuple[str, str, Wish]:
+def _trusted_registration(request: HttpRequest) -> tuple[str, str, Wish]:
+    if "Authorization" in request.headers or not settings.CT_URL:
+        _require_token(request)
+        return _registration(*_connector(request.body))
+    # The gateway forwards no credentials. So only the id is taken from the call, and the rest from its own record.
+    gateway_id, _ = _connector(request.body)
+    record = gateway.record_of(gateway_id)
+    is_ours = storing.live().filter(pk=gateway_id, from_gateway=True).exists()
+    if record.get("provider") != "hdx" or not (record.get("status") == "pending" or is_ours):
+        raise NotVouchedFor("The gateway has no HDX dataset of this id that waits to be registered.")
+    return _registration(gateway_id, record)
+
+
+def _require_token(request: HttpRequest) -> None:
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    is_right = scheme.lower() == "bearer" and constant_time_compare(token.strip(), settings.HDX_API_TOKEN)
+    if not settings.HDX_API_TOKEN or not is_right:
+        raise NotVouchedFor("Send the token as 'Authorization: Bearer <token>'.")
+
+
+def _connector(body: bytes) -> tuple[str, dict[str, Any]]:
     try:
         sent = json.loads(body)
     except (ValueError, RecursionError):
@@ -77,6 +118,10 @@ def _registration(body: bytes) -> tuple[str, str, Wish]:
         raise Refused("The body needs a connector, with an id and a tableName.")
     if not _GATEWAY_ID.fullmatch(gateway_id := label(connector.get("id"))):
         raise Refused("connector.id must be text of up to 100 letters, digits, hyphens, dots and underscores.")
+    return gateway_id, connector | {"userId": label(sent.get("userId")) or connector.get("userId")}
+
+
+def _registration(gateway_id: str, connector: dict[str, Any]) -> tuple[str, str, Wish]:
     if not (table := label(connector.get("tableName")) or label(connector.get("table_name"))):
         raise Refused("connector.tableName must name an HDX package.")
     address = parse_address(table)
@@ -84,7 +129,7 @@ def _registration(body: bytes) -> tuple[str, str, Wish]:
     wish = Wish(
         resource=address.resource,
         name=label(connector.get("name")),
-        user_id=label(sent.get("userId")) or label(connector.get("userId")),
+        user_id=label(connector.get("userId")),
         applications=tuple(filter(None, map(label, listed if isinstance(listed, list) else [listed]))),
     )
     return gateway_id, address.package, wish

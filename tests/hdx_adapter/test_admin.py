@@ -6,7 +6,9 @@ from playwright.sync_api import expect
 from harness.hdx import invented_package
 from harness.servers import Reply
 from hdx_adapter import jobs
+from hdx_adapter.client import SearchRefused
 from hdx_adapter.models import Dataset
+from iaticloud.models import Run
 from iaticloud.stack import dispatch
 from tests.hdx_adapter.states import searchable, statuses
 from tests.stack import conftest as stack
@@ -53,6 +55,10 @@ def test_register_choose_refresh_and_remove_in_a_browser(here, operator, hdx, hd
         package["tags"] = [{"display_name": "cholera"}]
         page.get_by_role("button", name="Refresh from HDX").click()
         expect(page.locator(".field-tag_list")).to_contain_text("cholera, HDX API")
+        page.get_by_role("link", name="Edit own tags").click()
+        page.get_by_label("Own tags:").fill("SDG 6, <i>wash</i>; Cholera")
+        page.get_by_role("button", name="Save").click()
+        expect(page.locator(".field-tag_list")).to_contain_text("cholera, HDX API, data4sdgs, SDG 6, <i>wash</i>")
 
         page.goto(url + LIST)
         page.locator("#action-toggle").check()
@@ -60,6 +66,13 @@ def test_register_choose_refresh_and_remove_in_a_browser(here, operator, hdx, hd
         page.locator("button[name=index]").click()
         page.locator("#content [type=submit]").click()
         expect(page.locator(".messagelist")).to_have_text("Removed 1 dataset.")
+
+        page.get_by_role("link", name="Removed datasets").click()
+        expect(page.locator(".field-kept_out")).to_have_text("table-1.csv")
+        page.locator("#action-toggle").check()
+        page.locator("select[name=action]").select_option("allow_again")
+        page.locator("button[name=index]").click()
+        expect(page.locator(".paginator")).to_contain_text("0 removed datasets")
     assert (statuses(), searchable()) == ([], [])
 
 
@@ -72,6 +85,16 @@ def test_harvest_and_large_refresh_go_to_a_worker(operator, hdx, queued):
     hdx.packages["survey-0"]["title"] = "Retitled"
     assert "Queued: the refresh of 7 datasets" in act(operator, "refresh")
     assert run_queued(queued)["changed"] == 1
+
+
+def test_refused_harvest_fails_under_its_own_name(operator, hdx, queued):
+    operator.post(f"{LIST}harvest/", {"search": "water (", "country": "Turkey, Ivory Coast"})
+    [(_, task, arguments)] = queued()
+    assert (task, arguments["country"]) == ("hdx_adapter.tasks.harvest", "Turkey, Ivory Coast")
+    with pytest.raises(SearchRefused):
+        dispatch.task_named(task)(**arguments)
+    terms = {"search": "water (", "filters": "groups:(civ OR tur)"}
+    assert list(Run.objects.values_list("kind", "state", "arguments")) == [("HDX harvest", "failed", terms)]
 
 
 def test_list_shows_reasons_and_faults(operator, hdx):
@@ -99,7 +122,7 @@ def test_viewer_can_change_nothing(client, solr, hdx):
     viewer.user_permissions.add(Permission.objects.get(content_type__app_label="hdx_adapter", codename="view_dataset"))
     client.force_login(viewer)
     assert client.get(f"{LIST}{package['id']}/change/").status_code == 200
-    pages = ["add", "harvest", *(f"{package['id']}/{name}" for name in ("choose", "refresh", "delete"))]
+    pages = ["add", "harvest", *(f"{package['id']}/{name}" for name in ("choose", "refresh", "tags", "delete"))]
     assert {client.post(f"{LIST}{page}/", {"package": "survey-1"}).status_code for page in pages} == {403}
     act(client, "remove", confirmed=1)
     assert statuses() == [("survey-1", "failed")]

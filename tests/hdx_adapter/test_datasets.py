@@ -5,6 +5,7 @@ import pytest
 from harness.hdx import error_reply, invented_package, invented_resource
 from harness.servers import Reply
 from hdx_adapter import jobs, storing
+from hdx_adapter.client import SearchRefused
 from hdx_adapter.cores import HDX
 from hdx_adapter.models import Dataset, Harvest
 from hdx_adapter.verifying import verify
@@ -131,6 +132,66 @@ def test_small_share_of_hdx_is_fetched_by_id(hdx, command):
     hdx.trouble = lambda request: None if "fq" in request.query else huge
     counts = command("refresh")[0]
     assert (counts["unchanged"], counts["requests"]) == (310, 5)
+    assert [request.method for request in hdx.requests[-4:]] == ["POST"] * 4
+
+
+def test_redirected_search_keeps_its_filter(hdx, command):
+    hdx.add(*map(invented_package, range(3)))
+    hdx.trouble = lambda request: Reply(status=301, headers={"Location": request.path}) if request.body else None
+    command("harvest", "--country", "Yemen")
+    assert searchable() == ["survey-0"]
+
+
+@pytest.mark.parametrize("hidden", [{"private": True}, {"state": "deleted"}])
+def test_private_or_deleted_package_is_withdrawn_until_it_is_public_again(hdx, command, hidden):
+    hdx.add(invented_package(1), invented_package(2))
+    command("harvest")
+    hdx.add(invented_package(1, **hidden))
+    assert (command("refresh")[0]["withdrawn"], searchable()) == (1, ["survey-2"])
+    assert "private or deleted" in command("list", "--status", "withdrawn")[0][0]["reason"]
+    hdx.add(invented_package(1))
+    command("refresh")
+    assert searchable() == ["survey-1", "survey-2"]
+
+
+def test_removed_package_stays_out_until_it_is_registered(hdx, command):
+    hdx.add(invented_package(1), invented_package(2))
+    command("harvest")
+    storing.remove(Dataset.objects.exclude(package_name="survey-2"))
+    for arguments in (["harvest"], ["harvest", "--each-resource"], ["refresh"]):
+        command(*arguments)
+        assert searchable() == ["survey-2"]
+    hdx.trouble = lambda request: Reply(status=503)
+    command("register", "survey-1")
+    hdx.trouble = lambda request: None
+    jobs.catch_up()
+    assert searchable() == ["survey-1", "survey-2"]
+
+
+def test_removed_resource_stays_out_after_a_new_upload(hdx, command):
+    hdx.add(package := invented_package(1, ("CSV", "CSV")))
+    command("harvest", "--each-resource")
+    storing.remove(Dataset.objects.filter(resource_name="table-0.csv"))
+    package["resources"][0]["id"] = "uploaded-again"
+    for arguments in (["harvest", "--each-resource"], ["refresh"], ["harvest"]):
+        command(*arguments)
+        assert searchable("resource_name") == ["table-1.csv"]
+    command("register", "survey-1", "--resource", "table-0.csv")
+    assert searchable("resource_name") == ["table-0.csv", "table-1.csv"]
+
+
+def test_own_tags_outlast_refreshes_choices_and_new_uploads(hdx, command):
+    hdx.add(package := invented_package(1))
+    command("harvest")
+    command("tag", "survey-1", "SDG  6, wash", "HXL")
+    assert searchable("tags") == [["needs assessment", "hxl", "HDX API", "data4sdgs", "SDG 6", "wash"]]
+    command("tag", package["id"], "WASH", "hxl", "--remove")
+    package["tags"] = []
+    for arguments in (["refresh"], ["harvest", "--each-resource"], ["refresh"]):
+        command(*arguments)
+        assert searchable("tags") == [["HDX API", "data4sdgs", "SDG 6"]]
+        package["resources"][0]["id"] += "-again"
+    assert verify(fix=False) == IN_LINE and "No registered dataset" in command("tag", "no-such", "wash")[1]
 
 
 def test_refresh_copes_without_the_filter_by_id(hdx, command):
@@ -156,6 +217,16 @@ def test_bad_packages_stop_no_harvest(hdx, command):
 def test_refused_search_is_not_kept(command):
     assert "HDX refused the search" in command("harvest", "water (")[1]
     assert not Harvest.objects.exists()
+
+
+def test_catch_up_names_its_harvests_and_fails_with_a_refused_one(hdx):
+    hdx.add(invented_package(1))
+    for search in ("water (", "survey"):
+        jobs.plan_harvest(search, "", False)
+    with pytest.raises(SearchRefused, match="Dropped the harvest of 'water"):
+        jobs.catch_up()
+    assert list(Run.objects.values_list("state", "arguments")) == [("failed", {"harvests": ["water (", "survey"]})]
+    assert (searchable(), jobs.catch_up()) == (["survey-1"], {})
 
 
 @pytest.mark.parametrize("pages_served", [0, 1])

@@ -60,14 +60,14 @@ def test_seeded_refresh_writes_and_sends_only_what_changed(hdx, gateway):
     }
     assert sorted((method, path.rpartition("/")[2]) for method, path, _ in calls(gateway)) == [
         ("PATCH", "metadata"),
-        ("POST", "vocabulary"),
+        ("PUT", "vocabulary"),
     ]
 
 
 @pytest.mark.parametrize(
     "reply",
     [
-        error_reply(403, "Authorization Error"),
+        Reply(b'{"message": "Forbidden"}', 403),
         Reply(status=406),
         Reply(status=429, headers={"Retry-After": "0"}),
         error_reply(500, "Not Found Error"),
@@ -100,12 +100,12 @@ def test_timeout_is_retried(hdx):
     assert (run(tasks.harvest)["requests"], searchable()) == (2, ["survey-1"])
 
 
-def test_forbidden_packages_stop_no_refresh(hdx):
+def test_packages_that_the_firewall_blocks_stop_no_refresh(hdx):
     hdx.add(*map(invented_package, range(6)))
     run(tasks.harvest)
     hidden = [hdx.packages.pop(f"survey-{number}")["id"] for number in range(4)]
     del hdx.packages["survey-4"]
-    hdx.trouble = lambda request: error_reply(403, "Authorization Error") if request.query.get("id") in hidden else None
+    hdx.trouble = lambda request: Reply(status=403) if request.query.get("id") in hidden else None
     counts = run(tasks.refresh)
     assert (counts["postponed"], counts["withdrawn"], counts["unchanged"], len(searchable())) == (4, 1, 1, 5)
 

@@ -3,17 +3,19 @@ from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandError
+from django.db.models import Q
 
 from hdx_adapter import searches, storing
+from hdx_adapter.addresses import parse_address
 from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset
-from hdx_adapter.packages import label
+from hdx_adapter.packages import label, typed_tags
 from hdx_adapter.saved import ErrorReply, read_package
 from iaticloud.commands import ProductCommand
 from iaticloud.errors import Refused
 from iaticloud.terminal import printable, progress_bar, table
 
-WITHOUT_SOLR = ("map", "list")
+WITHOUT_SOLR = ("map", "list", "announce")
 
 
 class Command(ProductCommand):
@@ -31,6 +33,12 @@ class Command(ProductCommand):
         harvest.add_argument("search", nargs="*", help="words or a query, as in HDX's own search")
         harvest.add_argument("--country", action="append", default=[], help="an ISO2 or ISO3 code, or a name")
         harvest.add_argument("--organisation", "--organization", action="append", default=[], help="as ocha-yemen")
+        tag = actions.add_parser("tag", help="add tags of your own, which a refresh leaves alone")
+        tag.add_argument("dataset", help="a dataset's id, or a package for all of its datasets")
+        tag.add_argument("tags", nargs="+", metavar="TAG")
+        tag.add_argument("--remove", action="store_true", help="take these tags away again")
+        announce = actions.add_parser("announce", help="ask the gateway at CT_URL to send registrations here")
+        announce.add_argument("url", metavar="URL", help="this site's address, as the gateway reaches it")
         actions.add_parser("refresh", help="fetch every registered package again")
         actions.add_parser("rebuild", help="fill the hdx core anew from the database")
         listing = actions.add_parser("list", help="show the datasets, with their status and reason")
@@ -105,6 +113,36 @@ class Command(ProductCommand):
             counts = jobs.harvest(planned, show)
         self._print_counts(counts)
 
+    def _tag(self) -> None:
+        from hdx_adapter import registering
+
+        datasets = _datasets_named(self.options["dataset"])
+        tags = typed_tags(",".join(self.options["tags"]))
+        for dataset in datasets:
+            if self.options["remove"]:
+                storing.retag(dataset, drop=tags)
+            else:
+                storing.retag(dataset, add=tags)
+        problems = registering.publish(datasets)
+        if self.options["json"]:
+            self.print_json([{"id": dataset.pk, "tags": dataset.all_tags} for dataset in datasets])
+        else:
+            for dataset in datasets:
+                self.stdout.write(printable(f"{dataset}: {', '.join(dataset.all_tags)}"))
+        if problems:
+            raise CommandError(" ".join(problems))
+
+    def _announce(self) -> None:
+        from hdx_adapter import gateway
+
+        token = gateway.announce(self.options["url"])
+        if self.options["json"]:
+            self.print_json({"token": token})
+            return
+        self.stdout.write("The gateway has taken the announcement.")
+        if token:
+            self.stdout.write(printable(f"Set CT_TOKEN to the token that it gave: {token}"))
+
     def _refresh(self) -> None:
         from hdx_adapter import jobs
 
@@ -147,6 +185,16 @@ class Command(ProductCommand):
             for dataset in datasets:
                 if dataset.fault or (in_full and dataset.reason != dataset.short_reason):
                     self.stdout.write(printable(f"{dataset.package_name}: {dataset.fault or dataset.reason}"))
+
+
+def _datasets_named(text: str) -> list[Dataset]:
+    found = storing.live().filter(pk=label(text))
+    if not found:
+        package = parse_address(text).package
+        found = storing.live().filter(Q(package_id=package) | Q(package_name=package))
+    if not found:
+        raise Refused(f"No registered dataset is named {text!r}. `hdx list` shows them.")
+    return list(found)
 
 
 def _is_file(text: str) -> bool:
