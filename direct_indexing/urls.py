@@ -1,5 +1,10 @@
 from django.urls import include, path, re_path
 
+from direct_indexing.search.views import suggest
 from direct_indexing.totals.views import totals
 
-urlpatterns = [re_path(r"^api/v2/totals/?$", totals, name="totals"), path("", include("direct_indexing.explorer.urls"))]
+urlpatterns = [
+    re_path(r"^api/v2/totals/?$", totals, name="totals"),
+    re_path(r"^api/v2/suggest/?$", suggest, name="suggest"),
+    path("", include("direct_indexing.explorer.urls")),
+]

@@ -1,20 +1,22 @@
 """The activities that match, each with its part of the total."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
-from direct_indexing.explorer import cards
+from direct_indexing.explorer import cards, passages, ranking
 from direct_indexing.explorer.addresses import activity_url
 from direct_indexing.explorer.paging import Page, Pager
 from direct_indexing.explorer.state import State
-from direct_indexing.totals import breakdowns, sheets
-from iaticloud import registry
-from iaticloud.api.query import translate_query
+from direct_indexing.search import spelling
+from direct_indexing.search.meaning import understood
+from direct_indexing.totals import breakdowns, search, sheets
 from iaticloud.search import get_solr
-from solr.client import quoted
 from solr.fields import Document
 
 BY_AMOUNT = "amount"
+FEW_MATCHES = 20
 HEADINGS = (
     *("iati_identifier", "title", "publisher", "status", "start", "end", "places", "value", "currency", "page"),
     *("measure", "basis", "remarks"),
@@ -24,36 +26,60 @@ HEADINGS = (
 class Listing:
     def __init__(self, state: State) -> None:
         self._state = state
-        search = translate_query(registry.cores()["activity"], state.question.q)
-        self._search = {"q": search, "fq": list(state.activity_filters()), "expandMacros": "false"}
-        self.by_relevance = bool(state.word_clauses) and state.order != BY_AMOUNT
+        self._words = understood(state.words)
+        self._search: Document = {
+            "q": search.activity_query(state.question.q),
+            "q.op": search.OPERATOR,
+            "fq": list(state.activity_filters()),
+            "expandMacros": "false",
+        }
+        self.by_relevance = bool(state.words) and state.order != BY_AMOUNT
+
+    @cached_property
+    def count(self) -> int:
+        """How many activities match."""
+        return self._select(rows=0)["numFound"]
 
     def page(self, pager: Pager) -> Page:
-        count = self._select(rows=0)["numFound"]
-        fetch = self._best_matches if self.by_relevance else lambda start, size: self._largest(start, size, count)
-        return pager.page("activities", count, fetch, parameter="page")
+        """The page that the address asks for, with the passage that each activity matched in."""
+        return pager.page("activities", self.count, self._cards, parameter="page")
+
+    def respelled(self) -> Document | None:
+        """For a search with few matches: another spelling that has more under the same filters."""
+        if self.count > FEW_MATCHES or not (text := spelling.corrected(self._state.q)):
+            return None
+        state = replace(self._state, q=text)
+        count = Listing(state).count
+        if count <= self.count:
+            return None
+        return {"text": text, "count": count, "url": state.url()}
+
+    def _cards(self, start: int, size: int) -> list[Document]:
+        fetch = self._best_matches if self.by_relevance else self._largest
+        listed = fetch(start, size)
+        found = passages.of([card["key"] for card in listed], self._words)
+        return [card | {"passage": found.get(card["key"])} for card in listed]
 
     def _select(self, *filters: str, **parameters: Any) -> Document:
         sent = self._search | {"fq": [*self._search["fq"], *filters], "fl": "id"} | parameters
         return get_solr().select("activity", sent)["response"]
 
     def _best_matches(self, start: int, size: int) -> list[Document]:
-        typed = quoted(self._state.q.strip('"'))
-        in_title = " ".join(self._state.word_clauses)
-        ranked = f"+({self._search['q']}) title_narrative:({in_title})^3 iati_identifier:{typed}^=10000"
+        bonuses = search.written(ranking.bonuses(self._words, self._state.q))
         if not self._state.secondary:
             # What the total counts comes before the copies that it leaves out.
-            ranked += " (*:* -secondary:true)^=1000"
-        keys = _keys(self._select(q=ranked, sort="score desc, id asc", start=start, rows=size))
+            bonuses += f" OR (*:* -secondary:true)^={ranking.COUNTED_POINTS}"
+        ranked = {"q": "{!bool must=$matches should=$bonuses}", "matches": self._search["q"], "bonuses": bonuses}
+        keys = _keys(self._select(**ranked, sort="score desc, id asc", start=start, rows=size))
         return cards.with_values(cards.of(keys), breakdowns.of_activities(self._state.question, keys))
 
-    def _largest(self, start: int, size: int, count: int) -> list[Document]:
+    def _largest(self, start: int, size: int) -> list[Document]:
         """Those with no money in the total come last."""
         values = breakdowns.largest_activities(self._state.question, start, size)
         keys = list(values)
         if len(keys) < size:
             without_money = f"*:* -{self._state.with_money()}"
-            skipped = 0 if keys else max(0, start - count + self._select(without_money, rows=0)["numFound"])
+            skipped = 0 if keys else max(0, start - self.count + self._select(without_money, rows=0)["numFound"])
             latest_first = "activity_date_common_start desc, id asc"
             keys += _keys(self._select(without_money, sort=latest_first, start=skipped, rows=size - len(keys)))
         return cards.with_values(cards.of(keys), values)

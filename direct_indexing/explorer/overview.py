@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from django.db.models import Max
 
-from direct_indexing.explorer import charts, choices, wording
+from direct_indexing.explorer import charts, choices, readback, wording
 from direct_indexing.explorer.listing import BY_AMOUNT, Listing
 from direct_indexing.explorer.paging import Pager
 from direct_indexing.explorer.state import FILTERS, State
 from direct_indexing.models import Dataset
+from direct_indexing.search.meaning import understood
 from direct_indexing.totals import sheets
 from direct_indexing.totals.breakdowns import broken_down
 from iaticloud import registry
@@ -35,6 +36,7 @@ def form(state: State) -> Document:
     applied += [(each.name, each.label, each.chosen) for each in filters if each.chosen]
     return {
         "state": state,
+        "readback": readback.sentence(understood(state.words)),
         "filters": filters,
         "display": choices.display(state),
         "applied": [(label, text, state.url(**{name: ""})) for name, label, text in applied],
@@ -60,6 +62,7 @@ def results(state: State, pager: Pager) -> Document:
             for dimension, name, title in _RANKINGS
         ],
         "activities": listing.page(pager),
+        "respelled": listing.respelled(),
         "by_relevance": listing.by_relevance,
         "other_order": replace(state, order=BY_AMOUNT if listing.by_relevance else "").url(),
         "totals_url": state.totals_url(group_by=DOWNLOADED_GROUPS),

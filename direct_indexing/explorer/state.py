@@ -85,8 +85,9 @@ class State:
         return MEASURES[self.measure]
 
     @cached_property
-    def word_clauses(self) -> list[str]:
-        return words.clauses(self.q)
+    def words(self) -> str:
+        """The search box in the syntax of a total's `q`."""
+        return words.query(self.q)
 
     @property
     def totals_parameters(self) -> dict[str, str]:
@@ -96,7 +97,7 @@ class State:
         parameters = {
             "type": ",".join(self.shown.types),
             "currency": self.currency,
-            "q": " AND ".join((*self.word_clauses, *status)),
+            "q": " ".join(filter(None, (self.words, *status))),
             "country": self.country,
             "sector": self.sector,
             "reporting_org": self.publisher,

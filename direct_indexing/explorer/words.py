@@ -1,16 +1,21 @@
-"""Reads a search box. Nothing in it is query syntax, so no text is a mistake."""
+"""Reads a search box into a total's `q`. No text is a mistake: what makes no sense as an operator is passed over."""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 
-from solr.client import quoted
+from direct_indexing.search import quotes
+from direct_indexing.search.meaning import has_words
+from iaticloud.api import terms
 
 LONGEST_SEARCH = 300
+DEEPEST_BRACKETS = 8
 
-_QUOTES = str.maketrans(dict.fromkeys("“”„«»", '"'))
-_PHRASE_OR_WORD = re.compile(r'"([^"]*)"|([^\s"]+)')
-_SEPARATORS = re.compile(r"[:/\\,;|+&]")
-_START_OF_WORD = re.compile(r"[^\W_]{2,}\*")
+# A minus counts only at the start of a word, so that covid-19 and "water - sanitation" exclude nothing.
+_MINUS = r"(?<![^\s(])[-\N{MINUS SIGN}](?=[^\s-])"
+_TOKEN = re.compile(rf'(?P<minus>{_MINUS})|=?"[^"]*"|[()]|[^\s(){quotes.DOUBLE}]+')
+_OPERATORS = {"AND": "AND", "&&": "AND", "OR": "OR", "||": "OR"}
+_START_OF_WORD = re.compile(r"[\w-]*[^\W_]{2}\*")
 
 
 def one_line(text: str) -> str:
@@ -19,25 +24,41 @@ def one_line(text: str) -> str:
     return " ".join("".join(" " if unicodedata.category(each) in ("Cc", "Cs") else each for each in composed).split())
 
 
-def clauses(text: str) -> list[str]:
-    """One for each word or quoted phrase. A match needs them all."""
-    found = (
-        _phrase(phrase) if phrase else _word(word)
-        for phrase, word in _PHRASE_OR_WORD.findall(text.translate(_QUOTES))
-        if word != "AND"
-    )
-    return list(dict.fromkeys(filter(None, found)))
+def query(text: str) -> str:
+    """The box's words, phrases, operators and brackets in the API's syntax. Empty if it has no words."""
+    tokens = ("NOT" if token["minus"] else token[0] for token in _TOKEN.finditer(quotes.straightened(text)))
+    return _until_closed(tokens, depth=0)
 
 
-def _phrase(text: str) -> str:
-    return quoted(text) if any(map(str.isalnum, text)) else ""
+def _until_closed(tokens: Iterator[str], depth: int) -> str:
+    written: list[str] = []
+    operator = sign = ""
+    for token in tokens:
+        if token == ")" and depth:
+            break
+        if token in _OPERATORS:
+            operator = _OPERATORS[token]
+        elif token == "NOT":
+            sign = "-"
+        elif operand := _operand(token, tokens, depth):
+            if written and operator:
+                written.append(operator)
+            written.append(sign + operand)
+            operator = sign = ""
+        else:
+            sign = ""
+    return " ".join(written)
 
 
-def _word(word: str) -> str:
-    if _START_OF_WORD.fullmatch(word):
-        return word
-    parts = list(filter(None, map(_phrase, _SEPARATORS.split(word))))
-    if len(parts) < 2:
-        return "".join(parts)
-    # The index keeps 1,000 and a:b whole, but "water/sanitation" should also find the two words apart.
-    return f"({quoted(word)} OR ({' AND '.join(parts)}))"
+def _operand(token: str, following: Iterator[str], depth: int) -> str:
+    if token == "(" and depth < DEEPEST_BRACKETS:
+        inside = _until_closed(following, depth + 1)
+        return inside and f"({inside})"
+    if not has_words(token):
+        return ""
+    if token.endswith('"'):
+        exactly, phrase, _ = token.split('"')
+        return exactly + terms.phrase(phrase.strip())
+    if _START_OF_WORD.fullmatch(token):
+        return terms.word(token.removesuffix("*")) + "*"
+    return terms.word(token.lstrip("+" + quotes.OPENING_SINGLE))

@@ -1,7 +1,9 @@
 """Reads a total's `q`."""
 
+from direct_indexing.search.meaning import understood
 from iaticloud import registry
 from iaticloud.api.query import Translator
+from iaticloud.api.syntax import Group
 from iaticloud.search import get_solr
 from solr.joins import join
 
@@ -10,7 +12,19 @@ OPERATOR = "AND"
 
 def activity_query(text: str) -> str:
     """Solr's query for the activities that have every word of `text`, to be run with OPERATOR as its `q.op`."""
-    return Translator(registry.cores()["activity"], {"q.op": OPERATOR}).query(text)
+    if text.lstrip().startswith("{!"):
+        # It names its own parser.
+        return _translator().query(text)
+    return written(understood(text))
+
+
+def written(search: Group) -> str:
+    """Like `activity_query`, for a search that has been read already."""
+    return _translator().tree(search)
+
+
+def _translator() -> Translator:
+    return Translator(registry.cores()["activity"], {"q.op": OPERATOR})
 
 
 def flow_filter(text: str) -> str:

@@ -67,6 +67,14 @@ OTHER_ENDPOINTS = {
             *((name, "string", "A filter: codes or names, with commas between.") for name in TOTALS_DIMENSIONS),
         ),
     ),
+    "suggest": (
+        "Countries, sectors and organisations whose names complete a text.",
+        (
+            ("q", "string", "The start of a name, or a code."),
+            ("kind", "string", "Any of country, region, sector, sector_group and organisation, with commas between."),
+            ("rows", "integer", "How many to return. The default is 10."),
+        ),
+    ),
     "convert": (
         "An amount in another currency, with the rate, source and month used.",
         (

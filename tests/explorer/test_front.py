@@ -117,7 +117,7 @@ def test_a_search_can_be_ordered_by_amount():
         ("xm-n-pumps", {PUMPS}),
     ],
 )
-def test_all_words_are_required_and_nothing_is_syntax(typed, found):
+def test_all_words_are_required_and_solrs_syntax_is_text(typed, found):
     assert set(titles(visit(q=typed))) == found
 
 

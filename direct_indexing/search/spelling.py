@@ -1,0 +1,57 @@
+"""Suggests a spelling from the words that the activities hold."""
+
+import re
+
+from django.conf import settings
+from rapidfuzz.distance import OSA
+
+from iaticloud import registry
+from iaticloud.api.fetching import ask
+from solr.analysis import fold
+from solr.fields import Document
+
+# A word that the data has is taken for a slip only if a word one letter away is this many times as common.
+TIMES_AS_COMMON = 3
+MOST_WORDS = 12
+_SHORTEST_WITH_TWO_SLIPS = 7
+# Short words have too many neighbours. Parts of identifiers, wildcards and fields' names are left alone.
+_WORD = re.compile(r"(?<![\w*?=])(?<!\w-)[^\W\d_]{4,40}(?![\w*?:-])")
+
+
+def corrected(text: str) -> str:
+    """The text with its unknown and rare words respelled. Empty if there is nothing to respell."""
+    words = list(dict.fromkeys(map(fold, _WORD.findall(text))))[:MOST_WORDS]
+    better = {word: best for word, near in _near_words(words).items() if (best := _best(word, near))}
+    if not better:
+        return ""
+    return _WORD.sub(lambda word: better.get(fold(word[0]), word[0]), text)
+
+
+def _near_words(words: list[str]) -> dict[str, Document]:
+    if not words:
+        return {}
+    asked = {
+        "q": "-*:*",
+        "rows": "0",
+        "json.nl": "map",
+        "spellcheck": "true",
+        "spellcheck.q": " ".join(words),
+        "spellcheck.count": "10",
+        "spellcheck.alternativeTermCount": "10",
+        "spellcheck.extendedResults": "true",
+    }
+    reply, _ = ask(registry.cores()["activity"], list(asked.items()), settings.API_QUERY_SECONDS)
+    return reply.get("spellcheck", {}).get("suggestions", {})
+
+
+def _best(word: str, near: Document) -> str:
+    """The nearest, and of those the commonest. People seldom get the first letter wrong."""
+    most_slips = 1 if near["origFreq"] or len(word) < _SHORTEST_WITH_TWO_SLIPS else 2
+    ranked = [
+        (slips, each["word"][0] != word[0], -each["freq"], each["word"])
+        for each in near.get("suggestion", ())
+        if 0 < (slips := OSA.distance(word, each["word"])) <= most_slips
+        and each["freq"] >= TIMES_AS_COMMON * near["origFreq"]
+        and each["word"].isalpha()
+    ]
+    return min(ranked)[-1] if ranked else ""
