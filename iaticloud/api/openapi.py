@@ -10,7 +10,7 @@ from solr.fields import Core, Document, Field, Kind, Name
 _TYPES = {Kind.NUMBER: "number", Kind.INTEGER: "integer", Kind.BOOLEAN: "boolean"}
 _FAILURES = {
     "400": "A mistake in the request, which the message names.",
-    "429": "Too many requests or downloads. See Retry-After.",
+    "429": "Too many requests, downloads or large queries. See Retry-After.",
     "503": "Search is unavailable.",
     "504": "The query passed its time limit.",
 }
