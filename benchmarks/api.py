@@ -116,7 +116,7 @@ def exports(site: Site, url: str) -> Iterator[Figure]:
     fields = ",".join(view_of(registry.cores()["transaction"], "").solr_fields)
     pages = site.solr.pages("transaction", {"fl": fields, "fq": "-duplicate:true"}, 10_000)
     by_cursor = seconds(lambda: sum(map(len, pages)))
-    worker = _worker_at(url)
+    worker = worker_at(url)
     before = peak = worker.memory_info().rss
     with ThreadPoolExecutor(1) as thread:
         export = thread.submit(seconds, partial(_read, f"{url}/api/v2/transaction?wt=csv&rows=10000000009"))
@@ -135,7 +135,7 @@ def exports(site: Site, url: str) -> Iterator[Figure]:
         yield Figure(f"{core} export, wt={name}", rows / taken, "rows a second")
 
 
-def _worker_at(url: str) -> psutil.Process:
+def worker_at(url: str) -> psutil.Process:
     port = urlsplit(url).port
     masters = (
         child

@@ -10,11 +10,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import psutil
 import urllib3
 
 from benchmarks import Figure, _corpus
 from benchmarks._sites import empty_site
+from benchmarks.api import worker_at
 from harness.aggregates import Aggregates, Pairs
 from iaticloud import registry
 from iaticloud.api.tidying import SECONDS_BEFORE_TIDYING
@@ -61,7 +61,7 @@ def stalled_downloads(url: str) -> Iterator[Figure]:
     """Opens downloads that nobody reads, hangs up, and measures what the web process keeps."""
     address = urlsplit(url)
     _http.request("GET", f"{url}/api/v2/activity?fl=*&wt=parquet")
-    worker = _worker_on(address.port)
+    worker = worker_at(url)
     before = worker.memory_info().rss
     peak = before
     for _ in range(BURSTS):
@@ -78,8 +78,3 @@ def stalled_downloads(url: str) -> Iterator[Figure]:
     yield Figure("web process during them", peak / 1e6, "MB")
     yield Figure("web process after them", worker.memory_info().rss / 1e6, "MB")
     yield Figure("after against before", worker.memory_info().rss / before, "times", "at most 3")
-
-
-def _worker_on(port: int | None) -> psutil.Process:
-    [master] = [child for child in psutil.Process().children() if f"--bind=127.0.0.1:{port}" in child.cmdline()]
-    return master.children()[0]

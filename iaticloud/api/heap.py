@@ -16,6 +16,7 @@ from django.conf import settings
 from iaticloud.api import limits
 from iaticloud.errors import Refused
 from solr.client import SolrSilent
+from solr.errors import SolrUnavailable
 
 SHARES = 32
 # Nearly all queries need less than this part of a share, and never wait.
@@ -24,9 +25,15 @@ SECONDS_TO_WAIT = 30
 # A download that has begun cannot be told to try again.
 SECONDS_FOR_A_DOWNLOAD_TO_WAIT = 600
 SECONDS_BETWEEN_TRIES = 0.01
-_BUSY = "Too many large queries are running. Try again shortly."
 
 _waiting: set[int] = set()  # threads of this process
+
+
+class SolrBusy(limits.TooBusy, SolrUnavailable):
+    """Other queries hold the memory. The API answers 429, and pages and commands treat it as a short outage."""
+
+    def __init__(self) -> None:
+        super().__init__("Too many large queries are running. Try again shortly.")
 
 
 def allowance() -> int:
@@ -46,7 +53,7 @@ def check(needed: float) -> None:
 
 @contextmanager
 def reserved(needed: float, is_patient: bool = False) -> Iterator[None]:
-    """Waits until `needed` bytes are free, and holds them. Raises TooBusy when the wait is too long."""
+    """Waits until `needed` bytes are free, and holds them. Raises SolrBusy when the wait is too long."""
     shares = needed / allowance() * SHARES
     if shares < NEGLIGIBLE_SHARE:
         yield
@@ -71,7 +78,7 @@ def _place_in_queue(is_patient: bool) -> Iterator[float]:
     if is_patient:
         seconds = SECONDS_FOR_A_DOWNLOAD_TO_WAIT
     elif len(_waiting) >= settings.WEB_THREADS / 2:
-        raise limits.TooBusy(_BUSY)
+        raise SolrBusy
     _waiting.add(threading.get_ident())
     try:
         yield time.monotonic() + seconds
@@ -114,5 +121,5 @@ def _opened(name: str) -> IO[str]:
 
 def _pause(deadline: float) -> None:
     if time.monotonic() > deadline:
-        raise limits.TooBusy(_BUSY)
+        raise SolrBusy
     time.sleep(SECONDS_BETWEEN_TRIES)

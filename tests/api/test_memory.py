@@ -12,6 +12,7 @@ from itertools import islice
 import psutil
 import pytest
 from django.conf import settings
+from django.core.management import CommandError, call_command
 
 from harness.aggregates import Aggregates
 from harness.servers import wait_for
@@ -106,6 +107,8 @@ def test_large_queries_take_turns_across_processes(large, here, monkeypatch):
         assert other.stdout.readline() == b"held\n"
         assert "large queries" in large.refusal(query, "flow", 429)
         assert "large queries" in large.refusal("group_by=receiver_org", "totals", 429)
+        with pytest.raises(CommandError, match="large queries"):
+            call_command("query", "flow", query)
         assert large.hits("q=boreholes") == [A1]
         monkeypatch.setattr(heap, "SECONDS_TO_WAIT", 60)
         threading.Timer(0.1, other.kill).start()
