@@ -56,17 +56,23 @@ def unfinished_work() -> Work | None:
 
 
 def finish_stopped_update() -> None:
-    """Write the rest of an update that stopped, if Solr shows a part of it, as it does after a restart."""
-    if _shows_stopped_update():
-        print("Finishing an update that stopped part of the way ...", file=sys.stderr)
-        with command_job("catch up", CATCH_UP) as job:
-            job.finish()
+    """Write the rest of an update that stopped. One that failed by its own fault is left, unless Solr shows it."""
+    published = publication.current()
+    if not published.is_stopped():
+        return
+    has_failed = Run.objects.filter(pk=published.writer, state=Run.State.FAILED).exists()
+    if has_failed and not _shows_stopped_update():
+        return
+    print("Finishing an update that stopped part of the way ...", file=sys.stderr)
+    with command_job("catch up", CATCH_UP) as job:
+        job.finish()
 
 
 AT_START = [finish_stopped_update]
 
 
 def _shows_stopped_update() -> bool:
+    """Whether readers are refused, because Solr has been restarted or the update stopped among its commits."""
     published = publication.current()
     if not published.is_stopped():
         return False

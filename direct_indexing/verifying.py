@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from direct_indexing.cores import CORES
 from direct_indexing.documents.listings import dataset_document
 from direct_indexing.indexing import Job, command_job
-from direct_indexing.ledger import listings, writing
+from direct_indexing.ledger import listings, publication, writing
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.sources import stored
 from direct_indexing.standard.tree import TREES
@@ -38,6 +38,9 @@ def verify(fix: bool) -> dict[str, int]:
     with command_job("verify and fix" if fix else "verify") as job:
         found = _verify_cores(job, fix) + _verify_files(job, fix)
         if fix and found:
+            # The deletions that were sent are an update too, though nothing may be pending.
+            collections.ensure(get_solr(), CORES)
+            publication.begin(job.tracker.run, publication.next_stamp())
             job.finish()
         job.tracker.summary["differences"] = found
     always = ("missing documents", "differing documents", "surplus documents", "missing stored files")

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.management import call_command
 
-from direct_indexing import operations, published, recovery
+from direct_indexing import operations, recovery, verifying
 from direct_indexing.ledger import listings
 from direct_indexing.published import current_state, read_one_state
 from iaticloud.errors import IndexChanging
@@ -85,9 +85,19 @@ def test_a_run_that_finds_nothing_new_keeps_the_version(update):
     assert current_state().version == version
 
 
-def test_a_stopped_update_that_solr_does_not_show_is_left_alone(stopped):
-    assert list(prepare_index()) == [] and recovery.unfinished_work() is None
+def test_a_stopped_update_that_solr_does_not_show_waits_for_the_next_start(stopped):
+    assert recovery.unfinished_work() is None
     assert wells() == (1, False)
+    assert list(prepare_index()) == []
+    assert wells() == (200, True)
+
+
+def test_a_repair_that_only_deletes_is_published(update, solr):
+    solr.update("flow", b'[{"id": "stray", "activity_id": "none"}]')
+    update()
+    version = current_state().version
+    assert verifying.verify(fix=True)["iati surplus documents"] == 1
+    assert solr.count("flow") == 2 and current_state().version != version
 
 
 @pytest.mark.parametrize("shown", [["activity"], ["flow", "transaction"]])
@@ -119,8 +129,7 @@ def test_the_next_start_finishes_a_rebuild_that_stopped_between_two_aliases(upda
     assert wells() == (1, True)
 
 
-def test_shares_from_the_ledger_are_not_applied_to_the_amounts_of_an_earlier_update(stopped, monkeypatch):
-    monkeypatch.setattr(published, "WAIT_SECONDS", 0)
+def test_shares_from_the_ledger_are_not_applied_to_the_amounts_of_an_earlier_update(stopped):
     with pytest.raises(IndexChanging):
         totals(group_by="sector", sector_vocabulary="99")
 
