@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from direct_indexing.reading.records import Record
-from direct_indexing.standard.codes import INCOMING_TYPES, OUTGOING_TYPES, spelling_key
+from direct_indexing.standard.codes import CLOSED_LISTS, INCOMING_TYPES, OUTGOING_TYPES, SPELLINGS, spelling_key
 from direct_indexing.standard.identifiers import plain_identifier, plain_text
 
 LONGEST_KEY = 300
@@ -60,6 +60,14 @@ def is_identifying(reference: str) -> bool:
 def reporter_of(activity: Record) -> Organisation:
     """The organisation that reports an activity."""
     return _named(activity, "reporting_org")
+
+
+def reporter_type(activity: Record) -> str | None:
+    """The code of the reporter's type, which some give by its name. None if it is not one of the Standard's."""
+    written = activity.get("reporting_org_type", "")
+    if written in CLOSED_LISTS["OrganisationType"]:
+        return written
+    return SPELLINGS["OrganisationType"].get(spelling_key(written))
 
 
 def provider_of(transaction: Record, reporter: Organisation) -> Organisation:

@@ -90,7 +90,7 @@ class Splitter:
         activity = self.activity
         shared = shared | _present(
             reporting_org=self._reporter.key,
-            reporting_org_type=activity.get("reporting_org_type"),
+            reporting_org_type=organisations.reporter_type(activity),
             secondary=activity.get("reporting_org_secondary_reporter"),
             aid_type=_aid_type(activity, "default_aid_type"),
             finance_type=activity.get("default_finance_type_code"),
@@ -189,7 +189,9 @@ def _present(**values: object) -> Document:
 
 def _aid_type(record: Record, name: str) -> str | None:
     codes = (each.get(f"{name}_code") for each in group(record, name) if each[f"{name}_vocabulary"] == DAC)
-    return next(filter(None, codes), None)
+    code = next(filter(None, codes), None)
+    # No aid type has the letter O, so CO1 is C01.
+    return code and code.replace("O", "0")
 
 
 def _quarter(day: str | None) -> When:

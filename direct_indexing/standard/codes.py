@@ -92,6 +92,7 @@ CLOSED_LISTS: dict[str, dict[str, str]] = {
 _VERSION_1 = {
     "ActivityDateType": _numbered("start-planned", "start-actual", "end-planned", "end-actual"),
     "ActivityStatus": {"1": "Pipeline", "3": "Completion", "4": "Post-completion"},
+    "OrganisationType": {"21": "INGO"},
     "TransactionType": _numbered("IF", "C|Commitment", "D", "E", "IR|Interest Repayment", "LR", "R", "QP", "QS", "CG"),
     "Vocabulary": _numbered("DAC|OECD-DAC", "DAC-3", "COFOG", "NACE", "NTEE", "ADT") | {"98": "RO2", "99": "RO"},
 }

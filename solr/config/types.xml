@@ -12,6 +12,11 @@
              sortMissingLast="true" uninvertible="true">
     <analyzer>
       <tokenizer name="keyword"/>
+      <!-- Spacing and invisible characters make no difference, as in direct_indexing/standard/identifiers.py. -->
+      <filter name="patternReplace" replacement=""
+              pattern="[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]"/>
+      <filter name="patternReplace" pattern="(?U)\s+" replacement=" "/>
+      <filter name="patternReplace" pattern="^ | $| (?=-)|(?&lt;=-) " replacement=""/>
       <filter name="lowercase"/>
     </analyzer>
   </fieldType>

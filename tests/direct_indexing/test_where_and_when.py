@@ -8,7 +8,7 @@ from direct_indexing import codelists
 from direct_indexing.ledger.content import identity_of
 from direct_indexing.models import Problem
 from direct_indexing.money import budgets
-from direct_indexing.money.organisations import organisation_key
+from direct_indexing.money.organisations import organisation_key, reporter_type
 from direct_indexing.money.places import places_meant
 from direct_indexing.money.sectors import sector_meant
 from tests.direct_indexing.support import (
@@ -100,7 +100,7 @@ OTHERS = {
     + transaction(3, body=party("receiver", "xm-a-1")),
     "relief": sector("72010", 30) + sector("12220", 70) + transaction(100) + budget(10),
     "denied": sector("72010") + transaction(100).replace("<transaction>", '<transaction humanitarian="0">'),
-    "half": country("KE", 50) + transaction(100),
+    "half": country("KE", 50) + '<default-aid-type code="CO1"/>' + transaction(100),
     "child": budget(100) + related("linked\u200b 2020", 1),
 }
 
@@ -203,7 +203,18 @@ def test_without_a_flag_the_sector_says_what_is_humanitarian(indexed):
 
 def test_a_link_holds_despite_white_space_and_invisible_characters(indexed):
     assert totals(type="budget", q="iati_identifier:(child OR linked*)")["total"] == 100
-    assert identifiers("iati_identifier:linked*") == ["linked\n   2020"]
+    assert identifiers('iati_identifier:"Linked 2020"') == ["linked\n   2020"]
+    assert identifiers('related_activity_ref:"linked  2020"') == ["child"]
+    assert identifiers('transaction_receiver_org_ref:"XM-A-1"', "transaction") == ["generic", "generic"]
+
+
+@pytest.mark.parametrize(("written", "code"), [("10", "10"), ("Multilateral", "40"), ("INGO", "21"), ("99", None)])
+def test_a_reporters_type_may_be_given_by_name(written, code):
+    assert reporter_type({"reporting_org_type": written}) == code
+
+
+def test_a_letter_o_in_an_aid_type_is_a_zero(indexed):
+    assert of("half", "aid_type") == {"C01": 100}
 
 
 def test_identifiers_that_differ_in_more_than_spacing_stay_apart():
