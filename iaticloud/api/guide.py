@@ -11,7 +11,7 @@ from solr.fields import Core, Field, Kind
 KINDS = {
     Kind.CODE: ("code", "Matched whole and exactly."),
     Kind.REFERENCE: ("reference", "Matched whole, in any case. Facet values are in lower case."),
-    Kind.TEXT: ("text", "Matched by word, in any case, with or without accents."),
+    Kind.TEXT: ("text", "Matched by word, in any case, number and spelling. =word is that form only."),
     Kind.NAME: ("name", "Matched like text. Faceted and sorted as a whole."),
     Kind.NUMBER: ("number", "Can be summed."),
     Kind.INTEGER: ("integer", "A whole number."),

@@ -170,3 +170,11 @@ def test_python_splits_text_as_solr_does(api):
         # The index has the first's words both whole and in parts, and the reader takes out the others' markup.
         if name not in ("hidden", "html", "elements"):
             assert name in ranked(api, [("q", f'="{as_words}"')])
+
+
+def test_a_long_list_of_words_is_answered(api):
+    many = " ".join(
+        f"word{letter}{other}{last}" for letter in "abcdefghij" for other in "abcdefghij" for last in "klmno"
+    )
+    assert found(api, f"q=mujer {many}") == "spanish"
+    assert found(api, f"defType=edismax&q=mujer {many}") == "spanish"

@@ -253,6 +253,7 @@ def test_cancelled_harvest_is_not_taken_up_again(hdx, command, monkeypatch):
     ("query", "numbers"),
     [
         ("q=households somalia&q.op=AND", [1, 4]),
+        ('q="household in somalia" AND title:surveys', [1, 4]),
         ('fq=tags:"Needs Assessment"&fq=organisation:"Agency 0"', [0, 2, 4]),
         ("fq=country_code:YE&fq=license:CC-BY", [0, 3]),
         ("fq=date_start:[2023-01-01T00:00:00Z TO *]", [3, 4]),
