@@ -20,7 +20,7 @@ from direct_indexing.money import doubts
 from direct_indexing.money.shares import DAC
 from direct_indexing.reading.records import Record, group
 from direct_indexing.standard.codes import CLOSED_LISTS
-from direct_indexing.totals import labels
+from direct_indexing.totals import labels, naming
 from solr.fields import Document
 
 _DESCRIPTIONS = {"2": "Objectives", "3": "Target groups"}
@@ -91,14 +91,17 @@ def _linked(copies: Iterable[Entry]) -> list[tuple[Entry, str]]:
 
 
 def _coded(record: Record, name: str, state: State) -> Iterator[tuple[str, float | None, str]]:
-    """Name, percentage and link. The explorer cannot filter by a code of a publisher's own vocabulary."""
+    """Name, percentage and link. The explorer cannot filter by a code that is on no list of the DAC's or ISO's."""
     dimension = "sector" if name == "sector" else "country"
     name_of = wording.namer(dimension)
+    filterable = set(naming.listed_codes(dimension))
+    if dimension == "sector":
+        filterable.update(naming.listed_codes("sector_group"))
     for member in group(record, name):
         code, own_name = member.get(f"{name}_code", ""), narrative(member, name)
         percentage, vocabulary = member.get(f"{name}_percentage"), member.get(f"{name}_vocabulary", DAC)
         if code and vocabulary == DAC:
-            yield name_of(code), percentage, state.url(**{dimension: code})
+            yield name_of(code), percentage, state.url(**{dimension: code}) if code in filterable else ""
         elif code or own_name:
             is_a_group = (name, vocabulary) == ("sector", "2")
             name_in_list = (is_a_group and labels.names_of("sector_group").get(code)) or own_name or code

@@ -49,7 +49,8 @@ def results(state: State, pager: Pager) -> Document:
     listing = Listing(state)
 
     def link(name: str) -> charts.Link:
-        return lambda code: state.url(**{name: code})
+        # As a filter, three digits are a whole group: more than the bar of the money that has no finer sector.
+        return lambda code: "" if name == "sector" and len(code) == 3 else state.url(**{name: code})
 
     return {
         "reply": reply,

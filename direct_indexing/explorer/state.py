@@ -13,7 +13,7 @@ from direct_indexing.explorer import words
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET
 from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
-from direct_indexing.totals.clauses import is_sector_group, spellings
+from direct_indexing.totals.clauses import is_sector_group, sector_prefix, spellings
 from direct_indexing.totals.question import SPENDING, Question, parse
 from direct_indexing.totals.selection import dimension_filters, valued_rows
 from direct_indexing.totals.values import split
@@ -70,9 +70,13 @@ class State:
 
     def with_codes(self) -> "State":
         """The same state, with codes in place of any names that were typed into the address."""
-        filters = self.question.filters
-        dimensions = {"country": "country", "sector": "sector", "publisher": "reporting_org"}
-        return replace(self, **{name: ",".join(filters.get(each, ())) for name, each in dimensions.items()})
+        coded = {}
+        for name, dimension in (("country", "country"), ("sector", "sector"), ("publisher", "reporting_org")):
+            codes = self.question.filters.get(dimension, ())
+            # Names that hold commas could not be told apart in one parameter.
+            if not any("," in code for code in codes):
+                coded[name] = ",".join(codes)
+        return replace(self, **coded)
 
     def url(self, view: str = "explorer", **changes: str) -> str:
         chosen = {name: value for name, value in (asdict(self) | changes).items() if value != getattr(State, name, "")}
@@ -131,7 +135,7 @@ class State:
 
 _ON_ACTIVITY = {
     "country": lambda code: f"any_country_code:{quoted(code)} OR any_region_code:{quoted(code)}",
-    "sector": lambda code: f"any_sector_code:{code[:3] + '*' if is_sector_group(code.lower()) else quoted(code)}",
+    "sector": lambda code: f"any_sector_code:{sector_prefix(code) + '*' if is_sector_group(code) else quoted(code)}",
     "reporting_org": lambda name: (
         f"reporting_org_ref:{quoted(name)} OR (+reporting_org_narrative__whole:{quoted(name)} -reporting_org_ref:*)"
     ),

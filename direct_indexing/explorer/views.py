@@ -11,6 +11,7 @@ from django.shortcuts import render
 
 from direct_indexing.cores import CORES
 from direct_indexing.explorer import activity, listing, overview
+from direct_indexing.explorer.mistaken import refuse_mistaken_filters
 from direct_indexing.explorer.paging import Pager
 from direct_indexing.explorer.state import State
 from direct_indexing.published import read_one_state
@@ -69,6 +70,7 @@ def _message(request: HttpRequest, status: int, title: str, text: str) -> HttpRe
 def front(request: HttpRequest) -> HttpResponse:
     if _is_empty():
         return render(request, "explorer/empty.html")
+    refuse_mistaken_filters(request.GET)
     state = State.read(request.GET).with_codes()
     return render(request, "explorer/front.html", overview.results(state, Pager(request.GET)) | overview.form(state))
 
@@ -98,6 +100,7 @@ def one_activity(request: HttpRequest, identifier: str = "") -> HttpResponse:
 def download_activities(request: HttpRequest) -> HttpResponseBase:
     if (kind := request.GET.get("format", "csv")) not in sheets.CONTENT_TYPES:
         raise Refused(f"Activities come as csv or xlsx, not {kind}.")
+    refuse_mistaken_filters(request.GET)
     state = State.read(request.GET)
     # Asked first, so that a failure is a page and not half a file.
     reply = answer(state.question)

@@ -22,8 +22,10 @@ def apply_lists() -> None:
     """Set each entry's `republished` and `excluded`, and mark those that change, so that they are written again."""
     # Taken before the lists, so that an edit in between is noticed next time.
     version = _version()
-    _set_flag("republished", published_by(_republishers()))
-    _set_flag("excluded", Q(identity__in=_excluded_identities()))
+    # While the lists stay the same, only an entry that has changed can come under one.
+    entries = Entry.objects.all() if lists_have_changed() else Entry.objects.filter(pending=True)
+    _set_flag(entries, "republished", published_by(_republishers()))
+    _set_flag(entries, "excluded", Q(identity__in=_excluded_identities()))
     Marker.objects.update_or_create(name=MARKER, defaults={"value": version})
 
 
@@ -45,9 +47,9 @@ def exclusions() -> dict[str, Exclusion]:
     return {identity_of(exclusion.identifier): exclusion for exclusion in Exclusion.objects.all()}
 
 
-def _set_flag(flag: str, deserved: Q) -> None:
-    Entry.objects.filter(deserved, **{flag: False}).update(**{flag: True}, pending=True)
-    Entry.objects.filter(**{flag: True}).exclude(deserved).update(**{flag: False}, pending=True)
+def _set_flag(entries: QuerySet[Entry], flag: str, deserved: Q) -> None:
+    entries.filter(deserved, **{flag: False}).update(**{flag: True}, pending=True)
+    entries.filter(**{flag: True}).exclude(deserved).update(**{flag: False}, pending=True)
 
 
 def _republishers() -> list[str]:

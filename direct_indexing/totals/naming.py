@@ -1,5 +1,7 @@
 """Finds the code behind a name, and suggests one for a value that means nothing."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -17,6 +19,7 @@ from iaticloud.errors import Refused
 SUGGESTIONS = 3
 MEANINGS_SHOWN = 10
 _LEAST_SIMILARITY = 70  # out of 100
+_BETWEEN_DIGITS = re.compile(r"(?<=\d)[^\w]{1,10}(?=\d)")
 _EXAMPLES = {
     "type": "transaction type codes from 1 to 13, or budget",
     "country": "codes such as KE or 298",
@@ -47,7 +50,7 @@ def listed_codes(dimension: str) -> Collection[str]:
 
 def is_a_name(dimension: str, text: str) -> bool:
     """Whether anything is called so."""
-    directory, key = _directory(dimension, labels.last_run()), spelling_key(text)
+    directory, key = _directory(dimension, labels.last_run()), _key(text)
     is_a_country = dimension == "country" and countries.code_of_name(text) is not None
     return is_a_country or key in directory.codes or key in directory.unreferenced
 
@@ -56,7 +59,7 @@ def codes_named(dimension: str, name: str) -> list[str]:
     """The values that a name stands for; none if nothing is called so. A name with several meanings is refused."""
     if dimension == "country" and (code := countries.code_of(name)):
         return [code]
-    key = spelling_key(name)
+    key = _key(name)
     if dimension == "type" and key in MEASURES:
         return MEASURES[key]
     directory = _directory(dimension, labels.last_run())
@@ -101,21 +104,30 @@ def _listed(codes: list[str], directory: _Directory) -> str:
 
 
 def _nearest(value: str, directory: _Directory) -> list[str]:
-    """The codes that, or whose names, are spelt most like the value; and then those whose names contain it."""
+    """The codes that the value most likely means, the likeliest first."""
+    typed = value[:200].casefold()
+    names = {code: name.casefold() for code, name in directory.names.items()}
+    # A sector's code in place of its group's, or an acronym in place of a name.
+    shortened = [code for code in names if typed.isdigit() and len(code) > 2 and typed.startswith(code)]
+    abbreviated = [code for code, name in directory.names.items() if len(typed) > 2 and _initials(name) == typed]
+    containing = sorted((code for code in names if typed in names[code]), key=lambda code: len(names[code]))
+    alike = _spelt_alike(typed, names, {code: code.casefold() for code in names})
+    return list(dict.fromkeys((*shortened, *abbreviated, *alike, *containing)))[:SUGGESTIONS]
+
+
+def _spelt_alike(typed: str, *spellings: dict[str, str]) -> list[str]:
+    """The codes that have a spelling like `typed`, the most alike first."""
     # Imported late, since it adds to the start of every command.
     from rapidfuzz import fuzz, process
 
-    typed = value[:200].casefold()
-    scores: dict[str, float] = {}
-    for spellings in (
-        {code: name.casefold() for code, name in directory.names.items()},
-        {code: code.casefold() for code in directory.names},
-    ):
-        alike = process.extract(typed, spellings, scorer=fuzz.ratio, limit=SUGGESTIONS, score_cutoff=_LEAST_SIMILARITY)
-        scores |= {code: max(score, scores.get(code, 0)) for _, score, code in alike}
-    containing = [code for code, name in directory.names.items() if typed in name.casefold()]
-    containing.sort(key=lambda code: len(directory.names[code]))
-    return list(dict.fromkeys((*sorted(scores, key=lambda code: -scores[code]), *containing)))[:SUGGESTIONS]
+    found = []
+    for by_code in spellings:
+        found += process.extract(typed, by_code, scorer=fuzz.ratio, limit=SUGGESTIONS, score_cutoff=_LEAST_SIMILARITY)
+    return [code for _, _, code in sorted(found, key=lambda match: -match[1])]
+
+
+def _initials(name: str) -> str:
+    return "".join(word[0] for word in name.split() if word[0].isupper()).casefold()
 
 
 @lru_cache(maxsize=len(labels.NAMED))
@@ -130,7 +142,8 @@ def _directory(dimension: str, as_of: datetime | None) -> _Directory:
     if dimension == "type":
         codes |= {key: {code} for key, code in SPELLINGS["TransactionType"].items()}
     if dimension != "sector_group":
-        names = {code: code for code in clauses.held_values(dimension) if code != UNSPECIFIED} | names
+        held = (code for code in clauses.held_values(dimension) if code != UNSPECIFIED)
+        names = {code: code for code in held if code + clauses.SECTOR_GROUP_ENDING not in names} | names
     return _Directory(names, codes, {})
 
 
@@ -143,15 +156,15 @@ def _organisations(dimension: str) -> _Directory:
     codes = _by_name(names)
     for publisher in registered:
         for name in (publisher.name, publisher.title):
-            codes.setdefault(spelling_key(name), {publisher.iati_id.upper()})
+            codes.setdefault(_key(name), {publisher.iati_id.upper()})
     for reference, name in labels.names_of("reporting_org").items():
-        codes.setdefault(spelling_key(name), {reference})
+        codes.setdefault(_key(name), {reference})
     for reference in names:
-        codes.setdefault(spelling_key(reference), {reference})
+        codes.setdefault(_key(reference), {reference})
     unreferenced = defaultdict(list)
     for value in clauses.held_values(dimension):
         if value not in names:
-            unreferenced[spelling_key(value)].append(value)
+            unreferenced[_key(value)].append(value)
             names[value] = value
     # What has no letter or digit is no name.
     codes.pop("", None)
@@ -159,9 +172,15 @@ def _organisations(dimension: str) -> _Directory:
     return _Directory(names, codes, dict(unreferenced))
 
 
+def _key(name: str) -> str:
+    """Equal for spellings of one name. What stands between digits is kept, as XM-1-2 and XM-12 are two references."""
+    plain = unicodedata.normalize("NFKD", name).replace("&", "and")
+    return "-".join(map(spelling_key, _BETWEEN_DIGITS.split(plain)))
+
+
 def _by_name(names: dict[str, str]) -> dict[str, set[str]]:
     codes: dict[str, set[str]] = {}
     for code, name in names.items():
-        if key := spelling_key(name):
+        if key := _key(name):
             codes.setdefault(key, set()).add(code)
     return codes

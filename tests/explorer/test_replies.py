@@ -4,9 +4,9 @@ import csv
 import io
 
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 
-from direct_indexing import codelists
+from direct_indexing import codelists, operations
 from direct_indexing.models import Dataset
 from iaticloud.errors import Refused
 from tests.direct_indexing.support import (
@@ -14,13 +14,14 @@ from tests.direct_indexing.support import (
     budget,
     iati,
     index_paths,
+    job,
     money,
     related,
     totals,
     transaction,
     write,
 )
-from tests.explorer.pages import figure, link, section, text, visit
+from tests.explorer.pages import bar_links, bars, figure, link, listed, section, sheets, text, visit
 
 LISTS = {
     "Sector": {"31120": "Agricultural development", "12220": "Basic health care", "15150": "Other", "43010": "Other"},
@@ -57,7 +58,7 @@ def indexed(reset, tmp_path_factory):
     file = iati(
         activity("XM-T-1", coded("UG", "31120") + defaults + paid(1, "Paid trust", "XM-PAID"), "Girls education"),
         activity("XM-T-2", coded("UG", "311") + paid(2, "Ministry of Health", "XM-MOH-1"), "Girls football"),
-        activity("XM-T-3", coded("UG") + paid(4, "Ministry of Health", "XM-MOH-2"), "Education"),
+        activity("XM-T-3", coded("UG") + paid(4, "Ministry of Health", "XM-MOH-12"), "Education"),
         activity("XM-T-4", coded(sector="31120") + paid(8, "Wells Trust") + paid(16, "Wells trust")),
         activity("XM-T-5", coded("CI", "12220") + transaction(32.5) + transaction(1000, kind="")),
         activity("XM-T-6", '<recipient-region code="298"/>' + transaction(64) + false_currencies),
@@ -116,6 +117,8 @@ def test_a_filter_takes_a_code_or_a_name(dimension, value, total):
         ("sector", "31121", "31120 (Agricultural development)"),
         ("sector", "Other", "several meanings"),
         ("sector_group", "Agricultre", "311 (Agriculture)"),
+        ("sector_group", "31120", "mean 311 (Agriculture)"),
+        ("receiver_org", "XM-MOH-1-2", "Did you mean"),
         ("sector_group", "555", "three digits"),
         ("type", "disbursment", "3 (Disbursement)"),
         ("aid_type", "C011", "C01"),
@@ -123,7 +126,7 @@ def test_a_filter_takes_a_code_or_a_name(dimension, value, total):
         ("reporting_org_type", "Goverment", "10 (Government)"),
         ("reporting_org", "XM-IDEL", "XM-IDLE"),
         ("provider_org", "Test agenzy", "Test agency"),
-        ("receiver_org", "Ministry of Health", "XM-MOH-1 (Ministry of Health) or XM-MOH-2"),
+        ("receiver_org", "Ministry of Health", "XM-MOH-1 (Ministry of Health) or XM-MOH-12"),
         ("humanitarian", "maybe", "true or false"),
         ("year", "202", "2020"),
         ("quarter", "2020-Q5", "2020-Q1"),
@@ -145,6 +148,25 @@ def test_the_explorer_takes_names_too():
     assert figure(page) == 3
     assert {("country", "UG"), ("sector", "311xx")} <= set(page.forms[0].form_values())
     assert "Did you mean UG (Uganda)" in text(visit(answered=400, country="Ugnda"))
+
+
+@pytest.mark.parametrize(
+    ("name", "hint"),
+    [("contry", "mean country"), ("Year", "mean year"), ("reporting_org", "publisher"), ("net", "totals")],
+)
+def test_the_explorer_refuses_a_filter_that_it_would_pass_over(name, hint):
+    assert hint in section(visit(answered=400, **{name: "1"}), "content")
+
+
+def test_the_explorer_lists_the_activities_under_a_heading_of_sector_groups():
+    page = visit(sector="Health")
+    assert listed(page) == [("Wells", figure(page))] == [("Wells", 32.5)]
+
+
+def test_the_bar_of_money_with_no_finer_sector_does_not_lead_to_its_whole_group():
+    page = visit(country="UG")
+    assert bars(page, "by-sector")["Agriculture (no finer sector given)"] == 2
+    assert 2 not in bar_links(page, "by-sector").values()
 
 
 @pytest.mark.parametrize(
@@ -204,6 +226,25 @@ def test_a_csv_says_its_question(client):
     assert "totals-spending-2020-UG-CI-by-country-USD-gross.csv" in reply["Content-Disposition"]
     activities = client.get(link(visit(q="girls", measure="commitments"), "Download activities (CSV)"))
     assert "activities-commitments-girls-USD-gross.csv" in activities["Content-Disposition"]
+
+
+@pytest.fixture
+def incomplete():
+    with job() as running:
+        operations.clear_core(running, "flow")
+    yield
+    with job() as running:
+        operations.catch_up(running)
+
+
+def test_a_csv_of_an_incomplete_index_is_refused(incomplete, client, tmp_path):
+    for address in ("/api/v2/totals?wt=csv", "/download/activities?format=csv"):
+        refusal = client.get(address)
+        assert refusal.status_code == 400 and "incomplete" in refusal.text
+    assert "Incomplete" in sheets(client.get("/api/v2/totals?wt=xlsx").getvalue())[1]
+    with pytest.raises(CommandError, match="incomplete"):
+        call_command("totals", "", tmp_path / "totals.csv")
+    assert not (tmp_path / "totals.csv").exists()
 
 
 def test_an_activity_shows_plans_that_totals_do_not_count():
