@@ -68,6 +68,7 @@ _EVERYDAY_NAMES = {
     "TZ": ("Tanzanie",),
     "US": ("USA", "États-Unis d'Amérique"),
     "VA": ("Holy See", "Vatican", "Vatican City"),
+    "VG": ("British Virgin Islands",),
     "VI": ("US Virgin Islands",),
 }
 
@@ -120,7 +121,9 @@ def _countries() -> dict[str, _Country]:
     countries = {}
     for country in pycountry.countries:
         in_iso = [getattr(country, kind, country.name) for kind in ("common_name", "name", "official_name")]
-        names = (*in_iso, *_EVERYDAY_NAMES.get(country.alpha_2, ()))
+        everyday = _EVERYDAY_NAMES.get(country.alpha_2, ())
+        # Nobody says "Palestine, State of".
+        names = (*everyday, *in_iso) if "," in in_iso[0] else (*in_iso, *everyday)
         translations = tuple(catalogue.gettext(name) for catalogue in catalogues for name in in_iso)
         countries[country.alpha_2] = _Country(country.alpha_3, names, translations)
     return countries | _BEYOND_ISO

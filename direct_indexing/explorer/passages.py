@@ -43,7 +43,7 @@ class _Found(NamedTuple):
 
 
 def of(keys: Sequence[str], search: Group) -> dict[str, Passage]:
-    """By activity: the passage with most of the search's words. The description wins a tie."""
+    """By activity: the passage with most of the search's words. It is the description, if that has any."""
     clauses = list(_to_mark(search))
     if not clauses:
         return {}
@@ -90,8 +90,11 @@ def _highlights(keys: Sequence[str], query: str, fields: Sequence[str]) -> dict[
     }
     best = {}
     for key, snippets in get_solr().select("activity", asked)["highlighting"].items():
-        if found := [_Found(field, snippets[field][0]) for field in fields if snippets.get(field)]:
-            best[key] = max(found, key=lambda each: each.matches)
+        # A snippet of a list may come with its neighbours in the list.
+        found = [_Found(field, text) for field in fields for text in snippets.get(field, ()) if _MARK in text]
+        if found:
+            # The title is on the page already.
+            best[key] = max(found, key=lambda each: (each.field != _TITLE, each.matches))
     return best
 
 

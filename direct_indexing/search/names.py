@@ -3,9 +3,13 @@
 import heapq
 from bisect import bisect_left
 from collections.abc import Collection, Iterable
+from operator import itemgetter
 from typing import NamedTuple
 
 from solr.analysis import words
+
+# How well a name fits what was typed, from the best.
+_WHOLE, _CODE, _START, _INSIDE, _SCATTERED = range(5)
 
 
 class Named(NamedTuple):
@@ -45,9 +49,9 @@ class Names:
         fits = [(_fit(name, typed), name.thing, name.text) for name in self._having(typed)]
         fits += [(_CODE, place, self._things[place].code or "") for place in self._by_code.get(text.casefold(), ())]
         best: dict[int, tuple[int, int, str]] = {}
-        for fit in sorted(fits, key=lambda each: each[0]):
-            if self._things[fit[1]].kind in kinds:
-                best.setdefault(fit[1], fit)
+        for fit, place, name in sorted(fits, key=itemgetter(0)):
+            if self._things[place].kind in kinds:
+                best.setdefault(place, (fit, place, name))
         return [Completion(self._things[place], name) for _, place, name in heapq.nsmallest(most, best.values())]
 
     def _having(self, typed: list[str]) -> list[_Name]:
@@ -60,9 +64,6 @@ class Names:
         first = bisect_left(self._by_word, (start,))
         after = bisect_left(self._by_word, (start + "\U0010ffff",))
         return {place for _, place in self._by_word[first:after]}
-
-
-_WHOLE, _CODE, _START, _INSIDE, _SCATTERED = range(5)
 
 
 def _fit(name: _Name, typed: list[str]) -> int:

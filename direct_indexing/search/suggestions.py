@@ -1,5 +1,6 @@
 """The countries, sectors and organisations whose names /api/v2/suggest completes."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import lru_cache
@@ -26,7 +27,7 @@ def completions(text: str, kinds: Collection[str], most: int) -> list[Completion
 def _names(as_of: datetime | None) -> Names:
     """Only a run changes them."""
     # Asked first, since it creates the core if nothing has been indexed yet.
-    participants = _participants()
+    participants = [name for name, _ in _uses("narrative__whole").most_common()]
     return Names([*_places(), *_sectors(), *_organisations(participants)])
 
 
@@ -49,14 +50,13 @@ def _sectors() -> Iterator[Named]:
 
 
 def _organisations(participants: list[str]) -> Iterator[Named]:
-    """Publishers, then others with a reference, then those known only by name."""
-    names: dict[str, list[str]] = {}
-    for role in ("reporting_org", "provider_org", "receiver_org"):
-        for reference, name in _coded(role).items():
-            names.setdefault(reference, []).append(name)
-    known = {name.casefold() for each in names.values() for name in each}
-    for reference, each in names.items():
-        yield Named("organisation", reference, tuple(dict.fromkeys(each)))
+    """Those with a reference, then those known only by name. Of each, the commonest come first."""
+    # A publisher's own name wins: others sometimes put a wrong name beside its reference.
+    names = _coded("receiver_org") | _coded("provider_org") | _coded("reporting_org")
+    uses = _uses("ref")
+    for reference in sorted(names, key=lambda reference: -uses[reference.lower()]):
+        yield Named("organisation", reference, (names[reference],))
+    known = {name.casefold() for name in names.values()}
     for name in participants:
         if name.casefold() not in known:
             known.add(name.casefold())
@@ -69,10 +69,15 @@ def _coded(dimension: str) -> dict[str, str]:
     return {code: name for code, name in by_length if code != UNSPECIFIED}
 
 
-def _participants() -> list[str]:
-    """The names of publishers and participating organisations, the commonest first."""
-    fields = ("reporting_org_narrative", "participating_org_narrative")
-    wanted = {name: {"type": "terms", "field": f"{name}__whole", "limit": MOST_PARTICIPANTS} for name in fields}
+def _uses(ending: str) -> Counter[str]:
+    """How many activities have each value in this field of their publisher or of a participating organisation."""
+    wanted = {
+        element: {"type": "terms", "field": f"{element}_{ending}", "limit": MOST_PARTICIPANTS}
+        for element in ("reporting_org", "participating_org")
+    }
     asked = [("q", "*:*"), ("rows", "0"), ("json.facet", orjson.dumps(wanted).decode())]
     facets = ask(registry.cores()["activity"], asked, settings.API_QUERY_SECONDS)[0]["facets"]
-    return [bucket["val"] for name in fields for bucket in facets.get(name, {}).get("buckets", ())]
+    uses: Counter[str] = Counter()
+    for element in wanted:
+        uses.update({bucket["val"]: bucket["count"] for bucket in facets.get(element, {}).get("buckets", ())})
+    return uses

@@ -26,7 +26,7 @@ def partner(name):
 
 BODIES = {
     "Frames": described("Fitting walking frames") + place("CI"),
-    "Glasses": described("Help with reading glasses") + place("TR"),
+    "Glasses": described("Help with reading glasses") + place("BJ") + place("TR") + place("MW"),
     "School": described("Walking or cycling to school, for the education of girls") + place("SS"),
     "Tusks": described("Ivory is smuggled from the coast, in Africa south of the Sahara") + place("KE"),
     "Cocoa": described("Education on farms in Ghana and Côte d'Ivoire"),
@@ -130,6 +130,7 @@ def test_a_total_refuses_a_mistake(indexed, q):
         ("NOT a NOT b) OR", "without “a” or “b”"),
         ("Burma's farmers' co-ops", "with “Burma's” and “farmers'” and “co-ops”"),
         ('=girl ="a school"', "with exactly “girl” and exactly “a school”"),
+        ("DRC", "with the country Democratic Republic of the Congo (as a recipient or by name)"),
         ("burma", "with the country Myanmar (as a recipient or by name)"),
     ],
 )
@@ -170,6 +171,7 @@ def test_each_result_shows_what_matched(indexed):
     assert passages(q="primary", order="amount") == [("Sector", ["Primary"])]
     assert passages(q="tusks") == [("Title", ["Tusks"])]
     assert passages(q="Turkey") == [("Recipient country", ["Türkiye"])]
+    assert passages(q="Malawi") == [("Recipient country", ["Malawi"])]
     assert passages() == []
 
 
