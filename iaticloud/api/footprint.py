@@ -226,7 +226,7 @@ def _gathered_at_once(facet: Document) -> set[str]:
     figures = _figures(inner)
     if facet["type"] != "terms" or (facet.get("limit") == -1 and len(figures) == len(inner)):
         return set(figures)
-    order = facet.get("prelim_sort", facet.get("sort", ""))
+    order = str(facet.get("prelim_sort", facet.get("sort", "")))
     return {label for label in figures if order.strip().startswith(label.strip())}
 
 
