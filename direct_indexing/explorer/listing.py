@@ -10,7 +10,7 @@ from direct_indexing.explorer.addresses import activity_url
 from direct_indexing.explorer.paging import Page, Pager
 from direct_indexing.explorer.state import State
 from direct_indexing.search import spelling
-from direct_indexing.search.meaning import understood
+from direct_indexing.search.meaning import countries_in, understood
 from direct_indexing.totals import breakdowns, search, sheets
 from iaticloud.search import get_solr
 from solr.fields import Document
@@ -46,7 +46,11 @@ class Listing:
 
     def respelled(self) -> Document | None:
         """For a search with few matches: another spelling that has more under the same filters."""
-        if self.count > FEW_MATCHES or not (text := spelling.corrected(self._state.q)):
+        if self.count > FEW_MATCHES:
+            return None
+        names = " ".join(name.typed for name in countries_in(self._words))
+        text = spelling.corrected(self._state.q, correct=names)
+        if not text:
             return None
         state = replace(self._state, q=text)
         count = Listing(state).count

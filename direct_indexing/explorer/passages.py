@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from direct_indexing.search.meaning import Reading, phrase, sought
+from direct_indexing.search.meaning import countries_in, phrase, sought
 from direct_indexing.totals import labels
 from direct_indexing.totals.search import written
 from iaticloud import registry
@@ -55,11 +55,10 @@ def of(keys: Sequence[str], search: Group) -> dict[str, Passage]:
 
 
 def _to_mark(search: Group) -> Iterator[Clause]:
-    for clause in sought(search):
-        yield clause
-        if isinstance(clause.value, Reading) and clause.value.country:
-            # A match by code shows as the name that the codelist gives.
-            yield phrase(labels.names_of("country")[clause.value.country])
+    yield from sought(search)
+    for name in countries_in(search):
+        # A match by code shows as the name that the codelist gives.
+        yield phrase(labels.names_of("country")[name.country])
 
 
 @cache

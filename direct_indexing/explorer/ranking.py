@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import pairwise
 
-from direct_indexing.search.meaning import Reading, as_typed, phrase, sought
+from direct_indexing.search.meaning import as_typed, countries_in, phrase, sought
 from iaticloud.api import logic
 from iaticloud.api.syntax import Clause, Group
 
@@ -28,9 +28,7 @@ def bonuses(search: Group, typed: str) -> Group:
     clauses.append(_worth(_ALL_IN_TITLE_POINTS, Clause(Group(logic.joined("AND", in_title)))))
     clauses += [replace(part, boost="^3") for part in in_title]
     clauses += _together([as_typed(part) for part in parts])
-    for part in parts:
-        if isinstance(part.value, Reading) and part.value.country:
-            clauses.append(_worth(_COUNTRY_POINTS, phrase(part.value.country, "any_country_code")))
+    clauses += [_worth(_COUNTRY_POINTS, phrase(name.country, "any_country_code")) for name in countries_in(search)]
     return Group(logic.joined("OR", clauses))
 
 

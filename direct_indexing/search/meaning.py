@@ -44,6 +44,11 @@ def sought(group: Group) -> Iterator[Clause]:
             yield replace(clause, operator="")
 
 
+def countries_in(group: Group) -> list[Reading]:
+    """The countries' names among what is sought."""
+    return [each.value for each in sought(group) if isinstance(each.value, Reading) and each.value.country]
+
+
 def as_typed(clause: Clause) -> str:
     """The text of a word, phrase or reading."""
     if isinstance(clause.value, Reading):
@@ -147,7 +152,8 @@ def _country(code: str, typed: str) -> Reading:
     ways = [phrase(typed), phrase(code, "any_country_code")]
     usual_name = countries.names_of(code)[0]
     if _spelling(usual_name) != _spelling(typed) and not _is_in_another_name(code):
-        ways.append(phrase(usual_name))
+        # Elsewhere it is often an address: the African Development Bank's projects name Côte d'Ivoire.
+        ways.append(phrase(usual_name, "title_narrative"))
     return Reading(logic.joined("OR", ways), typed=typed, country=code)
 
 

@@ -18,12 +18,19 @@ _SHORTEST_WITH_TWO_SLIPS = 7
 _WORD = re.compile(r"(?<![\w*?=])(?<!\w-)[^\W\d_]{4,40}(?![\w*?:-])")
 
 
-def corrected(text: str) -> str:
-    """The text with its unknown and rare words respelled. Empty if there is nothing to respell."""
-    words = list(dict.fromkeys(map(fold, _WORD.findall(text))))[:MOST_WORDS]
-    better = {word: best for word, near in _near_words(words).items() if (best := _best(word, near))}
+def corrected(text: str, correct: str = "") -> str:
+    """The text with its unknown words respelled, or else its rarest. Empty if there is nothing to respell.
+
+    The words of `correct` are left as they are.
+    """
+    kept = _WORD.findall(fold(correct))
+    words = [word for word in dict.fromkeys(map(fold, _WORD.findall(text))) if word not in kept]
+    near = _near_words(words[:MOST_WORDS])
+    better = {word: best for word in near if (best := _best(word, near[word]))}
     if not better:
         return ""
+    fewest_uses = min(near[word]["origFreq"] for word in better)
+    better = {word: best for word, best in better.items() if near[word]["origFreq"] == fewest_uses}
     return _WORD.sub(lambda word: better.get(fold(word[0]), word[0]), text)
 
 

@@ -28,7 +28,7 @@ def arranged(clauses: list[Clause]) -> list[Clause]:
 
 def joined(operator: str, clauses: list[Clause]) -> list[Clause]:
     """The clauses with the operator between each two, so that Lucene reads them as a person would."""
-    written = []
+    written: list[Clause] = []
     for clause in clauses:
         if clause.sign == "+":
             clause = replace(clause, sign="")

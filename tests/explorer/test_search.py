@@ -30,6 +30,7 @@ BODIES = {
     "School": described("Walking or cycling to school, for the education of girls") + place("SS"),
     "Tusks": described("Ivory is smuggled from the coast, in Africa south of the Sahara") + place("KE"),
     "Cocoa": described("Education on farms in Ghana and Côte d'Ivoire"),
+    "Myanmar": "",
     "Long": described("Other matters, " * 40 + "then &lt;latrines&gt; for girls, " + "and more " * 40),
     "World Vision West Bank": described("World Vision works in the West Bank, by the bank, for the world"),
     "Loan": partner("World Bank") + '<sector code="11220"><narrative>Primary education</narrative></sector>',
@@ -64,7 +65,7 @@ def worth(names):
         ("education girls OR farms", "School Cocoa"),
         ("walking AND frames OR reading AND glasses", "Frames Glasses"),
         ("walking (girls OR -education)", "Frames School"),
-        ("-world -girls -education", "Frames Glasses Tusks"),
+        ("-world -girls -education", "Frames Glasses Tusks Myanmar"),
         ("walking frame", "Frames"),
         ('walking -=frame -="walking frame"', "Frames School"),
         ("=Turkey", ""),
@@ -79,11 +80,12 @@ def worth(names):
             (f"{pair[0]}walking or{pair[1]} OR {pair[0]}frames walking{pair[1]}", "School")
             for pair in ("''", "‘’", "「」")
         ),
-        ("Ivory Coast", "Frames Cocoa"),
-        ('"ivory coast"', "Frames Cocoa"),
+        ("Ivory Coast", "Frames"),
+        ('"ivory coast"', "Frames"),
         ("cote d’ivoire", "Frames Cocoa"),
         ("Turkey OR Ivory Coast walking", "Frames"),
         ('walking -"Costa de Marfil"', "School"),
+        ("Burma", "Myanmar"),
         ("Turquie", "Glasses"),
         ("ivory AND coast", "Tusks"),
         ("africa south of the sahara", "Tusks"),
@@ -109,7 +111,7 @@ def test_the_box_and_a_total_agree(indexed, typed, found):
         ('"fitting frames"~1 OR glasss~1', "Frames Glasses"),
         ("transaction_value:[2 TO 8] w?lking^2", "School"),
         ("{!edismax qf=description_narrative}girls education", "School"),
-        ("*:* -title_narrative:world -/edu.*/ -girls", "Frames Glasses Tusks"),
+        ("*:* -title_narrative:world -/edu.*/ -girls", "Frames Glasses Tusks Myanmar"),
     ],
 )
 def test_a_total_takes_the_apis_syntax(indexed, q, found):
@@ -187,6 +189,11 @@ def test_a_slip_gets_a_spelling_that_finds_more(indexed):
     page = visit(q="Eduction -cocoa", year="2020")
     assert "It finds 2 activities" in section(page, "respelled")
     assert sorted(titles(visit(link(page, "education -cocoa")))) == ["Loan", "School"]
+
+
+def test_a_countrys_name_is_not_respelled(indexed):
+    # The data has Ghana, which is one letter away.
+    assert "Did you mean education OR Gana ?" in section(visit(q="eduction OR Gana"), "respelled")
 
 
 @pytest.mark.parametrize("state", [{"q": "education"}, {"q": "zzzzzz"}, {"q": "eduction", "country": "TR"}])
