@@ -27,4 +27,6 @@ class Tie:
 
 def as_held(value: str) -> str:
     """A value as it stands within a term, before Solr puts the term in lower case."""
-    return value[:_LONGEST_VALUE].replace(SEPARATOR, " ")
+    # Solr evens out the spacing of a reference in the same way, but not that of a pattern.
+    spaced = " ".join(value[:_LONGEST_VALUE].replace(SEPARATOR, " ").split())
+    return spaced.replace(" -", "-").replace("- ", "-")

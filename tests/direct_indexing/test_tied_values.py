@@ -37,6 +37,7 @@ def indexed(reset, tmp_path_factory):
         ("participating_org:(role:4 AND type:21)", "GRANTED"),
         ("participating_org:(ref:xm-gov role:1)", "GRANTED"),
         ('participating-org:(participating-org.ref:"XM-GOV" AND participating_org_role:4)', "HIRED"),
+        ('participating_org:(ref:" XM - GOV" role:1)', "GRANTED"),
         ("participating_org:(role:(2 4) type:10)", "HIRED PAID"),
         ("participating_org:(role:1 AND type:21 OR role:2 AND type:10)", "HIRED PAID"),
         ("participating_org:(role:4 -type:21)", "HIRED PAID"),
