@@ -10,7 +10,7 @@ from importlib import import_module
 REFERENCE_ACTIONS = ("RESOLVE", "DIAGNOSTICS", "STATS")
 # Whoever reads a server's log, or runs code of their own, needs the traceback.
 COMMANDS_WITH_TRACEBACKS = ("serve", "service", "shell")
-ASKING_FOR_HELP = ([], ["help"], ["--help"], ["-h"])
+ASKING_FOR_HELP: tuple[list[str], ...] = ([], ["help"], ["--help"], ["-h"])
 ASKING_FOR_ALL_HELP = (["help", "--all"], ["help", "all"], ["help", "django"])
 
 

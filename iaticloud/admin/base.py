@@ -109,7 +109,7 @@ def number_column(name: str) -> Callable[[Any], str]:
 def facts(value: Any) -> str:
     """A JSON value as tables within tables."""
     if isinstance(value, dict) and value:
-        rows = format_html_join("", "<tr><th>{}</th><td>{}</td></tr>", ((name, facts(value[name])) for name in value))
+        rows = format_html_join("", "<tr><th>{}</th> <td>{}</td></tr>", ((name, facts(value[name])) for name in value))
         return format_html('<table class="facts">{}</table>', rows)
     if isinstance(value, list) and value:
         return format_html_join("", "<div>{}</div>", ((facts(item),) for item in shortened(value, ITEMS_SHOWN)))

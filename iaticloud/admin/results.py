@@ -66,9 +66,9 @@ class TaskResultAdmin(stock.TaskResultAdmin):
     @admin.display(description="Result")
     def result_in_full(self, result: TaskResult) -> str:
         value = outcomes.stored_value(result.result)
-        if result.status == states.SUCCESS and value:
-            return facts(value)
-        return outcomes.described(result)
+        if result.status != states.SUCCESS or not value:
+            value = outcomes.described(result)
+        return format_html('<div class="field-result">{}</div>', facts(value))
 
     @admin.display(description="Arguments")
     def given(self, result: TaskResult) -> str:
