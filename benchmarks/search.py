@@ -34,6 +34,8 @@ def recall(url: str, scanned: Mapping[str, set[str]]) -> Iterator[Figure]:
     counts = []
     for noun in _table("nouns.tsv"):
         expected = scanned.get(noun["singular"], set()) | scanned.get(noun["plural"], set())
+        if not expected:
+            continue
         for typed in noun.values():
             found = {identifiers[each["id"]] for each in _search(url, typed, "id")}
             counts.append((len(expected & found), len(expected)))
