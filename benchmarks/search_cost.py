@@ -10,7 +10,7 @@ import subprocess
 import sys
 import tarfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -48,6 +48,11 @@ class Checkout(Site):
 
     def command(self, *arguments: object) -> list[str]:
         return [sys.executable, str(self.source / "manage.py"), *map(str, arguments)]
+
+    def run(self, *arguments: object, check: bool = True) -> subprocess.CompletedProcess[str]:
+        # Celery puts the working directory first among the places to import from.
+        with chdir(self.source):
+            return super().run(*arguments, check=check)
 
 
 def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
