@@ -10,6 +10,7 @@ from direct_indexing.explorer.paging import Page, Pager
 from direct_indexing.explorer.relations import INCOMING, OUTGOING, TYPE
 from direct_indexing.explorer.state import MEASURES, Measure
 from direct_indexing.models import Entry
+from direct_indexing.money.organisations import organisation_key
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.reading.records import Record, group
 from direct_indexing.standard.codes import CLOSED_LISTS
@@ -90,7 +91,7 @@ def _names_in(record: Record, role: str, types: Sequence[str]) -> dict[str, str]
     return {
         **labels.names_of("reporting_org"),
         **labels.names_of(role),
-        **{each[ref].upper(): each[name] for each in own},
+        **{organisation_key(each[ref], each[name]): each[name] for each in own},
     }
 
 

@@ -75,7 +75,7 @@ def provider_of(transaction: Record, reporter: Organisation) -> Organisation:
     is_outgoing = transaction.get("transaction_transaction_type_code") in OUTGOING_TYPES
     if is_outgoing and _is_omitted(transaction, "provider"):
         return reporter
-    return _named(transaction, "transaction_provider_org")
+    return _party(transaction, "transaction_provider_org", reporter)
 
 
 def receiver_of(transaction: Record, reporter: Organisation) -> Organisation:
@@ -83,11 +83,19 @@ def receiver_of(transaction: Record, reporter: Organisation) -> Organisation:
     is_incoming = transaction.get("transaction_transaction_type_code") in INCOMING_TYPES
     if is_incoming and _is_omitted(transaction, "receiver"):
         return reporter
-    return _named(transaction, "transaction_receiver_org")
+    return _party(transaction, "transaction_receiver_org", reporter)
 
 
 def _is_omitted(transaction: Record, role: str) -> bool:
     return f"transaction_{role}_org_ref" not in transaction and f"transaction_{role}_org_narrative" not in transaction
+
+
+def _party(transaction: Record, element: str, reporter: Organisation) -> Organisation:
+    """One that goes by its name, and has the reporter's, is the reporter."""
+    party = _named(transaction, element)
+    if party.key and party.key.casefold() == plain_text(reporter.name).casefold():
+        return reporter
+    return party
 
 
 def _named(record: Record, element: str) -> Organisation:

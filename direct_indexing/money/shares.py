@@ -13,7 +13,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from direct_indexing.reading.records import Record
-from direct_indexing.reading.values import quarter_of
+from direct_indexing.reading.values import first_plausible, quarter_of
 
 UNSPECIFIED = "unspecified"
 DAC = "1"
@@ -97,9 +97,9 @@ def _why_not_100(published: Published, total: float) -> str:
 
 
 def period_of(budget: Record) -> Period | None:
-    """None unless it has both ends, in order, and a believable length."""
-    start, end = budget.get("budget_period_start_iso_date"), budget.get("budget_period_end_iso_date")
-    if not (start and end):
+    """None unless it has two plausible ends, in order, and a believable length."""
+    start, end = budget.get("budget_period_start_iso_date", ""), budget.get("budget_period_end_iso_date", "")
+    if not (first_plausible(start) and first_plausible(end)):
         return None
     first, last = (date.fromisoformat(day[:10]).toordinal() for day in (start, end))
     return (first, last) if 0 <= last - first <= LONGEST_PERIOD_DAYS else None

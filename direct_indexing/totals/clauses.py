@@ -7,6 +7,7 @@ from django.conf import settings
 
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.standard.dac import BROAD_SECTORS
+from direct_indexing.standard.identifiers import plain_identifier, plain_text
 from iaticloud import registry
 from iaticloud.api.fetching import ask
 from iaticloud.search import get_solr
@@ -31,7 +32,7 @@ def any_of(dimension: str, values: Iterable[str]) -> str:
 
 def spellings(value: str) -> list[str]:
     """The forms in which the index may hold a value: codes and references in capitals, and names as published."""
-    return list(dict.fromkeys((value, value.upper())))
+    return list(dict.fromkeys((value, plain_text(value), plain_identifier(value).upper())))
 
 
 def with_money(dimension: str, values: Sequence[str]) -> set[str]:

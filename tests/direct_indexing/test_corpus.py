@@ -1,24 +1,22 @@
-"""Real files against independent counts and Decimal arithmetic. The bench set, or with TEST_WHOLE_CORPUS=1 all."""
+"""Real files against independent counts and a second reader. The bench set, or with TEST_WHOLE_CORPUS=1 all."""
 
-import csv
 import io
 import os
 import re
-from collections import Counter, defaultdict
-from decimal import Decimal
+from collections import Counter
 from math import fsum
+from urllib.parse import urlencode
 
 import pytest
-from currency_converter import CurrencyConverter
 from django.core.management import call_command
-from lxml import etree
 
 from benchmarks import _corpus
 from direct_indexing.models import Problem
-from direct_indexing.reading import values as reading
 from harness import RATE_HISTORIES
 from iaticloud.search import get_solr
 from tests.direct_indexing.support import grouped, totals
+from tests.second_reader.flows import Reader
+from tests.second_reader.questions import DIMENSIONS, QUESTIONS
 
 ALL_TYPES = ",".join([*map(str, range(1, 14)), "unspecified"])
 
@@ -47,45 +45,31 @@ def test_nothing_is_lost_but_what_the_problems_account_for(corpus):
         assert summary["cores"][core] + refused[core] == sum(int(row[column]) for row in rows)
 
 
-def dollars_per_unit(shared):
-    """For each source, in order of preference, by currency and month."""
-
-    def table(name):
-        with (shared / "imf" / "rates" / name).open() as file:
-            rows = [row for row in csv.DictReader(file) if not row["problem"]]
-        column = next(name for name in rows[0] if "_per_" in name)
-        return {(row["currency"], row["month"]): Decimal(row[column]) for row in rows}
-
-    in_sdr = table("sdr_monthly_average_1994-2025.csv")
-    in_sdr |= {("XDR", month): Decimal(1) for _, month in list(in_sdr)}
-    ecb, days = CurrencyConverter(decimal=True), defaultdict(list)
-    for currency, rates in ecb._rates.items():
-        for day, rate in rates.items():
-            if rate:
-                days[currency, f"{day:%Y-%m}"].append(rate)
-    per_euro = {key: sum(rates) / len(rates) for key, rates in days.items()}
-    per_euro |= {("EUR", month): Decimal(1) for _, month in list(per_euro)}
-    return [
-        {key: rate / in_sdr["USD", key[1]] for key, rate in in_sdr.items() if ("USD", key[1]) in in_sdr},
-        {key: 1 / rate for key, rate in table("month_end_per_usd_1940-2026.csv").items()},
-        {key: per_euro["USD", key[1]] / rate for key, rate in per_euro.items()},
-    ]
+@pytest.fixture(scope="module")
+def second_reader(corpus, shared):
+    return Reader(corpus[0], shared)
 
 
-def published_transactions(path):
-    """Amount, currency and month. Only the spelling of odd amounts and dates is left to the product's readers."""
-    for activity in etree.fromstring(path.read_bytes().lstrip(), etree.XMLParser(remove_comments=True)).iter(
-        "iati-activity"
-    ):
-        if not any((each.text or "").strip() for each in activity.findall("iati-identifier")):
-            continue
-        for transaction in activity.findall("transaction"):
-            value, date = transaction.find("value"), transaction.find("transaction-date")
-            if value is not None and (amount := reading.read_amount(value.text or "")[0]) is not None:
-                days = [value.get("value-date"), *(() if date is None else [date.get("iso-date") or date.text])]
-                month = next(filter(None, (reading.read_date(day or "")[0] for day in days)), "")[:7]
-                currency = value.get("currency", "").strip() or activity.get("default-currency", "").strip()
-                yield Decimal(repr(amount)), currency.upper(), month
+@pytest.mark.parametrize("question", QUESTIONS, ids=lambda question: urlencode(question) or "default")
+def test_a_second_reader_gets_the_same_total(second_reader, question):
+    reply = totals(**question, net="false")
+    assert reply["total"] == pytest.approx(second_reader.total(**question), rel=1e-9)
+    assert reply["doubtful"] == pytest.approx(second_reader.total("doubtful", **question), rel=1e-9)
+
+
+@pytest.mark.parametrize("dimension", DIMENSIONS)
+@pytest.mark.parametrize("types", ["3,4", "budget"])
+def test_a_second_reader_gets_the_same_rows(second_reader, dimension, types):
+    def without_zeros(rows):
+        return {code: value for code, value in rows.items() if abs(value) > 0.005}
+
+    expected = without_zeros(second_reader.grouped(dimension, type=types))
+    assert without_zeros(grouped(dimension, type=types, net="false")) == pytest.approx(expected, rel=1e-9, abs=0.01)
+
+
+def test_a_second_reader_leaves_out_the_same_republished_money(second_reader):
+    expected = second_reader.total("secondary", secondary="true")
+    assert totals(net="false")["left_out"]["secondary_reporters"] == pytest.approx(expected, rel=1e-9)
 
 
 def solr_sum(solr, core, field, *filters):
@@ -94,23 +78,9 @@ def solr_sum(solr, core, field, *filters):
     ]["sum"]
 
 
-def test_the_dollar_total_matches_a_decimal_calculation(corpus, shared, solr_url):
-    folder, rows, _ = corpus
-    sources = dollars_per_unit(shared)
-    newest = max(month for source in sources for _, month in source)
-    total = Decimal(0)
-    for row in rows:
-        for amount, currency, month in published_transactions(folder / row["path"]):
-            rate = 1 if currency == "USD" else None
-            if month and rate is None:
-                number = int(min(month, newest)[:4]) * 12 + int(min(month, newest)[5:]) - 1
-                nearest = (number + step for step in sorted(range(-12, 13), key=lambda step: (abs(step), step)))
-                keys = ((currency, f"{each // 12:04}-{each % 12 + 1:02}") for each in nearest)
-                rate = next((source[key] for key in keys for source in sources if key in source), None)
-            total += amount * (rate or 0)
-    indexed = solr_sum(get_solr(), "transaction", "transaction_value_usd")
-    print(f"Decimal {total:.2f}, Solr {indexed:.2f}")
-    assert indexed == pytest.approx(float(total), rel=1e-9)
+def test_the_transaction_core_holds_the_second_readers_dollars(second_reader):
+    expected = fsum(each.dollars or 0 for activity in second_reader.activities for each in activity.transactions)
+    assert solr_sum(get_solr(), "transaction", "transaction_value_usd") == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize(("core", "date"), [("transaction", "transaction_date"), ("budget", "period_start")])
@@ -126,8 +96,8 @@ def test_nearly_every_value_is_converted(corpus, core, date):
 
 @pytest.mark.parametrize("group_by", ["country", "sector", "year", "country,sector,year"])
 def test_totals_equal_the_transaction_cores_sum(corpus, group_by):
-    counted = ("-duplicate:true", "-reporting_org_secondary_reporter:true")
+    counted = ("-duplicate:true",)
     for types, condition in (("3,4", "transaction_transaction_type_code:(3 4)"), (ALL_TYPES, "*:*")):
         expected = solr_sum(get_solr(), "transaction", "transaction_value_usd", condition, *counted)
-        assert fsum(grouped(group_by, type=types).values()) == pytest.approx(expected, rel=1e-9)
-        assert totals(type=types)["total"] == pytest.approx(expected, rel=1e-9)
+        assert fsum(grouped(group_by, type=types, secondary="true").values()) == pytest.approx(expected, rel=1e-9)
+        assert totals(type=types, secondary="true")["total"] == pytest.approx(expected, rel=1e-9)

@@ -90,8 +90,10 @@ OTHERS = {
     "year-revised": "".join(budget(100, f"2020-{start}", f"2020-{end}") for start, end in QUARTERS_OF_2020)
     + budget(500, kind=2),
     "quarter-revised": budget(366) + budget(120, "2020-01-01", "2020-03-31", kind=2),
+    "year-one": budget(5, "0001-01-01", "0001-12-31"),
     "omitted": transaction(1000, body=party("receiver", "XM-P"))
     + transaction(200, body=party("provider", "xm-t"))
+    + transaction(4, body=party("provider", name="TEST AGENCY"))
     + transaction(30, body=party("provider", "Excluded"))
     + transaction(5000, 1, body=party("provider", name="Friends")),
     "generic": transaction(1, body=party("receiver", "12000", "Ministry of Roads"))
@@ -170,6 +172,10 @@ def test_dates(indexed, number):
     assert of(f"date{number}", "quarter") == {DATES[number][2]: 100}
 
 
+def test_a_budget_for_a_placeholder_year_has_no_year(indexed):
+    assert of("year-one", "year", type="budget") == {UNSPECIFIED: 5}
+
+
 def test_a_revised_budget_replaces_the_originals_for_its_days(indexed):
     assert of("year-revised", "year", type="budget") == {2020: 500}
     assert of("quarter-revised", "quarter", type="budget") == {
@@ -184,14 +190,15 @@ def test_a_revised_budget_replaces_the_originals_for_its_days(indexed):
 
 
 def test_the_reporter_stands_in_only_for_an_omitted_party(indexed):
-    assert of("omitted", "provider_org") == {"XM-T": 1200, UNSPECIFIED: 30}
-    assert of("omitted", "receiver_org") == {"XM-P": 1000, UNSPECIFIED: 230}
+    assert of("omitted", "provider_org") == {"XM-T": 1204, UNSPECIFIED: 30}
+    assert of("omitted", "receiver_org") == {"XM-P": 1000, UNSPECIFIED: 234}
     [row] = totals(type="1", receiver_org="XM-T", group_by="provider_org,receiver_org")["rows"]
     assert (row["provider_org"], row["receiver_org_name"], row["value"]) == ("Friends", "Test agency", 5000)
 
 
 def test_a_generic_reference_goes_by_name(indexed):
     assert of("generic", "receiver_org") == {"Ministry of Roads": 1, "Ministry of Health": 99, "XM-A-1": 10}
+    assert totals(receiver_org="xm-a  -\u200b 1")["total"] == 10
 
 
 def test_without_a_flag_the_sector_says_what_is_humanitarian(indexed):
