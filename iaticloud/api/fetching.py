@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -28,20 +29,28 @@ MOST_PAGE_BYTES = 12_000_000
 # Solr holds every skipped document in memory, so a later start is reached by cursor.
 MOST_SKIPPED = 200_000
 GRACE_SECONDS = 5
+# How long memory stays reserved for a query that Solr never answers.
+LONGEST_QUERY_SECONDS = 600
 # What Solr keeps for each row that it ranks, and for each of that row's sort keys.
 RANKED_ROW_BYTES = 40
 SORT_KEY_BYTES = 50
 _BETWEEN_IDS = "\x1f"
 
 
-def ask(core: Core, parameters: Pairs, seconds: float, most_bytes: int = limits.REPLY_BYTES) -> tuple[Document, int]:
-    """Solr's reply, whole or not at all, and its size."""
+def ask(
+    core: Core, parameters: Pairs, seconds: float, most_bytes: int = limits.REPLY_BYTES, held: ExitStack | None = None
+) -> tuple[Document, int]:
+    """Solr's reply, whole or not at all, and its size. `held` is what `heap.reserved` gave for it."""
     solr = get_solr()
     sent = [("expandMacros", "false"), ("indent", "false"), ("timeAllowed", max(1, round(seconds * 1000))), *parameters]
 
     def send() -> bytes:
         try:
-            return solr.select_bytes(core.name, sent, seconds=seconds + GRACE_SECONDS, most_bytes=most_bytes)
+            request = partial(solr.select_bytes, core.name, sent, most_bytes=most_bytes)
+            if held is None:
+                return request(seconds=seconds + GRACE_SECONDS)
+            longest = max(LONGEST_QUERY_SECONDS, seconds + GRACE_SECONDS)
+            return heap.wait_holding(held, partial(request, seconds=longest), seconds + GRACE_SECONDS)
         except SolrError as error:
             if "limits exceeded" in str(error).lower():
                 raise limits.TooSlow(seconds) from error
@@ -142,8 +151,8 @@ class Results:
             sent += plan.summaries
             needed += plan.summary_bytes
         try:
-            with heap.reserved(needed, is_patient=not self.is_whole):
-                return on_one_state(plan.core, lambda: ask(plan.core, sent, plan.seconds, most_bytes))
+            with heap.reserved(needed, is_patient=not self.is_whole) as held:
+                return on_one_state(plan.core, lambda: ask(plan.core, sent, plan.seconds, most_bytes, held))
         except SolrError as error:
             if mistake := mistake_in(error):
                 raise Refused(plan.translator.respelled(mistake)) from error

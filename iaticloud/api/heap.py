@@ -7,7 +7,8 @@ import fcntl
 import math
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
 from typing import IO
 
@@ -52,23 +53,40 @@ def check(needed: float) -> None:
 
 
 @contextmanager
-def reserved(needed: float, is_patient: bool = False) -> Iterator[None]:
-    """Waits until `needed` bytes are free, and holds them. Raises SolrBusy when the wait is too long."""
+def reserved(needed: float, is_patient: bool = False) -> Iterator[ExitStack | None]:
+    """Waits until `needed` bytes are free, and yields the shares that hold them, or None for a negligible need.
+
+    Raises SolrBusy when the wait is too long.
+    """
     shares = needed / allowance() * SHARES
     if shares < NEGLIGIBLE_SHARE:
-        yield
+        yield None
         return
     with ExitStack() as held:
         with _place_in_queue(is_patient) as deadline:
             _take(min(SHARES, math.ceil(shares)), held, deadline)
+        yield held
+
+
+def wait_holding(held: ExitStack, request: Callable[[], bytes], seconds: float) -> bytes:
+    """Returns the request's reply, or raises SolrSilent after `seconds`.
+
+    Solr does not stop a facet at the time limit, so the shares stay taken until the request has really ended.
+    """
+    reply: Future[bytes] = Future()
+
+    def send() -> None:
         try:
-            yield
-        except SolrSilent:
-            # We have stopped waiting, but Solr has not stopped working.
-            later = threading.Timer(settings.API_QUERY_SECONDS, held.pop_all().close)
-            later.daemon = True
-            later.start()
-            raise
+            reply.set_result(request())
+        except Exception as error:
+            reply.set_exception(error)
+
+    threading.Thread(target=send, daemon=True).start()
+    if not wait([reply], seconds).done:
+        kept = held.pop_all()
+        reply.add_done_callback(lambda _: kept.close())
+        raise SolrSilent("Solr did not answer within the time limit")
+    return reply.result()
 
 
 @contextmanager

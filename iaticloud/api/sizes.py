@@ -66,9 +66,9 @@ def ask_for_facets(core: Core, filters: list[str], block: Document, seconds: flo
     matching = [("q", EVERYTHING), *(("fq", each) for each in filters)]
     needed = heap_for_facets(core, matching, seconds, block)
     heap.check(needed)
-    with heap.reserved(needed):
+    with heap.reserved(needed) as held:
         sent = [*matching, ("rows", "0"), ("json.facet", orjson.dumps(block).decode())]
-        return ask(core, sent, seconds, most_bytes)[0]["facets"]
+        return ask(core, sent, seconds, most_bytes, held)[0]["facets"]
 
 
 def measure(plan: Plan, fields: Collection[Field] = ()) -> Census:

@@ -5,12 +5,20 @@ The C library keeps what each thread has freed for that thread, so a process wou
 
 import ctypes
 import gc
-import sys
+import os
 import threading
 
 SECONDS_BEFORE_TIDYING = 3
+_M_ARENA_MAX = -8  # from malloc.h
 
 _due = threading.Lock()  # held from when a tidying is planned until it starts
+
+
+def use_one_heap() -> None:
+    """Makes all threads and pyarrow allocate from one heap, which can be trimmed. Call it before either has started."""
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+    if set_option := getattr(ctypes.CDLL(None), "mallopt", None):
+        set_option(_M_ARENA_MAX, 1)
 
 
 def tidy_soon() -> None:
@@ -24,8 +32,6 @@ def tidy_soon() -> None:
 def _tidy() -> None:
     _due.release()
     gc.collect()
-    if pyarrow := sys.modules.get("pyarrow"):
-        pyarrow.default_memory_pool().release_unused()
     # Only the GNU C library has it, or needs it.
     if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
         trim(0)

@@ -124,13 +124,14 @@ def test_queries_run_together_while_they_fit(monkeypatch):
             pass
 
 
-def test_memory_stays_reserved_while_a_silent_solr_may_be_working(monkeypatch, set_setting):
+def test_memory_stays_reserved_until_a_late_query_has_ended(monkeypatch):
     monkeypatch.setattr(heap, "SECONDS_TO_WAIT", 0)
-    set_setting("API_QUERY_SECONDS", 1)
-    with pytest.raises(SolrSilent), heap.reserved(heap.allowance()):
-        raise SolrSilent("no answer")
+    ended = threading.Event()
+    with pytest.raises(SolrSilent), heap.reserved(heap.allowance()) as held:
+        heap.wait_holding(held, ended.wait, 0)
     with pytest.raises(limits.TooBusy), heap.reserved(heap.allowance()):
         pass
+    ended.set()
     with heap.reserved(heap.allowance(), is_patient=True):
         pass
 
