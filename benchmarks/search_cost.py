@@ -7,7 +7,6 @@ import io
 import shutil
 import statistics
 import subprocess
-import sys
 import tarfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, chdir, contextmanager
@@ -45,9 +44,6 @@ class Checkout(Site):
     def __init__(self, source: Path, site: Site) -> None:
         super().__init__(site.home, **site.env | {"PYTHONPATH": str(source)})
         self.source = source
-
-    def command(self, *arguments: object) -> list[str]:
-        return [sys.executable, str(self.source / "manage.py"), *map(str, arguments)]
 
     def run(self, *arguments: object, check: bool = True) -> subprocess.CompletedProcess[str]:
         # Celery puts the working directory first among the places to import from.
@@ -87,7 +83,7 @@ def searching(solr_url: str, today: Path, release: Path, files: Path) -> Iterato
         for source in (today, release):
             site = running.enter_context(_installed(solr_url, source))
             site.run("index", files, check=False)  # two of the corpus's files are refused
-            urls.append(running.enter_context(site.web(f"--chdir={source}")))
+            urls.append(running.enter_context(site.web()))
         for kind, searches in SEARCHES.items():
             rounds = [[_time_of(searches, url, turn) for url in urls] for turn in range(2 * SEARCH_ROUNDS)]
             now, before = map(statistics.median, zip(*rounds[SEARCH_ROUNDS:], strict=True))

@@ -20,13 +20,15 @@ from solr.local import is_free
 
 
 class Site:
+    source = ROOT  # the code that it runs
+
     def __init__(self, home: Path, **settings: str) -> None:
         self.home = home
         home.mkdir(parents=True, exist_ok=True)
         self.env = {**os.environ, "IATICLOUD_HOME": str(home), "PYTHONPATH": str(ROOT), **settings}
 
     def command(self, *arguments: object) -> list[str]:
-        return [sys.executable, str(ROOT / "manage.py"), *map(str, arguments)]
+        return [sys.executable, str(self.source / "manage.py"), *map(str, arguments)]
 
     def run(self, *arguments: object, check: bool = True) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(self.command(*arguments), env=self.env, capture_output=True, text=True)
@@ -47,7 +49,7 @@ class Site:
         with (self.home / f"{log}.log").open("ab") as output:
             descriptor = os.dup(output.fileno())
         command = [sys.executable, "-m", module, *arguments]
-        return background(command, stop, env=self.env | settings, cwd=ROOT, stdout=descriptor, stderr=descriptor)
+        return background(command, stop, env=self.env | settings, cwd=self.source, stdout=descriptor, stderr=descriptor)
 
     def worker(self, *options: str, **settings: Any) -> AbstractContextManager[subprocess.Popen[bytes]]:
         """A Celery worker on every queue, unless the options say otherwise. Its log is worker.log in the home."""
