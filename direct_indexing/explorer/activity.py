@@ -17,6 +17,7 @@ from direct_indexing.explorer.wording import code_name, narrative
 from direct_indexing.ledger import content, standing
 from direct_indexing.models import Entry, Problem
 from direct_indexing.money import doubts
+from direct_indexing.money.organisations import reporter_of
 from direct_indexing.money.shares import DAC
 from direct_indexing.reading.records import Record, group
 from direct_indexing.standard.codes import CLOSED_LISTS
@@ -41,7 +42,7 @@ def details(identifier: str, copy: str, state: State, pager: Pager) -> Document:
     entry = (copies.filter(key=copy).first() if copy.isalnum() else None) or counted
     if not entry or not (record := dict(content.records([entry.key])).get(entry.key)):
         raise Http404(f"No activity here has the identifier {identifier}.")
-    publisher = record.get("reporting_org_ref", "").upper() or record.get("reporting_org_narrative", "")
+    publisher = reporter_of(record).key
     problems = Problem.objects.filter(entry=entry).order_by("line", "id")
     organisations = _organisations(record)
     money = activity_money.money(entry, record, state.question.currency, pager)

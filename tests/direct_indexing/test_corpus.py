@@ -11,10 +11,11 @@ import pytest
 from django.core.management import call_command
 
 from benchmarks import _corpus
-from direct_indexing.models import Problem
+from direct_indexing.models import Problem, Republisher
 from harness import RATE_HISTORIES
 from iaticloud.search import get_solr
 from tests.direct_indexing.support import grouped, totals
+from tests.second_reader.activities import REPUBLISHERS
 from tests.second_reader.flows import Reader
 from tests.second_reader.questions import DIMENSIONS, QUESTIONS
 
@@ -24,6 +25,9 @@ ALL_TYPES = ",".join([*map(str, range(1, 14)), "unspecified"])
 @pytest.fixture(scope="module")
 def corpus(shared, here, reset, tmp_path_factory):
     reset()
+    # Emptying the database takes the list that a new installation starts with.
+    for reference in REPUBLISHERS:
+        Republisher.objects.get_or_create(reference=reference)
     for path in RATE_HISTORIES:
         call_command("import_rates", path, stdout=io.StringIO())
     rows = [row for row in _corpus.listing() if os.environ.get("TEST_WHOLE_CORPUS") or row["in_bench"] == "yes"]
