@@ -32,7 +32,15 @@ def one(body, **options):
 
 
 def classified(count):
-    return each('<recipient-country code="C#"/><sector code="#"/>', count)
+    return each('<recipient-country code="C#"/><sector code="S000#"/>', count)
+
+
+def codelists_for(count):
+    """Lists that hold the codes of `classified`, since the split keeps only known codes apart."""
+    return {
+        "Country": {f"C{number}": "Invented" for number in range(count)},
+        "Sector": {f"S000{number}": "Invented" for number in range(count)},
+    }
 
 
 SHAPES = {
@@ -81,6 +89,7 @@ def through_to_documents(content):
     from direct_indexing.reading.records import read_record
     from legacy_currency_convert.conversion import RateTable
 
+    codelists = codelists_for(content.count(b"<recipient-country"))
     exchange = Exchange(RateTable(lambda currency: {}, "", ""), ["USD"])
     documents, problems, written, money = Counter(), Counter(), 0, 0.0
     try:
@@ -88,8 +97,8 @@ def through_to_documents(content):
             written += len(etree.tostring(element))
             record, findings = read_record(element, kind, source.version)
             record["iati_identifier"] = "A"
-            accounts = Accounts(kind, record, Family(), exchange, {})
-            for core, built in build(kind, record, accounts, Circumstances("k", {}, {}, 1, {})):
+            accounts = Accounts(kind, record, Family(), exchange, codelists)
+            for core, built in build(kind, record, accounts, Circumstances("k", {}, {}, 1, codelists)):
                 for document in built:
                     documents[core] += 1
                     written += len(document)

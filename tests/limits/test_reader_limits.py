@@ -6,6 +6,7 @@ import zipfile
 import pytest
 from django.test import override_settings
 
+from direct_indexing import codelists
 from direct_indexing.documents import building
 from direct_indexing.money import splitting
 from direct_indexing.reading import files
@@ -24,7 +25,7 @@ from tests.direct_indexing.support import (
     values,
     write,
 )
-from tests.limits.shapes import HEAD, SHAPES, capped, classified, each, file, through_to_documents
+from tests.limits.shapes import HEAD, SHAPES, capped, classified, codelists_for, each, file, through_to_documents
 
 MEGABYTE = 1 << 20
 
@@ -107,6 +108,7 @@ def test_a_long_title_is_not_repeated_on_thousands_of_rows():
 def test_totals_and_problems_beyond_the_limits(solr, tmp_path, monkeypatch):
     monkeypatch.setattr(splitting, "MOST_ROWS", 1000)
     monkeypatch.setattr(building, "MOST_CONTEXT_BYTES", MEGABYTE)
+    codelists.store(codelists_for(20))
     under = activity("under", classified(10) + transaction(1) * 10)
     over = activity("over", classified(20) + transaction(1) * 100, title="wells " * 3000)
     index_paths(*write(tmp_path, {"p/a": iati(under, over)}))
@@ -115,7 +117,7 @@ def test_totals_and_problems_beyond_the_limits(solr, tmp_path, monkeypatch):
     assert grouped("sector")["unspecified"] == pytest.approx(98)
     assert {"too finely split", "too much to repeat"} < {kind for kind, _, _ in problems(activity="over")}
     assert not problems(activity="under", kind__startswith="too ")
-    assert values("transaction", "transaction_value", "iati_identifier:over AND sector_code:7") == [1] * 100
+    assert values("transaction", "transaction_value", "iati_identifier:over AND sector_code:S0007") == [1] * 100
 
 
 @override_settings(IATI_MAX_FILE_BYTES=MEGABYTE, IATI_MAX_UNPACKED_BYTES=2 * MEGABYTE)
