@@ -25,9 +25,9 @@ from django.conf import settings
 from django.test import Client
 
 from benchmarks._fuzzer import fuzz
-from direct_indexing import codelists
 from direct_indexing.cores import CORES
 from direct_indexing.documents.building import Circumstances, build
+from direct_indexing.ledger import codelists
 from direct_indexing.ledger.rates import current_exchange
 from direct_indexing.money.accounts import Accounts, Family
 from direct_indexing.reading.files import IatiFile
@@ -36,8 +36,8 @@ from direct_indexing.standard.tree import IDENTIFIER_FIELDS
 from harness import ROOT, SHARED
 from harness.hdx import invented_package
 from hdx_adapter import mapping, saved
-from iaticloud.database import migrate_if_needed
 from iaticloud.errors import Refused
+from iaticloud.storage.database import migrate_if_needed
 from legacy_currency_convert import months
 from legacy_currency_convert.reading import formats
 from reference_pipeline.catalogue import files as catalogue_files

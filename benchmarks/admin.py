@@ -18,7 +18,7 @@ ROUNDS = 5
 # The first dataset has a fifth of all problems, and one kind makes up half of them.
 _FILL = """
 from django.test import Client
-from iaticloud.database import insert_rows
+from iaticloud.storage.database import insert_rows
 described = {{f"field_{{n}}": "words " * 8 for n in range(30)}}
 publishers = Publisher.objects.bulk_create(
     Publisher(name=f"publisher-{{n}}", uid=n, metadata=described) for n in range({publishers})

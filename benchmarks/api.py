@@ -20,7 +20,7 @@ from harness import SHARED
 from harness.servers import background
 from harness.site import Site
 from iaticloud import registry
-from iaticloud.api.presentation import view_of
+from iaticloud.api.results.presentation import view_of
 
 CLIENTS = 32
 LOAD_SECONDS = 60

@@ -14,7 +14,7 @@ import platformdirs
 from benchmarks import Figure
 from harness import ROOT
 from harness.site import Site, site_on
-from solr.local import LocalSolr
+from solr.server import LocalSolr
 
 TARGETS = ("iati", "rates", "hdx", "reference_files", "reference_strings", "catalogue", "queries")
 FINDINGS = Path(tempfile.gettempdir(), "iaticloud-fuzz")

@@ -17,7 +17,7 @@ from benchmarks._sites import empty_site
 from benchmarks.api import worker_at
 from harness.aggregates import Aggregates, Pairs
 from iaticloud import registry
-from iaticloud.api.tidying import SECONDS_BEFORE_TIDYING
+from iaticloud.api.protocol.process_memory import SECONDS_BEFORE_TIDYING
 
 CORES = ("activity", "transaction", "flow")
 REQUESTS_FOR_EACH_CORE = 150

@@ -13,10 +13,10 @@ from benchmarks import Figure
 from benchmarks._padding import Padding
 from harness import SHARED
 from harness.site import Site, site_on
-from iaticloud.database import chunks
 from iaticloud.errors import Refused
-from iaticloud.pool import process_pool
+from iaticloud.runs.pool import process_pool
 from iaticloud.search import get_solr
+from iaticloud.storage.database import chunks
 from reference_pipeline.catalogue import loading
 from reference_pipeline.cores import BIBLIOGRAPHY
 from reference_pipeline.reference import Reference

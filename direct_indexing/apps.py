@@ -7,7 +7,7 @@ from legacy_currency_convert.signals import rates_changed
 
 def _on_rates_changed(in_background: bool, **details: Any) -> None:
     # Imported here so that commands which change no rates do not load the indexer.
-    from direct_indexing.reconverting import reconvert
+    from direct_indexing.jobs.reconverting import reconvert
 
     reconvert(in_background)
 

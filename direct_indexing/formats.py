@@ -9,11 +9,9 @@ from typing import Any
 
 from direct_indexing.ledger.content import published_xml
 from iaticloud import registry
-from iaticloud.api.cells import gathered
-from iaticloud.api.csv_options import csv_with_options
-from iaticloud.api.fetching import Results
-from iaticloud.api.formats import Format
-from iaticloud.api.tables import CSV
+from iaticloud.api.interface import Format, Results, csv_with_options
+from iaticloud.exports.cells import gathered
+from iaticloud.exports.csv import CSV
 
 VERSION = "dataset_extras_iati_version"
 LATEST_VERSION = "2.03"

@@ -5,16 +5,16 @@ from typing import Any, Literal
 
 from celery import current_task, shared_task
 
-from direct_indexing import operations, recovery, syncing
-from direct_indexing.indexing import LOCK, Job
-from direct_indexing.operations import Summary
-from iaticloud.cancelling import revoke_everything
+from direct_indexing.jobs import operations, recovery, syncing
+from direct_indexing.jobs.job import LOCK, Job
+from direct_indexing.jobs.operations import Summary
 from iaticloud.celery import app
 from iaticloud.errors import SourceDown
-from iaticloud.flags import flag
 from iaticloud.models import Run
-from iaticloud.runs import OUTAGES, Busy, release_dead, tracked
-from iaticloud.steps import CeleryPool
+from iaticloud.runs.cancelling import revoke_everything
+from iaticloud.runs.steps import CeleryPool
+from iaticloud.runs.tracking import OUTAGES, Busy, release_dead, tracked
+from iaticloud.text.flags import flag
 
 CoreName = Literal["activity", "transaction", "budget", "result", "organisation", "dataset", "publisher", "flow"]
 

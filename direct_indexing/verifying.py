@@ -10,14 +10,14 @@ from django.db.models import QuerySet
 
 from direct_indexing.cores import CORES
 from direct_indexing.documents.listings import dataset_document
-from direct_indexing.indexing import Job, command_job
-from direct_indexing.ledger import listings, publication, writing
+from direct_indexing.jobs.job import Job, command_job
+from direct_indexing.jobs.syncing import current_offer
+from direct_indexing.ledger import index_state, listings, writing
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.sources import stored
 from direct_indexing.standard.tree import TREES
-from direct_indexing.syncing import current_offer
-from iaticloud.database import chunks
 from iaticloud.search import get_solr
+from iaticloud.storage.database import chunks
 from solr import collections
 from solr.comparing import fingerprint
 from solr.fields import Document
@@ -40,7 +40,7 @@ def verify(fix: bool) -> dict[str, int]:
         if fix and found:
             # The deletions that were sent are an update too, though nothing may be pending.
             collections.ensure(get_solr(), CORES)
-            publication.begin(job.tracker.run, publication.next_stamp())
+            index_state.begin(job.tracker.run, index_state.next_stamp())
             job.finish()
         job.tracker.summary["differences"] = found
     always = ("missing documents", "differing documents", "surplus documents", "missing stored files")

@@ -4,7 +4,7 @@ import json
 from random import Random
 from typing import Any
 
-from iaticloud.api.fields import is_in_solr
+from iaticloud.api.query.fields import is_in_solr
 from solr.fields import Core, Kind
 
 Pairs = list[tuple[str, str]]

@@ -33,7 +33,8 @@ def check_total(word: str) -> str:
 
 def check_export() -> str:
     """No row comes twice, and those of the file that never changes all come."""
-    from iaticloud.api import fetching, formats
+    from iaticloud.api import formats
+    from iaticloud.api.results import fetching
     from iaticloud.api.select import public_core
 
     # The invented data would fit on one page.

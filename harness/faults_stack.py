@@ -25,7 +25,7 @@ from harness.servers import Reply, Request, background, free_port, postgres_serv
 from harness.site import Site
 from solr import collections
 from solr.client import Solr
-from solr.local import LocalSolr, is_free
+from solr.server import LocalSolr, is_free
 
 SILENCE_SECONDS = 12
 # When a document was written, and when its file was first seen and last read.

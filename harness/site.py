@@ -16,7 +16,7 @@ from harness import ROOT
 from harness.servers import background, free_port, wait_for
 from solr import collections
 from solr.client import Solr
-from solr.local import is_free
+from solr.server import is_free
 
 
 class Site:

@@ -21,7 +21,7 @@ from hdx_adapter.models import Dataset
 from hdx_adapter.packages import typed_tags
 from iaticloud.admin.base import confirmation, report_queued, selection
 from iaticloud.errors import Refused
-from iaticloud.runs import Cancelled
+from iaticloud.runs.tracking import Cancelled
 from iaticloud.stack import dispatch
 from solr.errors import SolrError
 

@@ -13,8 +13,8 @@ from urllib3.util import Retry
 
 from hdx_adapter import pacing
 from hdx_adapter.packages import Package, label, parse_package
-from iaticloud.downloads import CONNECT_SECONDS, USER_AGENT, limited_body
 from iaticloud.errors import DownloadFailed, Refused, SourceDown
+from iaticloud.http.downloads import CONNECT_SECONDS, USER_AGENT, limited_body
 
 PAGE_ROWS = 1000  # HDX's cap
 MAX_REPLY_BYTES = 512 << 20

@@ -2,8 +2,8 @@
 
 from functools import cache
 
-from iaticloud import countries
 from iaticloud.errors import Refused
+from iaticloud.text import countries
 
 WORLD = "world"
 

@@ -11,7 +11,7 @@ from django.db.models import Q, QuerySet
 from hdx_adapter import storing
 from hdx_adapter.client import PAGE_ROWS, Hdx, NotFound, Page, SearchRefused, Unavailable
 from hdx_adapter.models import Dataset
-from iaticloud.database import chunks
+from iaticloud.storage.database import chunks
 from solr.client import quoted
 
 # Well below the 1,024 clauses that Solr allows a query by default.

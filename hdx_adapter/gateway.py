@@ -13,8 +13,8 @@ from django.db.models import F, QuerySet
 
 from hdx_adapter.licences import OTHER
 from hdx_adapter.models import Dataset
-from iaticloud.downloads import USER_AGENT
 from iaticloud.errors import Refused
+from iaticloud.http.downloads import USER_AGENT
 
 TIMEOUT_SECONDS = 10
 SAVED, FAILED = 1, 2

@@ -10,10 +10,10 @@ from django.db.models import F, QuerySet
 
 from hdx_adapter.cores import CORES, HDX
 from hdx_adapter.models import Dataset
-from iaticloud.database import chunks
 from iaticloud.errors import Refused
-from iaticloud.runs import tracked
+from iaticloud.runs.tracking import tracked
 from iaticloud.search import get_solr
+from iaticloud.storage.database import chunks
 from solr import collections
 from solr.fields import Document
 from solr.writer import BatchWriter

@@ -14,9 +14,9 @@ from hdx_adapter.client import Hdx, SearchRefused, Unavailable
 from hdx_adapter.fetching import Fetch, tally
 from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset, Harvest
+from iaticloud.console.terminal import ShowProgress
 from iaticloud.errors import Refused
-from iaticloud.runs import Cancelled, Tracker, tracked
-from iaticloud.terminal import ShowProgress
+from iaticloud.runs.tracking import Cancelled, Tracker, tracked
 
 logger = logging.getLogger(__name__)
 

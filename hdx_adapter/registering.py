@@ -12,7 +12,7 @@ from hdx_adapter.fetching import fetch_quietly
 from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset
 from hdx_adapter.packages import Package
-from iaticloud.database import chunks
+from iaticloud.storage.database import chunks
 
 
 def register(hdx: Hdx, text: str, wish: Wish) -> list[Dataset]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hdx_adapter.packages import Package, label, parse_package
 from iaticloud.errors import Refused
-from iaticloud.text import decode
+from iaticloud.text.decoding import decode
 
 MAX_BYTES = 256 << 20
 

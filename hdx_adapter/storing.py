@@ -16,7 +16,7 @@ from hdx_adapter import mapping, removals
 from hdx_adapter.mapping import NoResource, Wish
 from hdx_adapter.models import Dataset, Gate
 from hdx_adapter.packages import Package
-from iaticloud.database import chunks
+from iaticloud.storage.database import chunks
 
 Status = Dataset.Status
 GATE = "datasets"

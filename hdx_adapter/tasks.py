@@ -3,8 +3,8 @@
 from celery import shared_task
 
 from hdx_adapter import jobs, searches
-from iaticloud.flags import flag
-from iaticloud.runs import Busy
+from iaticloud.runs.tracking import Busy
+from iaticloud.text.flags import flag
 
 
 @shared_task

@@ -19,7 +19,7 @@ from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset
 from hdx_adapter.packages import label
 from iaticloud.errors import Refused
-from iaticloud.runs import Cancelled
+from iaticloud.runs.tracking import Cancelled
 from solr.errors import SolrError
 
 _GATEWAY_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,99}")

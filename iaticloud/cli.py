@@ -22,7 +22,7 @@ def main() -> None:
         arguments.insert(0, "references")
     _load_django()
     if arguments in ASKING_FOR_HELP or arguments in ASKING_FOR_ALL_HELP:
-        print(import_module("iaticloud.command_list").help_text(with_others=arguments in ASKING_FOR_ALL_HELP))
+        print(import_module("iaticloud.console.command_list").help_text(with_others=arguments in ASKING_FOR_ALL_HELP))
     else:
         _execute(program, arguments)
 

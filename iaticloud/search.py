@@ -10,7 +10,7 @@ from django.conf import settings
 from iaticloud import registry
 from solr.client import Solr
 from solr.fields import Core
-from solr.local import LocalClient, LocalSolr
+from solr.server import LocalClient, LocalSolr
 
 Result = TypeVar("Result")
 
@@ -40,10 +40,10 @@ def on_one_state(core: Core, search: Callable[[], Result]) -> Result:
 
 @cache
 def _search_guards() -> dict[str, Callable[..., Any]]:
-    return dict(registry.declared("published", "SEARCH_GUARDS"))
+    return dict(registry.declared("guards", "SEARCH_GUARDS"))
 
 
 def finish_stopped_work() -> None:
     """Let each app finish what a stopped process left half visible in Solr."""
-    for finish in registry.declared("recovery", "AT_START"):
+    for finish in registry.declared("startup", "AT_START"):
         finish()

@@ -1,6 +1,6 @@
 from celery import shared_task
 
-from iaticloud import steps
+from iaticloud.runs import steps
 
 
 @shared_task(ignore_result=True, track_started=False, store_errors_even_if_ignored=True)

@@ -1,8 +1,9 @@
 from django.contrib import admin
 from django.urls import include, path
 
-from iaticloud import health, registry
+from iaticloud import registry
 from iaticloud.admin import home
+from iaticloud.stack import health
 
 admin.autodiscover()
 

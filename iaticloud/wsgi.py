@@ -6,7 +6,7 @@ from django.db import connections
 from django.http import HttpRequest
 from django.urls import resolve
 
-from iaticloud.api import tidying
+from iaticloud.api.protocol import process_memory
 from iaticloud.search import get_solr
 from solr.errors import SolrError
 
@@ -28,6 +28,6 @@ def _warm_up() -> None:
     connections.close_all()
 
 
-tidying.use_one_heap()
+process_memory.use_one_heap()
 application = get_wsgi_application()
 _warm_up()

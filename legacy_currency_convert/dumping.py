@@ -3,7 +3,7 @@ from pathlib import Path
 import orjson
 from django.core.files.storage import default_storage
 
-from iaticloud.files import write_atomically
+from iaticloud.storage.atomic_files import write_atomically
 from legacy_currency_convert.conversion import Quote
 from legacy_currency_convert.corrections import DOLLAR, SDR
 from legacy_currency_convert.models import MonthlyAverage

@@ -14,7 +14,7 @@ from pathlib import Path
 import orjson
 from django.conf import settings
 
-from iaticloud.files import write_atomically
+from iaticloud.storage.atomic_files import write_atomically
 
 
 @cache

@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 
-from iaticloud.downloads import download
 from iaticloud.errors import Refused, SourceDown
+from iaticloud.http.downloads import download
 from legacy_currency_convert import months
 from legacy_currency_convert.reading import formats
 from legacy_currency_convert.reading.rows import Rate

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from django.db import transaction
 from django.db.models import Max
 
-from iaticloud.database import chunks, insert_rows
+from iaticloud.storage.database import chunks, insert_rows
 from legacy_currency_convert.models import Currency, MonthlyAverage, Revision
 from legacy_currency_convert.reading.rows import Rate
 from legacy_currency_convert.signals import rates_changed

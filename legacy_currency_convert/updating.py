@@ -8,7 +8,7 @@ from datetime import timedelta
 from django.conf import settings
 
 from iaticloud.errors import Refused
-from iaticloud.runs import Tracker, tracked
+from iaticloud.runs.tracking import Tracker, tracked
 from legacy_currency_convert import months, storing
 from legacy_currency_convert.models import MonthlyAverage, Revision
 from legacy_currency_convert.sources import AVERAGE, SDMX

@@ -1,6 +1,6 @@
 from django.http import Http404, HttpRequest, HttpResponse
 
-from iaticloud.api.responses import json_response, public_endpoint
+from iaticloud.api.interface import json_response, public_endpoint
 from iaticloud.errors import Refused
 from legacy_currency_convert import amounts
 

@@ -1,7 +1,7 @@
 from celery import shared_task
 from django.conf import settings
 
-from iaticloud import runs
+from iaticloud.runs import tracking
 from reference_pipeline.pipeline import delivery
 
 
@@ -29,7 +29,7 @@ def scan_reference_folder() -> dict[str, int]:
         settings.REFERENCES_FOLDER.mkdir(exist_ok=True)
     taken = intake.Intake()
     if paths := intake.changed(discovery.files_under(settings.REFERENCES_FOLDER, SOURCE_EXTENSIONS)):
-        with runs.tracked("Scan the reference folder", lock="reference folder") as tracker:
+        with tracking.tracked("Scan the reference folder", lock="reference folder") as tracker:
             # A scan that held the lock until just now may have read some of them.
             paths = intake.changed(paths)
             tracker.phase("Reading files", len(paths))

@@ -12,9 +12,9 @@ from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.utils.crypto import constant_time_compare
 
-from iaticloud.api.responses import View, json_response, public_endpoint
+from iaticloud.api.interface import View, json_response, public_endpoint
+from iaticloud.console.terminal import printable
 from iaticloud.errors import Refused
-from iaticloud.terminal import printable
 from reference_pipeline.catalogue.entries import text as as_text
 from reference_pipeline.reference import NO_BIBCODE, Reference, ResolverUnavailable
 from reference_pipeline.resolving.fields import split

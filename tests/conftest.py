@@ -81,7 +81,7 @@ def reset(solr_url):
 def _empty_database():
     from django.core.management import call_command
 
-    from iaticloud.database import migrate_if_needed
+    from iaticloud.storage.database import migrate_if_needed
 
     migrate_if_needed()
     call_command("flush", interactive=False, verbosity=0)

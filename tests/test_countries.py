@@ -1,6 +1,6 @@
 import pytest
 
-from iaticloud import countries
+from iaticloud.text import countries
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from django.core.validators import RegexValidator, URLValidator
 from django.http import HttpRequest
 
 from direct_indexing.models import Dataset
+from direct_indexing.sources.catalogue import Location
 from direct_indexing.sources.locations import UPLOADS_FOLDER, copy_of
-from direct_indexing.sources.offers import Location
 from iaticloud.admin.base import queue_task
 from iaticloud.errors import Refused
 

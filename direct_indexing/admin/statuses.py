@@ -7,8 +7,8 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.http import HttpRequest
 
 from direct_indexing.models import Dataset, Entry
-from iaticloud import health
 from iaticloud.search import get_solr
+from iaticloud.stack import health
 from solr import collections
 
 EXPLANATIONS = {

@@ -22,8 +22,8 @@ from direct_indexing.documents.listings import dataset_document
 from direct_indexing.models import Dataset
 from direct_indexing.standard.nodes import Node, Repeats, underscored
 from direct_indexing.standard.tree import ACTIVITY
-from iaticloud.database import chunks
 from iaticloud.search import get_solr
+from iaticloud.storage.database import chunks
 from solr.fields import Core, Document, Field, Kind, Parent
 
 _CURRENT = frozenset(field.name for field in CURRENT_DATASET_FIELDS)

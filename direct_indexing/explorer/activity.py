@@ -8,13 +8,13 @@ from django.conf import settings
 from django.http import Http404
 
 from direct_indexing.documents.markers import significance_of, standard_marker
-from direct_indexing.explorer import activity_money, activity_plans, relations, wording
+from direct_indexing.explorer import activity_money, activity_plans, display_names, relations
 from direct_indexing.explorer.addresses import activity_url
-from direct_indexing.explorer.cards import day_of
+from direct_indexing.explorer.display_names import code_name, narrative
+from direct_indexing.explorer.list_items import day_of
 from direct_indexing.explorer.paging import Pager
 from direct_indexing.explorer.state import State
-from direct_indexing.explorer.wording import code_name, narrative
-from direct_indexing.ledger import content, standing
+from direct_indexing.ledger import content, operator_lists
 from direct_indexing.models import Entry, Problem
 from direct_indexing.money import doubts
 from direct_indexing.money.organisations import reporter_of
@@ -76,7 +76,7 @@ def details(identifier: str, copy: str, state: State, pager: Pager) -> Document:
         "markers": _policy_markers(record),
         "plans": activity_plans.plans(record, pager),
         "doubt": problems.filter(kind=doubts.KIND).first(),
-        "exclusion": standing.exclusions().get(entry.identity) if entry.excluded else None,
+        "exclusion": operator_lists.exclusions().get(entry.identity) if entry.excluded else None,
         "currencies": settings.IATI_CURRENCIES,
         "money": money,
         "related": related | {"children": activity_money.with_spending(related["children"], state.question)},
@@ -94,7 +94,7 @@ def _linked(copies: Iterable[Entry]) -> list[tuple[Entry, str]]:
 def _coded(record: Record, name: str, state: State) -> Iterator[tuple[str, float | None, str]]:
     """Name, percentage and link. The explorer cannot filter by a code that is on no list of the DAC's or ISO's."""
     dimension = "sector" if name == "sector" else "country"
-    name_of = wording.namer(dimension)
+    name_of = display_names.namer(dimension)
     filterable = set(naming.listed_codes(dimension))
     if dimension == "sector":
         filterable.update(naming.listed_codes("sector_group"))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from math import fsum
 from typing import Any
 
-from direct_indexing.explorer import cards, charts, wording
+from direct_indexing.explorer import charts, display_names, list_items
 from direct_indexing.explorer.paging import Page, Pager
 from direct_indexing.explorer.relations import INCOMING, OUTGOING, TYPE
 from direct_indexing.explorer.state import MEASURES, Measure
@@ -65,7 +65,7 @@ def money(entry: Entry, record: Record, currency: str, pager: Pager) -> Document
         "charted": main and SHOWN[main],
         "years": main and charts.by_year(years[main]),
         "rankings": [
-            (title, charts.ranking(summed(SHOWN[main].types, dimension), wording.namer(dimension)))
+            (title, charts.ranking(summed(SHOWN[main].types, dimension), display_names.namer(dimension)))
             for dimension, title in (("country", "country or region"), ("sector", "sector"))
             if main
         ],
@@ -81,7 +81,7 @@ def money(entry: Entry, record: Record, currency: str, pager: Pager) -> Document
 def with_spending(activities: Page, question: Question) -> Page:
     keys = [card["key"] for card in activities.items if "key" in card]
     values = breakdowns.of_activities(question, keys) if keys else {}
-    return replace(activities, items=cards.with_values(activities.items, values))
+    return replace(activities, items=list_items.with_values(activities.items, values))
 
 
 def _names_in(record: Record, role: str, types: Sequence[str]) -> dict[str, str]:
@@ -117,7 +117,7 @@ def _transactions(entry: Entry, question: Question, start: int, size: int) -> li
     documents = get_solr().select("transaction", parameters)["response"]["docs"]
     rows = [{name: _first(document.get(field)) for name, field in fields.items()} for document in documents]
     types = CLOSED_LISTS["TransactionType"]
-    return [row | {"day": cards.day_of(row["day"]), "type": types.get(row["type"], row["type"])} for row in rows]
+    return [row | {"day": list_items.day_of(row["day"]), "type": types.get(row["type"], row["type"])} for row in rows]
 
 
 def _first(value: Any) -> Any:

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from direct_indexing.explorer.cards import day_of
+from direct_indexing.explorer.display_names import code_name, narrative
+from direct_indexing.explorer.list_items import day_of
 from direct_indexing.explorer.paging import Page, Pager
-from direct_indexing.explorer.wording import code_name, narrative
 from direct_indexing.reading.records import Record, group
 from solr.fields import Document
 

@@ -6,7 +6,7 @@ from math import fsum
 
 from django.utils import timezone
 
-from direct_indexing.explorer.wording import Namer, told_apart
+from direct_indexing.explorer.display_names import Namer, told_apart
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals.breakdowns import Breakdown
 

@@ -12,7 +12,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
-from direct_indexing.explorer import wording
+from direct_indexing.explorer import display_names
 from direct_indexing.explorer.state import LISTED_ACTIVITIES, MEASURES, State
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.standard.codes import CLOSED_LISTS
@@ -108,7 +108,7 @@ def _distinct(core: str, query: str, *fields: str) -> dict[str, list[str]]:
 
 def _sorted(codes: Iterable[str], dimension: str) -> dict[str, str]:
     """By name, whatever its case and accents. Codes without one come last."""
-    names = wording.told_apart(set(codes) - {UNSPECIFIED}, wording.namer(dimension))
+    names = display_names.told_apart(set(codes) - {UNSPECIFIED}, display_names.namer(dimension))
 
     def place(code: str) -> tuple[bool, str, str]:
         return names[code] == code, unicodedata.normalize("NFKD", names[code]).casefold(), code

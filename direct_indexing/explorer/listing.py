@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from direct_indexing.explorer import cards, passages, ranking
+from direct_indexing.explorer import list_items, passages, ranking
 from direct_indexing.explorer.addresses import activity_url
 from direct_indexing.explorer.paging import Page, Pager
 from direct_indexing.explorer.state import State
@@ -75,7 +75,7 @@ class Listing:
             bonuses += f" OR (*:* -secondary:true)^={ranking.COUNTED_POINTS}"
         ranked = {"q": "{!bool must=$matches should=$bonuses}", "matches": self._search["q"], "bonuses": bonuses}
         keys = _keys(self._select(**ranked, sort="score desc, id asc", start=start, rows=size))
-        return cards.with_values(cards.of(keys), breakdowns.of_activities(self._state.question, keys))
+        return list_items.with_values(list_items.of(keys), breakdowns.of_activities(self._state.question, keys))
 
     def _largest(self, start: int, size: int) -> list[Document]:
         """Those with no money in the total come last."""
@@ -86,15 +86,15 @@ class Listing:
             skipped = 0 if keys else max(0, start - self.count + self._select(without_money, rows=0)["numFound"])
             latest_first = "activity_date_common_start desc, id asc"
             keys += _keys(self._select(without_money, sort=latest_first, start=skipped, rows=size - len(keys)))
-        return cards.with_values(cards.of(keys), values)
+        return list_items.with_values(list_items.of(keys), values)
 
     def rows(self, site: str) -> Iterator[list[Any]]:
         """Every match, under HEADINGS. `site` is the address that links start with."""
         question = self._state.question
         measure = sheets.measure(question)
-        for documents in get_solr().pages("activity", self._search | {"fl": cards.FIELDS}):
+        for documents in get_solr().pages("activity", self._search | {"fl": list_items.FIELDS}):
             values = breakdowns.of_activities(question, (each["id"] for each in documents))
-            for card in cards.from_documents(documents):
+            for card in list_items.from_documents(documents):
                 yield [
                     *(card[name] for name in ("identifier", "title", "publisher", "status", "start", "end")),
                     "; ".join(card["places"]),

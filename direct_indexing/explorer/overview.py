@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from django.db.models import Max
 
-from direct_indexing.explorer import charts, choices, readback, wording
+from direct_indexing.explorer import charts, choices, display_names, readback
 from direct_indexing.explorer.listing import BY_AMOUNT, Listing
 from direct_indexing.explorer.paging import Pager
 from direct_indexing.explorer.state import FILTERS, State
@@ -59,7 +59,7 @@ def results(state: State, pager: Pager) -> Document:
         "method": sheets.METHOD,
         "years": charts.by_year(totals["year"], link("year")),
         "rankings": [
-            (name, title, charts.ranking(totals[dimension], wording.namer(dimension), link(name)))
+            (name, title, charts.ranking(totals[dimension], display_names.namer(dimension), link(name)))
             for dimension, name, title in _RANKINGS
         ],
         "activities": listing.page(pager),

@@ -9,8 +9,7 @@ from direct_indexing.search.meaning import countries_in, phrase, sought
 from direct_indexing.totals import labels
 from direct_indexing.totals.search import written
 from iaticloud import registry
-from iaticloud.api import logic
-from iaticloud.api.syntax import Clause, Group
+from iaticloud.api.interface import Clause, Group, operators
 from iaticloud.search import get_solr
 
 CHARACTERS_BEFORE = 70
@@ -47,7 +46,7 @@ def of(keys: Sequence[str], search: Group) -> dict[str, Passage]:
     clauses = list(_to_mark(search))
     if not clauses:
         return {}
-    query = written(Group(logic.joined("OR", clauses)))
+    query = written(Group(operators.joined("OR", clauses)))
     # Most matches are in these two fields, and reading the other texts takes several times as long.
     found = _highlights(keys, query, _FIRST_LOOKED_IN)
     found |= _highlights([key for key in keys if key not in found], query, _other_fields())

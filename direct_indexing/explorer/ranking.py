@@ -4,8 +4,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from direct_indexing.search.meaning import as_typed, countries_in, phrase, sought
-from iaticloud.api import logic
-from iaticloud.api.syntax import Clause, Group
+from iaticloud.api.interface import Clause, Group, operators
 
 TITLE = "title_narrative"
 # Points are far above Solr's own score, which only orders the matches that have equal points.
@@ -25,11 +24,11 @@ def bonuses(search: Group, typed: str) -> Group:
     if not parts:
         return Group(clauses)
     in_title = [replace(part, field=TITLE) for part in parts]
-    clauses.append(_worth(_ALL_IN_TITLE_POINTS, Clause(Group(logic.joined("AND", in_title)))))
+    clauses.append(_worth(_ALL_IN_TITLE_POINTS, Clause(Group(operators.joined("AND", in_title)))))
     clauses += [replace(part, boost="^3") for part in in_title]
     clauses += _together([as_typed(part) for part in parts])
     clauses += [_worth(_COUNTRY_POINTS, phrase(name.country, "any_country_code")) for name in countries_in(search)]
-    return Group(logic.joined("OR", clauses))
+    return Group(operators.joined("OR", clauses))
 
 
 def _together(words: list[str]) -> list[Clause]:

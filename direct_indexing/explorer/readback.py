@@ -1,9 +1,8 @@
 """Says in words how a search was read."""
 
 from direct_indexing.search.meaning import Reading, as_typed
-from iaticloud import countries
-from iaticloud.api import logic
-from iaticloud.api.syntax import Clause, Group, Term
+from iaticloud.api.interface import Clause, Group, Term, operators
+from iaticloud.text import countries
 
 
 def sentence(search: Group) -> str:
@@ -32,7 +31,7 @@ def _conditions(group: Group) -> str:
 
 
 def _wanted(group: Group) -> str:
-    conjunction = " or " if logic.is_choice(group.clauses) else " and "
+    conjunction = " or " if operators.is_choice(group.clauses) else " and "
     return conjunction.join(_thing(clause) for clause in group.clauses if clause.sign != "-")
 
 

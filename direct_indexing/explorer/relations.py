@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 import orjson
 from django.db.models import QuerySet
 
-from direct_indexing.explorer import cards
+from direct_indexing.explorer import list_items
 from direct_indexing.explorer.paging import Page, Pager
 from direct_indexing.ledger.content import identity_of
 from direct_indexing.models import Entry, Link
 from direct_indexing.reading.records import Record, group
 from direct_indexing.standard.codes import CLOSED_LISTS
-from iaticloud.database import chunks
 from iaticloud.search import get_solr
+from iaticloud.storage.database import chunks
 from solr.client import quoted
 from solr.fields import Document
 
@@ -90,5 +90,5 @@ def _identified(keys: list[str]) -> Iterator[str]:
 def _described(named: Sequence[tuple[str, str]]) -> list[Document]:
     """An activity that is not in the index is known by its identifier alone."""
     keys = dict(_counted().filter(identity__in=[identity for identity, _ in named]).values_list("identity", "key"))
-    found = {card["key"]: card for card in cards.of(list(keys.values()))}
+    found = {card["key"]: card for card in list_items.of(list(keys.values()))}
     return [found.get(keys.get(identity), {"identifier": identifier}) for identity, identifier in named]

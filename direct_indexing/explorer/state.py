@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 from django.http import QueryDict
 from django.urls import reverse
 
-from direct_indexing.explorer import words
+from direct_indexing.explorer import search_box
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET
 from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
@@ -18,8 +18,8 @@ from direct_indexing.totals.question import SPENDING, Question, parse
 from direct_indexing.totals.selection import dimension_filters, valued_rows
 from direct_indexing.totals.values import split
 from iaticloud.errors import Refused
-from iaticloud.flags import flag
 from iaticloud.search import get_solr
+from iaticloud.text.flags import flag
 from solr.client import quoted
 from solr.joins import join
 
@@ -61,7 +61,7 @@ class State:
         state = cls(**{name: value for name, value in given.items() if value})
         return replace(
             state,
-            q=words.one_line(state.q)[: words.LONGEST_SEARCH],
+            q=search_box.one_line(state.q)[: search_box.LONGEST_SEARCH],
             status=_status_codes(state.status),
             secondary="true" if flag(state.secondary or False) else "",
             measure=state.measure.lower(),
@@ -91,7 +91,7 @@ class State:
     @cached_property
     def words(self) -> str:
         """The search box in the syntax of a total's `q`."""
-        return words.query(self.q)
+        return search_box.query(self.q)
 
     @property
     def totals_parameters(self) -> dict[str, str]:

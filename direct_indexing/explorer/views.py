@@ -11,17 +11,16 @@ from django.shortcuts import render
 
 from direct_indexing.cores import CORES
 from direct_indexing.explorer import activity, listing, overview
-from direct_indexing.explorer.mistaken import refuse_mistaken_filters
+from direct_indexing.explorer.mistaken_filters import refuse_mistaken_filters
 from direct_indexing.explorer.paging import Pager
 from direct_indexing.explorer.state import State
-from direct_indexing.published import read_one_state
+from direct_indexing.ledger.consistent_reads import read_one_state
 from direct_indexing.totals import sheets
 from direct_indexing.totals.answering import answer
-from iaticloud.api.limits import TooSlow
-from iaticloud.api.responses import View, download_response, public_endpoint
-from iaticloud.api.tables import csv_chunks
-from iaticloud.api.workbook import xlsx_chunks
+from iaticloud.api.interface import TooSlow, View, download_response, public_endpoint
 from iaticloud.errors import IndexChanging, Refused
+from iaticloud.exports.csv import csv_chunks
+from iaticloud.exports.xlsx import xlsx_chunks
 from iaticloud.search import get_solr
 from solr import collections
 from solr.client import SolrSilent

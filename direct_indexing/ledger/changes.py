@@ -18,7 +18,7 @@ from direct_indexing.reading.files import IatiFile, line_of
 from direct_indexing.reading.records import READER_VERSION, Finding, Record, group, read_record
 from direct_indexing.reading.values import read_code
 from direct_indexing.standard.tree import IDENTIFIER_FIELDS
-from iaticloud.database import chunks, insert_rows
+from iaticloud.storage.database import chunks, insert_rows
 
 _ENTRY_COLUMNS = (
     "key dataset_id kind identifier identity line size content_hash secondary reporter updated transactions budgets "

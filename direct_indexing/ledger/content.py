@@ -9,7 +9,7 @@ import zstandard
 from direct_indexing.models import Content
 from direct_indexing.reading.records import Record
 from direct_indexing.standard.identifiers import plain_identifier
-from iaticloud.database import chunks
+from iaticloud.storage.database import chunks
 
 
 def identity_of(identifier: str, kind: str = "activity") -> str:

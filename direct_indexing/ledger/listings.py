@@ -9,8 +9,8 @@ from django.db.models import Count, Q, QuerySet
 from direct_indexing.documents.listings import dataset_document, publisher_document
 from direct_indexing.ledger.counts import DOCUMENTS
 from direct_indexing.models import Dataset, Entry, Problem, Publisher
-from iaticloud.database import chunks
 from iaticloud.search import get_solr
+from iaticloud.storage.database import chunks
 from solr.writer import BatchWriter
 
 CORES = ("dataset", "publisher")

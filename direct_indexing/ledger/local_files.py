@@ -16,8 +16,8 @@ from direct_indexing.ledger.changes import identifier_of
 from direct_indexing.ledger.content import identity_of
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.reading.files import IatiFile
+from direct_indexing.sources.catalogue import Catalogue, Location, Offer
 from direct_indexing.sources.locations import copy_of
-from direct_indexing.sources.offers import Catalogue, Location, Offer
 from iaticloud.errors import Refused
 
 LONGEST_NAME = 255

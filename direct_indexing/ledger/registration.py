@@ -8,8 +8,8 @@ from django.db import transaction
 
 from direct_indexing.ledger.local_files import LONGEST_NAME, name_by_file
 from direct_indexing.models import Dataset, Entry, Publisher
-from direct_indexing.sources.offers import Catalogue, Offer, storable
-from iaticloud.database import chunks
+from direct_indexing.sources.catalogue import Catalogue, Offer, storable
+from iaticloud.storage.database import chunks
 
 
 def invented_uid(*names: str) -> str:

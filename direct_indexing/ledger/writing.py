@@ -8,10 +8,9 @@ from typing import TypedDict
 
 from django.db import connection, transaction
 
-from direct_indexing import codelists
 from direct_indexing.documents.building import Circumstances, build
 from direct_indexing.documents.fields import ROW_CORES
-from direct_indexing.ledger import content
+from direct_indexing.ledger import codelists, content
 from direct_indexing.ledger.family import Families
 from direct_indexing.ledger.problems import problem_rows
 from direct_indexing.ledger.rates import current_exchange
@@ -22,8 +21,8 @@ from direct_indexing.money.exchange import Exchange
 from direct_indexing.reading.records import Finding
 from direct_indexing.standard.codes import Codelists
 from direct_indexing.standard.tree import TREES
-from iaticloud.database import insert_rows
 from iaticloud.search import get_solr
+from iaticloud.storage.database import insert_rows
 from solr.errors import SolrRejected
 from solr.fields import Document
 from solr.writer import BatchWriter

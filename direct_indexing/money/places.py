@@ -6,7 +6,7 @@ from direct_indexing.money import shares
 from direct_indexing.money.shares import UNSPECIFIED, Published, Shares
 from direct_indexing.standard import dac
 from direct_indexing.standard.codes import Codelists, spelling_key
-from iaticloud.countries import code_of as country_code
+from iaticloud.text.countries import code_of as country_code
 
 # The short name of one country, and what people call its neighbour too.
 _TWO_MEANINGS = "congo"

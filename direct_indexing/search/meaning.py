@@ -11,9 +11,9 @@ from functools import cache
 from django.utils.text import slugify
 
 from direct_indexing.search import quotes
-from iaticloud import countries, registry
-from iaticloud.api import logic, syntax, terms
-from iaticloud.api.syntax import Clause, Group, Term
+from iaticloud import registry
+from iaticloud.api.interface import Clause, Group, Term, operators, syntax, terms
+from iaticloud.text import countries
 from solr.fields import CATCH_ALL, Kind
 
 _SEPARATORS = re.compile(r"[:/\\,;|+&]")
@@ -67,8 +67,8 @@ def _read(clauses: list[Clause], field: str) -> list[Clause]:
         meaningful = [clause for clause in clauses if not _is_punctuation(clause)] or clauses
         clauses = [_with_parts(clause) for clause in _with_countries(meaningful)]
     elif not _is_text(field):
-        clauses = logic.as_choice(clauses)
-    return logic.arranged([_with_brackets_read(clause, field) for clause in clauses])
+        clauses = operators.as_choice(clauses)
+    return operators.arranged([_with_brackets_read(clause, field) for clause in clauses])
 
 
 def _with_brackets_read(clause: Clause, inherited: str) -> Clause:
@@ -117,8 +117,8 @@ def _with_parts(clause: Clause) -> Clause:
     parts = [phrase(part) for part in _SEPARATORS.split(typed) if has_words(part)]
     if len(parts) < 2:
         return clause
-    apart = Clause(Group(logic.joined("AND", _with_countries(parts))))
-    return replace(clause, value=Reading(logic.joined("OR", [phrase(typed), apart]), typed=typed))
+    apart = Clause(Group(operators.joined("AND", _with_countries(parts))))
+    return replace(clause, value=Reading(operators.joined("OR", [phrase(typed), apart]), typed=typed))
 
 
 def _with_countries(clauses: list[Clause]) -> list[Clause]:
@@ -154,7 +154,7 @@ def _country(code: str, typed: str) -> Reading:
     if _spelling(usual_name) != _spelling(typed) and not _is_in_another_name(code):
         # Elsewhere it is often an address: the African Development Bank's projects name Côte d'Ivoire.
         ways.append(phrase(usual_name, "title_narrative"))
-    return Reading(logic.joined("OR", ways), typed=typed, country=code)
+    return Reading(operators.joined("OR", ways), typed=typed, country=code)
 
 
 @cache

@@ -2,7 +2,7 @@
 
 import re
 
-from iaticloud.api.syntax import QUOTED
+from iaticloud.api.interface import QUOTED
 
 DOUBLE = '"“”„‟«»＂〝〞「」『』″'
 OPENING_SINGLE = "'`‘‚‛‹›’"

@@ -6,7 +6,7 @@ from django.conf import settings
 from rapidfuzz.distance import OSA
 
 from iaticloud import registry
-from iaticloud.api.fetching import ask
+from iaticloud.api.interface import ask
 from solr.analysis import fold
 from solr.fields import Document
 

@@ -11,8 +11,9 @@ from django.conf import settings
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.search.names import Completion, Named, Names
 from direct_indexing.totals import labels
-from iaticloud import countries, registry
-from iaticloud.api.fetching import ask
+from iaticloud import registry
+from iaticloud.api.interface import ask
+from iaticloud.text import countries
 
 KINDS = ("country", "region", "sector", "sector_group", "organisation")
 MOST_PARTICIPANTS = 50_000

@@ -2,8 +2,7 @@ from django.http import HttpRequest, HttpResponse
 
 from direct_indexing.search import spelling
 from direct_indexing.search.suggestions import KINDS, completions
-from iaticloud.api.parameters import Parameters
-from iaticloud.api.responses import json_response, parameters_of, public_endpoint
+from iaticloud.api.interface import Parameters, json_response, parameters_of, public_endpoint
 from iaticloud.errors import Refused
 
 LONGEST_TEXT = 300

@@ -9,9 +9,9 @@ from urllib.parse import unquote, urlsplit
 
 from django.conf import settings
 
-from direct_indexing.sources import local
+from direct_indexing.sources import folders
+from direct_indexing.sources.catalogue import Catalogue, Location, Offer
 from direct_indexing.sources.locations import UNREADABLE, pieces, scratch_folder
-from direct_indexing.sources.offers import Catalogue, Location, Offer
 from iaticloud.errors import Refused
 
 
@@ -23,7 +23,7 @@ def catalogue_of(arguments: Iterable[str]) -> Iterator[Catalogue]:
             if re.match(r"https?://", argument, re.I):
                 _add_url(catalogue, argument, Path(scratch, str(number)))
             else:
-                local.add_path(catalogue, Path(argument))
+                folders.add_path(catalogue, Path(argument))
         yield catalogue
 
 
@@ -38,8 +38,8 @@ def _add_url(catalogue: Catalogue, url: str, target: Path) -> None:
         # The whole address names the dataset, so that two URLs never replace each other.
         publisher = "-".join([parts.hostname or "", *path.parent.parts[1:]])
         name = (path.stem or "index") + (parts.query and f"-{hashlib.sha1(parts.query.encode()).hexdigest()[:8]}")
-        if local.is_archive(target):
-            local.add_archive(catalogue, target, publisher, found_at=shown)
+        if folders.is_archive(target):
+            folders.add_archive(catalogue, target, publisher, found_at=shown)
         else:
             location, size = Location(path=str(target)), target.stat().st_size
             catalogue.offers.append(Offer(publisher, name, location, size=size, found_at=shown, source_url=shown))

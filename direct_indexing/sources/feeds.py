@@ -12,9 +12,9 @@ from typing import Any, TypeVar
 import orjson
 from django.conf import settings
 
-from direct_indexing.sources import local, metadata
+from direct_indexing.sources import folders, metadata
+from direct_indexing.sources.catalogue import Catalogue, Location, Offer
 from direct_indexing.sources.locations import UNREADABLE, read_whole, scratch_folder
-from direct_indexing.sources.offers import Catalogue, Location, Offer
 from iaticloud.errors import Refused, SourceDown
 
 logger = logging.getLogger(__name__)
@@ -92,7 +92,7 @@ def dump(url: str) -> Iterator[Members]:
 
 
 def _download_dump(url: str, path: Path) -> list[Offer]:
-    from iaticloud.downloads import download
+    from iaticloud.http.downloads import download
 
     trusted = listed_location(url)["trusted"]
     with path.open("wb") as file:
@@ -101,7 +101,7 @@ def _download_dump(url: str, path: Path) -> list[Offer]:
         )
     catalogue = Catalogue()
     try:
-        local.add_archive(catalogue, path, "dump", found_at=url)
+        folders.add_archive(catalogue, path, "dump", found_at=url)
     except UNREADABLE as error:
         raise SourceDown(f"The dump is not a readable ZIP archive: {error}") from error
     return catalogue.offers
@@ -110,7 +110,7 @@ def _download_dump(url: str, path: Path) -> list[Offer]:
 def _listed(url: str, key: str, read: Callable[[Any], T], catalogue: Catalogue) -> list[T]:
     """One odd entry costs that entry only, and is noted in the catalogue."""
     try:
-        entries = list(orjson.loads(read_whole(listed_location(url), local.LARGEST_INDEX_BYTES))[key])
+        entries = list(orjson.loads(read_whole(listed_location(url), folders.LARGEST_INDEX_BYTES))[key])
     except (ValueError, LookupError, TypeError):
         raise Refused(f"The source did not answer with its list of {key}. Nothing was changed.") from None
     found = []
@@ -139,7 +139,7 @@ def _folder() -> Catalogue:
     if not path.exists():
         raise Refused(f"IATI_SOURCE must be bulk, legacy or an existing path, and {path} is none of these.")
     catalogue = Catalogue()
-    local.add_path(catalogue, path)
+    folders.add_path(catalogue, path)
     catalogue.offers = list(_stamped(catalogue.offers))
     return catalogue
 

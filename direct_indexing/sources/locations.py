@@ -19,7 +19,7 @@ from django.conf import settings
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage, default_storage
 
-from direct_indexing.sources.offers import Location
+from direct_indexing.sources.catalogue import Location
 from iaticloud.errors import Refused
 
 PIECE_BYTES = 1 << 20
@@ -114,7 +114,7 @@ def read_whole(location: Location, max_bytes: int) -> bytes:
 def pieces(location: Location, max_bytes: int) -> Iterator[bytes]:
     if "url" in location:
         # Imported here because `requests` is slow to load, and most commands never download.
-        from iaticloud.downloads import download
+        from iaticloud.http.downloads import download
 
         yield from download(location["url"], max_bytes=max_bytes, trusted=location.get("trusted"))
         return

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from direct_indexing.sources.offers import Offer
+from direct_indexing.sources.catalogue import Offer
 
 Json = dict[str, Any]
 

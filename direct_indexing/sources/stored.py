@@ -6,9 +6,9 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 
 from direct_indexing.models import Dataset
+from direct_indexing.sources.catalogue import Location
 from direct_indexing.sources.locations import STORED_FOLDER, Unavailable, pieces
-from direct_indexing.sources.offers import Location
-from iaticloud.storage import stored_names
+from iaticloud.storage.stored_files import stored_names
 
 
 def orphans() -> set[str]:

@@ -5,8 +5,8 @@ from dataclasses import replace
 from math import fsum
 from typing import Any
 
+from direct_indexing.ledger.consistent_reads import read_one_state
 from direct_indexing.money.shares import DAC, UNSPECIFIED
-from direct_indexing.published import read_one_state
 from direct_indexing.totals import grouping, labels, remarks, selection
 from direct_indexing.totals.first_use import making_missing_cores
 from direct_indexing.totals.question import Question

@@ -6,7 +6,7 @@ from typing import Any
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals import grouping, remarks, selection
 from direct_indexing.totals.question import Question
-from iaticloud.api.shards import SPARE_VALUES
+from iaticloud.api.interface import SPARE_VALUES
 from iaticloud.search import get_solr
 from solr.fields import Document
 

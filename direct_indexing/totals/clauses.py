@@ -9,7 +9,7 @@ from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.standard.dac import BROAD_SECTORS
 from direct_indexing.standard.identifiers import plain_identifier, plain_text
 from iaticloud import registry
-from iaticloud.api.fetching import ask
+from iaticloud.api.interface import ask
 from iaticloud.search import get_solr
 from solr.client import quoted
 

@@ -16,8 +16,7 @@ from direct_indexing.money.shares import DAC, UNSPECIFIED, Shares
 from direct_indexing.money.splitting import Splitter
 from direct_indexing.totals.question import DIMENSIONS, Question
 from iaticloud import registry
-from iaticloud.api.fetching import rows_in_time
-from iaticloud.api.sizes import ask_for_facets
+from iaticloud.api.interface import ask_for_facets, rows_in_time
 from iaticloud.errors import IndexChanging, Refused
 from solr.fields import Document
 

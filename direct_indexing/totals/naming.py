@@ -13,8 +13,8 @@ from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.standard.codes import SPELLINGS, spelling_key
 from direct_indexing.standard.dac import REGIONS, SECTOR_GROUPS, SECTORS
 from direct_indexing.totals import clauses, labels
-from iaticloud import countries
 from iaticloud.errors import Refused
+from iaticloud.text import countries
 
 SUGGESTIONS = 3
 MEANINGS_SHOWN = 10

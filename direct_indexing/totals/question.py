@@ -9,7 +9,7 @@ from django.conf import settings
 from direct_indexing.money.shares import DAC
 from direct_indexing.totals import values
 from iaticloud.errors import Refused
-from iaticloud.flags import flag
+from iaticloud.text.flags import flag
 
 # From the fewest distinct values to the most, which is the cheapest order in which to nest them.
 DIMENSIONS = (

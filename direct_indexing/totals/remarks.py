@@ -5,19 +5,19 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from direct_indexing.ledger import standing
+from direct_indexing.ledger import operator_lists
+from direct_indexing.ledger.consistent_reads import current_state
 from direct_indexing.ledger.content import identity_of
 from direct_indexing.ledger.writing import REJECTED
 from direct_indexing.models import Dataset, Problem
 from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET
-from direct_indexing.published import current_state
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import clauses, grouping, selection
 from direct_indexing.totals.question import Question
-from iaticloud import countries
-from iaticloud.api.shards import SPARE_VALUES
+from iaticloud.api.interface import SPARE_VALUES
 from iaticloud.search import get_solr
+from iaticloud.text import countries
 from solr.fields import Document
 
 CORES_READ = ("activity", "flow")
@@ -151,7 +151,7 @@ def _activities(facet: Document) -> list[Document]:
 def _with_reasons(activities: list[Document]) -> list[Document]:
     if not activities:
         return []
-    reasons = {identity: exclusion.reason for identity, exclusion in standing.exclusions().items()}
+    reasons = {identity: exclusion.reason for identity, exclusion in operator_lists.exclusions().items()}
     return [each | {"reason": reasons.get(identity_of(each["iati_identifier"]), "")} for each in activities]
 
 

@@ -2,8 +2,7 @@
 
 from direct_indexing.search.meaning import understood
 from iaticloud import registry
-from iaticloud.api.query import Translator
-from iaticloud.api.syntax import Group
+from iaticloud.api.interface import Group, Translator
 from iaticloud.search import get_solr
 from solr.joins import join
 

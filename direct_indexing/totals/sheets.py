@@ -12,11 +12,11 @@ from direct_indexing.totals.answering import headings
 from direct_indexing.totals.clauses import SECTOR_GROUP_ENDING
 from direct_indexing.totals.naming import MEASURES
 from direct_indexing.totals.question import Question
-from iaticloud.api import tables, workbook
 from iaticloud.errors import Refused
+from iaticloud.exports import csv, xlsx
 from solr.fields import Document
 
-CONTENT_TYPES = {"csv": tables.CSV, "xlsx": workbook.CONTENT_TYPE}
+CONTENT_TYPES = {"csv": csv.CSV, "xlsx": xlsx.CONTENT_TYPE}
 LONGEST_NAMED_QUESTION = 100
 # Filters whose values need no label in a file's name.
 _SELF_EXPLAINING = ("country", "year", "quarter", "reporting_org")
@@ -179,8 +179,8 @@ def file_chunks(kind: str, question: Question, reply: Document) -> Iterator[byte
     columns = [*headings(question), *described]
     rows = ([*(row | {"value": plain_amount(row["value"])}).values(), *described.values()] for row in reply["rows"])
     if kind == "csv":
-        return tables.csv_chunks(columns, rows)
-    return workbook.xlsx_chunks(columns, rows, notes=sheet_notes(question, reply))
+        return csv.csv_chunks(columns, rows)
+    return xlsx.xlsx_chunks(columns, rows, notes=sheet_notes(question, reply))
 
 
 def plain_amount(value: float) -> float:

@@ -3,7 +3,7 @@ from django.http import HttpRequest, HttpResponseBase
 from direct_indexing.totals import sheets
 from direct_indexing.totals.answering import answer
 from direct_indexing.totals.question import PRESENTATION, parse
-from iaticloud.api.responses import download_response, json_response, parameters_of, public_endpoint
+from iaticloud.api.interface import download_response, json_response, parameters_of, public_endpoint
 from iaticloud.errors import Refused
 
 

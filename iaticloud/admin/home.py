@@ -10,12 +10,13 @@ from django.http.request import split_domain_port
 from django.shortcuts import redirect, render
 from django.urls import path
 
-from iaticloud import health, registry, runs
+from iaticloud import registry
 from iaticloud.admin.base import confirmation, may_run_tasks, queue_task
 from iaticloud.admin.runs import next_try, progress, took
 from iaticloud.models import Run
+from iaticloud.runs import tracking
 from iaticloud.search import get_solr
-from iaticloud.stack import heartbeats
+from iaticloud.stack import health, heartbeats
 from solr import collections
 
 RECENT_RUNS = 8
@@ -56,10 +57,10 @@ def _activity(request: HttpRequest) -> dict[str, Any]:
         context["flower"] = _flower_address(request)
     if not request.user.has_perm("iaticloud.view_run"):
         return context
-    runs.release_dead()
+    tracking.release_dead()
     return context | {
         "shows_runs": True,
-        "retries": [(run, next_try(run)) for run in runs.awaiting_retry()],
+        "retries": [(run, next_try(run)) for run in tracking.awaiting_retry()],
         "current": [progress(run) for run in Run.objects.filter(finished=None)],
         "recent": [(run, took(run)) for run in Run.objects.exclude(finished=None).defer("summary")[:RECENT_RUNS]],
     }

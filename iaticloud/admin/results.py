@@ -14,7 +14,7 @@ from django_celery_results.models import GroupResult, TaskResult
 from iaticloud.admin import outcomes
 from iaticloud.admin.base import badge, facts, link
 from iaticloud.models import Run
-from iaticloud.runs import release_dead
+from iaticloud.runs.tracking import release_dead
 
 admin.site.unregister([TaskResult, GroupResult])
 # The model names itself "<Task: id (state)>".

@@ -10,7 +10,7 @@ from django.utils.text import Truncator
 from iaticloud.admin import outcomes
 from iaticloud.admin.base import ReadOnlyAdmin, badge, duration, facts
 from iaticloud.models import Run
-from iaticloud.runs import RETRY_LOST_AFTER, release_dead
+from iaticloud.runs.tracking import RETRY_LOST_AFTER, release_dead
 
 
 def took(run: Run) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
-from iaticloud.api.cells import LIST_SEPARATOR, as_text, joined
-from iaticloud.api.parameters import Parameters
-from iaticloud.api.tables import CsvStyle, csv_chunks
+from iaticloud.api.protocol.parameters import Parameters
 from iaticloud.errors import Refused
+from iaticloud.exports.cells import LIST_SEPARATOR, as_text, joined
+from iaticloud.exports.csv import CsvStyle, csv_chunks
 
 LONGEST_NULL = 100
 

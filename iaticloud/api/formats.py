@@ -10,14 +10,14 @@ from typing import Any
 import orjson
 
 from iaticloud import registry
-from iaticloud.api import workbook
-from iaticloud.api.cells import gathered
 from iaticloud.api.csv_options import csv_with_options
-from iaticloud.api.fetching import Results
-from iaticloud.api.parameters import Parameters
+from iaticloud.api.protocol.parameters import Parameters
+from iaticloud.api.results.fetching import Results
 from iaticloud.api.select import json_chunks, search
-from iaticloud.api.tables import CSV
 from iaticloud.errors import Refused
+from iaticloud.exports import xlsx
+from iaticloud.exports.cells import gathered
+from iaticloud.exports.csv import CSV
 from solr.fields import Core, Kind
 
 
@@ -57,7 +57,7 @@ def _xlsx(results: Results) -> Iterator[bytes]:
                 row[position] = _moment(value if type(value) is str else value[0])
         return row
 
-    return workbook.xlsx_chunks(list(columns), map(with_dates, results.rows(list(columns))))
+    return xlsx.xlsx_chunks(list(columns), map(with_dates, results.rows(list(columns))))
 
 
 @lru_cache(maxsize=20_000)
@@ -66,7 +66,7 @@ def _moment(text: str | None) -> datetime | str | None:
 
 
 def _parquet(results: Results) -> Iterator[bytes]:
-    from iaticloud.api.parquet import parquet_chunks
+    from iaticloud.exports.parquet import parquet_chunks
 
     columns = results.plan.view.columns
     return parquet_chunks(list(columns.values()), results.rows(list(columns), digits=False))
@@ -77,7 +77,7 @@ _BUILT_IN = (
     JSON,
     Format("csv", "csv", CSV, "A table, with lists joined by |.", _csv),
     Format("jsonl", "jsonl", "application/x-ndjson", "One JSON document on each line.", _json_lines),
-    Format("xlsx", "xlsx", workbook.CONTENT_TYPE, "An Excel workbook, with real numbers and dates.", _xlsx),
+    Format("xlsx", "xlsx", xlsx.CONTENT_TYPE, "An Excel workbook, with real numbers and dates.", _xlsx),
     Format("parquet", "parquet", "application/vnd.apache.parquet", "Typed columns, with real lists.", _parquet),
 )
 

@@ -4,13 +4,15 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 
-from iaticloud.api import explaining, facets, fields, grouping, heap, json_facets, sizes
-from iaticloud.api.cells import gathered
-from iaticloud.api.fetching import Results, grouped_lists
-from iaticloud.api.mistaken import refuse_mistaken
-from iaticloud.api.parameters import Parameters, one_of
-from iaticloud.api.plan import Plan
+from iaticloud.api.components import explaining, facets, grouping, json_facets, sizes
+from iaticloud.api.mistaken_parameters import refuse_mistaken
+from iaticloud.api.protocol.parameters import Parameters, one_of
+from iaticloud.api.query import fields
+from iaticloud.api.results import solr_memory
+from iaticloud.api.results.fetching import Results, grouped_lists
+from iaticloud.api.results.plan import Plan
 from iaticloud.errors import Refused
+from iaticloud.exports.cells import gathered
 from iaticloud.search import on_one_state
 from solr.fields import Core, Document
 
@@ -40,7 +42,7 @@ def _search(core: Core, parameters: Parameters) -> Results:
     explaining.add_debugging(plan)
     sizes.check_facets(plan, nests + json_nests)
     plan.summary_bytes += sizes.heap_for_facets(core, plan.matching, plan.seconds, block, nests + contents)
-    heap.check(plan.summary_bytes)
+    solr_memory.check(plan.summary_bytes)
     return Results(plan)
 
 

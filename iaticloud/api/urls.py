@@ -1,6 +1,7 @@
 from django.urls import re_path
 
-from iaticloud.api import pages, views
+from iaticloud.api import views
+from iaticloud.api.reference import pages
 
 urlpatterns = [
     re_path(r"^api(?:/v2)?/?$", pages.index, name="api"),

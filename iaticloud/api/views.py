@@ -3,7 +3,7 @@ from urllib.parse import quote
 from django.http import HttpRequest, HttpResponseBase
 
 from iaticloud.api import formats
-from iaticloud.api.responses import download_response, json_response, parameters_of, public_endpoint
+from iaticloud.api.protocol.responses import download_response, json_response, parameters_of, public_endpoint
 from iaticloud.api.select import public_core, select
 from iaticloud.errors import Refused
 from iaticloud.search import on_one_state

@@ -1,10 +1,10 @@
 import zlib
 from datetime import timedelta
 
-from iaticloud.home import stored_secret
 from iaticloud.settings.environment import HOME
 from iaticloud.settings.parsing import env
 from iaticloud.settings.storage import DATABASES
+from iaticloud.storage.home import stored_secret
 
 SECRET_KEY = env.str("SECRET_KEY", default="") or stored_secret(HOME / "secret_key")
 DEBUG = env.bool("DEBUG", default=False)
@@ -41,7 +41,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=5)
 AXES_LOCKOUT_TEMPLATE = "admin/iaticloud/locked_out.html"
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
-AXES_CLIENT_IP_CALLABLE = "iaticloud.api.limits.client_of"
+AXES_CLIENT_IP_CALLABLE = "iaticloud.api.protocol.limits.client_of"
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True

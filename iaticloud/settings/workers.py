@@ -1,9 +1,9 @@
 import os
 from datetime import timedelta
 
-from iaticloud.home import socket_path
 from iaticloud.settings.environment import HOME
 from iaticloud.settings.parsing import env
+from iaticloud.storage.home import socket_path
 
 WORKERS = env.int(
     "WORKERS", default=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()

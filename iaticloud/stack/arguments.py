@@ -8,7 +8,7 @@ from types import NoneType, UnionType
 from typing import Any, Literal, Union, get_args, get_origin, is_typeddict
 
 from iaticloud.errors import Refused
-from iaticloud.flags import flag
+from iaticloud.text.flags import flag
 
 _JSON_TYPES: dict[Any, tuple[str, tuple[type, ...]]] = {
     bool: ("true or false", (bool,)),

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from django.contrib.auth.models import User
 
 from iaticloud import schedules
-from iaticloud.commands import invocation
-from iaticloud.database import migrate_if_needed
+from iaticloud.console.commands import invocation
 from iaticloud.errors import Refused
 from iaticloud.search import finish_stopped_work
+from iaticloud.storage.database import migrate_if_needed
 from solr.errors import SolrError
 
 FIRST_USER = "admin"

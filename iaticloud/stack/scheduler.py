@@ -17,7 +17,7 @@ from django_celery_beat.models import PeriodicTask
 from django_celery_beat.schedulers import DatabaseScheduler, ModelEntry
 from django_celery_results.models import TaskResult
 
-from iaticloud import task_results
+from iaticloud.runs import task_results
 from iaticloud.stack import dispatch, heartbeats
 
 logger = logging.getLogger(__name__)

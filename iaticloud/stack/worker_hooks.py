@@ -16,7 +16,7 @@ from django.db import connection
 from django.utils import timezone
 from kombu.utils.functional import maybe_list
 
-from iaticloud import cancelling, runs, task_results
+from iaticloud.runs import cancelling, task_results, tracking
 
 logger = logging.getLogger(__name__)
 
@@ -50,11 +50,11 @@ def revoke(state: Any, task_id: Any, terminate: bool = False, signal: str | None
 def show_retry(request: Any, reason: Retry, **kwargs: Any) -> None:
     """Let the admin show when a task that met an outage will try again."""
     if isinstance(reason.when, int | float):
-        runs.expect_retry(request.id, timezone.now() + timedelta(seconds=reason.when))
+        tracking.expect_retry(request.id, timezone.now() + timedelta(seconds=reason.when))
 
 
 @celeryd_after_setup.connect
 def fail_abandoned(sender: str, **kwargs: Any) -> None:
     """Fail the tasks that this worker was running when it last stopped."""
     with _outside_a_task():
-        task_results.fail_started(runs.Interrupted(runs.DIED), worker=sender)
+        task_results.fail_started(tracking.Interrupted(tracking.DIED), worker=sender)

@@ -7,7 +7,7 @@ import orjson
 from lxml import etree
 
 from iaticloud.errors import Refused
-from iaticloud.text import decode
+from iaticloud.text.decoding import decode
 from legacy_currency_convert.reading import cells, daily, monthly, sdmx
 from legacy_currency_convert.reading.rows import Reading
 

@@ -62,7 +62,7 @@ class _PipelineAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Export the citation links as CSV")
     def export(self, request: HttpRequest, chosen: QuerySet[Any]) -> StreamingHttpResponse:
-        from iaticloud.api.tables import csv_chunks
+        from iaticloud.exports.csv import csv_chunks
 
         rows = csv_chunks(reports.LINK_COLUMNS, reports.links(self.references(chosen)))
         download = {"Content-Disposition": 'attachment; filename="citations.csv"'}

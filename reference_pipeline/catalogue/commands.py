@@ -10,12 +10,12 @@ from typing import Any
 import orjson
 from django.conf import settings
 
-from iaticloud.commands import ProductCommand, invocation
-from iaticloud.database import chunks
+from iaticloud.console.commands import ProductCommand, invocation
+from iaticloud.console.terminal import printable, progress_bar
 from iaticloud.errors import Refused
 from iaticloud.search import solr_running
-from iaticloud.terminal import printable, progress_bar
-from iaticloud.text import decode
+from iaticloud.storage.database import chunks
+from iaticloud.text.decoding import decode
 from reference_pipeline.catalogue import loading
 from reference_pipeline.models.catalogue import Record
 from reference_pipeline.reference import NO_BIBCODE, Reference, ResolverUnavailable

@@ -11,7 +11,7 @@ from typing import Any
 import orjson
 
 from iaticloud.errors import Refused
-from iaticloud.text import decode
+from iaticloud.text.decoding import decode
 from reference_pipeline.catalogue.entries import Entry, entry, text
 from reference_pipeline.parsing.cleaning import unescape
 from reference_pipeline.resolving.identifiers import extract

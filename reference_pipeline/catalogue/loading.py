@@ -7,11 +7,11 @@ from pathlib import Path
 
 from django.db import transaction
 
-from iaticloud.database import chunks, insert_rows
+from iaticloud.console.terminal import ShowProgress
 from iaticloud.errors import Refused
-from iaticloud.runs import Tracker, tracked
+from iaticloud.runs.tracking import Tracker, tracked
 from iaticloud.search import get_solr
-from iaticloud.terminal import ShowProgress
+from iaticloud.storage.database import chunks, insert_rows
 from reference_pipeline.catalogue import files
 from reference_pipeline.catalogue.entries import Entry
 from reference_pipeline.cores import BIBLIOGRAPHY, CORES, KEYS

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 
-from iaticloud.text import decode
+from iaticloud.text.decoding import decode
 from reference_pipeline.parsing import flavours, latex, lines, marks, pages, pairs, tex, xml
 from reference_pipeline.parsing.cleaning import plain, tidy
 from reference_pipeline.parsing.ditto import with_dittos_filled

@@ -10,8 +10,8 @@ from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
-from iaticloud.database import insert_rows
 from iaticloud.errors import Refused
+from iaticloud.storage.database import insert_rows
 from reference_pipeline.models.catalogue import Record
 from reference_pipeline.models.pipeline import Compare, History, Resolved, Source
 from reference_pipeline.pipeline import classic, ledger

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.utils import timezone
 
-from iaticloud.commands import ProductCommand, invocation
+from iaticloud.console.commands import ProductCommand, invocation
+from iaticloud.console.terminal import printable, progress_bar, table
 from iaticloud.errors import Refused
-from iaticloud.terminal import printable, progress_bar, table
 from reference_pipeline.models.pipeline import Resolved
 from reference_pipeline.pipeline import discovery, reports, reprocessing
 
@@ -18,7 +18,7 @@ MOST_DAYS = 365_000
 
 
 def resolve(command: ProductCommand, options: Options) -> None:
-    from iaticloud import runs
+    from iaticloud.runs import tracking
     from reference_pipeline.pipeline import answering, delivery, intake
 
     since = None if options["days"] is None else timezone.now() - timedelta(days=min(options["days"], MOST_DAYS))
@@ -28,7 +28,7 @@ def resolve(command: ProductCommand, options: Options) -> None:
         if paths is None:
             taken = intake.Intake(queued=reprocessing.queue_again(_stored(options, since)))
         else:
-            with runs.tracked("Read reference files", show=show) as tracker:
+            with tracking.tracked("Read reference files", show=show) as tracker:
                 tracker.phase("Reading files", len(paths))
                 taken = intake.take(paths, tracker.advance)
                 tracker.summary.update(taken.counts)
@@ -186,7 +186,7 @@ def _results(command: ProductCommand, sources: Any, name: str, as_json: bool) ->
 
 
 def export(command: ProductCommand, options: Options) -> None:
-    from iaticloud.api.tables import CsvStyle, csv_chunks
+    from iaticloud.exports.csv import CsvStyle, csv_chunks
 
     links = reports.links(Resolved.objects.filter(score__gte=options["min_score"]))
     if options["file"]:

@@ -11,13 +11,13 @@ from contextlib import nullcontext
 from django.conf import settings
 from kombu.exceptions import ChannelError
 
-from iaticloud import runs
 from iaticloud.celery import app
-from iaticloud.database import chunks
-from iaticloud.pool import InlinePool, process_pool
+from iaticloud.console.terminal import ShowProgress
+from iaticloud.runs import tracking
+from iaticloud.runs.pool import InlinePool, process_pool
 from iaticloud.search import solr_running
 from iaticloud.stack import dispatch, heartbeats
-from iaticloud.terminal import ShowProgress
+from iaticloud.storage.database import chunks
 from reference_pipeline.models.pipeline import Resolved
 
 QUEUE = "task_process_reference"
@@ -74,7 +74,7 @@ def finish(ids: Sequence[int], show: ShowProgress | None = None) -> None:
 def _wait(ids: Sequence[int], show: ShowProgress | None) -> None:
     waiting = Resolved.objects.filter(state=Resolved.State.QUEUED, pk__range=(min(ids), max(ids)))
     fewest, moved = len(ids), time.monotonic()
-    with runs.tracked("Resolve references", show=show) as tracker:
+    with tracking.tracked("Resolve references", show=show) as tracker:
         tracker.phase(f"{PHASE} on the workers", len(ids))
         while fewest and time.monotonic() - moved < PATIENCE_SECONDS:
             time.sleep(0.05 if fewest < 10_000 else 1)
@@ -91,7 +91,7 @@ def _answer_here(ids: Sequence[int], show: ShowProgress | None) -> None:
     with (
         nullcontext() if settings.REFERENCES_RESOLVER_URL else solr_running(),
         process_pool() if is_large else nullcontext(InlinePool()) as pool,
-        runs.tracked("Resolve references", show=show) as tracker,
+        tracking.tracked("Resolve references", show=show) as tracker,
     ):
         tracker.phase(PHASE, len(ids))
         for answered in pool.run(tracker, answer, chunks(ids, BATCH)):

@@ -11,9 +11,9 @@ import orjson
 from django.conf import settings
 from django.db import transaction
 
-from iaticloud.database import chunks
 from iaticloud.errors import Refused
-from iaticloud.text import decode
+from iaticloud.storage.database import chunks
+from iaticloud.text.decoding import decode
 from reference_pipeline.models.catalogue import Record
 from reference_pipeline.models.pipeline import History, Resolved, Source
 from reference_pipeline.parsing import files, marks

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.db import connection
 from django.db.models import Case, F, QuerySet, Value, When
 
-from iaticloud.database import chunks, insert_rows
+from iaticloud.storage.database import chunks, insert_rows
 from reference_pipeline.models.pipeline import History, Resolved, Source
 
 

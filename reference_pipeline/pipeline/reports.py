@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db.models import Count, Max, Q, QuerySet
 
-from iaticloud.database import chunks
+from iaticloud.storage.database import chunks
 from reference_pipeline.models.pipeline import Compare, History, Resolved, Source
 from reference_pipeline.parsing.marks import BIBCODE
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Length, Substr
 
-from iaticloud.database import chunks
+from iaticloud.storage.database import chunks
 from reference_pipeline.models.catalogue import Record
 from reference_pipeline.models.pipeline import History, Resolved, Source
 from reference_pipeline.pipeline import ledger

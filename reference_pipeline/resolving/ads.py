@@ -6,8 +6,8 @@ from typing import Any
 
 import requests
 
-from iaticloud.database import chunks
-from iaticloud.downloads import CONNECT_SECONDS, SILENCE_SECONDS, USER_AGENT, origin
+from iaticloud.http.downloads import CONNECT_SECONDS, SILENCE_SECONDS, USER_AGENT, origin
+from iaticloud.storage.database import chunks
 from reference_pipeline.reference import NO_BIBCODE, Reference, Resolution, ResolverUnavailable
 
 # The service drops whatever a request holds beyond this.

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from iaticloud.database import chunks
+from iaticloud.storage.database import chunks
 from reference_pipeline.cores import BIBLIOGRAPHY, KEYS
 from reference_pipeline.models.catalogue import JournalName
 from reference_pipeline.resolving.cards import Card

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from django.conf import settings
 
-from iaticloud.database import chunks
 from iaticloud.search import get_solr
+from iaticloud.storage.database import chunks
 from reference_pipeline.cores import BIBLIOGRAPHY, CORES
 from reference_pipeline.models.catalogue import Record
 from reference_pipeline.reference import Reference, Resolution, ResolverUnavailable

@@ -10,9 +10,11 @@ import pytest
 from lxml import etree
 
 from iaticloud import registry
-from iaticloud.api import cells, fetching, fields, workbook
-from iaticloud.api.parameters import Parameters
+from iaticloud.api.protocol.parameters import Parameters
+from iaticloud.api.query import fields
+from iaticloud.api.results import fetching
 from iaticloud.api.select import search
+from iaticloud.exports import cells, xlsx
 from tests.api import sample
 from tests.api.sample import A1, A2, A10, AWKWARD_TITLE, B1, C1, FORMULA, VISIBLE
 
@@ -104,7 +106,7 @@ def test_xlsx_keeps_zeros_numbers_dates_and_text(api, small_pages):
 
 
 def test_a_long_result_continues_on_the_next_sheet(api, monkeypatch):
-    monkeypatch.setattr(workbook, "SHEET_ROWS", 3)
+    monkeypatch.setattr(xlsx, "SHEET_ROWS", 3)
     found = sheets(api.body(f"{ALL}&wt=xlsx&fl=iati_identifier"))
     heading = ("iati_identifier",)
     assert found == {"Data": [heading, (A1,), (A2,)], "Data 2": [heading, (A10,), (B1,)], "Data 3": [heading, (C1,)]}

@@ -17,8 +17,11 @@ from django.core.management import CommandError, call_command
 from harness.aggregates import Aggregates
 from harness.servers import wait_for
 from iaticloud import registry
-from iaticloud.api import cells, fetching, heap, limits, sizes, tidying
-from iaticloud.api.footprint import Census, Estimate
+from iaticloud.api.components import sizes
+from iaticloud.api.components.footprint import Census, Estimate
+from iaticloud.api.protocol import limits, process_memory
+from iaticloud.api.results import fetching, solr_memory
+from iaticloud.exports import cells
 from solr.client import SolrSilent
 from tests.api.sample import A1
 
@@ -100,7 +103,7 @@ def test_ordinary_questions_fit(large, query):
 
 
 def test_large_queries_take_turns_across_processes(large, here, monkeypatch):
-    monkeypatch.setattr(heap, "SECONDS_TO_WAIT", 0.05)
+    monkeypatch.setattr(solr_memory, "SECONDS_TO_WAIT", 0.05)
     query = TOP_TEN % ("activity_id", "percentile(value,50)")
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", HOLD_ALL], env=here.env, **pipes) as other:
@@ -110,29 +113,29 @@ def test_large_queries_take_turns_across_processes(large, here, monkeypatch):
         with pytest.raises(CommandError, match="large queries"):
             call_command("query", "flow", query)
         assert large.hits("q=boreholes") == [A1]
-        monkeypatch.setattr(heap, "SECONDS_TO_WAIT", 60)
+        monkeypatch.setattr(solr_memory, "SECONDS_TO_WAIT", 60)
         threading.Timer(0.1, other.kill).start()
         assert large.get(query, "flow").status_code == 200
 
 
 def test_queries_run_together_while_they_fit(monkeypatch):
-    monkeypatch.setattr(heap, "SECONDS_TO_WAIT", 0)
+    monkeypatch.setattr(solr_memory, "SECONDS_TO_WAIT", 0)
     with ExitStack() as running:
         for _ in range(4):
-            running.enter_context(heap.reserved(heap.allowance() / 4))
-        with pytest.raises(limits.TooBusy), heap.reserved(heap.allowance() / 32):
+            running.enter_context(solr_memory.reserved(solr_memory.allowance() / 4))
+        with pytest.raises(limits.TooBusy), solr_memory.reserved(solr_memory.allowance() / 32):
             pass
 
 
 def test_memory_stays_reserved_until_a_late_query_has_ended(monkeypatch):
-    monkeypatch.setattr(heap, "SECONDS_TO_WAIT", 0)
+    monkeypatch.setattr(solr_memory, "SECONDS_TO_WAIT", 0)
     ended = threading.Event()
-    with pytest.raises(SolrSilent), heap.reserved(heap.allowance()) as held:
-        heap.wait_holding(held, ended.wait, 0)
-    with pytest.raises(limits.TooBusy), heap.reserved(heap.allowance()):
+    with pytest.raises(SolrSilent), solr_memory.reserved(solr_memory.allowance()) as held:
+        solr_memory.wait_holding(held, ended.wait, 0)
+    with pytest.raises(limits.TooBusy), solr_memory.reserved(solr_memory.allowance()):
         pass
     ended.set()
-    with heap.reserved(heap.allowance(), is_patient=True):
+    with solr_memory.reserved(solr_memory.allowance(), is_patient=True):
         pass
 
 
@@ -210,7 +213,7 @@ def test_a_download_that_is_left_frees_its_pages_at_once(api, monkeypatch, wt):
 
 
 def test_freed_memory_goes_back_to_the_system(monkeypatch):
-    monkeypatch.setattr(tidying, "SECONDS_BEFORE_TIDYING", 0)
+    monkeypatch.setattr(process_memory, "SECONDS_BEFORE_TIDYING", 0)
     # The pieces that stay keep the C library from shrinking its heap by itself.
     pieces = [b"x" * (20_000 + number % 2) for number in range(10_000)]
     kept = pieces[::100]
@@ -218,7 +221,7 @@ def test_freed_memory_goes_back_to_the_system(monkeypatch):
     del pieces
 
     def has_shrunk():
-        tidying.tidy_soon()
+        process_memory.tidy_soon()
         return psutil.Process().memory_info().rss < used - 100_000_000
 
     wait_for(has_shrunk, what="the memory to be given back")

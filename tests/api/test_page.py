@@ -2,7 +2,8 @@ import jsonschema
 import orjson
 import pytest
 
-from iaticloud.api import fields, guide
+from iaticloud.api.query import fields
+from iaticloud.api.reference import guide
 from tests.api.sample import A1
 
 

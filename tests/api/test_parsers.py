@@ -11,13 +11,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 from openpyxl.utils.escape import unescape
 
-from iaticloud.api import local, relaxed_json, syntax, terms
-from iaticloud.api.cells import as_text
-from iaticloud.api.parameters import as_typed
-from iaticloud.api.query import translate_query
-from iaticloud.api.tables import csv_chunks
-from iaticloud.api.workbook import xlsx_chunks
+from iaticloud.api.protocol.parameters import as_typed
+from iaticloud.api.query import local_params, relaxed_json, syntax, terms
+from iaticloud.api.query.translation import translate_query
 from iaticloud.errors import Refused
+from iaticloud.exports.cells import as_text
+from iaticloud.exports.csv import csv_chunks
+from iaticloud.exports.xlsx import xlsx_chunks
 from solr.fields import Core, Field, Kind, Name
 
 CORE = Core("things", [Field("real", Kind.CODE, aliases=(Name("a.b-c"),)), Field("hidden", Kind.CODE, internal=True)])
@@ -63,7 +63,7 @@ def test_an_escaped_value_reads_back_as_one_term(text):
 
 @given(awkward, awkward)
 def test_local_parameters_read_back(value, body):
-    assert local.read(local.write({"key": value}, body), str) == local.Local({"key": value}, body)
+    assert local_params.read(local_params.write({"key": value}, body), str) == local_params.Local({"key": value}, body)
 
 
 @given(

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iaticloud.api import guide
-from iaticloud.api.cells import as_text
-from iaticloud.api.fields import public_cores
-from iaticloud.api.mistaken import refuse_mistaken
-from iaticloud.api.parameters import Parameters
+from iaticloud.api.mistaken_parameters import refuse_mistaken
+from iaticloud.api.protocol.parameters import Parameters
+from iaticloud.api.query.fields import public_cores
+from iaticloud.api.reference import guide
+from iaticloud.exports.cells import as_text
 from tests.api import sample
 
 PARTNERS = ("Water | Sanitation Unit", "Ends in \\", "Partner")

@@ -12,9 +12,11 @@ from django.test import RequestFactory
 
 from harness.servers import Reply, free_port, wait_for, web_service
 from iaticloud import search
-from iaticloud.api import cells, fetching, limits, responses
+from iaticloud.api.protocol import limits, responses
+from iaticloud.api.results import fetching
 from iaticloud.api.select import public_core
 from iaticloud.errors import Refused
+from iaticloud.exports import cells
 from solr import collections
 from solr.client import Solr, quoted
 from solr.errors import SolrUnavailable

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 from lxml import etree
 
-from iaticloud.api import fetching
+from iaticloud.api.results import fetching
 from iaticloud.search import get_solr
 from tests.api import sample
 

@@ -17,7 +17,7 @@ from django.conf import settings
 from harness.servers import wait_for
 from harness.site import Site
 from solr import distribution
-from solr.local import ZOOKEEPER_PORT_OFFSET, LocalSolr
+from solr.server import ZOOKEEPER_PORT_OFFSET, LocalSolr
 
 USER = "indexer"
 PASSWORD = "Tr0ub4dor@/,x"

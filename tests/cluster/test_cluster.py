@@ -19,7 +19,7 @@ import redis
 from celery import Celery
 from django.test import Client, override_settings
 
-from direct_indexing import syncing
+from direct_indexing.jobs import syncing
 from direct_indexing.sources.locations import is_shared, scratch_folder
 from harness import ROOT
 from harness.feed import iati_feed

@@ -3,7 +3,7 @@
 import io
 from contextlib import contextmanager
 
-from direct_indexing.indexing import LOCK, Job
+from direct_indexing.jobs.job import LOCK, Job
 from direct_indexing.models import Problem
 from direct_indexing.reading.files import IatiFile
 from direct_indexing.reading.records import read_record
@@ -11,8 +11,8 @@ from direct_indexing.sources.arguments import catalogue_of
 from direct_indexing.totals.answering import answer
 from direct_indexing.totals.question import parse
 from iaticloud.api.select import public_core, select
-from iaticloud.pool import InlinePool
-from iaticloud.runs import tracked
+from iaticloud.runs.pool import InlinePool
+from iaticloud.runs.tracking import tracked
 
 CORES = ("activity", "transaction", "budget", "result", "organisation", "flow")
 

@@ -4,8 +4,8 @@ import json
 import pytest
 from lxml import etree
 
-from direct_indexing import codelists
 from direct_indexing.cores import CORES
+from direct_indexing.ledger import codelists
 from iaticloud.api.select import public_core, select
 from tests.direct_indexing.support import (
     activity,

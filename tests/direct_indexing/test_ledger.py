@@ -5,11 +5,11 @@ import zipfile
 import pytest
 from django.test import override_settings
 
-from direct_indexing import operations
+from direct_indexing.jobs import operations
 from direct_indexing.ledger import writing
 from direct_indexing.models import Dataset, Problem
 from harness.servers import Reply
-from iaticloud.runs import Interrupted
+from iaticloud.runs.tracking import Interrupted
 from solr.client import Solr
 from solr.errors import SolrUnavailable
 from tests.direct_indexing.support import (

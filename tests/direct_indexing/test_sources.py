@@ -6,13 +6,13 @@ import zipfile
 import pytest
 from django.test import override_settings
 
-from direct_indexing import operations, syncing
+from direct_indexing.jobs import operations, syncing
 from direct_indexing.models import Dataset
 from direct_indexing.sources.arguments import catalogue_of
 from direct_indexing.sources.locations import UPLOADS_FOLDER, copy_of
 from harness.servers import Reply
-from iaticloud import downloads
 from iaticloud.errors import Refused, SourceDown
+from iaticloud.http import downloads
 from tests.direct_indexing.support import activity, iati, identifiers, index_paths, job, one, search, values, write
 
 

@@ -4,13 +4,13 @@ import zipfile
 import pytest
 from django.test import override_settings
 
-from direct_indexing import operations, recovery, syncing
-from direct_indexing.ledger import settling
+from direct_indexing.jobs import operations, recovery, syncing
+from direct_indexing.ledger import publishing
 from direct_indexing.models import Dataset, Entry
 from harness.servers import Reply, web_service
-from iaticloud import downloads
 from iaticloud.errors import DownloadFailed, Refused
-from iaticloud.runs import Cancelled, cancel_all
+from iaticloud.http import downloads
+from iaticloud.runs.tracking import Cancelled, cancel_all
 from solr import collections, schema
 from tests.direct_indexing.support import (
     CORES,
@@ -193,7 +193,7 @@ def test_overrides_custom_and_local_datasets_survive_updates_and_rebuilds(loaded
 def test_a_cancelled_rebuild_changes_nothing(loaded, solr, monkeypatch):
     before = snapshot(solr), collections.aliases(solr), solr.admin("collections", action="LIST")["collections"]
     loaded.files["a-org/a"] = file("A", 5)
-    monkeypatch.setattr(settling, "_check", lambda *arguments: cancel_all())
+    monkeypatch.setattr(publishing, "_check", lambda *arguments: cancel_all())
     with pytest.raises(Cancelled):
         sync(update=False)
     assert (snapshot(solr), collections.aliases(solr)) == before[:2]

@@ -19,7 +19,7 @@ from harness.servers import Reply, wait_for
 from harness.site import site_on
 from iaticloud.celery import app
 from iaticloud.models import Run, Step
-from iaticloud.runs import Cancelled
+from iaticloud.runs.tracking import Cancelled
 from legacy_currency_convert.signals import rates_changed
 from tests.direct_indexing.support import activity, iati, identifiers, totals, transaction, write
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from direct_indexing import codelists
+from direct_indexing.ledger import codelists
 from direct_indexing.ledger.content import identity_of
 from direct_indexing.models import Problem
 from direct_indexing.money import budgets

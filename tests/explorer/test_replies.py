@@ -6,7 +6,8 @@ import io
 import pytest
 from django.core.management import CommandError, call_command
 
-from direct_indexing import codelists, operations
+from direct_indexing.jobs import operations
+from direct_indexing.ledger import codelists
 from direct_indexing.models import Dataset
 from iaticloud.errors import Refused
 from tests.direct_indexing.support import (

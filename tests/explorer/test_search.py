@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from direct_indexing.explorer import readback, words
+from direct_indexing.explorer import readback
+from direct_indexing.explorer import search_box as words
 from direct_indexing.search.meaning import understood
 from direct_indexing.totals.search import activity_query
 from iaticloud.errors import Refused

@@ -10,10 +10,11 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import platformdirs
 import pytest
 
-from solr import collections, connections, distribution, local
+from solr import collections, connections, distribution
+from solr import server as local
 from solr.client import Solr
 from solr.fields import Core
-from solr.local import ZOOKEEPER_PORT_OFFSET, LocalClient, LocalSolr
+from solr.server import ZOOKEEPER_PORT_OFFSET, LocalClient, LocalSolr
 
 
 def test_a_solr_that_is_slow_to_read_a_large_body_is_waited_for(monkeypatch):

@@ -8,9 +8,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.core.management import call_command
 
-from direct_indexing import operations, recovery, verifying
+from direct_indexing import verifying
+from direct_indexing.jobs import operations, recovery
 from direct_indexing.ledger import listings
-from direct_indexing.published import current_state, read_one_state
+from direct_indexing.ledger.consistent_reads import current_state, read_one_state
 from iaticloud.errors import IndexChanging
 from iaticloud.stack.preparation import prepare_index
 from solr import collections

@@ -7,13 +7,13 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
-from direct_indexing import recovery
-from direct_indexing.indexing import LOCK
+from direct_indexing.jobs import recovery
+from direct_indexing.jobs.job import LOCK
 from direct_indexing.models import Dataset, Publisher
 from harness.servers import wait_for
 from iaticloud.errors import Refused
 from iaticloud.models import Run
-from iaticloud.runs import DIED, record_end, tracked
+from iaticloud.runs.tracking import DIED, record_end, tracked
 from solr.errors import SolrUnavailable
 
 DEAD, DOWN = ("interrupted", DIED), ("interrupted", "Solr did not answer")

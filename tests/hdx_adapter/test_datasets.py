@@ -241,7 +241,7 @@ def test_harvest_outlasts_an_outage_of_hdxs_search_engine(hdx, command, pages_se
 
 
 def test_cancelled_harvest_is_not_taken_up_again(hdx, command, monkeypatch):
-    monkeypatch.setattr("iaticloud.runs.SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr("iaticloud.runs.tracking.SECONDS_BETWEEN_SAVES", 0)
     hdx.add(*map(invented_package, range(6)))
     hdx.most_rows = 2
     hdx.trouble = lambda request: Run.objects.update(state="cancelled") and None

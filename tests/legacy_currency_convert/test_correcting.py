@@ -118,7 +118,7 @@ def test_what_cannot_take_effect_is_said(load, save):
 
 
 def test_a_correction_reaches_the_indexed_values(solr, save, tmp_path, monkeypatch):
-    from direct_indexing import reconverting
+    from direct_indexing.jobs import reconverting
 
     at_once = reconverting.reconvert
     monkeypatch.setattr(reconverting, "reconvert", lambda in_background: at_once(False))

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iaticloud.errors import Refused
-from iaticloud.text import decode
+from iaticloud.text.decoding import decode
 from legacy_currency_convert.reading import areas, cells, formats, names
 from tests.legacy_currency_convert.replies import AVERAGES, MONTH_ENDS, RUNNING, page, report, sdmx_json
 

@@ -11,9 +11,10 @@ from django_celery_results.models import TaskResult
 
 from harness.servers import Reply, free_port, redis_server, wait_for, web_service
 from harness.site import Site
-from iaticloud import downloads, schedules
+from iaticloud import schedules
 from iaticloud.celery import app
 from iaticloud.errors import Refused
+from iaticloud.http import downloads
 from iaticloud.models import Run
 from legacy_currency_convert import months
 from legacy_currency_convert.models import MonthlyAverage

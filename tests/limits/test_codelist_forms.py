@@ -1,6 +1,6 @@
 import pytest
 
-from direct_indexing import codelists
+from direct_indexing.ledger import codelists
 from iaticloud.errors import Refused
 
 JSON = '\n{"data": [{"code": "089 ", "name": "Côte & hills\\u0000"}]}'

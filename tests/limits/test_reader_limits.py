@@ -6,14 +6,14 @@ import zipfile
 import pytest
 from django.test import override_settings
 
-from direct_indexing import codelists
 from direct_indexing.documents import building
+from direct_indexing.ledger import codelists
 from direct_indexing.money import splitting
 from direct_indexing.reading import files
 from direct_indexing.reading.values import read_text
-from direct_indexing.sources import local
+from direct_indexing.sources import folders
+from direct_indexing.sources.catalogue import Catalogue
 from direct_indexing.sources.locations import Unavailable, copy_of
-from direct_indexing.sources.offers import Catalogue
 from tests.direct_indexing.support import (
     activity,
     grouped,
@@ -127,7 +127,7 @@ def test_the_limits_of_files_and_archives(tmp_path, extra):
     with zipfile.ZipFile(tmp_path / "a.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("p/a.xml", content)
         archive.writestr("p/b.xml", content[:MEGABYTE])
-    local.add_path(catalogue := Catalogue(), tmp_path / "a.zip")
+    folders.add_path(catalogue := Catalogue(), tmp_path / "a.zip")
     assert [reason for _, reason in catalogue.refused] == [
         "The archive unpacks to more than the limit of 2 MB."
     ] * extra

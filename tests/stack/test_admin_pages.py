@@ -13,7 +13,7 @@ from direct_indexing.admin.datasets import DatasetAdmin
 from direct_indexing.models import Codelist, Dataset, Problem, Publisher
 from direct_indexing.sources.locations import read_whole
 from iaticloud.models import Run
-from iaticloud.runs import tracked
+from iaticloud.runs.tracking import tracked
 
 DATASETS = "/admin/direct_indexing/dataset/"
 PROBLEMS = "/admin/direct_indexing/problem/"

@@ -1,8 +1,8 @@
 import pytest
 
 from harness.servers import Reply
-from iaticloud import downloads
 from iaticloud.errors import DownloadFailed
+from iaticloud.http import downloads
 
 
 def fetch(url, **options):

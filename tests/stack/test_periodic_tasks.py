@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from iaticloud import schedules
 from iaticloud.celery import app
 from iaticloud.errors import Refused
-from iaticloud.flags import flag
 from iaticloud.stack import arguments, dispatch, scheduler
+from iaticloud.text.flags import flag
 
 LIST = "/admin/django_celery_beat/periodictask/"
 START = "Start IATI.cloud indexing"

@@ -11,16 +11,16 @@ from django.test.utils import override_settings
 from django.utils import timezone
 from django_celery_results.models import TaskResult
 
-from direct_indexing import operations, recovery
-from direct_indexing.indexing import LOCK
+from direct_indexing.jobs import operations, recovery
+from direct_indexing.jobs.job import LOCK
 from direct_indexing.models import Dataset, Problem, Publisher
 from direct_indexing.sources.arguments import catalogue_of
 from harness.servers import wait_for
-from iaticloud.cancelling import revoke_everything
 from iaticloud.celery import app
 from iaticloud.errors import SourceDown
 from iaticloud.models import Run
-from iaticloud.runs import DIED, Cancelled, cancel_all, release_dead, tracked
+from iaticloud.runs.cancelling import revoke_everything
+from iaticloud.runs.tracking import DIED, Cancelled, cancel_all, release_dead, tracked
 from iaticloud.stack import heartbeats
 from tests.direct_indexing.support import activity, iati, job, transaction, write
 

@@ -3,7 +3,7 @@
 import pytest
 from django.contrib.auth.models import User
 
-from direct_indexing import operations, recovery
+from direct_indexing.jobs import operations, recovery
 from direct_indexing.models import Exclusion, Publisher, Republisher
 from harness.site import Site
 from tests.direct_indexing.support import (
@@ -53,7 +53,7 @@ def run_queued(queued):
 
 
 def test_a_new_installation_lists_the_known_republishers(tmp_path):
-    code = "from iaticloud.database import migrate_if_needed as migrate; migrate(); print(*Republisher.objects.all())"
+    code = "from iaticloud.storage.database import migrate_if_needed as migrate; migrate(); print(*Republisher.objects.all())"
     assert Site(tmp_path).python(code).split()[-4:] == [
         "US-501c3-522318905",
         "US-EIN-13-3287064NAM",

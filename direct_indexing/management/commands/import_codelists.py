@@ -4,10 +4,10 @@ from typing import Any
 
 from django.conf import settings
 
-from direct_indexing import codelists
-from direct_indexing.indexing import command_job
+from direct_indexing.jobs.job import command_job
+from direct_indexing.ledger import codelists
 from direct_indexing.models import Entry
-from iaticloud.commands import ProductCommand
+from iaticloud.console.commands import ProductCommand
 from iaticloud.search import solr_running
 
 

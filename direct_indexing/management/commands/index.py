@@ -4,10 +4,10 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from direct_indexing import reporting
-from direct_indexing.indexing import command_job
+from direct_indexing.jobs import summaries
+from direct_indexing.jobs.job import command_job
 from direct_indexing.sources.arguments import catalogue_of
-from iaticloud.commands import ProductCommand, invocation
+from iaticloud.console.commands import ProductCommand, invocation
 
 
 class Command(ProductCommand):
@@ -27,7 +27,7 @@ class Command(ProductCommand):
         if options["json"]:
             self.print_json(summary | {"seconds": round(time.monotonic() - started, 2)})
         else:
-            self.stdout.write("\n".join(reporting.describe(summary)))
+            self.stdout.write("\n".join(summaries.describe(summary)))
             if indexed:
                 self.stdout.write(
                     f"\nQuery it:\n  {invocation()} query activity 'q=water&fl=iati_identifier,title_narrative'\n"

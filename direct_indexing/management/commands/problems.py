@@ -3,8 +3,8 @@ from typing import Any
 
 from direct_indexing.ledger.lookup import datasets_named
 from direct_indexing.models import Problem
-from iaticloud.commands import ProductCommand
-from iaticloud.terminal import table
+from iaticloud.console.commands import ProductCommand
+from iaticloud.console.terminal import table
 
 COLUMNS = ("activity", "line", "kind", "field", "text", "action")
 

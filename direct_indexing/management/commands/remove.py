@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from direct_indexing import reporting
-from direct_indexing.indexing import command_job
+from direct_indexing.jobs import summaries
+from direct_indexing.jobs.job import command_job
 from direct_indexing.ledger.lookup import datasets_named
-from iaticloud.commands import ProductCommand
+from iaticloud.console.commands import ProductCommand
 from iaticloud.errors import Refused
 
 
@@ -24,4 +24,4 @@ class Command(ProductCommand):
                 chosen.append(first.pk)
             job.remove(chosen)
             summary = job.finish()
-        self.stdout.write("\n".join(reporting.describe(summary)))
+        self.stdout.write("\n".join(summaries.describe(summary)))

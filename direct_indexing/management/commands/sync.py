@@ -1,9 +1,9 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from direct_indexing import reporting, syncing
-from direct_indexing.indexing import command_job
-from iaticloud.commands import ProductCommand
+from direct_indexing.jobs import summaries, syncing
+from direct_indexing.jobs.job import command_job
+from iaticloud.console.commands import ProductCommand
 
 
 class Command(ProductCommand):
@@ -23,4 +23,4 @@ class Command(ProductCommand):
         if options["json"]:
             self.print_json(summary)
         else:
-            self.stdout.write("\n".join(reporting.describe(summary)))
+            self.stdout.write("\n".join(summaries.describe(summary)))

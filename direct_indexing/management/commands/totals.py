@@ -5,10 +5,10 @@ from typing import Any
 from direct_indexing.totals import sheets
 from direct_indexing.totals.answering import answer, headings
 from direct_indexing.totals.question import DIMENSIONS, OPTIONS, parse
-from iaticloud.api.parameters import as_typed
-from iaticloud.commands import ProductCommand
+from iaticloud.api.interface import as_typed
+from iaticloud.console.commands import ProductCommand
+from iaticloud.console.terminal import printable, table
 from iaticloud.errors import Refused
-from iaticloud.terminal import printable, table
 
 
 class Command(ProductCommand):

@@ -11,9 +11,9 @@ from hdx_adapter.mapping import Wish
 from hdx_adapter.models import Dataset
 from hdx_adapter.packages import label, typed_tags
 from hdx_adapter.saved import ErrorReply, read_package
-from iaticloud.commands import ProductCommand
+from iaticloud.console.commands import ProductCommand
+from iaticloud.console.terminal import printable, progress_bar, table
 from iaticloud.errors import Refused
-from iaticloud.terminal import printable, progress_bar, table
 
 WITHOUT_SOLR = ("map", "list", "announce")
 

@@ -11,9 +11,9 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import connection
 
-from iaticloud.commands import ProductCommand
+from iaticloud.console.commands import ProductCommand
 from iaticloud.errors import Refused
-from iaticloud.storage import stored_names
+from iaticloud.storage.stored_files import stored_names
 
 
 class Command(ProductCommand):

@@ -10,10 +10,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandError
 
-from iaticloud.commands import ProductCommand
-from iaticloud.home import SOURCE
-from iaticloud.terminal import table
-from solr.local import LocalSolr
+from iaticloud.console.commands import ProductCommand
+from iaticloud.console.terminal import table
+from iaticloud.storage.home import SOURCE
+from solr.server import LocalSolr
 
 
 class Command(ProductCommand):

@@ -4,7 +4,7 @@ from django.apps import apps
 from django.core.management import CommandError
 from django.core.management.commands import check
 
-from iaticloud.commands import invocation
+from iaticloud.console.commands import invocation
 
 
 class Command(check.Command):

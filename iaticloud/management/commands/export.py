@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from iaticloud.api import formats
-from iaticloud.api.parameters import as_typed
+from iaticloud.api.protocol.parameters import as_typed
 from iaticloud.api.select import public_core
-from iaticloud.commands import ProductCommand
+from iaticloud.console.commands import ProductCommand
+from iaticloud.console.terminal import progress_bar
 from iaticloud.errors import Refused
-from iaticloud.files import write_atomically
-from iaticloud.terminal import progress_bar
+from iaticloud.storage.atomic_files import write_atomically
 
 
 class Command(ProductCommand):

@@ -3,8 +3,8 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from iaticloud import health
-from iaticloud.terminal import table
+from iaticloud.console.terminal import table
+from iaticloud.stack import health
 
 
 class Command(BaseCommand):

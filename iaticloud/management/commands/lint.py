@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import BaseCommand, CommandError
 
-from iaticloud.home import SOURCE
+from iaticloud.storage.home import SOURCE
 
 CHECKS = (("ruff", "check"), ("ruff", "format", "--check"), ("mypy",))
 

@@ -1,7 +1,7 @@
 from typing import Any
 
 from iaticloud.checks import SETTINGS_TAG
-from iaticloud.commands import ProductCommand
+from iaticloud.console.commands import ProductCommand
 from iaticloud.stack.preparation import prepare_database, prepare_index
 from iaticloud.stack.servers import create_cores
 

@@ -2,10 +2,11 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from iaticloud.api import formats, printing
-from iaticloud.api.parameters import as_typed
+from iaticloud.api import formats
+from iaticloud.api.protocol.parameters import as_typed
 from iaticloud.api.select import as_reply, public_core
-from iaticloud.commands import ProductCommand, invocation
+from iaticloud.console import replies
+from iaticloud.console.commands import ProductCommand, invocation
 from iaticloud.errors import Refused
 
 
@@ -26,7 +27,7 @@ class Command(ProductCommand):
         if options["json"]:
             self.print_json(as_reply(results))
         elif chosen is formats.JSON:
-            self.stdout.write("\n\n".join(printing.sections(as_reply(results), results.plan.view.headings)))
+            self.stdout.write("\n\n".join(replies.sections(as_reply(results), results.plan.view.headings)))
         elif chosen.extension in ("xlsx", "parquet") and sys.stdout.isatty():
             raise Refused(f"A {chosen.extension} file cannot be shown here. Save it with `{invocation()} export`.")
         else:

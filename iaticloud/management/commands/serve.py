@@ -7,7 +7,7 @@ from django.db import OperationalError
 
 from iaticloud.checks import SETTINGS_TAG
 from iaticloud.errors import Refused
-from iaticloud.stack import local, services
+from iaticloud.stack import one_machine, services
 
 
 class Command(BaseCommand):
@@ -22,7 +22,7 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            local.serve(options["port"], options["flower_port"], self._say)
+            one_machine.serve(options["port"], options["flower_port"], self._say)
         except (Refused, OSError, OperationalError) as error:
             raise CommandError(str(error)) from error
         except KeyboardInterrupt:

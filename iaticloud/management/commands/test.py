@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from django.core.management import BaseCommand
 
-from iaticloud.home import SOURCE
+from iaticloud.storage.home import SOURCE
 
 
 class Command(BaseCommand):

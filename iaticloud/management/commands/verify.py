@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from iaticloud import registry
-from iaticloud.commands import ProductCommand, invocation
-from iaticloud.terminal import table
+from iaticloud.console.commands import ProductCommand, invocation
+from iaticloud.console.terminal import table
 
 
 class Command(ProductCommand):

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from iaticloud.commands import ProductCommand
+from iaticloud.console.commands import ProductCommand
 from iaticloud.errors import Refused
 from legacy_currency_convert.dumping import dump_rates
 

@@ -3,7 +3,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from iaticloud.commands import ProductCommand
+from iaticloud.console.commands import ProductCommand
 from legacy_currency_convert.importing import describe, import_files
 
 

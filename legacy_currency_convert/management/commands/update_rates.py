@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from iaticloud.commands import ProductCommand
+from iaticloud.console.commands import ProductCommand
 from legacy_currency_convert.storing import Changes
 from legacy_currency_convert.updating import update_rates
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from iaticloud.commands import ProductCommand
+from iaticloud.console.commands import ProductCommand
 from reference_pipeline.catalogue import commands as catalogue
 from reference_pipeline.pipeline import arguments as pipeline
 

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from harness.servers import Reply, free_port, redis_server, wait_for
 from harness.site import Site, site_on
-from solr.local import LocalSolr
+from solr.server import LocalSolr
 from tests.reference_pipeline.pipeline.example import CATALOGUE, CITED, SOURCE
 
 WORKERS_ARE_UP = "from reference_pipeline.pipeline import delivery; print(delivery.workers_are_up())"

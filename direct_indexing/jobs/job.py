@@ -1,0 +1,196 @@
+"""The services behind the commands, the tasks and the admin. Each holds the ledger's lock through its tracker."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import Count, QuerySet
+
+from direct_indexing.cores import CORES
+from direct_indexing.ledger import changes, loading, local_files, registration
+from direct_indexing.ledger.publishing import settle
+from direct_indexing.models import Dataset, Entry, Problem
+from direct_indexing.reading.records import READER_VERSION
+from direct_indexing.sources.catalogue import Catalogue, Location, Offer
+from direct_indexing.sources.locations import Unavailable, copy_of, is_shared
+from iaticloud.console.terminal import progress_bar
+from iaticloud.runs.pool import Lost, Pool, process_pool
+from iaticloud.runs.tracking import Tracker, tracked
+from iaticloud.search import get_solr
+from iaticloud.storage.database import chunks
+
+LOCK = "iati"
+STEP_BYTES = 4 << 20
+STEP_FILES = 40
+# What a file of unknown size counts for, in progress bars and when filling steps.
+USUAL_FILE_BYTES = 200_000
+
+
+@dataclass
+class Job:
+    """One run's work on the ledger."""
+
+    tracker: Tracker
+    pool: Pool
+    _outcomes: dict[int, tuple[str, str, str]] = field(default_factory=dict)  # result, name and error, by dataset
+    _not_datasets: list[tuple[str, str]] = field(default_factory=list)
+    _removed: int = 0
+    notes: list[str] = field(default_factory=list)  # what the run did, or held back, without being asked
+
+    @property
+    def results(self) -> Counter[str]:
+        counted = Counter(result for result, _, _ in self._outcomes.values())
+        return counted + Counter(refused=len(self._not_datasets), removed=self._removed)
+
+    @property
+    def refused(self) -> list[dict[str, str]]:
+        causes = [(name, error) for _, name, error in self._outcomes.values() if error] + self._not_datasets
+        return [{"dataset": name, "reason": reason} for name, reason in sorted(causes)]
+
+    def count(self, dataset: Dataset, result: str, error: str = "") -> None:
+        self._outcomes[dataset.pk] = result, str(dataset), error
+
+    def result_of(self, dataset: Dataset) -> str | None:
+        return self._outcomes.get(dataset.pk, (None,))[0]
+
+    def note_refusals(self, catalogue: Catalogue) -> None:
+        self._not_datasets += catalogue.refused
+
+    def index(self, catalogue: Catalogue, keep_deleted: bool = False) -> None:
+        """Load the files that an operator named, and remove those that have gone from the same folders."""
+        pairs = registration.register(catalogue, Dataset.Origin.LOCAL)
+        self.notes += local_files.describe_namesakes(pairs)
+        self.load(pairs)
+        self.note_refusals(catalogue)
+        if not keep_deleted:
+            gone = local_files.gone(catalogue, [dataset for dataset, _ in pairs])
+            self.notes += [f"Removed {dataset}, because {dataset.found_at} is gone." for dataset in gone]
+            self.remove([dataset.pk for dataset in gone])
+
+    def load(self, pairs: list[tuple[Dataset, Offer]], force: bool = False) -> None:
+        """With `force`, every activity is read and written again, changed or not."""
+        by_pk = {dataset.pk: dataset for dataset, _ in pairs}
+        files = []
+        for dataset, offer in pairs:
+            if offer.location is None:
+                self._fail(dataset, offer.unavailable)
+            else:
+                size = offer.size or dataset.size or USUAL_FILE_BYTES
+                files.append(
+                    loading.File(
+                        dataset=dataset.pk,
+                        location=offer.location,
+                        size=size,
+                        listed_hash=offer.listed_hash,
+                        force=force,
+                    )
+                )
+        if files:
+            self.tracker.phase("Reading files", sum(file["size"] for file in files))
+        steps = _steps(files)
+        while suspects := self._survey(steps, by_pk):
+            steps = ([file] for file in suspects)
+
+    def _survey(self, steps: Iterable[list[loading.File]], by_pk: dict[int, Dataset]) -> list[loading.File]:
+        """The files of the steps that killed their worker, to be tried singly so that only the culprit fails."""
+        suspects, staged = [], list[str]()
+        if not self.pool.shares_files:
+            steps = ([_staged(file, staged) for file in step] for step in steps)
+        try:
+            for outcomes in self.pool.run(self.tracker, loading.survey_files, steps):
+                if not isinstance(outcomes, Lost):
+                    for outcome in outcomes:
+                        self.count(by_pk[outcome["dataset"]], outcome["result"], outcome["error"])
+                    self.tracker.advance(sum(outcome["size"] for outcome in outcomes))
+                elif len(outcomes.payload) > 1:
+                    suspects += outcomes.payload
+                else:
+                    self._fail(by_pk[outcomes.payload[0]["dataset"]], outcomes.reason)
+        finally:
+            for name in set(staged) - {file["location"].get("stored") for file in suspects}:
+                default_storage.delete(name)
+        return suspects
+
+    def _fail(self, dataset: Dataset, reason: str) -> None:
+        if (dataset.status, dataset.error) != (Dataset.Status.FAILED, reason):
+            dataset.listed_hash = ""
+            loading.record_status(dataset, Dataset.Status.FAILED, reason)
+        self.count(dataset, "failed", reason)
+
+    def reread(self, datasets: QuerySet[Dataset], force: bool = False) -> None:
+        """Read datasets again from their stored files."""
+        stored = datasets.exclude(stored_file="").exclude(status=Dataset.Status.REMOVED).select_related("publisher")
+        self.load([(each, stored_offer(each)) for each in stored], force)
+
+    def remove(self, datasets: Iterable[int]) -> None:
+        for chunk in chunks(datasets):
+            with transaction.atomic():
+                entries = Entry.objects.filter(dataset__in=chunk)
+                changes.forget_details(list(entries.values_list("key", flat=True)))
+                entries.update(removed=True, pending=True)
+                self._removed += Dataset.objects.filter(pk__in=chunk).update(
+                    status=Dataset.Status.REMOVED, listed_hash=""
+                )
+
+    def finish(self, rebuild: bool = False) -> dict[str, Any]:
+        """Write what is pending, and return the run's summary."""
+        self.reread(Dataset.objects.exclude(reader_version=READER_VERSION).filter(status=Dataset.Status.INDEXED))
+        written = settle(self.tracker, self.pool, rebuild)
+        problems: Counter[str] = Counter()
+        for chunk in chunks(self._outcomes):
+            problems.update(dict(Problem.objects.filter(dataset__in=chunk).values_list("kind").annotate(Count("kind"))))
+        results = self.results
+        self.tracker.summary = {
+            "datasets": {name: results[name] for name in ("loaded", "unchanged", "refused", "failed", "removed")},
+            "written": written,
+            "cores": {core.name: get_solr().count(core.name) for core in CORES},
+            "problems": dict(problems.most_common()),
+        }
+        if self.notes:
+            self.tracker.summary["notes"] = self.notes
+        return self.tracker.summary
+
+
+def _staged(file: loading.File, staged: list[str]) -> loading.File:
+    """A local file, copied to where every worker can read it."""
+    if is_shared(file["location"]):
+        return file
+    # If it cannot be read, the worker finds that out too, and records why.
+    with suppress(Unavailable), copy_of(file["location"]) as copy:
+        staged.append(copy.store())
+        file["location"] = Location(stored=staged[-1])
+    return file
+
+
+def stored_offer(dataset: Dataset) -> Offer:
+    location = Location(stored=dataset.stored_file)
+    return Offer(dataset.publisher.name, dataset.name, location, listed_hash=dataset.listed_hash)
+
+
+@contextmanager
+def command_job(kind: str, task: str = "", **arguments: Any) -> Iterator[Job]:
+    """A job on this machine's processors, with a progress bar. It waits its turn if another is running.
+
+    If the command is killed while the workers are up, they do the job again with `task` and its `arguments`.
+    """
+    with process_pool() as pool, progress_bar() as show, tracked(kind, LOCK, arguments, show, True, task) as tracker:
+        yield Job(tracker, pool)
+
+
+def _steps(files: list[loading.File]) -> Iterator[list[loading.File]]:
+    """Large files first, so that none is left to run alone at the end, and small ones several at a time."""
+    limit = min(STEP_BYTES, sum(file["size"] for file in files) // (8 * settings.WORKERS))
+    step, size = [], 0
+    for file in sorted(files, key=lambda file: -file["size"]):
+        step.append(file)
+        size += file["size"]
+        if size >= limit or len(step) == STEP_FILES:
+            yield step
+            step, size = [], 0
+    if step:
+        yield step

@@ -1,0 +1,114 @@
+"""Decides what is left undone after a crash, a change of rates or an upgrade."""
+
+import json
+import sys
+from datetime import timedelta
+from itertools import takewhile
+from typing import Any
+
+from django.utils import timezone
+
+from direct_indexing.cores import CORES
+from direct_indexing.jobs.job import LOCK, command_job
+from direct_indexing.ledger import index_state, operator_lists, rates
+from direct_indexing.models import Dataset, Entry
+from direct_indexing.reading.records import READER_VERSION
+from iaticloud.models import Run
+from iaticloud.runs.tracking import DIED, SILENCE, release_dead
+from iaticloud.search import get_solr
+from solr import collections
+
+Work = tuple[str, dict[str, Any]]  # a task and its arguments
+
+CATCH_UP = "direct_indexing.tasks.catch_up"
+FIRST_RETRY_SECONDS = 5
+# A job that has killed its process more often than this is left alone.
+RESUMPTIONS = 3
+RUNS_CONSIDERED = 50
+# After a run has failed or been cancelled, nothing starts by itself for this long.
+PAUSE = timedelta(hours=1)
+
+
+def unfinished_work() -> Work | None:
+    release_dead()
+    runs = Run.objects.filter(area=LOCK)
+    if not (recent := list(runs[:RUNS_CONSIDERED])) or runs.filter(finished=None).exists():
+        return None
+    for attempts in reversed(_interrupted_jobs(recent)):
+        if _is_due(attempts):
+            return _work(attempts[0])
+    last = recent[0]
+    # Readers get no answers until this is done, so it does not wait out the pause, unless it has just failed itself.
+    has_just_failed = last.task == CATCH_UP and timezone.now() - last.heartbeat < SILENCE
+    if not has_just_failed and _shows_stopped_update():
+        return CATCH_UP, {}
+    if last.state != Run.State.DONE and timezone.now() - last.heartbeat < PAUSE:
+        return None
+    is_behind = (
+        Entry.objects.filter(pending=True).exists()
+        or Dataset.objects.filter(pending=True).exists()
+        or index_state.current().is_stopped()
+        or (Entry.objects.exists() and (rates.have_changed() or operator_lists.lists_have_changed()))
+        or Dataset.objects.filter(status=Dataset.Status.INDEXED).exclude(reader_version=READER_VERSION).exists()
+        or collections.outdated(get_solr(), CORES)
+    )
+    return (CATCH_UP, {}) if is_behind else None
+
+
+def finish_stopped_update() -> None:
+    """Write the rest of an update that stopped. One that failed by its own fault is left, unless Solr shows it."""
+    published = index_state.current()
+    if not published.is_stopped():
+        return
+    has_failed = Run.objects.filter(pk=published.writer, state=Run.State.FAILED).exists()
+    if has_failed and not _shows_stopped_update():
+        return
+    print("Finishing an update that stopped part of the way ...", file=sys.stderr)
+    with command_job("catch up", CATCH_UP) as job:
+        job.finish()
+
+
+def _shows_stopped_update() -> bool:
+    """Whether readers are refused, because Solr has been restarted or the update stopped among its commits."""
+    published = index_state.current()
+    if not published.is_stopped():
+        return False
+    return bool(collections.missing(get_solr(), CORES)) or published.is_mixed()
+
+
+def _work(run: Run) -> Work:
+    # A command's files may be gone, but whatever it had read is in the ledger.
+    return (run.task, run.arguments) if run.task else (CATCH_UP, {})
+
+
+def _removes(run: Run) -> bool:
+    return run.task.rpartition(".")[2].startswith(("clear_", "remove_"))
+
+
+def _interrupted_jobs(recent: list[Run]) -> list[list[Run]]:
+    """For each job whose last run was interrupted, those that were in a row. Everything is newest first.
+
+    One crash can interrupt several jobs, and others may run before they are resumed. But resuming must not undo what
+    an operator has done since: a cancellation, a removal, or the loading of what was being removed.
+    """
+    by_job: dict[str, list[Run]] = {}
+    has_loaded = False
+    for run in recent:
+        is_done = run.state == Run.State.DONE
+        if run.state == Run.State.CANCELLED or (is_done and _removes(run)):
+            break
+        has_loaded |= is_done and run.task != CATCH_UP
+        if not (has_loaded and _removes(run)):
+            by_job.setdefault(json.dumps(_work(run), sort_keys=True), []).append(run)
+    in_a_row = (list(takewhile(lambda run: run.state == Run.State.INTERRUPTED, runs)) for runs in by_job.values())
+    return list(filter(None, in_a_row))
+
+
+def _is_due(attempts: list[Run]) -> bool:
+    last = attempts[0]
+    if sum(run.error == DIED for run in attempts) > RESUMPTIONS:
+        return False
+    # After an outage the task retries by itself, unless that was lost too. So this waits twice as long as it would.
+    seconds = min(FIRST_RETRY_SECONDS * 2 ** len(attempts), PAUSE.total_seconds())
+    pause = max(timedelta(seconds=seconds), SILENCE)
+    return last.error == DIED or timezone.now() - (last.finished or last.heartbeat) > pause

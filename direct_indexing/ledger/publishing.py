@@ -1,0 +1,203 @@
+"""Brings Solr into line with the ledger. Every change to the index, whatever caused it, ends here."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.db import transaction
+from django.db.models import QuerySet
+
+from direct_indexing.cores import CORES
+from direct_indexing.ledger import duplicates, family, index_state, listings, operator_lists, rates
+from direct_indexing.ledger.counts import expected_counts
+from direct_indexing.ledger.writing import REJECTED, Batch, delete_leftovers, write_batch
+from direct_indexing.models import Dataset, Entry, Publisher
+from iaticloud.errors import Refused
+from iaticloud.runs.pool import Lost, Pool
+from iaticloud.runs.tracking import Interrupted, Tracker
+from iaticloud.search import get_solr
+from solr import collections
+
+LARGEST_BATCH_BYTES = 8 << 20
+SMALLEST_BATCH_BYTES = 512 << 10
+LARGEST_BATCH_ENTRIES = 900
+# For when Solr, by restarting or running out of disk, forgets documents that it had taken.
+WRITING_ATTEMPTS = 3
+_LOST = f"Solr lost documents before it committed them, {WRITING_ATTEMPTS} times. See its log."
+
+
+def settle(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, int]:
+    """The documents written, by core. An entry stays pending until Solr has committed it, so a crash loses nothing."""
+    solr = get_solr()
+    collections.ensure(solr, CORES)
+    rebuild = rebuild or bool(collections.outdated(solr, CORES))
+    if not rebuild:
+        _notice_lost_documents()
+    rates.mark_outdated()
+    operator_lists.apply_lists()
+    if Entry.objects.filter(pending=True).exists():
+        duplicates.elect()
+        family.mark_ancestors()
+    if rebuild:
+        written = _rebuild(tracker, pool)
+    elif _has_news():
+        written = _update(tracker, pool)
+    else:
+        written = listings.write({})
+        solr.commit(*listings.CORES)
+    listings.delete_unlisted()
+    _mark_settled()
+    return {core.name: written[core.name] for core in CORES}
+
+
+def _notice_lost_documents() -> None:
+    """A Solr that was replaced or emptied behind our back holds less than the ledger has sent it."""
+    solr = get_solr()
+    settled = expected_counts(Entry.objects.filter(pending=False).exclude(problem__kind=REJECTED))
+    if any(count and solr.count(core) < count for core, count in settled.items()):
+        Entry.objects.update(pending=True)
+    settled_datasets = listings.listed_datasets().filter(pending=False).count()
+    if settled_datasets and solr.count("dataset") < settled_datasets:
+        Dataset.objects.update(pending=True)
+
+
+def _has_news() -> bool:
+    """Whether there is a new state to publish. A run that finds none leaves readers, and their caches, alone."""
+    published = index_state.current()
+    return (
+        Entry.objects.filter(pending=True).exists()
+        or Dataset.objects.filter(pending=True).exists()
+        or not published.version
+        or bool(published.unpublished_from)
+        or not published.is_whole()
+    )
+
+
+def _update(tracker: Tracker, pool: Pool) -> Counter[str]:
+    """Write what is pending to the live cores, and publish it once Solr shows every document that it was sent."""
+    solr = get_solr()
+    for _ in range(WRITING_ATTEMPTS):
+        load_stamp = index_state.next_stamp()
+        index_state.begin(tracker.run, load_stamp)
+        batches = _prepare(Entry.objects.filter(pending=True), load_stamp, {})
+        written = _send(tracker, pool, batches)
+        listed = listings.write({})
+        # All that takes time is done before readers have to wait.
+        expected = expected_counts(Entry.objects.all())
+        solr.flush(*index_state.CORES)
+        with index_state.switching(tracker.run):
+            # Activities first: a cluster remembers the matches of a join to them until the joining core commits.
+            solr.commit("activity")
+            solr.commit(*(core.name for core in CORES if core.name != "activity"))
+            if _has_arrived(written, load_stamp, {}):
+                _repeat_lost_deletions(batches, expected)
+                index_state.publish()
+                return written + listed
+    raise Interrupted(_LOST)
+
+
+def _rebuild(tracker: Tracker, pool: Pool) -> Counter[str]:
+    """Write everything to new cores, and publish them in place of the live ones."""
+    first_stamp = index_state.next_stamp()
+
+    @contextmanager
+    def publishing() -> Iterator[None]:
+        index_state.begin(tracker.run, first_stamp)
+        with index_state.switching(tracker.run):
+            yield
+            index_state.publish()
+
+    with collections.staging(get_solr(), CORES, publishing) as targets:
+        written = _fill(tracker, pool, targets)
+        _check(targets, written)
+        tracker.phase("Swapping the new cores in")
+    return written
+
+
+def _fill(tracker: Tracker, pool: Pool, targets: dict[str, str]) -> Counter[str]:
+    """Write to the staging collections and commit, until they show every document that they were sent."""
+    for _ in range(WRITING_ATTEMPTS):
+        load_stamp = index_state.next_stamp()
+        written = _send(tracker, pool, _prepare(Entry.objects.filter(removed=False), load_stamp, targets))
+        listed = listings.write(targets)
+        get_solr().commit(*targets.values())
+        if _has_arrived(written, load_stamp, targets):
+            return written + listed
+    raise Interrupted(_LOST)
+
+
+def _prepare(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str]) -> list[Batch]:
+    """Returns the entries in batches, having noted that Solr may hold their documents from now on."""
+    batches = _batches(entries, load_stamp, targets)
+    with transaction.atomic():
+        entries.filter(sent=False).update(sent=True)
+        Dataset.objects.filter(pending=False, pk__in=entries.values("dataset_id")).update(pending=True)
+    return batches
+
+
+def _has_arrived(written: Counter[str], load_stamp: int, targets: dict[str, str]) -> bool:
+    stamped = f"load_stamp:{load_stamp}"
+    return all(get_solr().count(targets.get(core, core), stamped) >= count for core, count in written.items())
+
+
+def _send(tracker: Tracker, pool: Pool, batches: list[Batch]) -> Counter[str]:
+    written: Counter[str] = Counter()
+    if batches:
+        tracker.phase("Indexing", sum(batch["size"] for batch in batches))
+    for result in pool.run(tracker, write_batch, batches):
+        if isinstance(result, Lost):
+            datasets = Dataset.objects.filter(entries__in=result.payload["keys"]).distinct()[:10]
+            raise Refused(f"A batch of {', '.join(map(str, datasets))} could not be written. {result.reason}")
+        written.update(result["counts"])
+        tracker.advance(result["size"])
+    return written
+
+
+def _repeat_lost_deletions(batches: list[Batch], expected: dict[str, int]) -> None:
+    if not any(batch["sent_before"] for batch in batches):
+        return
+    solr = get_solr()
+    if any(solr.count(core) > count for core, count in expected.items()):
+        for batch in batches:
+            delete_leftovers(batch)
+        solr.commit(*expected)
+
+
+def _batches(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str]) -> list[Batch]:
+    listed = list(entries.order_by("dataset_id", "line").values_list("key", "size", "sent"))
+    total = sum(size for _, size, _ in listed)
+    # Small enough that the workers finish together, large enough that a request's overhead does not count.
+    limit = min(max(total // (8 * settings.WORKERS), SMALLEST_BATCH_BYTES), LARGEST_BATCH_BYTES)
+    batches: list[Batch] = []
+    for key, size, sent in listed:
+        if not batches or batches[-1]["size"] >= limit or len(batches[-1]["keys"]) == LARGEST_BATCH_ENTRIES:
+            batches.append(Batch(keys=[], sent_before=[], size=0, load_stamp=load_stamp, targets=targets))
+        batches[-1]["keys"].append(key)
+        batches[-1]["size"] += size
+        if sent and not targets:
+            batches[-1]["sent_before"].append(key)
+    return batches
+
+
+def _check(targets: dict[str, str], written: Counter[str]) -> None:
+    expected = {**written, **expected_counts(Entry.objects.all())}
+    for core, count in expected.items():
+        if (found := get_solr().count(targets[core])) != count:
+            raise Refused(
+                f"The rebuilt {core} core holds {found} documents, not {count}. The live cores are unchanged."
+            )
+
+
+def _mark_settled() -> None:
+    removed = Dataset.objects.filter(status=Dataset.Status.REMOVED)
+    files = list(removed.exclude(stored_file="").values_list("stored_file", flat=True))
+    with transaction.atomic():
+        Entry.objects.filter(pending=True, removed=True).only("key").delete()
+        Entry.objects.filter(pending=True).update(pending=False)
+        removed.delete()
+        Dataset.objects.filter(pending=True).update(pending=False)
+        Publisher.objects.filter(listed=False, datasets=None).delete()
+    for name in files:
+        default_storage.delete(name)

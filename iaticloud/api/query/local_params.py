@@ -1,0 +1,58 @@
+"""Solr's local parameters: `{!type key=value ...}body`."""
+
+import re
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+from iaticloud.api.query.syntax import LOCAL_PARAMETERS, QUOTED, SINGLE_QUOTED, unescaped
+from iaticloud.errors import Refused
+from solr.client import quoted
+
+_BLOCK = re.compile(rf"\s*+({LOCAL_PARAMETERS})", re.DOTALL)
+_ITEM = re.compile(rf"""\s*+([\w.]++)(?:=(?:({QUOTED}|{SINGLE_QUOTED})|\$([\w.]++)|([^\s"']++)))?\s*+""", re.DOTALL)
+_LABELS = re.compile(r"[\w.,-]*")
+
+
+@dataclass
+class Local:
+    options: dict[str, str]
+    body: str
+
+    def allow(self, names: Collection[str], where: str) -> None:
+        for name in self.options:
+            if name not in names:
+                shown = self.options[name] if name == "type" else name
+                raise Refused(f"The local parameter {shown} is not allowed in {where}.")
+
+
+def read(text: str, look_up: Callable[[str], str]) -> Local:
+    """`look_up` gives the value of a `$reference`."""
+    if not text.lstrip().startswith("{!"):
+        return Local({}, text)
+    if not (block := _BLOCK.match(text)):
+        raise Refused(f"The local parameters are never closed with }}: {text[:60]}")
+    inside, at = block[1][2:-1].strip(), 0
+    options: dict[str, str] = {}
+    while at < len(inside):
+        if not (item := _ITEM.match(inside, at)):
+            raise Refused(f"These local parameters cannot be read: {block[1][:100]}")
+        name, in_quotes, reference, bare = item.groups()
+        value = unescaped(in_quotes[1:-1]) if in_quotes else look_up(reference) if reference else bare
+        name, value = ("type", name) if value is None else (name, value)
+        if name in options:
+            raise Refused(f"The local parameter {name} is given twice: {options[name][:60]} and {value[:60]}.")
+        options[name] = value
+        at = item.end()
+    return Local(options, options.pop("v", text[block.end() :]))
+
+
+def write(options: Mapping[str, str], body: str = "") -> str:
+    listed = " ".join(f"{name}={quoted(value)}" for name, value in options.items())
+    return f"{{!{listed}}}{body}" if options else body
+
+
+def labels(text: str) -> str:
+    """Tags, with commas between."""
+    if not _LABELS.fullmatch(text):
+        raise Refused(f"A tag may hold only letters, digits, dots, hyphens and underscores, unlike {text[:60]}.")
+    return text
