@@ -35,7 +35,8 @@ from direct_indexing.reading.records import group, read_record
 from direct_indexing.standard.tree import IDENTIFIER_FIELDS
 from harness import ROOT, SHARED
 from harness.hdx import invented_package
-from hdx_adapter import mapping, saved
+from hdx_adapter.mapping import descriptions
+from hdx_adapter.remote import saved
 from iaticloud.errors import Refused
 from iaticloud.storage.database import migrate_if_needed
 from legacy_currency_convert import months
@@ -126,9 +127,9 @@ def rates_seeds() -> Iterator[bytes]:
 
 def hdx(data: bytes) -> None:
     package = saved.read_package(_as_file(data))
-    resource = mapping.choose_resource(package)
-    _check_storable(mapping.metadata(package, resource, mapping.Wish(), "https://hdx.example"))
-    _check_storable([mapping.tags(package, ["portal"]), mapping.facts(package, resource)])
+    resource = descriptions.choose_resource(package)
+    _check_storable(descriptions.metadata(package, resource, descriptions.Wish(), "https://hdx.example"))
+    _check_storable([descriptions.tags(package, ["portal"]), descriptions.facts(package, resource)])
 
 
 def hdx_seeds() -> Iterator[bytes]:

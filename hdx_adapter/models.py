@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from django.db import models, transaction
 from django.utils import timezone
 
-from hdx_adapter.mapping import distinct_tags
+from hdx_adapter.mapping.descriptions import distinct_tags
 
 
 class Dataset(models.Model):

@@ -2,7 +2,8 @@
 
 from celery import shared_task
 
-from hdx_adapter import jobs, searches
+from hdx_adapter.jobs import bulk
+from hdx_adapter.remote import searches
 from iaticloud.runs.tracking import Busy
 from iaticloud.text.flags import flag
 
@@ -12,22 +13,22 @@ def harvest(
     search: str = "", country: str | list[str] = "", organisation: str | list[str] = "", each_resource: bool = False
 ) -> dict[str, int]:
     filters = searches.filters(country or "", organisation or "")
-    return jobs.harvest(jobs.plan_harvest(search or "", filters, flag(each_resource)))
+    return bulk.harvest(bulk.plan_harvest(search or "", filters, flag(each_resource)))
 
 
 @shared_task
 def refresh() -> dict[str, int]:
-    return jobs.refresh()
+    return bulk.refresh()
 
 
 @shared_task
 def catch_up(wait: bool = False) -> dict[str, int]:
     try:
-        return jobs.catch_up(wait)
+        return bulk.catch_up(wait)
     except Busy:
         return {}
 
 
 @shared_task
 def rebuild() -> dict[str, int]:
-    return jobs.rebuild()
+    return bulk.rebuild()

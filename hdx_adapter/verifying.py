@@ -1,4 +1,4 @@
-from hdx_adapter import indexing
+from hdx_adapter.jobs import indexing
 
 
 def verify(fix: bool) -> dict[str, int]:

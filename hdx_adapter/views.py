@@ -12,12 +12,13 @@ from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
-from hdx_adapter import gateway, registering, storing
-from hdx_adapter.addresses import parse_address
-from hdx_adapter.client import WHILE_SOMEONE_WAITS, Hdx
-from hdx_adapter.mapping import Wish
+from hdx_adapter.jobs import registering, storing
+from hdx_adapter.mapping.descriptions import Wish
+from hdx_adapter.mapping.packages import label
 from hdx_adapter.models import Dataset
-from hdx_adapter.packages import label
+from hdx_adapter.remote import gateway
+from hdx_adapter.remote.addresses import parse_address
+from hdx_adapter.remote.client import WHILE_SOMEONE_WAITS, Hdx
 from iaticloud.errors import Refused
 from iaticloud.runs.tracking import Cancelled
 from solr.errors import SolrError

@@ -1,0 +1,1 @@
+"""Monthly exchange rates: reading, storing and correcting them, and converting amounts with them."""

@@ -1,7 +1,7 @@
 from celery import shared_task
 
-from legacy_currency_convert.dumping import dump_rates
-from legacy_currency_convert.updating import update_rates
+from legacy_currency_convert.jobs.dumping import dump_rates
+from legacy_currency_convert.jobs.updating import update_rates
 
 
 @shared_task(acks_late=True)

@@ -2,7 +2,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 
 from iaticloud.api.interface import json_response, public_endpoint
 from iaticloud.errors import Refused
-from legacy_currency_convert import amounts
+from legacy_currency_convert.converting import amounts
 
 PARAMETERS = ("amount", "from", "to", "date")
 LONGEST_PARAMETER = 64

@@ -48,7 +48,7 @@ executor.migrate([leaf for leaf in executor.loader.graph.leaf_nodes() if leaf[0]
 
 from hdx_adapter.models import Dataset
 from legacy_currency_convert.models import MonthlyAverage
-from legacy_currency_convert.rates import load_table, rates_version
+from legacy_currency_convert.converting.rates import load_table, rates_version
 from reference_pipeline.models.pipeline import History, Resolved
 
 def changed(before, model):

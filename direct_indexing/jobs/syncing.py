@@ -14,7 +14,7 @@ from direct_indexing.sources.catalogue import Catalogue, Location, Offer
 from iaticloud.errors import DownloadFailed, Refused, SourceDown
 from iaticloud.http.downloads import origin
 from iaticloud.storage.database import chunks
-from legacy_currency_convert.updating import has_imf_rates, update_rates
+from legacy_currency_convert.jobs.updating import has_imf_rates, update_rates
 
 logger = logging.getLogger(__name__)
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from direct_indexing.models import Entry, Marker
 from direct_indexing.money.exchange import Exchange
 from iaticloud.storage.database import chunks
-from legacy_currency_convert.rates import load_table, rates_version
+from legacy_currency_convert.converting.rates import load_table, rates_version
 
 MARKER = "rates"
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import orjson
 
-from legacy_currency_convert.conversion import NoRate, Quote, RateTable
+from legacy_currency_convert.converting.conversion import NoRate, Quote, RateTable
 
 _CURRENCY = re.compile("[A-Z]{3}")
 

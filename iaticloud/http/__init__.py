@@ -1,0 +1,1 @@
+"""HTTP as every app needs it: sessions and their errors, downloads, and bearer tokens."""

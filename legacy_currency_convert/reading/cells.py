@@ -12,7 +12,7 @@ from dateutil import parser
 
 from iaticloud.errors import Refused
 from legacy_currency_convert import months
-from legacy_currency_convert.rates import CURRENCY_CODE
+from legacy_currency_convert.converting.rates import CURRENCY_CODE
 
 DELIMITERS = ",;\t|"
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "..", "..."}

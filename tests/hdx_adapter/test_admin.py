@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 
 from harness.hdx import invented_package
 from harness.servers import Reply
-from hdx_adapter import jobs
-from hdx_adapter.client import SearchRefused
+from hdx_adapter.jobs import bulk
 from hdx_adapter.models import Dataset
+from hdx_adapter.remote.client import SearchRefused
 from iaticloud.models import Run
 from iaticloud.stack import dispatch
 from tests.hdx_adapter.states import searchable, statuses
@@ -99,7 +99,7 @@ def test_refused_harvest_fails_under_its_own_name(operator, hdx, queued):
 
 def test_list_shows_reasons_and_faults(operator, hdx):
     hdx.add(invented_package(1), invented_package(2, ("CSV", "CSV")))
-    jobs.harvest(jobs.plan_harvest("", "", False))
+    bulk.harvest(bulk.plan_harvest("", "", False))
     listed = operator.get(LIST, {"status__exact": "failed"}).text
     assert "no single JSON or CSV" in listed and "Survey 1" not in listed
     hdx.trouble = lambda request: Reply(status=503)
@@ -110,14 +110,14 @@ def test_list_shows_reasons_and_faults(operator, hdx):
 def test_choice_for_a_gateway_dataset_keeps_its_id(operator, hdx):
     hdx.add(package := invented_package(1, ("CSV", "CSV")))
     Dataset.objects.create(id="d_1", package_name="survey-1", from_gateway=True)
-    jobs.refresh()
+    bulk.refresh()
     operator.post(f"{LIST}d_5F1/choose/", {"resource": package["resources"][1]["id"]})
     assert (searchable("id"), searchable("resource_name")) == (["d_1"], ["table-1.csv"])
 
 
 def test_viewer_can_change_nothing(client, solr, hdx):
     hdx.add(package := invented_package(1, ("CSV", "CSV")))
-    jobs.harvest(jobs.plan_harvest("", "", False))
+    bulk.harvest(bulk.plan_harvest("", "", False))
     viewer = User.objects.create_user("viewer", is_staff=True)
     viewer.user_permissions.add(Permission.objects.get(content_type__app_label="hdx_adapter", codename="view_dataset"))
     client.force_login(viewer)

@@ -6,8 +6,8 @@ from django.utils.http import http_date
 
 from harness.hdx import error_reply, invented_package
 from harness.servers import Reply
-from hdx_adapter import pacing
-from hdx_adapter.client import Hdx, Unavailable
+from hdx_adapter.remote import pacing
+from hdx_adapter.remote.client import Hdx, Unavailable
 
 pytestmark = pytest.mark.usefixtures("db")
 

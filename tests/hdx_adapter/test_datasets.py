@@ -4,10 +4,10 @@ import pytest
 
 from harness.hdx import error_reply, invented_package, invented_resource
 from harness.servers import Reply
-from hdx_adapter import jobs, storing
-from hdx_adapter.client import SearchRefused
 from hdx_adapter.cores import HDX
+from hdx_adapter.jobs import bulk, storing
 from hdx_adapter.models import Dataset, Harvest
+from hdx_adapter.remote.client import SearchRefused
 from hdx_adapter.verifying import verify
 from iaticloud.models import Run
 from solr import collections, schema
@@ -71,11 +71,11 @@ def test_registration_during_an_outage_is_finished_later(hdx, command):
     rows, error = command("register", "survey-1", "no-such", "--resource", "table-1.csv", "--application", "rw")
     assert [row["status"] for row in rows] == ["pending"] * 2 and "asks HDX again" in error
     hdx.trouble = lambda request: None
-    jobs.catch_up()
+    bulk.catch_up()
     assert statuses() == [("no-such", "failed"), ("survey-1", "published")]
     assert [(each["resource_name"], each["tags"][-1]) for each in documents()] == [("table-1.csv", "rw")]
     hdx.requests.clear()
-    assert (jobs.catch_up(), hdx.requests) == ({}, [])
+    assert (bulk.catch_up(), hdx.requests) == ({}, [])
 
 
 def test_registering_again_respects_the_fault_rules(hdx, command):
@@ -164,7 +164,7 @@ def test_removed_package_stays_out_until_it_is_registered(hdx, command):
     hdx.trouble = lambda request: Reply(status=503)
     command("register", "survey-1")
     hdx.trouble = lambda request: None
-    jobs.catch_up()
+    bulk.catch_up()
     assert searchable() == ["survey-1", "survey-2"]
 
 
@@ -222,11 +222,11 @@ def test_refused_search_is_not_kept(command):
 def test_catch_up_names_its_harvests_and_fails_with_a_refused_one(hdx):
     hdx.add(invented_package(1))
     for search in ("water (", "survey"):
-        jobs.plan_harvest(search, "", False)
+        bulk.plan_harvest(search, "", False)
     with pytest.raises(SearchRefused, match="Dropped the harvest of 'water"):
-        jobs.catch_up()
+        bulk.catch_up()
     assert list(Run.objects.values_list("state", "arguments")) == [("failed", {"harvests": ["water (", "survey"]})]
-    assert (searchable(), jobs.catch_up()) == (["survey-1"], {})
+    assert (searchable(), bulk.catch_up()) == (["survey-1"], {})
 
 
 @pytest.mark.parametrize("pages_served", [0, 1])
@@ -236,7 +236,7 @@ def test_harvest_outlasts_an_outage_of_hdxs_search_engine(hdx, command, pages_se
     hdx.trouble = lambda request: error_reply(409, "Search Error") if len(hdx.requests) > pages_served else None
     assert "takes the harvest up again" in command("harvest", "survey")[1]
     hdx.trouble = lambda request: None
-    jobs.catch_up()
+    bulk.catch_up()
     assert (len(searchable()), Harvest.objects.count()) == (4, 0)
 
 
@@ -246,7 +246,7 @@ def test_cancelled_harvest_is_not_taken_up_again(hdx, command, monkeypatch):
     hdx.most_rows = 2
     hdx.trouble = lambda request: Run.objects.update(state="cancelled") and None
     assert "cancelled" in command("harvest")[1]
-    assert (len(searchable()), jobs.catch_up()) == (2, {})
+    assert (len(searchable()), bulk.catch_up()) == (2, {})
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from django.test import override_settings
 from harness.gateway import FakeGateway
 from harness.hdx import invented_package
 from harness.servers import Reply
-from hdx_adapter import jobs, storing
+from hdx_adapter.jobs import bulk, storing
 from hdx_adapter.models import Dataset
 from tests.hdx_adapter.states import searchable, statuses
 
@@ -35,7 +35,7 @@ def test_announcing_registering_and_changing_tags(client, tower, forward, hdx, c
     assert (tower.datasets["d-1"]["status"], searchable("id")) == ("saved", ["d-1"])
 
     hdx.packages["survey-1"]["tags"] = [{"name": "cholera"}]
-    jobs.refresh()
+    bulk.refresh()
     assert tower.parts["d-1", "vocabulary"] == {"legacy": {"tags": ["cholera", "HDX API", "rw"]}}
     # As after a lost reply, we no longer know that the gateway has tags.
     Dataset.objects.update(sent={})
@@ -43,7 +43,7 @@ def test_announcing_registering_and_changing_tags(client, tower, forward, hdx, c
     assert tower.parts["d-1", "vocabulary"]["legacy"]["tags"][-1] == "wash"
 
     hdx.packages["survey-1"]["private"] = True
-    jobs.refresh()
+    bulk.refresh()
     assert tower.datasets["d-1"]["status"] == "failed"
 
 
@@ -61,5 +61,5 @@ def test_only_the_gateways_own_record_is_believed(client, tower, forward, gatewa
     assert forward({"connector": {"id": "d-1", "tableName": "survey-2"}, "userId": "u-2"}) == 200
     assert list(Dataset.objects.values_list("package_name", "user_id")) == [("survey-1", "u-1")]
     storing.remove(Dataset.objects.all())
-    jobs.catch_up()
+    bulk.catch_up()
     assert (forward(body), statuses()) == (401, [])

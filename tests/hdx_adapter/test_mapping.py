@@ -8,13 +8,13 @@ from hypothesis import strategies as st
 from harness import ROOT
 from harness.hdx import invented_package, invented_resource
 from harness.site import Site
-from hdx_adapter import searches
-from hdx_adapter.addresses import parse_address
-from hdx_adapter.licences import ACCEPTED, accepted_licence
-from hdx_adapter.mapping import Wish
-from hdx_adapter.packages import parse_package
-from hdx_adapter.saved import read_package
-from hdx_adapter.storing import map_resource
+from hdx_adapter.jobs.storing import map_resource
+from hdx_adapter.mapping.descriptions import Wish
+from hdx_adapter.mapping.licences import ACCEPTED, accepted_licence
+from hdx_adapter.mapping.packages import parse_package
+from hdx_adapter.remote import searches
+from hdx_adapter.remote.addresses import parse_address
+from hdx_adapter.remote.saved import read_package
 from iaticloud.errors import Refused
 
 EXAMPLE = ROOT / "examples/hdx/example-water-points.json"

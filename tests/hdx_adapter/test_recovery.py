@@ -8,7 +8,8 @@ import pytest
 from harness.hdx import invented_package
 from harness.servers import wait_for
 from harness.site import site_on
-from hdx_adapter import jobs, tasks
+from hdx_adapter import tasks
+from hdx_adapter.jobs import bulk
 from hdx_adapter.verifying import verify
 from iaticloud.models import Run
 from solr.client import Solr
@@ -36,7 +37,7 @@ def test_killed_worker(here, solr, hdx, hdx_env):
 
 
 def test_write_that_solr_never_confirmed(solr, hdx, monkeypatch):
-    jobs.harvest(jobs.plan_harvest("", "", False))
+    bulk.harvest(bulk.plan_harvest("", "", False))
     title = hdx.packages["survey-1"]["title"]
     hdx.packages["survey-1"]["title"] = "Retitled"
     del hdx.packages["survey-2"]
@@ -46,10 +47,10 @@ def test_write_that_solr_never_confirmed(solr, hdx, monkeypatch):
 
     with monkeypatch.context() as patch, pytest.raises(SolrUnavailable):
         patch.setattr(Solr, "commit", lose)
-        jobs.refresh()
+        bulk.refresh()
     # The database returns to what the core last confirmed, while Solr still holds the newer write.
     hdx.packages["survey-1"]["title"] = title
-    jobs.refresh()
+    bulk.refresh()
     assert title in searchable("title") and len(searchable()) == 6 and verify(fix=False) == IN_LINE
 
 

@@ -3,7 +3,7 @@ from django.test import override_settings
 
 from harness.hdx import invented_package
 from harness.servers import Reply
-from hdx_adapter import jobs
+from hdx_adapter.jobs import bulk
 from hdx_adapter.models import Dataset
 from tests.hdx_adapter.states import calls, searchable, statuses
 
@@ -70,7 +70,7 @@ def test_registration_makes_the_three_calls(post, hdx, gateway):
         saved,
     ]
     assert (post().status_code, calls(gateway)) == (200, [saved])
-    jobs.harvest(jobs.plan_harvest("", "", False))
+    bulk.harvest(bulk.plan_harvest("", "", False))
     assert searchable("id") == ["d-1"]
 
 
@@ -98,7 +98,7 @@ def test_outages_are_reported_and_made_up_for(post, hdx, gateway):
     assert (post().status_code, searchable("id")) == (502, ["d-1"])
     gateway.routes.clear()
     gateway.requests.clear()
-    jobs.catch_up()
+    bulk.catch_up()
     assert calls(gateway) == [("PATCH", "/v1/dataset/d-1", {"dataset": {"status": 1}})]
     assert Dataset.objects.get().gateway_error == ""
 
@@ -115,7 +115,7 @@ def test_gateway_is_not_pestered(solr, hdx, gateway, command):
     gateway.fallback = lambda request: Reply(status=503)
     assert (command("harvest")[0]["unsent"], len(calls(gateway))) == (20, 5)
     gateway.fallback = lambda request: Reply(status=401)
-    assert (jobs.catch_up()["unsent"], len(calls(gateway))) == (20, 5)
+    assert (bulk.catch_up()["unsent"], len(calls(gateway))) == (20, 5)
     gateway.fallback = lambda request: Reply(status=404)
-    assert jobs.catch_up()["unknown to the gateway"] == 20
-    assert jobs.catch_up() == {}
+    assert bulk.catch_up()["unknown to the gateway"] == 20
+    assert bulk.catch_up() == {}

@@ -1,7 +1,7 @@
 import pytest
 from django.db import connection
 
-from legacy_currency_convert.importing import import_files
+from legacy_currency_convert.jobs.importing import import_files
 from legacy_currency_convert.signals import rates_changed
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from legacy_currency_convert import months
-from legacy_currency_convert.conversion import NoRate, Quote, RateTable
+from legacy_currency_convert.converting.conversion import NoRate, Quote, RateTable
 
 
 def table(*rows, newest_ecb="2021-01"):

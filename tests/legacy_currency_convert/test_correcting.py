@@ -10,12 +10,13 @@ from hypothesis import strategies as st
 from playwright.sync_api import expect
 
 from harness.site import Site
-from legacy_currency_convert import months, storing
-from legacy_currency_convert.conversion import Quote, RateTable
-from legacy_currency_convert.corrections import corrections_from
-from legacy_currency_convert.dumping import dump_rates
+from legacy_currency_convert import months
+from legacy_currency_convert.converting.conversion import Quote, RateTable
+from legacy_currency_convert.converting.corrections import corrections_from
+from legacy_currency_convert.converting.rates import load_table
+from legacy_currency_convert.jobs import storing
+from legacy_currency_convert.jobs.dumping import dump_rates
 from legacy_currency_convert.models import MonthlyAverage
-from legacy_currency_convert.rates import load_table
 from legacy_currency_convert.reading.rows import Rate
 from legacy_currency_convert.sources import STORED
 from tests.direct_indexing.support import activity, iati, index_paths, one, transaction, write

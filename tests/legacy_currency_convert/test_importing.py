@@ -8,14 +8,14 @@ from django.conf import settings
 
 from harness.site import Site
 from iaticloud.errors import Refused
-from legacy_currency_convert import ecb
-from legacy_currency_convert.conversion import NoRate
-from legacy_currency_convert.dumping import dump_rates
-from legacy_currency_convert.importing import import_files
+from legacy_currency_convert.converting import ecb
+from legacy_currency_convert.converting.conversion import NoRate
+from legacy_currency_convert.converting.rates import load_table, rates_version
+from legacy_currency_convert.jobs.dumping import dump_rates
+from legacy_currency_convert.jobs.importing import import_files
+from legacy_currency_convert.jobs.storing import Changes
+from legacy_currency_convert.jobs.updating import has_imf_rates
 from legacy_currency_convert.models import Currency, MonthlyAverage
-from legacy_currency_convert.rates import load_table, rates_version
-from legacy_currency_convert.storing import Changes
-from legacy_currency_convert.updating import has_imf_rates
 from tests.legacy_currency_convert.replies import AVERAGES, MONTH_ENDS, page, sdmx_json
 
 

@@ -17,9 +17,9 @@ from iaticloud.errors import Refused
 from iaticloud.http import downloads
 from iaticloud.models import Run
 from legacy_currency_convert import months
+from legacy_currency_convert.converting.rates import load_table, rates_version
+from legacy_currency_convert.jobs.updating import update_rates
 from legacy_currency_convert.models import MonthlyAverage
-from legacy_currency_convert.rates import load_table, rates_version
-from legacy_currency_convert.updating import update_rates
 from tests.legacy_currency_convert.replies import RUNNING, page, sdmx_json
 
 LAST = months.shifted(RUNNING, -1)

@@ -6,9 +6,10 @@ from hypothesis import strategies as st
 from kombu.exceptions import OperationalError
 
 from harness.site import Site
-from legacy_currency_convert import chart, months
+from legacy_currency_convert import months
+from legacy_currency_convert.admin import chart
+from legacy_currency_convert.converting.rates import load_table, rates_version
 from legacy_currency_convert.models import MonthlyAverage
-from legacy_currency_convert.rates import load_table, rates_version
 from legacy_currency_convert.signals import rates_changed
 from tests.legacy_currency_convert.replies import AVERAGES, MONTH_ENDS
 

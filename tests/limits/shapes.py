@@ -87,7 +87,7 @@ def through_to_documents(content):
     from direct_indexing.money.exchange import Exchange
     from direct_indexing.reading.files import IatiFile, UnreadableFile
     from direct_indexing.reading.records import read_record
-    from legacy_currency_convert.conversion import RateTable
+    from legacy_currency_convert.converting.conversion import RateTable
 
     codelists = codelists_for(content.count(b"<recipient-country"))
     exchange = Exchange(RateTable(lambda currency: {}, "", ""), ["USD"])

@@ -5,12 +5,13 @@ from typing import Any
 from django.core.management import CommandError
 from django.db.models import Q
 
-from hdx_adapter import searches, storing
-from hdx_adapter.addresses import parse_address
-from hdx_adapter.mapping import Wish
+from hdx_adapter.jobs import storing
+from hdx_adapter.mapping.descriptions import Wish
+from hdx_adapter.mapping.packages import label, typed_tags
 from hdx_adapter.models import Dataset
-from hdx_adapter.packages import label, typed_tags
-from hdx_adapter.saved import ErrorReply, read_package
+from hdx_adapter.remote import searches
+from hdx_adapter.remote.addresses import parse_address
+from hdx_adapter.remote.saved import ErrorReply, read_package
 from iaticloud.console.commands import ProductCommand
 from iaticloud.console.terminal import printable, progress_bar, table
 from iaticloud.errors import Refused
@@ -80,8 +81,8 @@ class Command(ProductCommand):
         self.print_json({"status": mapped["status"]} | details)
 
     def _register(self) -> None:
-        from hdx_adapter import registering
-        from hdx_adapter.client import Hdx
+        from hdx_adapter.jobs import registering
+        from hdx_adapter.remote.client import Hdx
 
         hdx, wish = Hdx(), self._wish()
         datasets: list[Dataset] = []
@@ -105,16 +106,16 @@ class Command(ProductCommand):
             raise CommandError(" ".join(problems))
 
     def _harvest(self) -> None:
-        from hdx_adapter import jobs
+        from hdx_adapter.jobs import bulk
 
         filters = searches.filters(self.options["country"], self.options["organisation"])
-        planned = jobs.plan_harvest(" ".join(self.options["search"]), filters, self.options["each_resource"])
+        planned = bulk.plan_harvest(" ".join(self.options["search"]), filters, self.options["each_resource"])
         with progress_bar() as show:
-            counts = jobs.harvest(planned, show)
+            counts = bulk.harvest(planned, show)
         self._print_counts(counts)
 
     def _tag(self) -> None:
-        from hdx_adapter import registering
+        from hdx_adapter.jobs import registering
 
         datasets = _datasets_named(self.options["dataset"])
         tags = typed_tags(",".join(self.options["tags"]))
@@ -133,7 +134,7 @@ class Command(ProductCommand):
             raise CommandError(" ".join(problems))
 
     def _announce(self) -> None:
-        from hdx_adapter import gateway
+        from hdx_adapter.remote import gateway
 
         token = gateway.announce(self.options["url"])
         if self.options["json"]:
@@ -144,16 +145,16 @@ class Command(ProductCommand):
             self.stdout.write(printable(f"Set CT_TOKEN to the token that it gave: {token}"))
 
     def _refresh(self) -> None:
-        from hdx_adapter import jobs
+        from hdx_adapter.jobs import bulk
 
         with progress_bar() as show:
-            counts = jobs.refresh(show)
+            counts = bulk.refresh(show)
         self._print_counts(counts)
 
     def _rebuild(self) -> None:
-        from hdx_adapter import jobs
+        from hdx_adapter.jobs import bulk
 
-        self._print_counts(jobs.rebuild())
+        self._print_counts(bulk.rebuild())
 
     def _list(self) -> None:
         datasets = storing.live().defer("metadata", "tags", "facts", "choices").order_by("package_name", "pk")

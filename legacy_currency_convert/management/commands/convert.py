@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from iaticloud.console.commands import ProductCommand
-from legacy_currency_convert.amounts import convert
+from legacy_currency_convert.converting.amounts import convert
 
 
 class Command(ProductCommand):

@@ -4,7 +4,7 @@ from typing import Any
 
 from iaticloud.console.commands import ProductCommand
 from iaticloud.errors import Refused
-from legacy_currency_convert.dumping import dump_rates
+from legacy_currency_convert.jobs.dumping import dump_rates
 
 
 class Command(ProductCommand):

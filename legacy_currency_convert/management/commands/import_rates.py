@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from iaticloud.console.commands import ProductCommand
-from legacy_currency_convert.importing import describe, import_files
+from legacy_currency_convert.jobs.importing import describe, import_files
 
 
 class Command(ProductCommand):

@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from iaticloud.console.commands import ProductCommand
-from legacy_currency_convert.storing import Changes
-from legacy_currency_convert.updating import update_rates
+from legacy_currency_convert.jobs.storing import Changes
+from legacy_currency_convert.jobs.updating import update_rates
 
 
 class Command(ProductCommand):

@@ -2,9 +2,9 @@ from typing import Any
 
 from django import forms
 
-from hdx_adapter import searches
-from hdx_adapter.mapping import DATA_FORMATS
+from hdx_adapter.mapping.descriptions import DATA_FORMATS
 from hdx_adapter.models import Dataset
+from hdx_adapter.remote import searches
 from iaticloud.errors import Refused
 
 

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from iaticloud.errors import Refused
-from legacy_currency_convert import storing
+from legacy_currency_convert.jobs import storing
 from legacy_currency_convert.reading import formats
 from legacy_currency_convert.reading.rows import Rate, Reading
 

@@ -8,9 +8,9 @@ from functools import cached_property
 
 from django.db.models import Q, QuerySet
 
-from hdx_adapter import storing
-from hdx_adapter.client import PAGE_ROWS, Hdx, NotFound, Page, SearchRefused, Unavailable
+from hdx_adapter.jobs import storing
 from hdx_adapter.models import Dataset
+from hdx_adapter.remote.client import PAGE_ROWS, Hdx, NotFound, Page, SearchRefused, Unavailable
 from iaticloud.storage.database import chunks
 from solr.client import quoted
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 
-from legacy_currency_convert import ecb, months
-from legacy_currency_convert.conversion import REACH_MONTHS
+from legacy_currency_convert import months
+from legacy_currency_convert.converting import ecb
+from legacy_currency_convert.converting.conversion import REACH_MONTHS
+from legacy_currency_convert.converting.rates import series_of
 from legacy_currency_convert.models import Currency
-from legacy_currency_convert.rates import series_of
 from legacy_currency_convert.sources import SOURCES
 
 FIRST_DRAWN = "1990-01"

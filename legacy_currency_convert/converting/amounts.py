@@ -3,8 +3,8 @@
 from typing import Any
 
 from iaticloud.errors import Refused
-from legacy_currency_convert.conversion import NoRate
-from legacy_currency_convert.rates import current_table
+from legacy_currency_convert.converting.conversion import NoRate
+from legacy_currency_convert.converting.rates import current_table
 from legacy_currency_convert.reading import cells
 
 LARGEST_AMOUNT = 1e30

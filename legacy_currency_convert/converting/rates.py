@@ -7,9 +7,9 @@ from functools import lru_cache
 from django.db import connection
 from django.db.models import F
 
-from legacy_currency_convert import ecb
-from legacy_currency_convert.conversion import RateTable, Series
-from legacy_currency_convert.corrections import Corrections, corrections_from
+from legacy_currency_convert.converting import ecb
+from legacy_currency_convert.converting.conversion import RateTable, Series
+from legacy_currency_convert.converting.corrections import Corrections, corrections_from
 from legacy_currency_convert.models import MonthlyAverage, Revision
 from legacy_currency_convert.sources import ECB
 

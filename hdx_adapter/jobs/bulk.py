@@ -9,11 +9,12 @@ from typing import Any
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from hdx_adapter import gateway, indexing, storing
-from hdx_adapter.client import Hdx, SearchRefused, Unavailable
-from hdx_adapter.fetching import Fetch, tally
-from hdx_adapter.mapping import Wish
+from hdx_adapter.jobs import indexing, storing
+from hdx_adapter.jobs.fetching import Fetch, tally
+from hdx_adapter.mapping.descriptions import Wish
 from hdx_adapter.models import Dataset, Harvest
+from hdx_adapter.remote import gateway
+from hdx_adapter.remote.client import Hdx, SearchRefused, Unavailable
 from iaticloud.console.terminal import ShowProgress
 from iaticloud.errors import Refused
 from iaticloud.runs.tracking import Cancelled, Tracker, tracked

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from hdx_adapter import dates
+from hdx_adapter.mapping import dates
 
 LONGEST_ID = 100
 # Far below the 32,766 bytes that Solr allows a term.

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from legacy_currency_convert import storing
+from legacy_currency_convert.jobs import storing
 from legacy_currency_convert.models import MonthlyAverage
 
 _IDENTITY = {"currency", "month", "source"}

@@ -7,7 +7,8 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
-from hdx_adapter import admin_pages, storing
+from hdx_adapter.admin import pages as admin_pages
+from hdx_adapter.jobs import storing
 from hdx_adapter.models import Dataset, Removal
 from iaticloud.admin.base import ReadOnlyAdmin, badge, link
 

@@ -11,8 +11,8 @@ from django.conf import settings
 from urllib3.exceptions import HTTPError, InvalidHeader
 from urllib3.util import Retry
 
-from hdx_adapter import pacing
-from hdx_adapter.packages import Package, label, parse_package
+from hdx_adapter.mapping.packages import Package, label, parse_package
+from hdx_adapter.remote import pacing
 from iaticloud.errors import DownloadFailed, Refused, SourceDown
 from iaticloud.http.downloads import CONNECT_SECONDS, USER_AGENT, limited_body
 

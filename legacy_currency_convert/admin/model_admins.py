@@ -12,9 +12,10 @@ from django.urls import URLPattern, path, re_path, reverse
 from django.utils.html import format_html
 
 from iaticloud.admin.base import confirmation, selection
-from legacy_currency_convert import dumping, editing, pages
+from legacy_currency_convert.admin import pages
+from legacy_currency_convert.converting.rates import current_table, load_table
+from legacy_currency_convert.jobs import dumping, editing
 from legacy_currency_convert.models import Currency, MonthlyAverage
-from legacy_currency_convert.rates import current_table, load_table
 from legacy_currency_convert.sources import STORED
 
 TEMPLATES = "admin/legacy_currency_convert"

@@ -5,11 +5,12 @@ from typing import Any
 from django.contrib import messages
 from django.http import Http404, QueryDict
 
-from legacy_currency_convert import chart, coverage, months
-from legacy_currency_convert.conversion import NoRate, RateTable
-from legacy_currency_convert.corrections import DOLLAR, SDR
+from legacy_currency_convert import months
+from legacy_currency_convert.admin import chart, coverage
+from legacy_currency_convert.converting.conversion import NoRate, RateTable
+from legacy_currency_convert.converting.corrections import DOLLAR, SDR
+from legacy_currency_convert.converting.rates import current_table, rates_version
 from legacy_currency_convert.models import Currency, MonthlyAverage
-from legacy_currency_convert.rates import current_table, rates_version
 from legacy_currency_convert.sources import SOURCES
 
 _COUNTERPARTS = ("XDR", "USD", "EUR", "GBP")

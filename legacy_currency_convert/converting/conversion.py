@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from legacy_currency_convert import months
-from legacy_currency_convert.corrections import DOLLAR, SDR, Correction, Corrections
+from legacy_currency_convert.converting.corrections import DOLLAR, SDR, Correction, Corrections
 from legacy_currency_convert.sources import ECB, SOURCES, STORED
 
 SAME_CURRENCY = "same-currency"

@@ -4,10 +4,10 @@ import orjson
 from django.core.files.storage import default_storage
 
 from iaticloud.storage.atomic_files import write_atomically
-from legacy_currency_convert.conversion import Quote
-from legacy_currency_convert.corrections import DOLLAR, SDR
+from legacy_currency_convert.converting.conversion import Quote
+from legacy_currency_convert.converting.corrections import DOLLAR, SDR
+from legacy_currency_convert.converting.rates import load_corrections, load_table
 from legacy_currency_convert.models import MonthlyAverage
-from legacy_currency_convert.rates import load_corrections, load_table
 from legacy_currency_convert.sources import AVERAGE, SDMX
 
 NAME = "currency_monthlyaverage.json"

@@ -5,13 +5,15 @@ from dataclasses import replace
 
 from django.db.models import Q
 
-from hdx_adapter import gateway, indexing, mapping, storing
-from hdx_adapter.addresses import parse_address
-from hdx_adapter.client import Hdx, NotFound, Unavailable
-from hdx_adapter.fetching import fetch_quietly
-from hdx_adapter.mapping import Wish
+from hdx_adapter.jobs import indexing, storing
+from hdx_adapter.jobs.fetching import fetch_quietly
+from hdx_adapter.mapping import descriptions
+from hdx_adapter.mapping.descriptions import Wish
+from hdx_adapter.mapping.packages import Package
 from hdx_adapter.models import Dataset
-from hdx_adapter.packages import Package
+from hdx_adapter.remote import gateway
+from hdx_adapter.remote.addresses import parse_address
+from hdx_adapter.remote.client import Hdx, NotFound, Unavailable
 from iaticloud.storage.database import chunks
 
 
@@ -36,7 +38,7 @@ def register(hdx: Hdx, text: str, wish: Wish) -> list[Dataset]:
 
 
 def register_package(package: Package, wish: Wish, asked: str = "") -> list[Dataset]:
-    wanted = mapping.choose_resource(package, wish.resource).id if wish.resource else ""
+    wanted = descriptions.choose_resource(package, wish.resource).id if wish.resource else ""
     stored = storing.store([package], wish, asked)
     return [each.dataset for each in stored if not wanted or each.dataset.wanted_resource == wanted]
 

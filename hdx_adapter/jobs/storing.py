@@ -12,10 +12,11 @@ from django.conf import settings
 from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
-from hdx_adapter import mapping, removals
-from hdx_adapter.mapping import NoResource, Wish
+from hdx_adapter.jobs import removals
+from hdx_adapter.mapping import descriptions
+from hdx_adapter.mapping.descriptions import NoResource, Wish
+from hdx_adapter.mapping.packages import Package
 from hdx_adapter.models import Dataset, Gate
-from hdx_adapter.packages import Package
 from iaticloud.storage.database import chunks
 
 Status = Dataset.Status
@@ -57,7 +58,7 @@ def map_resource(package: Package, wish: Wish) -> dict[str, Any]:
     """A dataset's columns."""
     columns = {"title": package.title or wish.name, "organisation": package.organisation}
     try:
-        resource = mapping.choose_resource(package, wish.resource)
+        resource = descriptions.choose_resource(package, wish.resource)
     except NoResource as failure:
         choices = [[each.id, each.name, each.format] for each in package.resources if each.usable]
         if not wish.resource:
@@ -68,9 +69,9 @@ def map_resource(package: Package, wish: Wish) -> dict[str, Any]:
         "reason": "",
         "choices": [],
         "resource_name": resource.name,
-        "metadata": mapping.metadata(package, resource, wish, settings.HDX_URL),
-        "tags": mapping.tags(package, wish.applications or [settings.HDX_APPLICATION]),
-        "facts": mapping.facts(package, resource),
+        "metadata": descriptions.metadata(package, resource, wish, settings.HDX_URL),
+        "tags": descriptions.tags(package, wish.applications or [settings.HDX_APPLICATION]),
+        "facts": descriptions.facts(package, resource),
     }
 
 
@@ -141,7 +142,7 @@ class _Batch:
     def _follow_replacement(self, package: Package, row: Dataset) -> None:
         """Publishers' scripts often upload a new file of the same name, which gets a new id."""
         with suppress(NoResource):
-            successor = mapping.choose_resource(package, row.resource_name or row.wanted_resource)
+            successor = descriptions.choose_resource(package, row.resource_name or row.wanted_resource)
             if row.from_gateway or all(other.wanted_resource != successor.id for other in self._live(package)):
                 row.wanted_resource = successor.id
 
@@ -190,7 +191,7 @@ def _hand_on_tags(earlier: list[Dataset], current: list[Dataset]) -> None:
         for new in current:
             has_same_data = not old.wanted_resource or not new.wanted_resource or old.resource_name == new.resource_name
             if has_same_data and new not in earlier:
-                new.own_tags = mapping.distinct_tags([*new.own_tags, *old.own_tags])
+                new.own_tags = descriptions.distinct_tags([*new.own_tags, *old.own_tags])
 
 
 def _content(row: Dataset) -> list[Any]:
@@ -199,7 +200,7 @@ def _content(row: Dataset) -> list[Any]:
 
 def _choice(package: Package, wanted: str) -> str:
     try:
-        return mapping.choose_resource(package, wanted).id
+        return descriptions.choose_resource(package, wanted).id
     except NoResource:
         return wanted
 
@@ -209,7 +210,7 @@ def _wanted_resources(package: Package, wish: Wish) -> list[str]:
     if wish.resource:
         return [_choice(package, wish.resource)]
     if wish.each_resource:
-        return [resource.id for resource in mapping.data_resources(package)] or [""]
+        return [resource.id for resource in descriptions.data_resources(package)] or [""]
     return [""]
 
 
@@ -277,7 +278,7 @@ def retag(dataset: Dataset, add: Iterable[str] = (), drop: Iterable[str] = ()) -
     with Gate.held(GATE):
         dataset.refresh_from_db()
         kept = [tag for tag in dataset.own_tags if tag.casefold() not in dropped]
-        tags = mapping.distinct_tags([*kept, *add])
+        tags = descriptions.distinct_tags([*kept, *add])
         if tags != dataset.own_tags:
             _change(Dataset.objects.filter(pk=dataset.pk), own_tags=tags)
     dataset.refresh_from_db()

@@ -4,8 +4,8 @@ from collections.abc import Collection
 
 from django.db.models import Q, QuerySet
 
+from hdx_adapter.mapping.packages import Package
 from hdx_adapter.models import Dataset, Removal
-from hdx_adapter.packages import Package
 
 _RECORDED = ("package_id", "package_name", "title", "wanted_resource", "resource_name")
 

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from hdx_adapter.addresses import parse_organisation
-from hdx_adapter.countries import group_of
+from hdx_adapter.mapping.countries import group_of
+from hdx_adapter.remote.addresses import parse_organisation
 from iaticloud.errors import Refused
 
 

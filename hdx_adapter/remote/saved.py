@@ -3,7 +3,7 @@
 import json
 from pathlib import Path
 
-from hdx_adapter.packages import Package, label, parse_package
+from hdx_adapter.mapping.packages import Package, label, parse_package
 from iaticloud.errors import Refused
 from iaticloud.text.decoding import decode
 

@@ -13,12 +13,14 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
 
-from hdx_adapter import forms, jobs, registering, storing, tasks
-from hdx_adapter.client import WHILE_SOMEONE_WAITS, Hdx
-from hdx_adapter.fetching import fetch_quietly
-from hdx_adapter.mapping import Wish
+from hdx_adapter import tasks
+from hdx_adapter.admin import forms
+from hdx_adapter.jobs import bulk, registering, storing
+from hdx_adapter.jobs.fetching import fetch_quietly
+from hdx_adapter.mapping.descriptions import Wish
+from hdx_adapter.mapping.packages import typed_tags
 from hdx_adapter.models import Dataset
-from hdx_adapter.packages import typed_tags
+from hdx_adapter.remote.client import WHILE_SOMEONE_WAITS, Hdx
 from iaticloud.admin.base import confirmation, report_queued, selection
 from iaticloud.errors import Refused
 from iaticloud.runs.tracking import Cancelled
@@ -68,7 +70,7 @@ def harvest(request: HttpRequest) -> HttpResponse:
     _require(request, MAY_REGISTER)
     form = forms.HarvestForm(request.POST or None)
     if form.is_valid():
-        jobs.plan_harvest(*(form.cleaned_data[name] for name in ("search", "filters", "each_resource")))
+        bulk.plan_harvest(*(form.cleaned_data[name] for name in ("search", "filters", "each_resource")))
         terms = {name: form.cleaned_data[name] for name in form.fields}
         _queue(request, "the harvest", tasks.harvest.name, terms)
         return redirect(LIST)

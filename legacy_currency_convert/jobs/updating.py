@@ -9,7 +9,8 @@ from django.conf import settings
 
 from iaticloud.errors import Refused
 from iaticloud.runs.tracking import Tracker, tracked
-from legacy_currency_convert import months, storing
+from legacy_currency_convert import months
+from legacy_currency_convert.jobs import storing
 from legacy_currency_convert.models import MonthlyAverage, Revision
 from legacy_currency_convert.sources import AVERAGE, SDMX
 
@@ -41,7 +42,7 @@ def update_rates(notify: bool = True, in_background: bool = True) -> dict[str, i
 
 def _update(tracker: Tracker) -> tuple[storing.Changes, list[str]]:
     # Imported here, since every sync loads this module and few of them fetch.
-    from legacy_currency_convert import imf
+    from legacy_currency_convert.jobs import imf
 
     tracker.phase("Fetching")
     since = _sdmx_since()

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-from hdx_adapter.countries import iso2
-from hdx_adapter.licences import accepted_licence
-from hdx_adapter.packages import Package, Resource
+from hdx_adapter.mapping.countries import iso2
+from hdx_adapter.mapping.licences import accepted_licence
+from hdx_adapter.mapping.packages import Package, Resource
 from iaticloud.errors import Refused
 
 HDX_TAG = "HDX API"

@@ -11,7 +11,7 @@ import requests
 from django.conf import settings
 from django.db.models import F, QuerySet
 
-from hdx_adapter.licences import OTHER
+from hdx_adapter.mapping.licences import OTHER
 from hdx_adapter.models import Dataset
 from iaticloud.errors import Refused
 from iaticloud.http.downloads import USER_AGENT
