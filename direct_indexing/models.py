@@ -189,7 +189,7 @@ class Problem(models.Model):
         ATTEMPT = "attempt"  # why the latest file was not loaded
         FILE = "file"
         RECORD = "record"
-        ELECTION = "election"
+        DUPLICATES = "election", "Election"  # which copy of an identifier counts
         WRITING = "writing"
 
     COLUMNS = ("dataset_id", "entry_id", "activity", "stage", "kind", "line", "field", "text", "action")

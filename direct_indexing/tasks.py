@@ -6,8 +6,9 @@ from typing import Any, Literal
 from celery import current_task, shared_task
 
 from direct_indexing.jobs import operations, recovery, syncing
-from direct_indexing.jobs.job import LOCK, Job
+from direct_indexing.jobs.job import Job
 from direct_indexing.jobs.operations import Summary
+from direct_indexing.ledger.index_state import LOCK
 from iaticloud.celery import app
 from iaticloud.errors import SourceDown
 from iaticloud.models import Run

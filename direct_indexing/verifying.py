@@ -11,8 +11,8 @@ from django.db.models import QuerySet
 from direct_indexing.cores import CORES
 from direct_indexing.documents.listings import dataset_document
 from direct_indexing.jobs.job import Job, command_job
-from direct_indexing.jobs.syncing import current_offer
-from direct_indexing.ledger import index_state, listings, writing
+from direct_indexing.jobs.syncing import current_source
+from direct_indexing.ledger import index_state, listings, pending, writing
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.sources import stored
 from direct_indexing.standard.tree import TREES
@@ -34,7 +34,7 @@ _UNCOMPARED = ("load_stamp",)
 
 
 def verify(fix: bool) -> dict[str, int]:
-    """The differences found before any repair."""
+    """Count how the cores and stored files differ from the ledger, by kind. With `fix`, then repair them."""
     with command_job("verify and fix" if fix else "verify") as job:
         found = _verify_cores(job, fix) + _verify_files(job, fix)
         if fix and found:
@@ -61,10 +61,11 @@ def _verify_files(job: Job, fix: bool) -> Counter[str]:
     if fix:
         stored.delete_orphans()
         for dataset in lost:
-            # Without its hashes, the file is stored again when it is next offered, changed or not.
-            Dataset.objects.filter(pk=dataset.pk).update(file_hash="", listed_hash="", pending=True)
-        offers = [(dataset, current_offer(dataset)) for dataset in lost if dataset.status != Dataset.Status.REMOVED]
-        job.load([(dataset, offer) for dataset, offer in offers if "url" in (offer.location or {})])
+            pending.datasets_changed([dataset.pk])
+            # Without its hashes, the file is stored again when it is next listed, changed or not.
+            Dataset.objects.filter(pk=dataset.pk).update(file_hash="", listed_hash="")
+        sources = [(dataset, current_source(dataset)) for dataset in lost if dataset.status != Dataset.Status.REMOVED]
+        job.load([(dataset, source) for dataset, source in sources if "url" in (source.location or {})])
     return found
 
 
@@ -75,21 +76,21 @@ def _verify_cores(job: Job, fix: bool) -> Counter[str]:
         return Counter()
     if unusable := missing + collections.outdated(solr, CORES):
         if fix and missing == CORES:
-            Entry.objects.update(pending=True)
-            Dataset.objects.update(pending=True)
+            pending.documents_lost(Entry.objects.all())
+            pending.documents_lost(Dataset.objects.all())
         elif fix:
             job.finish(rebuild=True)  # the other cores have not been compared
         return Counter({"missing or outdated cores": len(unusable)})
 
-    found = Counter({"activities and organisations still to be written": Entry.objects.filter(pending=True).count()})
+    found = Counter({"activities and organisations still to be written": pending.entries().count()})
     if fix:
         # Solr may be newer than a restored ledger, and hold rows of entries that the ledger has not sent yet.
-        Entry.objects.filter(pending=True).update(sent=True)
-    settled = Entry.objects.filter(pending=False)
-    job.tracker.phase("Comparing documents", settled.count())
+        pending.entries().update(sent=True)
+    published = Entry.objects.filter(pending=False)
+    job.tracker.phase("Comparing documents", published.count())
     seen: Counter[str] = Counter()
     stamp = time.time_ns()
-    batches = ({"keys": keys, "stamp": stamp, "fix": fix} for keys in _batches(settled))
+    batches = ({"keys": keys, "stamp": stamp, "fix": fix} for keys in _batches(published))
     for outcome in job.pool.run(job.tracker, _compare_entries, batches):
         found.update(outcome["found"])
         seen.update(outcome["seen"])
@@ -102,8 +103,10 @@ def _verify_cores(job: Job, fix: bool) -> Counter[str]:
     for core, documents in listed.items():
         expected = _fingerprints(core, documents)
         wrong = _compare(core, expected, "*:*", found, fix)
-        for ids in chunks(wrong if fix and core == "dataset" else ()):
-            Dataset.objects.filter(uid__in=ids).update(pending=True)
+        # The publishers need no mark, since every run writes them all.
+        if fix and core == "dataset":
+            for ids in chunks(wrong):
+                pending.documents_lost(Dataset.objects.filter(uid__in=ids))
     return found
 
 
@@ -113,7 +116,8 @@ def _batches(entries: QuerySet[Entry]) -> Iterator[list[str]]:
         keys, total = [], 0
         for last, size in rows:
             keys.append(last)
-            if (total := total + size) >= BATCH_BYTES:
+            total += size
+            if total >= BATCH_BYTES:
                 break
         yield keys
 
@@ -142,15 +146,20 @@ def _compare_entries(batch: dict[str, Any]) -> dict[str, Any]:
     found: Counter[str] = Counter()
     seen, wrong = {}, set()
     for core, owner in _OWNERS.items():
-        keys = [entry.key for entry in entries if entry.kind == (core if core in TREES else "activity")]
+        keys = [entry.key for entry in entries if entry.kind == _kind_of_entry(core)]
         if keys:
             query = f"{{!terms f={owner}}}{','.join(keys)}"
             seen[core] = get_solr().count(core, query)
             ids = _compare(core, expected.fingerprints[core], query, found, batch["fix"])
             wrong |= {expected.owners[each] for each in ids}
     if batch["fix"]:
-        Entry.objects.filter(key__in=wrong).update(pending=True)
+        pending.documents_lost(Entry.objects.filter(key__in=wrong))
     return {"entries": len(entries), "found": found, "seen": seen}
+
+
+def _kind_of_entry(core: str) -> str:
+    """Returns the kind of entry that a core's documents come from. Every row and flow comes from an activity."""
+    return core if core in TREES else "activity"
 
 
 def _fingerprints(core: str, documents: Iterable[Document]) -> dict[str, int]:
@@ -180,7 +189,7 @@ def _compare(core: str, expected: dict[str, int], query: str, found: Counter[str
 def _strays(core: str, fix: bool) -> int:
     """How many documents belong to no entry."""
     solr, owner, count = get_solr(), _OWNERS[core], 0
-    entries = Entry.objects.filter(kind=core if core in TREES else "activity")
+    entries = Entry.objects.filter(kind=_kind_of_entry(core))
     for page in solr.pages(core, {"fl": f"id,{owner}"}, 900):
         known = set(entries.filter(key__in={each.get(owner) for each in page}).values_list("key", flat=True))
         strays = [each["id"] for each in page if each.get(owner) not in known]

@@ -12,11 +12,11 @@ from django.db import transaction
 from django.db.models import Count, QuerySet
 
 from direct_indexing.cores import CORES
-from direct_indexing.ledger import changes, loading, local_files, registration
-from direct_indexing.ledger.publishing import settle
+from direct_indexing.ledger import changes, loading, local_files, pending, publishing, registration
+from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.reading.records import READER_VERSION
-from direct_indexing.sources.catalogue import Catalogue, Location, Offer
+from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from direct_indexing.sources.locations import Unavailable, copy_of, is_shared
 from iaticloud.console.terminal import progress_bar
 from iaticloud.runs.pool import Lost, Pool, process_pool
@@ -24,7 +24,6 @@ from iaticloud.runs.tracking import Tracker, tracked
 from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks
 
-LOCK = "iati"
 STEP_BYTES = 4 << 20
 STEP_FILES = 40
 # What a file of unknown size counts for, in progress bars and when filling steps.
@@ -72,37 +71,37 @@ class Job:
             self.notes += [f"Removed {dataset}, because {dataset.found_at} is gone." for dataset in gone]
             self.remove([dataset.pk for dataset in gone])
 
-    def load(self, pairs: list[tuple[Dataset, Offer]], force: bool = False) -> None:
+    def load(self, pairs: list[tuple[Dataset, SourceDataset]], force: bool = False) -> None:
         """With `force`, every activity is read and written again, changed or not."""
         by_pk = {dataset.pk: dataset for dataset, _ in pairs}
         files = []
-        for dataset, offer in pairs:
-            if offer.location is None:
-                self._fail(dataset, offer.unavailable)
+        for dataset, source in pairs:
+            if source.location is None:
+                self._fail(dataset, source.unavailable)
             else:
-                size = offer.size or dataset.size or USUAL_FILE_BYTES
+                size = source.size or dataset.size or USUAL_FILE_BYTES
                 files.append(
                     loading.File(
                         dataset=dataset.pk,
-                        location=offer.location,
+                        location=source.location,
                         size=size,
-                        listed_hash=offer.listed_hash,
+                        listed_hash=source.listed_hash,
                         force=force,
                     )
                 )
         if files:
             self.tracker.phase("Reading files", sum(file["size"] for file in files))
         steps = _steps(files)
-        while suspects := self._survey(steps, by_pk):
+        while suspects := self._load_steps(steps, by_pk):
             steps = ([file] for file in suspects)
 
-    def _survey(self, steps: Iterable[list[loading.File]], by_pk: dict[int, Dataset]) -> list[loading.File]:
+    def _load_steps(self, steps: Iterable[list[loading.File]], by_pk: dict[int, Dataset]) -> list[loading.File]:
         """The files of the steps that killed their worker, to be tried singly so that only the culprit fails."""
         suspects, staged = [], list[str]()
         if not self.pool.shares_files:
             steps = ([_staged(file, staged) for file in step] for step in steps)
         try:
-            for outcomes in self.pool.run(self.tracker, loading.survey_files, steps):
+            for outcomes in self.pool.run(self.tracker, loading.load_files, steps):
                 if not isinstance(outcomes, Lost):
                     for outcome in outcomes:
                         self.count(by_pk[outcome["dataset"]], outcome["result"], outcome["error"])
@@ -125,14 +124,14 @@ class Job:
     def reread(self, datasets: QuerySet[Dataset], force: bool = False) -> None:
         """Read datasets again from their stored files."""
         stored = datasets.exclude(stored_file="").exclude(status=Dataset.Status.REMOVED).select_related("publisher")
-        self.load([(each, stored_offer(each)) for each in stored], force)
+        self.load([(each, stored_source(each)) for each in stored], force)
 
     def remove(self, datasets: Iterable[int]) -> None:
         for chunk in chunks(datasets):
             with transaction.atomic():
                 entries = Entry.objects.filter(dataset__in=chunk)
                 changes.forget_details(list(entries.values_list("key", flat=True)))
-                entries.update(removed=True, pending=True)
+                pending.entries_removed(entries)
                 self._removed += Dataset.objects.filter(pk__in=chunk).update(
                     status=Dataset.Status.REMOVED, listed_hash=""
                 )
@@ -140,7 +139,7 @@ class Job:
     def finish(self, rebuild: bool = False) -> dict[str, Any]:
         """Write what is pending, and return the run's summary."""
         self.reread(Dataset.objects.exclude(reader_version=READER_VERSION).filter(status=Dataset.Status.INDEXED))
-        written = settle(self.tracker, self.pool, rebuild)
+        written = publishing.publish(self.tracker, self.pool, rebuild)
         problems: Counter[str] = Counter()
         for chunk in chunks(self._outcomes):
             problems.update(dict(Problem.objects.filter(dataset__in=chunk).values_list("kind").annotate(Count("kind"))))
@@ -167,9 +166,9 @@ def _staged(file: loading.File, staged: list[str]) -> loading.File:
     return file
 
 
-def stored_offer(dataset: Dataset) -> Offer:
+def stored_source(dataset: Dataset) -> SourceDataset:
     location = Location(stored=dataset.stored_file)
-    return Offer(dataset.publisher.name, dataset.name, location, listed_hash=dataset.listed_hash)
+    return SourceDataset(dataset.publisher.name, dataset.name, location, listed_hash=dataset.listed_hash)
 
 
 @contextmanager

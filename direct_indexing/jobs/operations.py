@@ -9,11 +9,11 @@ from django.db import connection, transaction
 
 from direct_indexing.cores import CORES
 from direct_indexing.jobs.job import Job
-from direct_indexing.jobs.syncing import current_offer, operator_location, override_offer
+from direct_indexing.jobs.syncing import current_source, operator_location, override_source
 from direct_indexing.ledger import codelists, index_state, loading, registration
 from direct_indexing.models import Content, Dataset, Entry, Link, Problem, Publisher
 from direct_indexing.sources import feeds, metadata
-from direct_indexing.sources.catalogue import Catalogue, Location, Offer
+from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks
@@ -30,7 +30,7 @@ def _finish_or_fail(job: Job) -> Summary:
     return summary
 
 
-def _try_replacements(job: Job, pairs: list[tuple[Dataset, Offer]]) -> list[Dataset]:
+def _try_replacements(job: Job, pairs: list[tuple[Dataset, SourceDataset]]) -> list[Dataset]:
     """Load other files in place of the datasets' own, and return those that took them. The rest stay as they were."""
     before = {dataset.pk: (dataset.status, dataset.error, dataset.listed_hash) for dataset, _ in pairs}
     job.load(pairs)
@@ -51,7 +51,7 @@ def _datasets(pks: Iterable[int]) -> list[Dataset]:
 
 
 def reindex(job: Job, datasets: list[int]) -> Summary:
-    job.load([(dataset, current_offer(dataset)) for dataset in _datasets(datasets)], force=True)
+    job.load([(dataset, current_source(dataset)) for dataset in _datasets(datasets)], force=True)
     return _finish_or_fail(job)
 
 
@@ -59,21 +59,23 @@ def retry_unindexed(job: Job) -> Summary:
     """Refused files are left: they fail in the same way until their publisher changes them."""
     statuses = (Dataset.Status.WAITING, Dataset.Status.FAILED, Dataset.Status.CLEARED)
     unindexed = Dataset.objects.filter(status__in=statuses).select_related("publisher")
-    job.load([(dataset, current_offer(dataset)) for dataset in unindexed])
+    job.load([(dataset, current_source(dataset)) for dataset in unindexed])
     return job.finish()
 
 
 def process_described(job: Job, dataset: dict[str, Any], update: bool) -> Summary:
     """One dataset, as either the Bulk Data Service or CKAN describes it. Without `update` it is written whole."""
     try:
-        offer = metadata.bulk_offer(dataset) if "short_name" in dataset else metadata.ckan_offer(dataset)
+        source = metadata.bulk_dataset(dataset) if "short_name" in dataset else metadata.ckan_dataset(dataset)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise Refused(f"The dataset must be an entry of the feed's list; this one lacks {error}.") from None
-    url = offer.download_url or offer.source_url
-    offer.location = feeds.listed_location(url, offer.sha1) if url else None
-    offer.unavailable = offer.unavailable or "The entry has no URL."
-    [(known, offer)] = registration.register(Catalogue([offer]), Dataset.Origin.FEED)
-    job.load([(known, offer if settings.FRESH and not known.override_url else current_offer(known))], force=not update)
+    url = source.download_url or source.source_url
+    source.location = feeds.listed_location(url, source.sha1) if url else None
+    source.unavailable = source.unavailable or "The entry has no URL."
+    [(known, source)] = registration.register(Catalogue([source]), Dataset.Origin.FEED)
+    job.load(
+        [(known, source if settings.FRESH and not known.override_url else current_source(known))], force=not update
+    )
     return _finish_or_fail(job)
 
 
@@ -86,7 +88,7 @@ def replace_urls(job: Job, find_url: str, replace_url: str) -> Summary:
         raise Refused(f"No dataset's URL contains {find_url}.")
     for dataset in matching:
         dataset.override_url = dataset.source_url.replace(find_url, replace_url)
-    replaced = _try_replacements(job, [(dataset, override_offer(dataset)) for dataset in matching])
+    replaced = _try_replacements(job, [(dataset, override_source(dataset)) for dataset in matching])
     Dataset.objects.bulk_update(replaced, ["override_url"], batch_size=200)
     return _finish_or_fail(job)
 
@@ -96,15 +98,17 @@ def _index_custom(job: Job, location: Location, title: str, name: str, org: str)
         raise Refused("A custom dataset needs a name and an org.")
     name, org = name.strip(), org.strip()
     uid = registration.invented_uid("custom:", org, name)
-    offer = Offer(org, name, location, uid=uid, source_url=location.get("url", ""), metadata={"title": title or name})
+    source = SourceDataset(
+        org, name, location, uid=uid, source_url=location.get("url", ""), metadata={"title": title or name}
+    )
     held = Dataset.objects.filter(uid=uid).exclude(loaded=None).first()
     if held is None:
-        [(new, _)] = registration.register(Catalogue([offer]), Dataset.Origin.CUSTOM)
-        if not _try_replacements(job, [(new, offer)]):
+        [(new, _)] = registration.register(Catalogue([source]), Dataset.Origin.CUSTOM)
+        if not _try_replacements(job, [(new, source)]):
             Dataset.objects.filter(pk=new.pk).delete()
-    elif _try_replacements(job, [(held, offer)]):
+    elif _try_replacements(job, [(held, source)]):
         # Only now, so that the public URL and title always describe the file that is indexed.
-        registration.register(Catalogue([offer]), Dataset.Origin.CUSTOM)
+        registration.register(Catalogue([source]), Dataset.Origin.CUSTOM)
         Dataset.objects.filter(pk=held.pk).update(override_url="")
     return _finish_or_fail(job)
 

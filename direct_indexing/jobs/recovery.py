@@ -9,8 +9,9 @@ from typing import Any
 from django.utils import timezone
 
 from direct_indexing.cores import CORES
-from direct_indexing.jobs.job import LOCK, command_job
+from direct_indexing.jobs.job import command_job
 from direct_indexing.ledger import index_state, operator_lists, rates
+from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.reading.records import READER_VERSION
 from iaticloud.models import Run

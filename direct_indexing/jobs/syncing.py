@@ -6,11 +6,11 @@ from typing import Any
 
 from django.conf import settings
 
-from direct_indexing.jobs.job import Job, stored_offer
+from direct_indexing.jobs.job import Job, stored_source
 from direct_indexing.ledger import codelists, local_files, registration
 from direct_indexing.models import Codelist, Dataset, Publisher
 from direct_indexing.sources import feeds
-from direct_indexing.sources.catalogue import Catalogue, Location, Offer
+from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from iaticloud.errors import DownloadFailed, Refused, SourceDown
 from iaticloud.http.downloads import origin
 from iaticloud.storage.database import chunks
@@ -18,7 +18,7 @@ from legacy_currency_convert.jobs.updating import has_imf_rates, update_rates
 
 logger = logging.getLogger(__name__)
 
-Pairs = list[tuple[Dataset, Offer]]
+Pairs = list[tuple[Dataset, SourceDataset]]
 
 # With more changed files than this, one download of the whole dump is kinder to the service than one for each.
 MOST_SINGLE_DOWNLOADS = 4000
@@ -53,7 +53,7 @@ def _follow_source(job: Job, drop: bool) -> None:
     with feeds.listing() as catalogue:
         # A run that was cancelled during the download stops here, before anything changes.
         job.tracker.phase("Comparing the list with what is held")
-        _require_most("datasets", len(catalogue.offers), of_feed.count())
+        _require_most("datasets", len(catalogue.datasets), of_feed.count())
         if is_first and feeds.is_remote():
             _load_references(job)
         pairs = registration.register(catalogue, Dataset.Origin.FEED)
@@ -131,12 +131,12 @@ def _load_references(job: Job) -> None:
 
 def _changed(job: Job, pairs: Pairs) -> Pairs:
     changed = []
-    for dataset, offer in pairs:
+    for dataset, source in pairs:
         if dataset.override_url:
             if settings.FRESH:
-                changed.append((dataset, override_offer(dataset)))
-        elif offer.location is None or not offer.listed_hash or offer.listed_hash != dataset.listed_hash:
-            changed.append((dataset, offer))
+                changed.append((dataset, override_source(dataset)))
+        elif source.location is None or not source.listed_hash or source.listed_hash != dataset.listed_hash:
+            changed.append((dataset, source))
         elif dataset.status == Dataset.Status.REFUSED:
             job.count(dataset, "refused", dataset.error)
         elif job.result_of(dataset) is None:
@@ -150,11 +150,11 @@ def _load_from_dump(job: Job, pairs: Pairs) -> Pairs:
     in_dump = []
     try:
         with feeds.dump(f"{settings.IATI_FEED_URL}/iati-data.zip") as members:
-            for dataset, offer in pairs:
-                member = members.get((offer.publisher, offer.name))
-                if member and member.location and offer.sha1 and not dataset.override_url:
-                    location = member.location | Location(sha1=offer.sha1)
-                    in_dump.append((dataset, replace(offer, location=location, size=member.size)))
+            for dataset, source in pairs:
+                member = members.get((source.publisher, source.name))
+                if member and member.location and source.sha1 and not dataset.override_url:
+                    location = member.location | Location(sha1=source.sha1)
+                    in_dump.append((dataset, replace(source, location=location, size=member.size)))
             job.load(in_dump)
     except DownloadFailed as failure:
         if isinstance(failure, SourceDown) and len(pairs) > MOST_SINGLE_DOWNLOADS:
@@ -163,32 +163,32 @@ def _load_from_dump(job: Job, pairs: Pairs) -> Pairs:
         logger.warning("Fetching the files singly: %s", failure)
     tried = {dataset.pk for dataset, _ in in_dump}
     return [
-        (dataset, offer) for dataset, offer in pairs if dataset.pk not in tried or job.result_of(dataset) == "failed"
+        (dataset, source) for dataset, source in pairs if dataset.pk not in tried or job.result_of(dataset) == "failed"
     ]
 
 
-def override_offer(dataset: Dataset) -> Offer:
+def override_source(dataset: Dataset) -> SourceDataset:
     """It has no `listed_hash`, so the feed's copy is fetched again as soon as the override is cleared."""
     location = feeds.listed_location(dataset.override_url)
     # A host that the operator put there is trusted; one that is left over from the feed's URL is not.
     if origin(dataset.override_url) != origin(dataset.source_url):
         location["trusted"] = [dataset.override_url]
-    return Offer(dataset.publisher.name, dataset.name, location)
+    return SourceDataset(dataset.publisher.name, dataset.name, location)
 
 
-def current_offer(dataset: Dataset) -> Offer:
+def current_source(dataset: Dataset) -> SourceDataset:
     """The newest copy of one dataset that can be had without the feed's list."""
     if settings.FRESH:
         if dataset.override_url:
-            return override_offer(dataset)
+            return override_source(dataset)
         if dataset.origin == Dataset.Origin.CUSTOM and dataset.source_url:
-            return Offer(dataset.publisher.name, dataset.name, operator_location(dataset.source_url))
+            return SourceDataset(dataset.publisher.name, dataset.name, operator_location(dataset.source_url))
         url = dataset.download_url or ("" if dataset.stored_file else dataset.source_url)
         if dataset.origin == Dataset.Origin.FEED and url and feeds.is_remote():
-            return Offer(dataset.publisher.name, dataset.name, feeds.listed_location(url))
+            return SourceDataset(dataset.publisher.name, dataset.name, feeds.listed_location(url))
     if dataset.stored_file:
-        return stored_offer(dataset)
-    return Offer(dataset.publisher.name, dataset.name, unavailable=dataset.error or "No copy has been stored.")
+        return stored_source(dataset)
+    return SourceDataset(dataset.publisher.name, dataset.name, unavailable=dataset.error or "No copy has been stored.")
 
 
 def operator_location(url: str) -> Location:

@@ -62,7 +62,7 @@ def ranked(copies: list[Copy]) -> list[Copy]:
 
 
 @transaction.atomic
-def elect() -> None:
+def choose_winners() -> None:
     """Decide again wherever there are, or were, several copies, and mark the copies whose standing changes."""
     present = Entry.objects.filter(removed=False)
     changed = present.filter(identity__in=Entry.objects.filter(pending=True).values("identity"))
@@ -84,7 +84,7 @@ def elect() -> None:
         for chunk in chunks(keys):
             Entry.objects.filter(key__in=chunk).update(duplicate=duplicate, pending=True)
 
-    recorded = Problem.objects.filter(stage=Problem.Stage.ELECTION)
+    recorded = Problem.objects.filter(stage=Problem.Stage.DUPLICATES)
     if differences := problems ^ set(recorded.values_list(*Problem.COLUMNS)):
         recorded.delete()
         insert_rows(Problem, Problem.COLUMNS, problems)

@@ -15,18 +15,8 @@ from direct_indexing.money.budgets import budgeted_periods
 # How far below an activity a budget can stand in for its own. Real hierarchies have up to four levels.
 GENERATIONS = 8
 
-# Both walks go to any depth, because a cycle may be of any length. The ORM would need a query for each level.
+# The walk goes to any depth, because a cycle may be of any length. The ORM would need a query for each level.
 _ENTRIES, _LINKS = Entry._meta.db_table, Link._meta.db_table
-_MARK_ANCESTORS = f"""
-    UPDATE {_ENTRIES} SET pending = TRUE WHERE NOT pending AND identity IN (
-        WITH RECURSIVE above(identity) AS (
-            SELECT parent FROM {_LINKS} WHERE child IN (SELECT identity FROM {_ENTRIES} WHERE pending)
-            UNION SELECT parent FROM {_LINKS} WHERE entry_id IN (SELECT "key" FROM {_ENTRIES} WHERE pending)
-            UNION SELECT parent FROM above JOIN {_LINKS} ON child = above.identity
-        )
-        SELECT identity FROM above
-    )
-"""
 _DESCENDANTS = f"""
     WITH RECURSIVE below(identity) AS (
         SELECT parent FROM {_LINKS} WHERE parent IN ({{}})
@@ -41,12 +31,6 @@ _DESCENDANTS = f"""
 """
 # Postgres expects a recursive query to find far more than it does, and would read both tables whole for each batch.
 _BY_INDEX = {"postgresql": "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;"}
-
-
-def mark_ancestors() -> None:
-    """Whoever sums a pending activity, or is named as its parent, must be written again too."""
-    with connection.cursor() as cursor:
-        cursor.execute(_MARK_ANCESTORS)
 
 
 def _links_below(identities: list[str]) -> list[tuple[str, str, str, int, bool]]:

@@ -19,6 +19,8 @@ from iaticloud.models import Run
 from iaticloud.runs.tracking import is_dead
 from iaticloud.search import get_solr
 
+# The lock that a run holds while it changes the ledger, and the area under which such runs are recorded.
+LOCK = "iati"
 MARKER = "publication"
 # The cores that are written from entries. The dataset and publisher cores are lists, in no total and no join.
 CORES = tuple(DOCUMENTS)

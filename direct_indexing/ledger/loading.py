@@ -30,11 +30,11 @@ class Outcome(TypedDict):
     error: str
 
 
-def survey_files(files: list[File]) -> list[Outcome]:
-    return [survey_file(file) for file in files]
+def load_files(files: list[File]) -> list[Outcome]:
+    return [load_file(file) for file in files]
 
 
-def survey_file(file: File) -> Outcome:
+def load_file(file: File) -> Outcome:
     dataset = Dataset.objects.get(pk=file["dataset"])
     dataset.listed_hash, last_listed_hash = file.get("listed_hash", ""), dataset.listed_hash
     try:

@@ -16,7 +16,7 @@ from direct_indexing.ledger.changes import identifier_of
 from direct_indexing.ledger.content import identity_of
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.reading.files import IatiFile
-from direct_indexing.sources.catalogue import Catalogue, Location, Offer
+from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from direct_indexing.sources.locations import copy_of
 from iaticloud.errors import Refused
 
@@ -26,28 +26,28 @@ CONVINCING_OVERLAP = 20
 
 
 def name_by_file(catalogue: Catalogue) -> None:
-    """Give each offered file the name of the dataset that it was or replaces, or else a name that is free."""
-    files = [offer for offer in catalogue.offers if offer.found_at and not offer.uid]
+    """Give each listed file the name of the dataset that it was or replaces, or else a name that is free."""
+    files = [source for source in catalogue.datasets if source.found_at and not source.uid]
     if not files:
         return
     held = list(_held())
-    offered_paths = {offer.found_at for offer in files}
+    listed_paths = {source.found_at for source in files}
     names = {dataset.found_at: (dataset.publisher.name, dataset.name) for dataset in held}
     taken = {(dataset.publisher.name, dataset.name) for dataset in held}
     replaceable = defaultdict(list)
     for dataset in held:
-        if dataset.found_at not in offered_paths:
+        if dataset.found_at not in listed_paths:
             replaceable[dataset.publisher.name, _plain_name(dataset)].append(dataset)
-    for offer in files:
-        path = offer.found_at
+    for source in files:
+        path = source.found_at
         if path not in names:
-            earlier = _take_earlier_version(offer, replaceable[offer.publisher, offer.name])
-            names[path] = (offer.publisher, earlier.name if earlier else _free_name(offer, taken))
+            earlier = _take_earlier_version(source, replaceable[source.publisher, source.name])
+            names[path] = (source.publisher, earlier.name if earlier else _free_name(source, taken))
             taken.add(names[path])
-        offer.publisher, offer.name = names[path]
+        source.publisher, source.name = names[path]
 
 
-def describe_namesakes(pairs: list[tuple[Dataset, Offer]]) -> list[str]:
+def describe_namesakes(pairs: list[tuple[Dataset, SourceDataset]]) -> list[str]:
     """A sentence for each new dataset that could not have its file's name."""
     return [
         f"{dataset.found_at} is the dataset {dataset}, because another file is "
@@ -57,17 +57,17 @@ def describe_namesakes(pairs: list[tuple[Dataset, Offer]]) -> list[str]:
     ]
 
 
-def gone(catalogue: Catalogue, offered: list[Dataset]) -> list[Dataset]:
+def gone(catalogue: Catalogue, listed: list[Dataset]) -> list[Dataset]:
     """The datasets whose files were deleted from the folders and archives just searched, or renamed."""
     neighbours = defaultdict(list)
-    for dataset in offered:
+    for dataset in listed:
         neighbours[os.path.dirname(dataset.found_at)].append(dataset.pk)
     # A folder without any file is more likely a disk that is not mounted.
-    searched = catalogue.searched.intersection(folder for each in offered for folder in _folders_of(each.found_at))
-    offered_pks = {dataset.pk for dataset in offered}
+    searched = catalogue.searched.intersection(folder for each in listed for folder in _folders_of(each.found_at))
+    listed_pks = {dataset.pk for dataset in listed}
     found = []
     for dataset in _held().exclude(found_at="").exclude(status=Dataset.Status.REMOVED):
-        if dataset.pk in offered_pks or os.path.exists(dataset.found_at) or may_be_unread(dataset, catalogue):
+        if dataset.pk in listed_pks or os.path.exists(dataset.found_at) or may_be_unread(dataset, catalogue):
             continue
         was_deleted = not searched.isdisjoint(_folders_of(dataset.found_at))
         if was_deleted or _was_renamed(dataset, neighbours[os.path.dirname(dataset.found_at)]):
@@ -100,41 +100,41 @@ def _plain_name(dataset: Dataset) -> str:
     return stem if stem and dataset.name.endswith(f"-{stem}") else dataset.name
 
 
-def _free_name(offer: Offer, taken: set[tuple[str, str]]) -> str:
+def _free_name(source: SourceDataset, taken: set[tuple[str, str]]) -> str:
     """`care/2024/activities.xml` is `activities`, or else `care-activities`, or else `care-2-activities`."""
-    name = offer.name
-    outer_folder = PurePosixPath(offer.found_at).parent.parent.name or "other"
+    name = source.name
+    outer_folder = PurePosixPath(source.found_at).parent.parent.name or "other"
     for number in count(1):
-        if (offer.publisher, name) not in taken:
+        if (source.publisher, name) not in taken:
             break
         prefix = outer_folder if number == 1 else f"{outer_folder}-{number}"
-        name = f"{prefix}-{offer.name}"[-LONGEST_NAME:]
+        name = f"{prefix}-{source.name}"[-LONGEST_NAME:]
     return name
 
 
-def _take_earlier_version(offer: Offer, namesakes: list[Dataset]) -> Dataset | None:
+def _take_earlier_version(source: SourceDataset, namesakes: list[Dataset]) -> Dataset | None:
     """The namesake that the file is a new version of, taken off the list so that no second file replaces it."""
     for dataset in namesakes:
         try:
-            if not _is_version_of(offer, dataset):
+            if not _is_version_of(source, dataset):
                 continue
         except Refused:
             # Nothing in the file says what it is. Its refusal is recorded on the namesake, which keeps its
             # documents and its path, so that the question is asked again once the file is repaired.
-            offer.found_at = dataset.found_at
+            source.found_at = dataset.found_at
         namesakes.remove(dataset)
         return dataset
     return None
 
 
-def _is_version_of(offer: Offer, dataset: Dataset) -> bool:
+def _is_version_of(source: SourceDataset, dataset: Dataset) -> bool:
     """Whether half of the smaller one's identifiers are in the other. Raises `Refused` if none can be read."""
     held = _identities_held(dataset)
-    if not held or offer.location is None:
+    if not held or source.location is None:
         return True
     arrived, common = set(), set()
     try:
-        for identity in _identities_in(offer.location):
+        for identity in _identities_in(source.location):
             arrived.add(identity)
             if identity in held:
                 common.add(identity)

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from direct_indexing.cores import CORES
-from direct_indexing.ledger import duplicates, family, index_state, listings, operator_lists, rates
+from direct_indexing.ledger import duplicates, index_state, listings, operator_lists, pending, rates
 from direct_indexing.ledger.counts import expected_counts
 from direct_indexing.ledger.writing import REJECTED, Batch, delete_leftovers, write_batch
 from direct_indexing.models import Dataset, Entry, Publisher
@@ -28,8 +28,11 @@ WRITING_ATTEMPTS = 3
 _LOST = f"Solr lost documents before it committed them, {WRITING_ATTEMPTS} times. See its log."
 
 
-def settle(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, int]:
-    """The documents written, by core. An entry stays pending until Solr has committed it, so a crash loses nothing."""
+def publish(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, int]:
+    """Write what is pending to Solr, or everything in a rebuild, and return the number of documents written by core.
+
+    An entry stays pending until Solr has committed it, so a crash loses nothing.
+    """
     solr = get_solr()
     collections.ensure(solr, CORES)
     rebuild = rebuild or bool(collections.outdated(solr, CORES))
@@ -37,9 +40,9 @@ def settle(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, int
         _notice_lost_documents()
     rates.mark_outdated()
     operator_lists.apply_lists()
-    if Entry.objects.filter(pending=True).exists():
-        duplicates.elect()
-        family.mark_ancestors()
+    if pending.entries().exists():
+        duplicates.choose_winners()
+        pending.descendants_changed()
     if rebuild:
         written = _rebuild(tracker, pool)
     elif _has_news():
@@ -48,31 +51,25 @@ def settle(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, int
         written = listings.write({})
         solr.commit(*listings.CORES)
     listings.delete_unlisted()
-    _mark_settled()
+    _record_as_published()
     return {core.name: written[core.name] for core in CORES}
 
 
 def _notice_lost_documents() -> None:
     """A Solr that was replaced or emptied behind our back holds less than the ledger has sent it."""
     solr = get_solr()
-    settled = expected_counts(Entry.objects.filter(pending=False).exclude(problem__kind=REJECTED))
-    if any(count and solr.count(core) < count for core, count in settled.items()):
-        Entry.objects.update(pending=True)
-    settled_datasets = listings.listed_datasets().filter(pending=False).count()
-    if settled_datasets and solr.count("dataset") < settled_datasets:
-        Dataset.objects.update(pending=True)
+    published = expected_counts(Entry.objects.filter(pending=False).exclude(problem__kind=REJECTED))
+    if any(count and solr.count(core) < count for core, count in published.items()):
+        pending.documents_lost(Entry.objects.all())
+    published_datasets = listings.listed_datasets().filter(pending=False).count()
+    if published_datasets and solr.count("dataset") < published_datasets:
+        pending.documents_lost(Dataset.objects.all())
 
 
 def _has_news() -> bool:
     """Whether there is a new state to publish. A run that finds none leaves readers, and their caches, alone."""
     published = index_state.current()
-    return (
-        Entry.objects.filter(pending=True).exists()
-        or Dataset.objects.filter(pending=True).exists()
-        or not published.version
-        or bool(published.unpublished_from)
-        or not published.is_whole()
-    )
+    return pending.exists() or not published.version or bool(published.unpublished_from) or not published.is_whole()
 
 
 def _update(tracker: Tracker, pool: Pool) -> Counter[str]:
@@ -81,7 +78,7 @@ def _update(tracker: Tracker, pool: Pool) -> Counter[str]:
     for _ in range(WRITING_ATTEMPTS):
         load_stamp = index_state.next_stamp()
         index_state.begin(tracker.run, load_stamp)
-        batches = _prepare(Entry.objects.filter(pending=True), load_stamp, {})
+        batches = _prepare(pending.entries(), load_stamp, {})
         written = _send(tracker, pool, batches)
         listed = listings.write({})
         # All that takes time is done before readers have to wait.
@@ -133,7 +130,7 @@ def _prepare(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str])
     batches = _batches(entries, load_stamp, targets)
     with transaction.atomic():
         entries.filter(sent=False).update(sent=True)
-        Dataset.objects.filter(pending=False, pk__in=entries.values("dataset_id")).update(pending=True)
+        pending.counts_changed(entries)
     return batches
 
 
@@ -190,14 +187,12 @@ def _check(targets: dict[str, str], written: Counter[str]) -> None:
             )
 
 
-def _mark_settled() -> None:
+def _record_as_published() -> None:
     removed = Dataset.objects.filter(status=Dataset.Status.REMOVED)
     files = list(removed.exclude(stored_file="").values_list("stored_file", flat=True))
     with transaction.atomic():
-        Entry.objects.filter(pending=True, removed=True).only("key").delete()
-        Entry.objects.filter(pending=True).update(pending=False)
+        pending.clear()
         removed.delete()
-        Dataset.objects.filter(pending=True).update(pending=False)
         Publisher.objects.filter(listed=False, datasets=None).delete()
     for name in files:
         default_storage.delete(name)

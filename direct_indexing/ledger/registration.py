@@ -8,7 +8,7 @@ from django.db import transaction
 
 from direct_indexing.ledger.local_files import LONGEST_NAME, name_by_file
 from direct_indexing.models import Dataset, Entry, Publisher
-from direct_indexing.sources.catalogue import Catalogue, Offer, storable
+from direct_indexing.sources.catalogue import Catalogue, SourceDataset, storable
 from iaticloud.storage.database import chunks
 
 
@@ -38,58 +38,60 @@ def register_publishers(described: dict[str, dict[str, Any]], names: Iterable[st
 
 
 @transaction.atomic
-def register(catalogue: Catalogue, origin: str) -> list[tuple[Dataset, Offer]]:
+def register(catalogue: Catalogue, origin: str) -> list[tuple[Dataset, SourceDataset]]:
     """A dataset is the same one if the registry's id says so, or else if its publisher and name do."""
-    for offer in catalogue.offers:
-        offer.publisher, offer.name = storable(offer.publisher)[:LONGEST_NAME], storable(offer.name)[:LONGEST_NAME]
+    for source in catalogue.datasets:
+        source.publisher, source.name = storable(source.publisher)[:LONGEST_NAME], storable(source.name)[:LONGEST_NAME]
     name_by_file(catalogue)
-    publishers = register_publishers(catalogue.publishers, (offer.publisher for offer in catalogue.offers))
+    publishers = register_publishers(catalogue.publishers, (source.publisher for source in catalogue.datasets))
     by_pk = {publisher.pk: publisher for publisher in publishers.values()}
     by_uid = {dataset.uid: dataset for dataset in Dataset.objects.all()}
-    offered_uids = {offer.uid for offer in catalogue.offers}
+    listed_uids = {source.uid for source in catalogue.datasets}
     by_name = {
         (by_pk[dataset.publisher_id].name, dataset.name): dataset
         for dataset in by_uid.values()
         # A custom dataset stands beside a namesake rather than replacing it, or being replaced.
-        if dataset.uid not in offered_uids and Dataset.Origin.CUSTOM not in (origin, dataset.origin)
+        if dataset.uid not in listed_uids and Dataset.Origin.CUSTOM not in (origin, dataset.origin)
     }
-    pairs: dict[str, tuple[Dataset, Offer]] = {}
+    pairs: dict[str, tuple[Dataset, SourceDataset]] = {}
     rewritten = []
-    for offer in catalogue.offers:
-        uid = offer.uid or invented_uid(offer.publisher, offer.name)
-        dataset = by_uid.get(uid) or by_name.pop((offer.publisher, offer.name), None) or Dataset(uid=uid, origin=origin)
+    for source in catalogue.datasets:
+        uid = source.uid or invented_uid(source.publisher, source.name)
+        dataset = (
+            by_uid.get(uid) or by_name.pop((source.publisher, source.name), None) or Dataset(uid=uid, origin=origin)
+        )
         if dataset.uid in pairs:
-            if pairs[dataset.uid][1].location != offer.location:
-                place = (offer.location or {}).get("member") or (offer.location or {}).get("path") or offer.name
+            if pairs[dataset.uid][1].location != source.location:
+                place = (source.location or {}).get("member") or (source.location or {}).get("path") or source.name
                 catalogue.refused.append((place, f"Another file of this run is already the dataset {dataset}."))
             continue
         in_documents = {
-            "uid": offer.uid or dataset.uid,
-            "name": offer.name,
-            "publisher_id": publishers[offer.publisher].pk,
-            "source_url": offer.source_url or dataset.source_url,
+            "uid": source.uid or dataset.uid,
+            "name": source.name,
+            "publisher_id": publishers[source.publisher].pk,
+            "source_url": source.source_url or dataset.source_url,
         }
         if origin == Dataset.Origin.CUSTOM:
             # An upload has no URL, and must not inherit that of the file which it replaces.
-            in_documents["source_url"] = offer.source_url
+            in_documents["source_url"] = source.source_url
         other = {
-            "metadata": offer.metadata or dataset.metadata,
-            "download_url": offer.download_url if offer.uid else dataset.download_url,
-            "found_at": offer.found_at,
+            "metadata": source.metadata or dataset.metadata,
+            "download_url": source.download_url if source.uid else dataset.download_url,
+            "found_at": source.found_at,
             # A dataset indexed by hand becomes the feed's once the feed lists it.
             "origin": Dataset.Origin.FEED if origin == Dataset.Origin.FEED else dataset.origin,
         }
         changed = {name for name, value in (in_documents | other).items() if getattr(dataset, name) != value}
         for name, value in (in_documents | other).items():
             setattr(dataset, name, value)
-        dataset.publisher = publishers[offer.publisher]
+        dataset.publisher = publishers[source.publisher]
         if changed and dataset.pk:
             dataset.pending = True
             dataset.save()
             if changed & in_documents.keys():
                 rewritten.append(dataset.pk)
         by_uid[uid] = by_uid[dataset.uid] = dataset
-        pairs[dataset.uid] = dataset, offer
+        pairs[dataset.uid] = dataset, source
     Dataset.objects.bulk_create([dataset for dataset, _ in pairs.values() if not dataset.pk], batch_size=500)
     for pks in chunks(rewritten):
         Entry.objects.filter(dataset__in=pks).update(pending=True)

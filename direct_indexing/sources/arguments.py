@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 from django.conf import settings
 
 from direct_indexing.sources import folders
-from direct_indexing.sources.catalogue import Catalogue, Location, Offer
+from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from direct_indexing.sources.locations import UNREADABLE, pieces, scratch_folder
 from iaticloud.errors import Refused
 
@@ -42,6 +42,8 @@ def _add_url(catalogue: Catalogue, url: str, target: Path) -> None:
             folders.add_archive(catalogue, target, publisher, found_at=shown)
         else:
             location, size = Location(path=str(target)), target.stat().st_size
-            catalogue.offers.append(Offer(publisher, name, location, size=size, found_at=shown, source_url=shown))
+            catalogue.datasets.append(
+                SourceDataset(publisher, name, location, size=size, found_at=shown, source_url=shown)
+            )
     except (Refused, ValueError, *UNREADABLE) as error:
         catalogue.refused.append((shown, str(error)))

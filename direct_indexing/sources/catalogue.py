@@ -1,4 +1,4 @@
-"""What a source has to offer, whether it is a folder, a dump or a feed."""
+"""The datasets that a source has, whether it is a folder, a dump or a feed."""
 
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
@@ -16,7 +16,9 @@ class Location(TypedDict, total=False):
 
 
 @dataclass
-class Offer:
+class SourceDataset:
+    """A dataset as its source describes it, and where its file can be had. The ledger's own row is a `Dataset`."""
+
     publisher: str
     name: str
     location: Location | None = None
@@ -33,11 +35,13 @@ class Offer:
 
 @dataclass
 class Catalogue:
-    offers: list[Offer] = field(default_factory=list)
+    """All that was found in a source, and what could not be read there."""
+
+    datasets: list[SourceDataset] = field(default_factory=list)
     publishers: dict[str, dict[str, Any]] = field(default_factory=dict)  # metadata by short name
     refused: list[tuple[str, str]] = field(default_factory=list)  # what never became a dataset, and why
     skipped: list[str] = field(default_factory=list)  # files that do not claim to be XML
-    searched: set[str] = field(default_factory=set)  # the folders and archives whose files are all offered
+    searched: set[str] = field(default_factory=set)  # the folders and archives whose files are all listed
     unreadable: set[str] = field(default_factory=set)  # paths, ids and names behind which a dataset may still be
     has_nameless_entry: bool = False  # an unreadable entry that could be any dataset
 

@@ -13,14 +13,14 @@ import orjson
 from django.conf import settings
 
 from direct_indexing.sources import folders, metadata
-from direct_indexing.sources.catalogue import Catalogue, Location, Offer
+from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from direct_indexing.sources.locations import UNREADABLE, read_whole, scratch_folder
 from iaticloud.errors import Refused, SourceDown
 
 logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
-Members = dict[tuple[str, str], Offer]  # by publisher and name
+Members = dict[tuple[str, str], SourceDataset]  # by publisher and name
 
 DUMP_SECONDS = 3 * 3600
 DUMP_ATTEMPTS = 3
@@ -46,7 +46,7 @@ def publishers() -> dict[str, dict[str, Any]]:
     if settings.IATI_SOURCE == "legacy":
         return dict(_listed(settings.METADATA_PUBLISHER_URL, "result", metadata.ckan_publisher, Catalogue()))
     catalogue = _folder()
-    return {offer.publisher: {} for offer in catalogue.offers} | catalogue.publishers
+    return {dataset.publisher: {} for dataset in catalogue.datasets} | catalogue.publishers
 
 
 @contextmanager
@@ -57,22 +57,22 @@ def listing() -> Iterator[Catalogue]:
         return
     catalogue = Catalogue(publishers=publishers())
     if settings.IATI_SOURCE == "bulk":
-        offers = _listed(f"{settings.IATI_FEED_URL}/datasets-minimal", "datasets", metadata.bulk_offer, catalogue)
-        for offer in offers:
-            offer.location = listed_location(offer.download_url, offer.sha1) if offer.download_url else None
-        catalogue.offers = offers
+        datasets = _listed(f"{settings.IATI_FEED_URL}/datasets-minimal", "datasets", metadata.bulk_dataset, catalogue)
+        for dataset in datasets:
+            dataset.location = listed_location(dataset.download_url, dataset.sha1) if dataset.download_url else None
+        catalogue.datasets = datasets
         yield catalogue
         return
-    offers = _listed(settings.METADATA_DATASET_URL, "result", metadata.ckan_offer, catalogue)
+    datasets = _listed(settings.METADATA_DATASET_URL, "result", metadata.ckan_dataset, catalogue)
     # The older list's hashes may be absent, or ahead of the dump, so the dump itself says what has changed.
     with dump(settings.DATASET_URL) as members:
-        for offer in offers:
-            member = members.get((offer.publisher, offer.name))
+        for dataset in datasets:
+            member = members.get((dataset.publisher, dataset.name))
             if member is None:
-                offer.unavailable = "The list has the dataset, but the dump has no copy of it."
+                dataset.unavailable = "The list has the dataset, but the dump has no copy of it."
             else:
-                offer.location, offer.size, offer.listed_hash = member.location, member.size, member.listed_hash
-        catalogue.offers = offers
+                dataset.location, dataset.size, dataset.listed_hash = member.location, member.size, member.listed_hash
+        catalogue.datasets = datasets
         yield catalogue
 
 
@@ -82,16 +82,16 @@ def dump(url: str) -> Iterator[Members]:
     with scratch_folder() as folder:
         for attempt in range(1, DUMP_ATTEMPTS + 1):
             try:
-                offers = _download_dump(url, folder / "dump.zip")
+                datasets = _download_dump(url, folder / "dump.zip")
                 break
             except SourceDown as failure:
                 if attempt == DUMP_ATTEMPTS:
                     raise
                 logger.warning("Downloading the dump again: %s", failure)
-        yield {(offer.publisher, offer.name): offer for offer in _stamped(offers) if offer.size}
+        yield {(dataset.publisher, dataset.name): dataset for dataset in _stamped(datasets) if dataset.size}
 
 
-def _download_dump(url: str, path: Path) -> list[Offer]:
+def _download_dump(url: str, path: Path) -> list[SourceDataset]:
     from iaticloud.http.downloads import download
 
     trusted = listed_location(url)["trusted"]
@@ -104,7 +104,7 @@ def _download_dump(url: str, path: Path) -> list[Offer]:
         folders.add_archive(catalogue, path, "dump", found_at=url)
     except UNREADABLE as error:
         raise SourceDown(f"The dump is not a readable ZIP archive: {error}") from error
-    return catalogue.offers
+    return catalogue.datasets
 
 
 def _listed(url: str, key: str, read: Callable[[Any], T], catalogue: Catalogue) -> list[T]:
@@ -140,15 +140,15 @@ def _folder() -> Catalogue:
         raise Refused(f"IATI_SOURCE must be bulk, legacy or an existing path, and {path} is none of these.")
     catalogue = Catalogue()
     folders.add_path(catalogue, path)
-    catalogue.offers = list(_stamped(catalogue.offers))
+    catalogue.datasets = list(_stamped(catalogue.datasets))
     return catalogue
 
 
-def _stamped(offers: list[Offer]) -> Iterator[Offer]:
+def _stamped(datasets: list[SourceDataset]) -> Iterator[SourceDataset]:
     """With a `listed_hash` that costs no reading: a ZIP member's checksum, or a file's time of change."""
     checksums: dict[str, dict[str, int]] = {}
-    for offer in offers:
-        location, stamp = offer.location or Location(), 0
+    for dataset in datasets:
+        location, stamp = dataset.location or Location(), 0
         if "member" in location:
             if location["path"] not in checksums:
                 with zipfile.ZipFile(location["path"]) as archive:
@@ -156,4 +156,4 @@ def _stamped(offers: list[Offer]) -> Iterator[Offer]:
             stamp = checksums[location["path"]][location["member"]]
         elif "path" in location and os.path.exists(location["path"]):
             stamp = os.stat(location["path"]).st_ctime_ns
-        yield replace(offer, listed_hash=f"{stamp}:{offer.size}")
+        yield replace(dataset, listed_hash=f"{stamp}:{dataset.size}")

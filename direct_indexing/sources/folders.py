@@ -11,7 +11,7 @@ import orjson
 from django.conf import settings
 
 from direct_indexing.sources import metadata
-from direct_indexing.sources.catalogue import Catalogue, Location, Offer, storable
+from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset, storable
 from direct_indexing.sources.locations import UNREADABLE, read_whole
 from iaticloud.errors import Refused
 
@@ -36,8 +36,10 @@ def add_path(catalogue: Catalogue, path: Path) -> None:
         elif is_archive(path):
             add_archive(catalogue, path, path.stem, found_at=str(path))
         else:
-            offer = Offer(path.parent.name or "local", path.stem, Location(path=str(path)), size=path.stat().st_size)
-            catalogue.offers.append(replace(offer, found_at=storable(str(path))))
+            dataset = SourceDataset(
+                path.parent.name or "local", path.stem, Location(path=str(path)), size=path.stat().st_size
+            )
+            catalogue.datasets.append(replace(dataset, found_at=storable(str(path))))
     except (Refused, *UNREADABLE) as error:
         catalogue.note_unreadable(str(path), error)
 
@@ -91,22 +93,22 @@ def _add_tree(catalogue: Catalogue, files: list[_File]) -> None:
     for file in files:
         if file.path.suffix.lower() == ".xml":
             publisher, name = file.path.parent.name or "local", file.path.stem
-            offer = listed.pop((publisher, name), None) or Offer(publisher, name)
-            offer.found_at = storable(file.found_at)
-            if file.size or not offer.uid:
-                offer = replace(offer, location=file.location, size=file.size, unavailable="")
-            listed_without_file = offer.location is None
-            catalogue.offers.append(_not_in_dump(offer) if listed_without_file else offer)
+            dataset = listed.pop((publisher, name), None) or SourceDataset(publisher, name)
+            dataset.found_at = storable(file.found_at)
+            if file.size or not dataset.uid:
+                dataset = replace(dataset, location=file.location, size=file.size, unavailable="")
+            listed_without_file = dataset.location is None
+            catalogue.datasets.append(_not_in_dump(dataset) if listed_without_file else dataset)
         elif file.path.suffix != ".json":
             catalogue.skipped.append(str(file.path))
-    catalogue.offers += map(_not_in_dump, listed.values())
+    catalogue.datasets += map(_not_in_dump, listed.values())
 
 
-def _not_in_dump(offer: Offer) -> Offer:
-    return replace(offer, unavailable=offer.unavailable or "The dump lists the dataset but has no copy of it.")
+def _not_in_dump(dataset: SourceDataset) -> SourceDataset:
+    return replace(dataset, unavailable=dataset.unavailable or "The dump lists the dataset but has no copy of it.")
 
 
-def _dump_metadata(catalogue: Catalogue, files: list[_File]) -> dict[tuple[str, str], Offer]:
+def _dump_metadata(catalogue: Catalogue, files: list[_File]) -> dict[tuple[str, str], SourceDataset]:
     """The datasets that either dump layout describes, by publisher and name."""
 
     def read(file: _File, interpret: Callable[[Any], list[Any]]) -> list[Any]:
@@ -117,20 +119,20 @@ def _dump_metadata(catalogue: Catalogue, files: list[_File]) -> dict[tuple[str, 
             catalogue.has_nameless_entry = True
             return []
 
-    offers = {}
+    datasets = {}
     # In this order the full index, which says more, replaces the minimal one.
     for file in sorted(files, key=lambda file: file.path.name == "datasets-full.json"):
         folders = [part.name for part in file.path.parents[:2]]
         if file.path.name in ("datasets-minimal.json", "datasets-full.json"):
-            for offer in read(file, lambda index: [metadata.bulk_offer(entry) for entry in index["datasets"]]):
-                offers[offer.publisher, offer.name] = offer
+            for dataset in read(file, lambda index: [metadata.bulk_dataset(entry) for entry in index["datasets"]]):
+                datasets[dataset.publisher, dataset.name] = dataset
         elif file.path.name == "reporting-orgs.json":
             catalogue.publishers.update(
                 read(file, lambda index: [*map(metadata.bulk_publisher, index["reporting_orgs"])])
             )
         elif folders[1:] == ["metadata"]:
-            for offer in read(file, lambda package: [metadata.ckan_offer(package)] if package else []):
-                offers[folders[0], file.path.stem] = replace(offer, publisher=folders[0], name=file.path.stem)
+            for dataset in read(file, lambda package: [metadata.ckan_dataset(package)] if package else []):
+                datasets[folders[0], file.path.stem] = replace(dataset, publisher=folders[0], name=file.path.stem)
         elif folders[:1] == ["metadata"]:
             catalogue.publishers.update(read(file, lambda body: [metadata.ckan_publisher(body)] if body else []))
-    return offers
+    return datasets

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from direct_indexing.sources.catalogue import Offer
+from direct_indexing.sources.catalogue import SourceDataset
 
 Json = dict[str, Any]
 
@@ -55,12 +55,12 @@ def _flattened(entry: Json, prefix: str = "") -> Json:
     return flat
 
 
-def bulk_offer(entry: Json) -> Offer:
+def bulk_dataset(entry: Json) -> SourceDataset:
     good = entry.get("last_known_good_dataset") or {}
     download_url = _text(good.get("cached_dataset_xml_url") or good.get("cached_dataset_url_xml"))
     attempt = entry.get("most_recent_get_attempt") or {}
     cause = _text((attempt.get("error_details") or {}).get("error_type")) if attempt.get("error_occurred") else ""
-    return Offer(
+    return SourceDataset(
         publisher=_name(entry, "reporting_org_short_name"),
         name=_name(entry, "short_name"),
         unavailable="" if download_url else f"The Bulk Data Service has no copy{cause and f' ({cause})'}.",
@@ -79,11 +79,11 @@ def bulk_publisher(entry: Json) -> tuple[str, Json]:
     return _text(entry["short_name"]), _flattened(renamed)
 
 
-def ckan_offer(package: Json) -> Offer:
+def ckan_dataset(package: Json) -> SourceDataset:
     extras = {f"extras.{extra.get('key')}": extra.get("value") for extra in package.get("extras") or ()}
     metadata = _flattened(package) | _flattened(extras)
     url, listed_hash = (metadata.get(f"resources.{name}", [""])[0] for name in ("url", "hash"))
-    return Offer(
+    return SourceDataset(
         publisher=metadata.get("organization.name") or "unknown",
         name=_name(package, "name"),
         uid=_text(package.get("id")),

@@ -6,8 +6,8 @@ from functools import lru_cache
 
 import orjson
 
-from direct_indexing.jobs.job import LOCK
 from direct_indexing.ledger import codelists
+from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET
 from iaticloud.models import Run

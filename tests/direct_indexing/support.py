@@ -3,7 +3,8 @@
 import io
 from contextlib import contextmanager
 
-from direct_indexing.jobs.job import LOCK, Job
+from direct_indexing.jobs.job import Job
+from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Problem
 from direct_indexing.reading.files import IatiFile
 from direct_indexing.reading.records import read_record

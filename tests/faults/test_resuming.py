@@ -8,7 +8,7 @@ from django.db import OperationalError
 from django.utils import timezone
 
 from direct_indexing.jobs import recovery
-from direct_indexing.jobs.job import LOCK
+from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Dataset, Publisher
 from harness.servers import wait_for
 from iaticloud.errors import Refused

@@ -131,7 +131,7 @@ def test_the_limits_of_files_and_archives(tmp_path, extra):
     assert [reason for _, reason in catalogue.refused] == [
         "The archive unpacks to more than the limit of 2 MB."
     ] * extra
-    assert len(catalogue.offers) == (0 if extra else 2)
+    assert len(catalogue.datasets) == (0 if extra else 2)
     for location in ({"path": str(tmp_path / "a.xml")}, {"path": str(tmp_path / "a.zip"), "member": "p/a.xml"}):
         if extra:
             with pytest.raises(Unavailable, match="limit of 1 MB"), copy_of(location):

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django_celery_results.models import TaskResult
 
 from direct_indexing.jobs import operations, recovery
-from direct_indexing.jobs.job import LOCK
+from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Dataset, Problem, Publisher
 from direct_indexing.sources.arguments import catalogue_of
 from harness.servers import wait_for
