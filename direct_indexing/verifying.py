@@ -18,14 +18,12 @@ from direct_indexing.sources import stored
 from direct_indexing.standard.tree import TREES
 from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks
-from solr import collections
-from solr.comparing import fingerprint
+from solr import collections, comparing
 from solr.fields import Document
 from solr.writer import BatchWriter
 
 BATCH_BYTES = 2 << 20
 BATCH_ENTRIES = 500
-PAGE = 2000
 
 _CORES = {core.name: core for core in CORES}
 # The field in which a document holds its entry's key.
@@ -163,7 +161,7 @@ def _kind_of_entry(core: str) -> str:
 
 
 def _fingerprints(core: str, documents: Iterable[Document]) -> dict[str, int]:
-    return {document["id"]: fingerprint(_CORES[core], document, _UNCOMPARED) for document in documents}
+    return comparing.fingerprints(_CORES[core], documents, _UNCOMPARED)
 
 
 def _compare(core: str, expected: dict[str, int], query: str, found: Counter[str], fix: bool) -> list[str]:
@@ -171,19 +169,13 @@ def _compare(core: str, expected: dict[str, int], query: str, found: Counter[str
 
     A surplus row may bear the id of one that is missing from another activity, so it is deleted before any is written.
     """
-    differing, surplus = [], []
-    for page in get_solr().pages(core, {"q": query, "fl": "*"}, PAGE):
-        for identifier, held in _fingerprints(core, page).items():
-            if identifier not in expected:
-                surplus.append(identifier)
-            elif expected.pop(identifier) != held:
-                differing.append(identifier)
+    missing, differing, surplus = comparing.differences(get_solr(), _CORES[core], expected, query, _UNCOMPARED)
     found.update(
-        {"missing documents": len(expected), "differing documents": len(differing), "surplus documents": len(surplus)}
+        {"missing documents": len(missing), "differing documents": len(differing), "surplus documents": len(surplus)}
     )
     if fix:
         get_solr().delete(core, surplus)
-    return [*expected, *differing]
+    return missing + differing
 
 
 def _strays(core: str, fix: bool) -> int:

@@ -5,9 +5,9 @@ def verify(fix: bool) -> dict[str, int]:
     """Compare every document of the core with its dataset, and count the differences found before any repair."""
     with indexing.core_locked():
         found = indexing.differences()
-        if fix and any(found.values()):
+        if fix and any(found):
             indexing.repair(found)
-    return {f"hdx {kind}": len(ids) for kind, ids in found.items()}
+    return {"hdx missing": len(found.missing), "hdx stale": len(found.differing), "hdx extra": len(found.surplus)}
 
 
 VERIFIERS = [verify]

@@ -1,14 +1,42 @@
-"""Tells whether a document as Solr returns it is the one that was sent."""
+"""Finds the differences between the documents that a core holds and those that it should hold."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from datetime import datetime
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 
+from solr.client import Solr
 from solr.fields import Core, Document, Field, Kind
 from solr.schema import ANALYSED
+
+
+class Differences(NamedTuple):
+    """The ids of the documents that a core lacks, holds wrongly, and should not hold."""
+
+    missing: list[str]
+    differing: list[str]
+    surplus: list[str]
+
+
+def differences(
+    solr: Solr, core: Core, expected: dict[str, int], query: str = "*:*", ignored: Collection[str] = ()
+) -> Differences:
+    """Compares the documents that match the query with `expected`, which comes from `fingerprints` and is used up."""
+    differing, surplus = [], []
+    for page in solr.pages(core.name, {"q": query, "fl": "*"}):
+        for identifier, held in fingerprints(core, page, ignored).items():
+            if identifier not in expected:
+                surplus.append(identifier)
+            elif expected.pop(identifier) != held:
+                differing.append(identifier)
+    return Differences(list(expected), differing, surplus)
+
+
+def fingerprints(core: Core, documents: Iterable[Document], ignored: Collection[str] = ()) -> dict[str, int]:
+    """Returns each document's fingerprint, by id."""
+    return {document["id"]: fingerprint(core, document, ignored) for document in documents}
 
 
 def _moment(text: str) -> str:
@@ -28,7 +56,7 @@ _READERS: dict[Kind, Callable[[Any], Any]] = {
 
 
 def fingerprint(core: Core, document: Document, ignored: Collection[str] = ()) -> int:
-    """Equal, within one process, for a document as sent and as returned for `fl=*`."""
+    """Returns a hash that is equal, within one process, for a document as sent and as returned for `fl=*`."""
     readers = _readers(core)
     values = {
         name: read(value)

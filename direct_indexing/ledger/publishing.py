@@ -14,6 +14,7 @@ from direct_indexing.ledger import duplicates, index_state, listings, operator_l
 from direct_indexing.ledger.counts import expected_counts
 from direct_indexing.ledger.writing import REJECTED, Batch, delete_leftovers, write_batch
 from direct_indexing.models import Dataset, Entry, Publisher
+from iaticloud import rebuilding
 from iaticloud.errors import Refused
 from iaticloud.runs.pool import Lost, Pool
 from iaticloud.runs.tracking import Interrupted, Tracker
@@ -35,7 +36,7 @@ def publish(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, in
     """
     solr = get_solr()
     collections.ensure(solr, CORES)
-    rebuild = rebuild or bool(collections.outdated(solr, CORES))
+    rebuild = rebuild or rebuilding.is_outdated(*CORES)
     if not rebuild:
         _notice_lost_documents()
     rates.mark_outdated()
@@ -98,18 +99,21 @@ def _update(tracker: Tracker, pool: Pool) -> Counter[str]:
 def _rebuild(tracker: Tracker, pool: Pool) -> Counter[str]:
     """Write everything to new cores, and publish them in place of the live ones."""
     first_stamp = index_state.next_stamp()
+    written: Counter[str] = Counter()
+
+    def fill(targets: dict[str, str]) -> dict[str, int]:
+        written.update(_fill(tracker, pool, targets))
+        return {**written, **expected_counts(Entry.objects.all())}
 
     @contextmanager
     def publishing() -> Iterator[None]:
+        tracker.phase("Swapping the new cores in")
         index_state.begin(tracker.run, first_stamp)
         with index_state.switching(tracker.run):
             yield
             index_state.publish()
 
-    with collections.staging(get_solr(), CORES, publishing) as targets:
-        written = _fill(tracker, pool, targets)
-        _check(targets, written)
-        tracker.phase("Swapping the new cores in")
+    rebuilding.rebuild(CORES, fill, publishing)
     return written
 
 

@@ -10,11 +10,12 @@ from django.db.models import F, QuerySet
 
 from hdx_adapter.cores import CORES, HDX
 from hdx_adapter.models import Dataset
-from iaticloud.errors import Refused
+from iaticloud import rebuilding
 from iaticloud.runs.tracking import tracked
 from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks
-from solr import collections
+from solr import collections, comparing
+from solr.comparing import Differences
 from solr.fields import Document
 from solr.writer import BatchWriter
 
@@ -24,14 +25,17 @@ _RENAMED = {"sourceOrganization": "organisation", "dataSourceUrl": "page_url", "
 
 
 def published() -> QuerySet[Dataset]:
+    """Returns the datasets that belong in the core."""
     return Dataset.objects.filter(status=Dataset.Status.PUBLISHED)
 
 
 def unindexed() -> QuerySet[Dataset]:
+    """Returns the datasets that have changed since they were last written."""
     return Dataset.objects.exclude(indexed_revision=F("revision"))
 
 
 def document(dataset: Dataset) -> Document:
+    """Returns the dataset as the core holds it."""
     values = {_RENAMED.get(name, name): value for name, value in dataset.metadata.items()} | dataset.facts
     values |= {
         "id": dataset.pk,
@@ -45,6 +49,7 @@ def document(dataset: Dataset) -> Document:
 
 @contextmanager
 def core_locked() -> Iterator[None]:
+    """Waits until no other process writes to the core, and keeps them out for the block."""
     run = None
     try:
         with tracked("HDX indexing", LOCK, wait=True) as tracker:
@@ -61,7 +66,7 @@ def update_core() -> int:
     """Write what changed, and return the number of documents written."""
     solr = get_solr()
     with core_locked():
-        if collections.outdated(solr, CORES):
+        if rebuilding.is_outdated(HDX):
             return _rebuild()
         collections.ensure(solr, CORES)
         written = write_changes()
@@ -72,6 +77,7 @@ def update_core() -> int:
 
 
 def write_changes() -> int:
+    """Writes or deletes the document of each dataset that has changed, and returns how many it wrote."""
     solr, written = get_solr(), 0
     for rows in _batches(unindexed()):
         gone = [row.pk for row in rows if row.status != Dataset.Status.PUBLISHED]
@@ -95,46 +101,34 @@ def rebuild() -> int:
         return _rebuild()
 
 
-def _rebuild() -> int:
+def differences() -> Differences:
+    """Returns the ids that the core lacks, holds wrongly, or should not hold."""
+    if collections.missing(get_solr(), CORES):
+        return Differences(list(published().values_list("pk", flat=True)), [], [])
+    return comparing.differences(get_solr(), HDX, comparing.fingerprints(HDX, _documents()))
+
+
+def repair(found: Differences) -> int:
+    """Puts the differences right, and returns the number of documents written."""
     solr = get_solr()
-    with collections.staging(solr, CORES) as staged:
-        with BatchWriter(solr, staged) as writer:
-            for rows in _batches(published()):
-                writer.add(HDX.name, map(document, rows))
-        solr.commit(staged[HDX.name])
-        if (count := solr.count(staged[HDX.name])) != writer.counts[HDX.name]:
-            raise Refused(f"The new hdx core holds {count} of {writer.counts[HDX.name]} datasets. The old one stays.")
+    for ids in chunks(chain(*found)):
+        Dataset.objects.filter(pk__in=ids).update(indexed_revision=-1)
+    if rebuilding.is_outdated(HDX):
+        return _rebuild()
+    collections.ensure(solr, CORES)
+    solr.delete(HDX.name, found.surplus)
+    solr.commit(HDX.name)
+    return write_changes()
+
+
+def _rebuild() -> int:
+    count = rebuilding.rebuild_from(HDX, _documents())
     write_changes()
     return count
 
 
-def differences() -> dict[str, list[str]]:
-    """The ids that the core lacks, holds wrongly, or should not hold."""
-    solr = get_solr()
-    found: dict[str, list[str]] = {"missing": [], "stale": [], "extra": []}
-    unseen = set(published().values_list("pk", flat=True))
-    for documents in () if collections.missing(solr, CORES) else solr.pages(HDX.name, {"fl": "*"}, BATCH):
-        rows = published().in_bulk([each["id"] for each in documents])
-        for each in documents:
-            if each["id"] not in rows:
-                found["extra"].append(each["id"])
-            elif each != document(rows[each["id"]]):
-                found["stale"].append(each["id"])
-        unseen.difference_update(rows)
-    found["missing"] = sorted(unseen)
-    return found
-
-
-def repair(found: dict[str, list[str]]) -> int:
-    solr = get_solr()
-    for ids in chunks(chain(*found.values())):
-        Dataset.objects.filter(pk__in=ids).update(indexed_revision=-1)
-    if collections.outdated(solr, CORES):
-        return _rebuild()
-    collections.ensure(solr, CORES)
-    solr.delete(HDX.name, found["extra"])
-    solr.commit(HDX.name)
-    return write_changes()
+def _documents() -> Iterator[Document]:
+    return map(document, chain.from_iterable(_batches(published())))
 
 
 def _batches(datasets: QuerySet[Dataset]) -> Iterator[list[Dataset]]:

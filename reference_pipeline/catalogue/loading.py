@@ -4,9 +4,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from django.db import transaction
 
+from iaticloud import rebuilding
 from iaticloud.console.terminal import ShowProgress
 from iaticloud.errors import Refused
 from iaticloud.runs.tracking import Tracker, tracked
@@ -27,6 +29,8 @@ CHUNK = 2000
 
 @dataclass
 class Loaded:
+    """What one load did."""
+
     read: int = 0
     added: int = 0
     total: int = 0
@@ -34,6 +38,7 @@ class Loaded:
 
 
 def writing(kind: str, show: ShowProgress | None = None) -> AbstractContextManager[Tracker]:
+    """Returns a run that holds the catalogue's lock, once it is free."""
     return tracked(kind, lock=BIBLIOGRAPHY.name, show=show, wait=True)
 
 
@@ -42,7 +47,7 @@ def load(paths: Sequence[Path], show: ShowProgress | None = None) -> Loaded:
     solr, loaded = get_solr(), Loaded()
     with writing("Load catalogue", show) as tracker:
         before = Record.objects.count()
-        if collections.outdated(solr, CORES) or (before and collections.missing(solr, CORES)):
+        if rebuilding.is_outdated(BIBLIOGRAPHY) or (before and collections.missing(solr, CORES)):
             _rebuild(tracker)
         collections.ensure(solr, CORES)
         tracker.phase("Loading records")
@@ -62,7 +67,7 @@ def load(paths: Sequence[Path], show: ShowProgress | None = None) -> Loaded:
 
 
 def load_journals(path: Path) -> int:
-    """The number of names that were new."""
+    """Adds a list of journal names, and returns the number that were new."""
     names = files.journal_names(path)
     with transaction.atomic():
         before = JournalName.objects.count()
@@ -71,39 +76,41 @@ def load_journals(path: Path) -> int:
 
 
 def rebuild(show: ShowProgress | None = None) -> int:
+    """Builds the core anew from the stored records, and returns their number."""
     with writing("Rebuild bibliography", show) as tracker:
         return _rebuild(tracker)
 
 
-def index(entries: Iterable[Entry], collection: str = BIBLIOGRAPHY.name) -> None:
+def index(entries: Iterable[Entry]) -> None:
+    """Sends the records to the core, without committing them."""
     with BatchWriter(get_solr()) as writer:
-        writer.add(collection, map(document, entries))
+        writer.add(BIBLIOGRAPHY.name, map(document, entries))
 
 
 def document(entry: Entry) -> Document:
+    """Returns the record as the core holds it."""
     card = Card.of(entry)
     return {"id": entry.bibcode, KEYS: list(card.keys()), "card": card.dumps()}
 
 
-def stored() -> Iterator[list[Entry]]:
-    rows, last = Record.objects.order_by("pk").values_list(*Entry._fields), ""
+def stored(**filters: Any) -> Iterator[list[Entry]]:
+    """Yields the stored records that pass the filters, a chunk at a time."""
+    rows, last = Record.objects.filter(**filters).order_by("pk").values_list(*Entry._fields), ""
     while entries := [Entry(*row) for row in rows.filter(pk__gt=last)[:CHUNK]]:
         yield entries
         last = entries[-1].bibcode
 
 
+def documents(tracker: Tracker) -> Iterator[Document]:
+    """Yields the document of every stored record, and counts it as work done."""
+    for entries in stored():
+        yield from map(document, entries)
+        tracker.advance(len(entries))
+
+
 def _rebuild(tracker: Tracker) -> int:
-    solr, total = get_solr(), Record.objects.count()
-    tracker.phase("Indexing records", total)
-    with collections.staging(solr, CORES) as staged:
-        collection = staged[BIBLIOGRAPHY.name]
-        for entries in stored():
-            index(entries, collection)
-            tracker.advance(len(entries))
-        solr.commit(collection)
-        if (count := solr.count(collection)) != total:
-            raise Refused(f"The new core holds {count:,} of {total:,} records, so the old one stays.")
-    return total
+    tracker.phase("Indexing records", Record.objects.count())
+    return rebuilding.rebuild_from(BIBLIOGRAPHY, documents(tracker))
 
 
 def _entries(paths: Sequence[Path], problems: list[str]) -> Iterator[Entry]:
