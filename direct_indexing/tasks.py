@@ -12,9 +12,10 @@ from direct_indexing.ledger.index_state import LOCK
 from iaticloud.celery import app
 from iaticloud.errors import SourceDown
 from iaticloud.models import Run
+from iaticloud.outages import OUTAGES
 from iaticloud.runs.cancelling import revoke_everything
 from iaticloud.runs.steps import CeleryPool
-from iaticloud.runs.tracking import OUTAGES, Busy, release_dead, tracked
+from iaticloud.runs.tracking import Busy, release_dead, tracked
 from iaticloud.text.flags import flag
 
 CoreName = Literal["activity", "transaction", "budget", "result", "organisation", "dataset", "publisher", "flow"]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from iaticloud.errors import Refused
+
 # How ADS writes "unresolved".
 NO_BIBCODE = "." * 19
 
@@ -32,5 +34,5 @@ class Resolution:
     evidence: dict[str, Any] = field(default_factory=dict)
 
 
-class ResolverUnavailable(Exception):
+class ResolverUnavailable(Refused):
     """An outage: the references are still to be resolved."""

@@ -15,9 +15,9 @@ from direct_indexing.ledger.counts import expected_counts
 from direct_indexing.ledger.writing import REJECTED, Batch, delete_leftovers, write_batch
 from direct_indexing.models import Dataset, Entry, Publisher
 from iaticloud import rebuilding
-from iaticloud.errors import Refused
+from iaticloud.errors import Interrupted, Refused
 from iaticloud.runs.pool import Lost, Pool
-from iaticloud.runs.tracking import Interrupted, Tracker
+from iaticloud.runs.tracking import Tracker
 from iaticloud.search import get_solr
 from solr import collections
 

@@ -15,7 +15,8 @@ from typing import Any, NamedTuple, Protocol
 from django.conf import settings
 from django.db import connections
 
-from iaticloud.runs.tracking import Interrupted, Tracker
+from iaticloud.errors import Interrupted
+from iaticloud.runs.tracking import Tracker
 
 StepFunction = Callable[[Any], Any]
 

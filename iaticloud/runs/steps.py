@@ -21,17 +21,16 @@ from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError as BrokerError
 
 from iaticloud.celery import app
-from iaticloud.errors import Refused
+from iaticloud.errors import Interrupted, Refused
 from iaticloud.models import Run, Step
+from iaticloud.outages import is_outage
 from iaticloud.runs import task_results
 from iaticloud.runs.pool import Lost, StepFunction
 from iaticloud.runs.tracking import (
     SILENCE,
-    Interrupted,
     Tracker,
     beating,
     is_dead,
-    is_outage,
     record_end,
     wait_for_steps,
 )

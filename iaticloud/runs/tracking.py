@@ -1,6 +1,5 @@
 """Records long jobs, shows their progress, and lets only one at a time hold a lock."""
 
-import errno
 import logging
 import os
 import socket
@@ -14,15 +13,15 @@ from typing import Any
 import psutil
 from django.conf import settings
 from django.db import Error as DatabaseError
-from django.db import IntegrityError, InterfaceError, OperationalError, connection, transaction
+from django.db import IntegrityError, connection, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from iaticloud.console.terminal import ShowProgress
-from iaticloud.errors import Refused
+from iaticloud.errors import Interrupted, Refused
 from iaticloud.models import CancelledTask, Run, Step
+from iaticloud.outages import DATABASE_OUTAGES, is_outage
 from iaticloud.runs import task_results
-from solr.errors import SolrUnavailable
 
 logger = logging.getLogger(__name__)
 
@@ -31,8 +30,6 @@ HEARTBEAT_SECONDS = SILENCE.total_seconds() / 9
 DIED = "Its process stopped."
 CANCELLED = "Cancelled."
 CANCELLED_LATE = "Cancelled when its work was all but done, so what it changed stands."
-OUTAGES = (SolrUnavailable, OperationalError, InterfaceError)
-_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SECONDS_BETWEEN_SAVES = 0.5
 # Redis hands out again, after an hour, a retry that a killed worker was holding.
 RETRY_LOST_AFTER = timedelta(minutes=65)
@@ -44,14 +41,6 @@ class Busy(Refused):
 
 class Cancelled(Refused):
     """An operator cancelled the run."""
-
-
-class Interrupted(Refused):
-    """The run was stopped by something around it, and would succeed if it ran again."""
-
-
-def is_outage(error: BaseException) -> bool:
-    return isinstance(error, (*OUTAGES, Interrupted)) or (isinstance(error, OSError) and error.errno in _DISK_FULL)
 
 
 class Tracker:
@@ -110,14 +99,14 @@ def record_end(write: Callable[[], object]) -> None:
             try:
                 write()
                 return
-            except (OperationalError, InterfaceError):
+            except DATABASE_OUTAGES:
                 time.sleep(0.5)
             finally:
                 connection.close()
 
     try:
         write()
-    except (OperationalError, InterfaceError) as error:
+    except DATABASE_OUTAGES as error:
         logger.warning("The end of the work will be recorded when the database is back: %s", error)
         threading.Thread(target=keep_trying, daemon=True).start()
 

@@ -16,6 +16,7 @@ from django.db import connection
 from django.utils import timezone
 from kombu.utils.functional import maybe_list
 
+from iaticloud.errors import Interrupted
 from iaticloud.runs import cancelling, task_results, tracking
 
 logger = logging.getLogger(__name__)
@@ -57,4 +58,4 @@ def show_retry(request: Any, reason: Retry, **kwargs: Any) -> None:
 def fail_abandoned(sender: str, **kwargs: Any) -> None:
     """Fail the tasks that this worker was running when it last stopped."""
     with _outside_a_task():
-        task_results.fail_started(tracking.Interrupted(tracking.DIED), worker=sender)
+        task_results.fail_started(Interrupted(tracking.DIED), worker=sender)

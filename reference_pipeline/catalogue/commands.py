@@ -5,12 +5,12 @@ import sys
 from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 import orjson
 from django.conf import settings
 
 from iaticloud.console.commands import ProductCommand, invocation
+from iaticloud.console.subcommands import Options, Subcommands
 from iaticloud.console.terminal import printable, progress_bar
 from iaticloud.errors import Refused
 from iaticloud.search import solr_running
@@ -18,33 +18,32 @@ from iaticloud.storage.database import chunks
 from iaticloud.text.decoding import decode
 from reference_pipeline.catalogue import loading
 from reference_pipeline.models.catalogue import Record
-from reference_pipeline.reference import NO_BIBCODE, Reference, ResolverUnavailable
+from reference_pipeline.reference import NO_BIBCODE, Reference
 from reference_pipeline.resolving.service import BATCH, resolve
 
 PROBLEMS_SHOWN = 20
 
 
-def add_subcommands(subparsers: Any) -> None:
-    parser = subparsers.add_parser("load", help="Add records to the catalogue, or update them.")
+def add_subcommands(subcommands: Subcommands) -> None:
+    """Declares the subcommands that fill the catalogue and try it."""
+    parser = subcommands.add("load", load, "Add records to the catalogue, or update them.", needs_solr=True)
     parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="JSON Lines, BibTeX or CSL-JSON")
-    parser.add_argument("--json", action="store_true")
-    parser.set_defaults(run=load)
 
-    parser = subparsers.add_parser("load-journals", help="Add a list of journal names and abbreviations.")
+    parser = subcommands.add("load-journals", load_journals, "Add a list of journal names and abbreviations.", json="")
     parser.add_argument("file", type=Path, metavar="FILE", help="a bibstem, a tab and a name on each line")
-    parser.set_defaults(run=load_journals)
 
-    parser = subparsers.add_parser("rebuild", help="Build the bibliography core again from the stored records.")
-    parser.set_defaults(run=rebuild)
+    subcommands.add(
+        "rebuild", rebuild, "Build the bibliography core again from the stored records.", needs_solr=True, json=""
+    )
 
-    parser = subparsers.add_parser("match", help="Resolve one reference a line, storing nothing.")
+    parser = subcommands.add(
+        "match", match, "Resolve one reference a line, storing nothing.", json="one JSON object a line"
+    )
     parser.add_argument("file", metavar="FILE", help="or - for standard input")
-    parser.add_argument("--json", action="store_true", help="one JSON object a line")
-    parser.set_defaults(run=match)
 
 
-def load(command: ProductCommand, options: dict[str, Any]) -> None:
-    with solr_running(), progress_bar() as show:
+def load(command: ProductCommand, options: Options) -> None:
+    with progress_bar() as show:
         loaded = loading.load(options["files"], show)
     if options["json"]:
         command.print_json(asdict(loaded))
@@ -58,17 +57,17 @@ def load(command: ProductCommand, options: dict[str, Any]) -> None:
         raise Refused(f"These were not loaded:\n{shown}{more}")
 
 
-def load_journals(command: ProductCommand, options: dict[str, Any]) -> None:
+def load_journals(command: ProductCommand, options: Options) -> None:
     command.stdout.write(f"Added {loading.load_journals(options['file']):,} journal names.")
 
 
-def rebuild(command: ProductCommand, options: dict[str, Any]) -> None:
-    with solr_running(), progress_bar() as show:
+def rebuild(command: ProductCommand, options: Options) -> None:
+    with progress_bar() as show:
         total = loading.rebuild(show)
     command.stdout.write(f"Indexed {total:,} records.")
 
 
-def match(command: ProductCommand, options: dict[str, Any]) -> None:
+def match(command: ProductCommand, options: Options) -> None:
     """Blank lines are answered too, so that line N of the output is about line N of the file."""
     content = sys.stdin.buffer.read() if options["file"] == "-" else Path(options["file"]).read_bytes()
     remote = settings.REFERENCES_RESOLVER_URL
@@ -77,10 +76,7 @@ def match(command: ProductCommand, options: dict[str, Any]) -> None:
     lines = (line.strip() for line in io.StringIO(decode(content), newline=None))
     with nullcontext() if remote else solr_running():
         for batch in chunks(lines, BATCH):
-            try:
-                resolutions = resolve([Reference(line) for line in batch])
-            except ResolverUnavailable as error:
-                raise Refused(str(error)) from error
+            resolutions = resolve([Reference(line) for line in batch])
             command.stdout.write(
                 "\n".join(
                     orjson.dumps({**vars(found), "reference": line}).decode()

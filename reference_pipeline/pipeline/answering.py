@@ -7,22 +7,18 @@ from typing import Any
 
 import orjson
 from django.conf import settings
-from django.db import Error as DatabaseError
 from django.db import connection, transaction
 
-from iaticloud.errors import Refused
+from iaticloud.outages import EXPECTED_FAILURES
 from iaticloud.storage.database import insert_rows
 from reference_pipeline.models.catalogue import Record
 from reference_pipeline.models.pipeline import Compare, History, Resolved, Source
 from reference_pipeline.pipeline import classic, ledger
-from reference_pipeline.reference import Reference, Resolution, ResolverUnavailable
+from reference_pipeline.reference import Reference, Resolution
 from reference_pipeline.resolving import service
-from solr.errors import SolrError
 
 logger = logging.getLogger(__name__)
 
-# These say nothing about any one reference, so the whole batch stays queued.
-OUTAGES = (ResolverUnavailable, SolrError, Refused, DatabaseError)
 # Publishers derive the bibcodes that they state from the reference, and are sometimes wrong. Curators' pairs are not.
 PUBLISHER_SCORE = 0.9
 
@@ -30,7 +26,7 @@ Row = dict[str, Any]
 
 
 def answer(ids: Sequence[int]) -> int:
-    """How many references were answered. Raises one of `OUTAGES` if none could be."""
+    """How many references were answered. Raises one of `EXPECTED_FAILURES` if none could be."""
     waiting = Resolved.objects.filter(pk__in=ids, state=Resolved.State.QUEUED)
     rows: list[Any] = list(waiting.values("id", "history", "source", "item", "text", "fields", "stated"))
     if not rows:
@@ -61,8 +57,8 @@ def _resolve(references: list[Reference]) -> list[Resolution]:
     """A reference that breaks the resolver is found by halving, so that it costs no other."""
     try:
         return service.resolve(references)
-    except OUTAGES:
-        raise
+    except EXPECTED_FAILURES:
+        raise  # the whole batch stays queued
     except Exception as error:
         if len(references) > 1:
             middle = len(references) // 2

@@ -3,13 +3,14 @@
 import math
 from argparse import ArgumentTypeError
 from pathlib import Path
-from typing import Any
 
+from iaticloud.console.subcommands import Subcommands
 from reference_pipeline.pipeline import commands
 
 
-def add_subcommands(subparsers: Any) -> None:
-    parser = subparsers.add_parser("RESOLVE", help="Resolve source files, or stored references again.")
+def add_subcommands(subcommands: Subcommands) -> None:
+    """Declares the subcommands that resolve source files and report on them."""
+    parser = subcommands.add("RESOLVE", commands.resolve, "Resolve source files, or stored references again.")
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("-s", "--source_filenames", nargs="+", type=Path, metavar="FILE", help="these files")
     what.add_argument("-p", "--path", type=Path, metavar="FOLDER", help="the files under this folder; needs -e")
@@ -19,31 +20,24 @@ def add_subcommands(subparsers: Any) -> None:
     what.add_argument("-f", "--fail", action="store_true", help="references that were queued and never answered")
     parser.add_argument("-e", "--extension", nargs="+", help="raw, .raw or '*.raw'")
     parser.add_argument("-d", "--days", type=_number, help="only files modified, or references run, in the last DAYS")
-    _finish(parser, commands.resolve)
 
-    parser = subparsers.add_parser("DIAGNOSTICS", help="Count the tables' rows, describe sources or try a file.")
+    parser = subcommands.add(
+        "DIAGNOSTICS", commands.diagnostics, "Count the tables' rows, describe sources or try a file."
+    )
     parser.add_argument("-b", "--bibcodes", nargs="+", default=[], metavar="BIBCODE", help="these citing papers")
     parser.add_argument("-s", "--source_filenames", nargs="+", default=[], metavar="FILE", help="these files' papers")
     parser.add_argument("-p", "--parse_filename", type=Path, metavar="FILE", help="name this file's parser")
-    _finish(parser, commands.diagnostics)
 
-    parser = subparsers.add_parser("STATS", help="Show stored results.")
+    parser = subcommands.add("STATS", commands.stats, "Show stored results.")
     what = parser.add_mutually_exclusive_group(required=True)
     what.add_argument("-p", "--publisher", help="list the files that were read from this publisher")
     what.add_argument("-b", "--bibcode", help="the results of this citing paper")
     what.add_argument("-s", "--source_filename", metavar="FILE", help="the results of this file")
     what.add_argument("-c", "--count", action="store_true", help="count the four tables' rows")
-    _finish(parser, commands.stats)
 
-    parser = subparsers.add_parser("export", help="Write the citation links as CSV.")
+    parser = subcommands.add("export", commands.export, "Write the citation links as CSV.", json="")
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="by default, standard output")
     parser.add_argument("--min-score", type=_number, default=0, help="leave out links that score lower")
-    parser.set_defaults(run=commands.export)
-
-
-def _finish(parser: Any, run: Any) -> None:
-    parser.add_argument("--json", action="store_true", help="print JSON")
-    parser.set_defaults(run=run)
 
 
 def _number(text: str) -> float:

@@ -8,18 +8,19 @@ from typing import Any
 from django.utils import timezone
 
 from iaticloud.console.commands import ProductCommand, invocation
+from iaticloud.console.subcommands import Options
 from iaticloud.console.terminal import printable, progress_bar, table
 from iaticloud.errors import Refused
+from iaticloud.outages import EXPECTED_FAILURES
 from reference_pipeline.models.pipeline import Resolved
 from reference_pipeline.pipeline import discovery, reports, reprocessing
 
-Options = dict[str, Any]
 MOST_DAYS = 365_000
 
 
 def resolve(command: ProductCommand, options: Options) -> None:
     from iaticloud.runs import tracking
-    from reference_pipeline.pipeline import answering, delivery, intake
+    from reference_pipeline.pipeline import delivery, intake
 
     since = None if options["days"] is None else timezone.now() - timedelta(days=min(options["days"], MOST_DAYS))
     paths = _paths(options, since)
@@ -34,7 +35,7 @@ def resolve(command: ProductCommand, options: Options) -> None:
                 tracker.summary.update(taken.counts)
         try:
             delivery.finish(taken.queued, show)
-        except answering.OUTAGES as error:
+        except EXPECTED_FAILURES as error:
             outage = error
     counts = reports.states(taken.queued)
     if options["json"]:

@@ -9,7 +9,7 @@ from direct_indexing.jobs import operations
 from direct_indexing.ledger import writing
 from direct_indexing.models import Dataset, Problem
 from harness.servers import Reply
-from iaticloud.runs.tracking import Interrupted
+from iaticloud.errors import Interrupted
 from solr.client import Solr
 from solr.errors import SolrUnavailable
 from tests.direct_indexing.support import (

@@ -1,20 +1,11 @@
-from argparse import ArgumentParser
-from typing import Any
-
-from iaticloud.console.commands import ProductCommand
+from iaticloud.console.subcommands import CommandGroup, Subcommands
 from reference_pipeline.catalogue import commands as catalogue
 from reference_pipeline.pipeline import arguments as pipeline
 
 
-class Command(ProductCommand):
+class Command(CommandGroup):
     help = "Load a catalogue, resolve reference lists against it, and report on the results."
-    # The subcommands that need Solr start it themselves.
-    needs_solr = False
 
-    def add_arguments(self, parser: ArgumentParser) -> None:
-        subparsers = parser.add_subparsers(required=True, metavar="SUBCOMMAND")
-        catalogue.add_subcommands(subparsers)
-        pipeline.add_subcommands(subparsers)
-
-    def handle(self, *args: Any, **options: Any) -> None:
-        options["run"](self, options)
+    def add_subcommands(self, subcommands: Subcommands) -> None:
+        catalogue.add_subcommands(subcommands)
+        pipeline.add_subcommands(subcommands)
