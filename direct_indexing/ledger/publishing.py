@@ -182,15 +182,6 @@ def _batches(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str])
     return batches
 
 
-def _check(targets: dict[str, str], written: Counter[str]) -> None:
-    expected = {**written, **expected_counts(Entry.objects.all())}
-    for core, count in expected.items():
-        if (found := get_solr().count(targets[core])) != count:
-            raise Refused(
-                f"The rebuilt {core} core holds {found} documents, not {count}. The live cores are unchanged."
-            )
-
-
 def _record_as_published() -> None:
     removed = Dataset.objects.filter(status=Dataset.Status.REMOVED)
     files = list(removed.exclude(stored_file="").values_list("stored_file", flat=True))
