@@ -23,7 +23,7 @@ COUNTRIES = "KE UG NG ET TZ BD NP ML AF MW".split()
 
 _LARGEST_ACTIVITIES = """
 from django.db.models import Count
-from direct_indexing.explorer.addresses import activity_url
+from direct_indexing.explorer.shared.addresses import activity_url
 from direct_indexing.models import Entry, Link
 counted = Entry.objects.filter(kind="activity", duplicate=False)
 for column in ("-transactions", "-results"):

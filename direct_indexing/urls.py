@@ -1,7 +1,6 @@
 from django.urls import include, path, re_path
 
-from direct_indexing.search.views import suggest
-from direct_indexing.totals.views import totals
+from direct_indexing.totals.views import suggest, totals
 
 urlpatterns = [
     re_path(r"^api/v2/totals/?$", totals, name="totals"),

@@ -21,8 +21,8 @@ RIGHT, WRONG, UNANSWERED, NOT_LOADED = "right", "wrong", "unanswered", "not load
 
 def check_total(word: str) -> str:
     """Each update gives these activities new identifiers and the same total, so only a mix of two has another."""
-    from direct_indexing.totals.answering import answer
-    from direct_indexing.totals.question import parse
+    from direct_indexing.totals.parsing import parse
+    from direct_indexing.totals.reply import answer
 
     reply = answer(parse([("q", word), ("group_by", "country")]))
     figures = (reply["total"], sum(row["value"] for row in reply["rows"]))

@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from direct_indexing.explorer.addresses import activity_url
+from direct_indexing.explorer.shared.addresses import activity_url
 from direct_indexing.jobs.recovery import CATCH_UP
 from direct_indexing.ledger import operator_lists
 from direct_indexing.ledger.content import identity_of

@@ -10,13 +10,14 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from direct_indexing.cores import CORES
-from direct_indexing.explorer import activity, listing, overview
-from direct_indexing.explorer.mistaken_filters import refuse_mistaken_filters
-from direct_indexing.explorer.paging import Pager
-from direct_indexing.explorer.state import State
+from direct_indexing.explorer.activity_page import details as activity
+from direct_indexing.explorer.search_page import listing, overview
+from direct_indexing.explorer.search_page.mistaken_filters import refuse_mistaken_filters
+from direct_indexing.explorer.shared.paging import Pager
+from direct_indexing.explorer.shared.state import State
 from direct_indexing.ledger.consistent_reads import read_one_state
 from direct_indexing.totals import sheets
-from direct_indexing.totals.answering import answer
+from direct_indexing.totals.reply import answer
 from iaticloud.api.interface import TooSlow, View, download_response, public_endpoint
 from iaticloud.errors import IndexChanging, Refused
 from iaticloud.exports.csv import csv_chunks
@@ -62,16 +63,20 @@ def page(view: Callable[..., HttpResponseBase]) -> View:
 
 
 def _message(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
-    return render(request, "explorer/message.html", {"title": title, "text": text, "status": status}, status=status)
+    return render(
+        request, "explorer/shared/message.html", {"title": title, "text": text, "status": status}, status=status
+    )
 
 
 @page
 def front(request: HttpRequest) -> HttpResponse:
     if _is_empty():
-        return render(request, "explorer/empty.html")
+        return render(request, "explorer/search_page/empty_index.html")
     refuse_mistaken_filters(request.GET)
     state = State.read(request.GET).with_codes()
-    return render(request, "explorer/front.html", overview.results(state, Pager(request.GET)) | overview.form(state))
+    return render(
+        request, "explorer/search_page/page.html", overview.results(state, Pager(request.GET)) | overview.form(state)
+    )
 
 
 def _is_empty() -> bool:
@@ -92,7 +97,7 @@ def one_activity(request: HttpRequest, identifier: str = "") -> HttpResponse:
     state = State(currency=State.read(request.GET).currency)
     named = (identifier or request.GET.get("id", "")).strip()
     details = activity.details(named, request.GET.get("copy", ""), state, Pager(request.GET))
-    return render(request, "explorer/activity.html", details)
+    return render(request, "explorer/activity_page/page.html", details)
 
 
 @page

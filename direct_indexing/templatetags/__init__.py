@@ -1,0 +1,1 @@
+"""The filters and tags of the explorer's templates."""

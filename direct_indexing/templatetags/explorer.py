@@ -9,7 +9,7 @@ from django import template
 from django.conf import settings
 from django.template import Context
 
-from direct_indexing.explorer import addresses
+from direct_indexing.explorer.shared import addresses
 
 register = template.Library()
 

@@ -1,15 +1,8 @@
 """What a client asks of the totals, checked. Nothing here says how it is computed."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from difflib import get_close_matches
-
-from django.conf import settings
 
 from direct_indexing.money.shares import DAC
-from direct_indexing.totals import values
-from iaticloud.errors import Refused
-from iaticloud.text.flags import flag
 
 # From the fewest distinct values to the most, which is the cheapest order in which to nest them.
 DIMENSIONS = (
@@ -27,9 +20,6 @@ DIMENSIONS = (
     "provider_org",
     "receiver_org",
 )
-OPTIONS = ("group_by", "q", "currency", "net", "secondary", "excluded", "duplicates", "sector_vocabulary")
-# These shape the reply, not the question. `_` is what browser libraries add to defeat caches.
-PRESENTATION = ("wt", "format", "indent", "_")
 SPENDING = ("3", "4")
 
 
@@ -52,44 +42,3 @@ class Question:
     @property
     def basis(self) -> str:
         return "net" if self.net else "gross"
-
-
-def parse(parameters: Iterable[tuple[str, str]]) -> Question:
-    """The question that the parameters ask. An unknown parameter or value is refused, as its total would mislead."""
-    given: dict[str, list[str]] = {}
-    for name, value in parameters:
-        if name not in (*DIMENSIONS, *OPTIONS, *PRESENTATION):
-            raise Refused(f"Totals have no parameter {name}.{_suggestion(name, (*DIMENSIONS, *OPTIONS))}")
-        if value.strip():
-            given.setdefault(name, []).append(value.strip())
-    for name in set(OPTIONS[1:]) & given.keys():
-        if len(set(given[name])) > 1:
-            raise Refused(f"{name} is given twice, with different values.")
-    single = {name: texts[0] for name, texts in given.items()}
-    group_by = tuple(dict.fromkeys(values.split(",".join(given.get("group_by", ())).lower())))
-    for name in set(group_by) - set(DIMENSIONS):
-        raise Refused(f"Totals cannot be grouped by {name}.{_suggestion(name, DIMENSIONS)}")
-    if (currency := single.get("currency", "USD").upper()) not in settings.IATI_CURRENCIES:
-        raise Refused(f"Values are converted into {', '.join(settings.IATI_CURRENCIES)}, not {currency}.")
-    if single.get("duplicates", "all") != "all":
-        raise Refused("duplicates can only be all.")
-    vocabulary = single.get("sector_vocabulary", DAC)
-    if vocabulary != DAC and "sector_group" in (*group_by, *given):
-        raise Refused("Only DAC sectors have a sector_group.")
-    filters = {name: values.checked(name, given[name], vocabulary) for name in DIMENSIONS if name in given}
-    return Question(
-        filters={"type": SPENDING} | filters,
-        group_by=group_by,
-        q=single.get("q", ""),
-        currency=currency,
-        net=flag(single.get("net", False)),
-        secondary=flag(single.get("secondary", False)),
-        excluded=flag(single.get("excluded", False)),
-        duplicates="duplicates" in single,
-        sector_vocabulary=vocabulary,
-    )
-
-
-def _suggestion(name: str, known: Iterable[str]) -> str:
-    nearest = get_close_matches(name, known, 1)
-    return f" Did you mean {nearest[0]}?" if nearest else f" Choose from {', '.join(known)}."

@@ -7,11 +7,11 @@ from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from direct_indexing.money.shares import DAC, UNSPECIFIED
-from direct_indexing.totals import labels
-from direct_indexing.totals.answering import headings
-from direct_indexing.totals.clauses import SECTOR_GROUP_ENDING
-from direct_indexing.totals.naming import MEASURES
+from direct_indexing.totals import code_names
+from direct_indexing.totals.engine.clauses import SECTOR_GROUP_ENDING
+from direct_indexing.totals.name_lookup import MEASURES
 from direct_indexing.totals.question import Question
+from direct_indexing.totals.reply import headings
 from iaticloud.errors import Refused
 from iaticloud.exports import csv, xlsx
 from solr.fields import Document
@@ -119,9 +119,9 @@ def notes(question: Question, reply: Document) -> list[tuple[str, str]]:
 
 
 def _described(question: Question, dimension: str, code: str) -> str:
-    if dimension not in labels.NAMED or (dimension == "sector" and question.sector_vocabulary != DAC):
+    if dimension not in code_names.NAMED or (dimension == "sector" and question.sector_vocabulary != DAC):
         return code
-    name = labels.names_of(dimension).get(code.removesuffix(SECTOR_GROUP_ENDING))
+    name = code_names.names_of(dimension).get(code.removesuffix(SECTOR_GROUP_ENDING))
     return f"{code} ({name})" if name else code
 
 
@@ -140,7 +140,7 @@ def measure(question: Question) -> str:
     for name, codes in MEASURES.items():
         if set(codes) == set(types):
             return name
-    return " and ".join(labels.listed_names("type").get(code, code).lower() for code in types)
+    return " and ".join(code_names.listed_names("type").get(code, code).lower() for code in types)
 
 
 def file_name(subject: str, question: Question, kind: str, search: str | None = None) -> str:

@@ -9,8 +9,8 @@ from direct_indexing.models import Problem
 from direct_indexing.reading.files import IatiFile
 from direct_indexing.reading.records import read_record
 from direct_indexing.sources.arguments import catalogue_of
-from direct_indexing.totals.answering import answer
-from direct_indexing.totals.question import parse
+from direct_indexing.totals.parsing import parse
+from direct_indexing.totals.reply import answer
 from iaticloud.api.select import public_core, select
 from iaticloud.runs.pool import InlinePool
 from iaticloud.runs.tracking import tracked

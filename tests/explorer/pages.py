@@ -39,8 +39,8 @@ def _bars(page, name):
 
 def listed(page, name="activities"):
     """Each activity's title, with its part of the total."""
-    cards = page.xpath(f"//*[@id='{name}']//*[@class='cards']/li")
-    return [(text(card.find("div/a")), next(map(float, card.xpath("data/@value")), None)) for card in cards]
+    items = page.xpath(f"//*[@id='{name}']//*[@class='listing']/li")
+    return [(text(item.find("div/a")), next(map(float, item.xpath("data/@value")), None)) for item in items]
 
 
 def titles(page, name="activities"):

@@ -3,7 +3,7 @@ import io
 import openpyxl
 import pytest
 
-from direct_indexing.explorer.addresses import activity_url
+from direct_indexing.explorer.shared.addresses import activity_url
 from tests.explorer.data import AWKWARD_IDENTIFIERS, CHILDREN, PAYMENTS, SCRIPT
 from tests.explorer.pages import figure, link, section, text, titles, turned, visit
 

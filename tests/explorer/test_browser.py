@@ -1,6 +1,6 @@
 import pytest
 
-from direct_indexing.explorer.addresses import activity_url
+from direct_indexing.explorer.shared.addresses import activity_url
 from tests.explorer.data import AWKWARD_IDENTIFIERS
 from tests.explorer.pages import sheets
 

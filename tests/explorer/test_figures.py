@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from direct_indexing.explorer import charts
+from direct_indexing.explorer.shared import charts
 from direct_indexing.templatetags.explorer import exact, headline, measured, short, whole
 
 VALUES = st.integers(-(10**12), 10**12).map(float)

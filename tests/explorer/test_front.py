@@ -185,5 +185,5 @@ def test_hdx_datasets_stand_beside_a_country():
 
 
 def test_a_web_process_starts_with_the_filters_made(here):
-    code = "import iaticloud.wsgi; from direct_indexing.explorer.choices import _offered; print(_offered.cache_info())"
+    code = "import iaticloud.wsgi; from direct_indexing.explorer.search_page.filter_choices import _offered; print(_offered.cache_info())"
     assert "currsize=1" in here.python(code)

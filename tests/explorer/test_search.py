@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from direct_indexing.explorer import readback
-from direct_indexing.explorer import search_box as words
+from direct_indexing.explorer.search_page import search_in_words
+from direct_indexing.explorer.shared import search_box as words
 from direct_indexing.search.meaning import understood
-from direct_indexing.totals.search import activity_query
+from direct_indexing.search.solr_query import activity_query
 from iaticloud.errors import Refused
 from tests.direct_indexing.support import activity, iati, index_paths, totals, transaction, write
 from tests.explorer.pages import figure, link, section, text, titles, visit
@@ -138,7 +138,7 @@ def test_a_total_refuses_a_mistake(indexed, q):
     ],
 )
 def test_the_reading_is_said_in_words(typed, said):
-    assert readback.sentence(understood(words.query(typed))) == f"Searching for activities {said}."
+    assert search_in_words.sentence(understood(words.query(typed))) == f"Searching for activities {said}."
 
 
 PIECES = st.sampled_from([*"\"\\/:*?()[]{}^~!+-=&|' “”‘’«`", " AND ", " OR ", " NOT ", "a", "uk", "ivory coast", "水"])
@@ -149,7 +149,7 @@ PIECES = st.sampled_from([*"\"\\/:*?()[]{}^~!+-=&|' “”‘’«`", " AND ", "
 def test_whatever_is_typed_becomes_valid_syntax(typed):
     query = words.query(typed)
     assert activity_query(query)
-    assert readback.sentence(understood(query))
+    assert search_in_words.sentence(understood(query))
 
 
 def test_the_deepest_brackets_are_answered(indexed):

@@ -6,7 +6,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from direct_indexing.totals import grouping
+from direct_indexing.totals.engine import grouping
 from tests.direct_indexing.support import activity, iati, index_paths, transaction, write
 
 

@@ -1,0 +1,1 @@
+"""The page of one activity: its description, money, partners, results and source."""

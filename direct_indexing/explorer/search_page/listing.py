@@ -1,0 +1,115 @@
+"""The activities that match, each with its part of the total."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from direct_indexing.explorer.search_page import passages, relevance
+from direct_indexing.explorer.shared import activity_summaries
+from direct_indexing.explorer.shared.addresses import activity_url
+from direct_indexing.explorer.shared.paging import Page, Pager
+from direct_indexing.explorer.shared.state import State
+from direct_indexing.search import solr_query, spelling
+from direct_indexing.search.meaning import countries_in, understood
+from direct_indexing.totals import sheets
+from direct_indexing.totals.engine import breakdowns
+from iaticloud.search import get_solr
+from solr.fields import Document
+
+BY_AMOUNT = "amount"
+FEW_MATCHES = 20
+HEADINGS = (
+    *("iati_identifier", "title", "publisher", "status", "start", "end", "places", "value", "currency", "page"),
+    *("measure", "basis", "remarks"),
+)
+
+
+class Listing:
+    def __init__(self, state: State) -> None:
+        self._state = state
+        self._words = understood(state.words)
+        self._search: Document = {
+            "q": solr_query.activity_query(state.question.q),
+            "q.op": solr_query.OPERATOR,
+            "fq": list(state.activity_filters()),
+            "expandMacros": "false",
+        }
+        self.by_relevance = bool(state.words) and state.order != BY_AMOUNT
+
+    @cached_property
+    def count(self) -> int:
+        """How many activities match."""
+        return self._select(rows=0)["numFound"]
+
+    def page(self, pager: Pager) -> Page:
+        """The page that the address asks for, with the passage that each activity matched in."""
+        return pager.page("activities", self.count, self._cards, parameter="page")
+
+    def respelled(self) -> Document | None:
+        """For a search with few matches: another spelling that has more under the same filters."""
+        if self.count > FEW_MATCHES:
+            return None
+        names = " ".join(name.typed for name in countries_in(self._words))
+        text = spelling.corrected(self._state.q, correct=names)
+        if not text:
+            return None
+        state = replace(self._state, q=text)
+        count = Listing(state).count
+        if count <= self.count:
+            return None
+        return {"text": text, "count": count, "url": state.url()}
+
+    def _cards(self, start: int, size: int) -> list[Document]:
+        fetch = self._best_matches if self.by_relevance else self._largest
+        listed = fetch(start, size)
+        found = passages.of([activity["key"] for activity in listed], self._words)
+        return [activity | {"passage": found.get(activity["key"])} for activity in listed]
+
+    def _select(self, *filters: str, **parameters: Any) -> Document:
+        sent = self._search | {"fq": [*self._search["fq"], *filters], "fl": "id"} | parameters
+        return get_solr().select("activity", sent)["response"]
+
+    def _best_matches(self, start: int, size: int) -> list[Document]:
+        bonuses = solr_query.written(relevance.bonuses(self._words, self._state.q))
+        if not self._state.secondary:
+            # What the total counts comes before the copies that it leaves out.
+            bonuses += f" OR (*:* -secondary:true)^={relevance.COUNTED_POINTS}"
+        ranked = {"q": "{!bool must=$matches should=$bonuses}", "matches": self._search["q"], "bonuses": bonuses}
+        keys = _keys(self._select(**ranked, sort="score desc, id asc", start=start, rows=size))
+        return activity_summaries.with_values(
+            activity_summaries.of(keys), breakdowns.of_activities(self._state.question, keys)
+        )
+
+    def _largest(self, start: int, size: int) -> list[Document]:
+        """Those with no money in the total come last."""
+        values = breakdowns.largest_activities(self._state.question, start, size)
+        keys = list(values)
+        if len(keys) < size:
+            without_money = f"*:* -{self._state.with_money()}"
+            skipped = 0 if keys else max(0, start - self.count + self._select(without_money, rows=0)["numFound"])
+            latest_first = "activity_date_common_start desc, id asc"
+            keys += _keys(self._select(without_money, sort=latest_first, start=skipped, rows=size - len(keys)))
+        return activity_summaries.with_values(activity_summaries.of(keys), values)
+
+    def rows(self, site: str) -> Iterator[list[Any]]:
+        """Every match, under HEADINGS. `site` is the address that links start with."""
+        question = self._state.question
+        measure = sheets.measure(question)
+        for documents in get_solr().pages("activity", self._search | {"fl": activity_summaries.FIELDS}):
+            values = breakdowns.of_activities(question, (each["id"] for each in documents))
+            for activity in activity_summaries.from_documents(documents):
+                yield [
+                    *(activity[name] for name in ("identifier", "title", "publisher", "status", "start", "end")),
+                    "; ".join(activity["places"]),
+                    sheets.plain_amount(values[activity["key"]]) if activity["key"] in values else None,
+                    question.currency,
+                    site + activity_url(activity["identifier"]),
+                    measure,
+                    question.basis,
+                    "; ".join(activity["standings"]),
+                ]
+
+
+def _keys(response: Document) -> list[str]:
+    return [document["id"] for document in response["docs"]]

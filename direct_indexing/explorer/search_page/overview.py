@@ -1,0 +1,92 @@
+"""The front page: a total, its charts and the activities behind it."""
+
+import logging
+from dataclasses import replace
+
+from django.db.models import Max
+
+from direct_indexing.explorer.search_page import filter_choices, search_in_words
+from direct_indexing.explorer.search_page.listing import BY_AMOUNT, Listing
+from direct_indexing.explorer.shared import charts, display_names
+from direct_indexing.explorer.shared.paging import Pager
+from direct_indexing.explorer.shared.state import FILTERS, State
+from direct_indexing.models import Dataset
+from direct_indexing.search.meaning import understood
+from direct_indexing.totals import sheets
+from direct_indexing.totals.engine.breakdowns import broken_down
+from iaticloud import registry
+from iaticloud.search import get_solr
+from solr.client import quoted
+from solr.errors import SolrError
+from solr.fields import Document
+
+logger = logging.getLogger(__name__)
+
+HDX_DATASETS = 5
+DOWNLOADED_GROUPS = "year,country,sector,reporting_org"
+_RANKINGS = (
+    ("country", "country", "Top countries and regions"),
+    ("sector", "sector", "Top sectors"),
+    ("reporting_org", "publisher", "Top publishers"),
+)
+
+
+def form(state: State) -> Document:
+    filters = filter_choices.filters(state)
+    applied = [("q", "Search", f"“{state.q}”")] if state.q else []
+    applied += [(each.name, each.label, each.chosen) for each in filters if each.chosen]
+    return {
+        "state": state,
+        "readback": search_in_words.sentence(understood(state.words)),
+        "filters": filters,
+        "display": filter_choices.display(state),
+        "applied": [(label, text, state.url(**{name: ""})) for name, label, text in applied],
+        "without_filters": state.url(**dict.fromkeys(FILTERS, "")),
+    }
+
+
+def results(state: State, pager: Pager) -> Document:
+    reply, totals = broken_down(state.question, ("year", *(dimension for dimension, _, _ in _RANKINGS)))
+    listing = Listing(state)
+
+    def link(name: str) -> charts.Link:
+        # As a filter, three digits are a whole group: more than the bar of the money that has no finer sector.
+        return lambda code: "" if name == "sector" and len(code) == 3 else state.url(**{name: code})
+
+    return {
+        "reply": reply,
+        "caveats": sheets.caveats(reply),
+        "other_secondary": state.url(secondary="" if state.secondary else "true"),
+        "method": sheets.METHOD,
+        "years": charts.by_year(totals["year"], link("year")),
+        "rankings": [
+            (name, title, charts.ranking(totals[dimension], display_names.namer(dimension), link(name)))
+            for dimension, name, title in _RANKINGS
+        ],
+        "activities": listing.page(pager),
+        "respelled": listing.respelled(),
+        "by_relevance": listing.by_relevance,
+        "other_order": replace(state, order=BY_AMOUNT if listing.by_relevance else "").url(),
+        "totals_url": state.totals_url(group_by=DOWNLOADED_GROUPS),
+        "activities_url": state.url("activities-download"),
+        "hdx": _hdx_datasets(state.question.filters.get("country", ())),
+        "updated": Dataset.objects.aggregate(latest=Max("loaded"))["latest"],
+    }
+
+
+def _hdx_datasets(countries: tuple[str, ...]) -> Document | None:
+    """The latest that are about the country. The page stands without them."""
+    if not countries or "hdx" not in registry.cores():
+        return None
+    parameters = {
+        "q": f"country_code:({' OR '.join(map(quoted, countries))})",
+        "fl": "title,organisation,page_url",
+        "sort": "modified desc, id asc",
+        "rows": HDX_DATASETS,
+        "expandMacros": "false",
+    }
+    try:
+        return get_solr().select("hdx", parameters)["response"]
+    except SolrError as error:
+        logger.info("No HDX datasets: %s", error)
+        return None

@@ -1,0 +1,52 @@
+"""The few facts by which a list shows an activity."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import date
+
+from direct_indexing.standard.codes import CLOSED_LISTS
+from direct_indexing.totals import code_names
+from iaticloud.search import get_solr
+from solr.fields import Document
+
+FIELDS = (
+    "id,iati_identifier,title_narrative_display,reporting_org_ref,reporting_org_narrative,activity_status_code,"
+    "activity_date_common_start,activity_date_common_end,any_country_code,any_region_code,"
+    "secondary,excluded,doubtful"
+)
+
+
+_STANDINGS = {"secondary": "Secondary reporter", "excluded": "Excluded from totals", "doubtful": "Doubtful spending"}
+
+
+def of(keys: Sequence[str]) -> list[Document]:
+    """In the order given. An activity that Solr does not hold yet is passed over."""
+    if not keys:
+        return []
+    reply = get_solr().select("activity", {"q": "{!terms f=id}" + ",".join(keys), "fl": FIELDS, "rows": len(keys)})
+    found = {activity["key"]: activity for activity in from_documents(reply["response"]["docs"])}
+    return [found[key] for key in keys if key in found]
+
+
+def from_documents(documents: Sequence[Document]) -> Iterator[Document]:
+    names = code_names.names_of("country")
+    for document in documents:
+        places = (*document.get("any_country_code", ()), *document.get("any_region_code", ()))
+        yield {
+            "key": document["id"],
+            "identifier": document["iati_identifier"],
+            "title": document.get("title_narrative_display", ""),
+            "publisher": document.get("reporting_org_narrative", [document.get("reporting_org_ref", "")])[0],
+            "status": CLOSED_LISTS["ActivityStatus"].get(document.get("activity_status_code", ""), ""),
+            "start": day_of(document.get("activity_date_common_start")),
+            "end": day_of(document.get("activity_date_common_end")),
+            "places": [names.get(code, code) for code in places],
+            "standings": [label for flag, label in _STANDINGS.items() if document.get(flag)],
+        }
+
+
+def with_values(listed: Sequence[Document], values: Mapping[str, float]) -> list[Document]:
+    return [activity | {"value": values.get(activity.get("key", ""))} for activity in listed]
+
+
+def day_of(moment: str | None) -> date | None:
+    return date.fromisoformat(moment[:10]) if moment else None

@@ -1,0 +1,80 @@
+"""The geometry of the bar charts. A chart's bars always add up to its total."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from math import fsum
+
+from django.utils import timezone
+
+from direct_indexing.explorer.shared.display_names import Namer, told_apart
+from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.totals.engine.breakdowns import Breakdown
+
+MOST_YEARS = 16
+YEARS_AHEAD = 5
+# A year with less than this part of the largest is no reason to move the chart.
+NOTABLE = 0.005
+MOST_RANKED = 8
+
+Link = Callable[[str], str]
+
+
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    value: float
+    url: str = ""
+    rest: bool = False  # it stands for several others or for none, so it is listed and not drawn
+    # In percent of the axis, which runs from the lowest value or 0 to the highest or 0.
+    start: float = 0
+    length: float = 0
+
+    @property
+    def from_top(self) -> float:
+        return round(100 - self.start - self.length, 2)
+
+
+def scaled(bars: list[Bar]) -> list[Bar]:
+    values = [0.0, *(bar.value for bar in bars)]
+    low, span = min(values), (max(values) - min(values)) or 1
+    return [
+        replace(
+            bar, start=round((min(bar.value, 0) - low) / span * 100, 2), length=round(abs(bar.value) / span * 100, 2)
+        )
+        for bar in bars
+    ]
+
+
+def by_year(values: Breakdown, link: Link = lambda _: "") -> list[Bar]:
+    """A run of years up to the latest that matters, then the sums of before, after and undated."""
+    years = sorted(year for year in values if year != UNSPECIFIED)
+    bars = []
+    if years:
+        believable = [year for year in years if year <= timezone.now().year + YEARS_AHEAD] or years
+        least = NOTABLE * max(abs(values[year]) for year in believable)
+        latest = max(year for year in believable if abs(values[year]) >= least)
+        first = min(year for year in years if year > latest - MOST_YEARS)
+        last = max(year for year in years if year < first + MOST_YEARS)
+        bars = scaled([Bar(str(year), values.get(year, 0), link(str(year))) for year in range(first, last + 1)])
+        for label, others in (
+            (f"Before {first}", [year for year in years if year < first]),
+            (f"After {last}", [year for year in years if year > last]),
+        ):
+            if others:
+                period = f"{others[0]:04}-{others[-1]:04}"
+                bars.append(Bar(label, fsum(values[year] for year in others), link(period), rest=True))
+    if UNSPECIFIED in values:
+        bars.append(Bar("No date", values[UNSPECIFIED], link(UNSPECIFIED), rest=True))
+    return bars
+
+
+def ranking(values: Breakdown, name_of: Namer, link: Link = lambda _: "") -> list[Bar]:
+    """The largest, then the others together and the unspecified."""
+    codes = sorted(values.keys() - {UNSPECIFIED}, key=lambda code: (-values[code], code))
+    shown = len(codes) if len(codes) <= MOST_RANKED + 1 else MOST_RANKED
+    bars = scaled([Bar(name, values[code], link(code)) for code, name in told_apart(codes[:shown], name_of).items()])
+    if others := codes[shown:]:
+        bars.append(Bar(f"{len(others):,} others", fsum(values[code] for code in others), rest=True))
+    if UNSPECIFIED in values:
+        bars.append(Bar("Not specified", values[UNSPECIFIED], link(UNSPECIFIED), rest=True))
+    return bars

@@ -1,0 +1,160 @@
+"""What an address of the explorer asks for: as a question for the totals, and as a search for activities."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, fields, replace
+from functools import cached_property
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from django.http import QueryDict
+from django.urls import reverse
+
+from direct_indexing.explorer.shared import search_box
+from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.money.splitting import BUDGET
+from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
+from direct_indexing.totals.engine.clauses import is_sector_group, sector_prefix, spellings
+from direct_indexing.totals.engine.selection import dimension_filters, valued_rows
+from direct_indexing.totals.filter_values import split
+from direct_indexing.totals.parsing import parse
+from direct_indexing.totals.question import SPENDING, Question
+from iaticloud.errors import Refused
+from iaticloud.search import get_solr
+from iaticloud.text.flags import flag
+from solr.client import quoted
+from solr.joins import join
+
+
+class Measure(NamedTuple):
+    name: str
+    types: tuple[str, ...]
+    meaning: str
+
+
+MEASURES = {
+    "spending": Measure("Spending", SPENDING, "disbursements and expenditure (transaction types 3 and 4)"),
+    "commitments": Measure("Commitments", ("2",), "outgoing commitments (transaction type 2)"),
+    "budgets": Measure("Budgets", (BUDGET,), "budgets, revised where there is a revision and spread over their days"),
+}
+CODED_FILTERS = ("country", "sector", "publisher", "year", "status")
+FILTERS = ("q", *CODED_FILTERS)
+LISTED_ACTIVITIES = "-duplicate:true"
+
+
+@dataclass(frozen=True)
+class State:
+    q: str = ""
+    country: str = ""
+    sector: str = ""
+    publisher: str = ""
+    year: str = ""
+    status: str = ""
+    measure: str = "spending"
+    currency: str = "USD"
+    order: str = ""
+    secondary: str = ""  # "true" counts secondary reporters; their activities are listed either way
+
+    @classmethod
+    def read(cls, parameters: QueryDict) -> "State":
+        """A repeated filter means any of its values, as it does in the totals."""
+        given = {each.name: parameters.get(each.name, "").strip() for each in fields(cls)}
+        given |= {name: ",".join(filter(None, map(str.strip, parameters.getlist(name)))) for name in CODED_FILTERS}
+        state = cls(**{name: value for name, value in given.items() if value})
+        return replace(
+            state,
+            q=search_box.one_line(state.q)[: search_box.LONGEST_SEARCH],
+            status=_status_codes(state.status),
+            secondary="true" if flag(state.secondary or False) else "",
+            measure=state.measure.lower(),
+            currency=state.currency.upper(),
+        )
+
+    def with_codes(self) -> "State":
+        """The same state, with codes in place of any names that were typed into the address."""
+        coded = {}
+        for name, dimension in (("country", "country"), ("sector", "sector"), ("publisher", "reporting_org")):
+            codes = self.question.filters.get(dimension, ())
+            # Names that hold commas could not be told apart in one parameter.
+            if not any("," in code for code in codes):
+                coded[name] = ",".join(codes)
+        return replace(self, **coded)
+
+    def url(self, view: str = "explorer", **changes: str) -> str:
+        chosen = {name: value for name, value in (asdict(self) | changes).items() if value != getattr(State, name, "")}
+        return reverse(view) + (f"?{urlencode(chosen)}" if chosen else "")
+
+    @property
+    def shown(self) -> Measure:
+        if self.measure not in MEASURES:
+            raise Refused(f"The explorer shows {', '.join(MEASURES)}, not {self.measure}.")
+        return MEASURES[self.measure]
+
+    @cached_property
+    def words(self) -> str:
+        """The search box in the syntax of a total's `q`."""
+        return search_box.query(self.q)
+
+    @property
+    def totals_parameters(self) -> dict[str, str]:
+        """For /api/v2/totals."""
+        statuses = " OR ".join(quoted(code.strip()) for code in self.status.split(","))
+        status = [f"activity_status_code:({statuses})"] if self.status else []
+        parameters = {
+            "type": ",".join(self.shown.types),
+            "currency": self.currency,
+            "q": " ".join(filter(None, (self.words, *status))),
+            "country": self.country,
+            "sector": self.sector,
+            "reporting_org": self.publisher,
+            "year": self.year,
+            "secondary": self.secondary,
+        }
+        return {name: value for name, value in parameters.items() if value}
+
+    def totals_url(self, **options: str) -> str:
+        return f"{reverse('totals')}?{urlencode(self.totals_parameters | options, safe=',')}"
+
+    @cached_property
+    def question(self) -> Question:
+        return parse(self.totals_parameters.items())
+
+    def with_money(self) -> str:
+        """A clause for the activities that have a part in the total."""
+        return _having_rows(valued_rows(self.question))
+
+    def activity_filters(self) -> Iterator[str]:
+        """With `question.q`, they select every activity in the total, and those that match but have no money in it."""
+        yield LISTED_ACTIVITIES
+        filters = self.question.filters
+        for name, clause in _ON_ACTIVITY.items():
+            if name in filters and UNSPECIFIED not in filters[name]:
+                yield " OR ".join(clause(spelling) for value in filters[name] for spelling in spellings(value))
+        # Only the split rows know the year of an amount, and whether some of it has no place or sector.
+        if "year" in filters or any(UNSPECIFIED in values for values in filters.values()):
+            yield _having_rows(list(dimension_filters(self.question).values()))
+
+
+_ON_ACTIVITY = {
+    "country": lambda code: f"any_country_code:{quoted(code)} OR any_region_code:{quoted(code)}",
+    "sector": lambda code: f"any_sector_code:{sector_prefix(code) + '*' if is_sector_group(code) else quoted(code)}",
+    "reporting_org": lambda name: (
+        f"reporting_org_ref:{quoted(name)} OR (+reporting_org_narrative__whole:{quoted(name)} -reporting_org_ref:*)"
+    ),
+}
+
+
+def _status_codes(typed: str) -> str:
+    """Each status may be typed as a code or a name."""
+    statuses = CLOSED_LISTS["ActivityStatus"]
+    codes = []
+    for value in split(typed):
+        code = SPELLINGS["ActivityStatus"].get(spelling_key(value), value)
+        if code not in statuses:
+            known = ", ".join(f"{each} ({name})" for each, name in statuses.items())
+            raise Refused(f"There is no status {value}. Choose from {known}.")
+        codes.append(code)
+    return ",".join(codes)
+
+
+def _having_rows(filters: list[str]) -> str:
+    return join(get_solr(), "flow", "activity_id", "id", " ".join(f"+({each})" for each in filters))

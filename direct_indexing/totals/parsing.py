@@ -1,0 +1,57 @@
+"""Reads a client's parameters into a question."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from django.conf import settings
+
+from direct_indexing.money.shares import DAC
+from direct_indexing.totals import filter_values
+from direct_indexing.totals.question import DIMENSIONS, SPENDING, Question
+from iaticloud.errors import Refused
+from iaticloud.text.flags import flag
+
+OPTIONS = ("group_by", "q", "currency", "net", "secondary", "excluded", "duplicates", "sector_vocabulary")
+# These shape the reply, not the question. `_` is what browser libraries add to defeat caches.
+PRESENTATION = ("wt", "format", "indent", "_")
+
+
+def parse(parameters: Iterable[tuple[str, str]]) -> Question:
+    """The question that the parameters ask. An unknown parameter or value is refused, as its total would mislead."""
+    given: dict[str, list[str]] = {}
+    for name, value in parameters:
+        if name not in (*DIMENSIONS, *OPTIONS, *PRESENTATION):
+            raise Refused(f"Totals have no parameter {name}.{_suggestion(name, (*DIMENSIONS, *OPTIONS))}")
+        if value.strip():
+            given.setdefault(name, []).append(value.strip())
+    for name in set(OPTIONS[1:]) & given.keys():
+        if len(set(given[name])) > 1:
+            raise Refused(f"{name} is given twice, with different values.")
+    single = {name: texts[0] for name, texts in given.items()}
+    group_by = tuple(dict.fromkeys(filter_values.split(",".join(given.get("group_by", ())).lower())))
+    for name in set(group_by) - set(DIMENSIONS):
+        raise Refused(f"Totals cannot be grouped by {name}.{_suggestion(name, DIMENSIONS)}")
+    if (currency := single.get("currency", "USD").upper()) not in settings.IATI_CURRENCIES:
+        raise Refused(f"Values are converted into {', '.join(settings.IATI_CURRENCIES)}, not {currency}.")
+    if single.get("duplicates", "all") != "all":
+        raise Refused("duplicates can only be all.")
+    vocabulary = single.get("sector_vocabulary", DAC)
+    if vocabulary != DAC and "sector_group" in (*group_by, *given):
+        raise Refused("Only DAC sectors have a sector_group.")
+    filters = {name: filter_values.checked(name, given[name], vocabulary) for name in DIMENSIONS if name in given}
+    return Question(
+        filters={"type": SPENDING} | filters,
+        group_by=group_by,
+        q=single.get("q", ""),
+        currency=currency,
+        net=flag(single.get("net", False)),
+        secondary=flag(single.get("secondary", False)),
+        excluded=flag(single.get("excluded", False)),
+        duplicates="duplicates" in single,
+        sector_vocabulary=vocabulary,
+    )
+
+
+def _suggestion(name: str, known: Iterable[str]) -> str:
+    nearest = get_close_matches(name, known, 1)
+    return f" Did you mean {nearest[0]}?" if nearest else f" Choose from {', '.join(known)}."
