@@ -8,7 +8,6 @@ from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.db import OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.utils.crypto import constant_time_compare
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
@@ -20,6 +19,7 @@ from hdx_adapter.remote import gateway
 from hdx_adapter.remote.addresses import parse_address
 from hdx_adapter.remote.client import WHILE_SOMEONE_WAITS, Hdx
 from iaticloud.errors import Refused
+from iaticloud.http.tokens import CHALLENGE, bears_token
 from iaticloud.runs.tracking import Cancelled
 from solr.errors import SolrError
 
@@ -32,7 +32,7 @@ class NotVouchedFor(Refused):
 
 
 def _error(status: int, detail: str) -> JsonResponse:
-    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    headers = CHALLENGE if status == 401 else {}
     return JsonResponse({"errors": [{"status": status, "detail": detail}]}, status=status, headers=headers)
 
 
@@ -92,7 +92,8 @@ def register(request: HttpRequest) -> JsonResponse:
 
 def _trusted_registration(request: HttpRequest) -> tuple[str, str, Wish]:
     if "Authorization" in request.headers or not settings.CT_URL:
-        _require_token(request)
+        if not bears_token(request, settings.HDX_API_TOKEN):
+            raise NotVouchedFor("Send the token as 'Authorization: Bearer <token>'.")
         return _registration(*_connector(request.body))
     # The gateway forwards no credentials. So only the id is taken from the call, and the rest from its own record.
     gateway_id, _ = _connector(request.body)
@@ -101,13 +102,6 @@ def _trusted_registration(request: HttpRequest) -> tuple[str, str, Wish]:
     if record.get("provider") != "hdx" or not (record.get("status") == "pending" or is_ours):
         raise NotVouchedFor("The gateway has no HDX dataset of this id that waits to be registered.")
     return _registration(gateway_id, record)
-
-
-def _require_token(request: HttpRequest) -> None:
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    is_right = scheme.lower() == "bearer" and constant_time_compare(token.strip(), settings.HDX_API_TOKEN)
-    if not settings.HDX_API_TOKEN or not is_right:
-        raise NotVouchedFor("Send the token as 'Authorization: Bearer <token>'.")
 
 
 def _connector(body: bytes) -> tuple[str, dict[str, Any]]:

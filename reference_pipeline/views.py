@@ -10,11 +10,11 @@ import orjson
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
-from django.utils.crypto import constant_time_compare
 
 from iaticloud.api.interface import View, json_response, public_endpoint
 from iaticloud.console.terminal import printable
 from iaticloud.errors import Refused
+from iaticloud.http.tokens import CHALLENGE, bears_token
 from reference_pipeline.catalogue.entries import text as as_text
 from reference_pipeline.reference import NO_BIBCODE, Reference, ResolverUnavailable
 from reference_pipeline.resolving.fields import split
@@ -29,9 +29,8 @@ def endpoint(view: Callable[..., HttpResponse]) -> View:
     @public_endpoint
     @wraps(view)
     def answer(request: HttpRequest, **arguments: str) -> HttpResponse:
-        token, sent = settings.REFERENCES_API_TOKEN, request.headers.get("Authorization", "")
-        if token and not (sent[:6].lower() == "bearer" and constant_time_compare(sent[7:].strip(), token)):
-            return _error("Send the token as `Authorization: Bearer TOKEN`.", 401, {"WWW-Authenticate": "Bearer"})
+        if settings.REFERENCES_API_TOKEN and not bears_token(request, settings.REFERENCES_API_TOKEN):
+            return _error("Send the token as `Authorization: Bearer TOKEN`.", 401, CHALLENGE)
         if not arguments and request.method != "POST":
             return _error("Send the references as JSON, by POST.", 405, {"Allow": "POST"})
         try:

@@ -4,12 +4,13 @@ import calendar
 import re
 import unicodedata
 from collections.abc import Callable
-from datetime import MINYEAR, UTC, date, datetime
+from datetime import MINYEAR, date, datetime
 from typing import Any, NamedTuple
 
 from direct_indexing.reading.markup import without_html
 from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
 from direct_indexing.standard.nodes import Form, Value
+from iaticloud.text.dates import in_utc
 
 # A term in Solr may not pass 32,766 bytes. A character takes up to four, and a split row joins two codes.
 LONGEST_CODE = 4000
@@ -177,8 +178,7 @@ def quarter_of(iso_date: str) -> int:
 def read_moment(text: str) -> Reading:
     """A date and time, in UTC. One without a time zone counts as UTC."""
     try:
-        moment = datetime.fromisoformat(text.strip())
-        moment = (moment.astimezone(UTC) if moment.tzinfo else moment).replace(tzinfo=None)
+        moment = in_utc(datetime.fromisoformat(text.strip()))
     except (ValueError, OverflowError):
         return read_date(text)
     return moment.isoformat(timespec="milliseconds" if moment.microsecond >= 1000 else "seconds") + "Z", None

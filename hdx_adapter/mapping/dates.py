@@ -3,11 +3,12 @@
 import logging
 import re
 from contextlib import suppress
-from datetime import UTC, datetime, time
+from datetime import datetime, time
+
+from iaticloud.text.dates import LONGEST_DATE, in_utc, readings
 
 logger = logging.getLogger(__name__)
 
-_LONGEST = 60
 _BETWEEN_ENDS = re.compile(r"\sTO\s|(?<=/\d{4})\s?-", re.IGNORECASE)
 _MONTH_FIRST = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
 
@@ -20,13 +21,11 @@ def instant(written: str, package: str, end_of_day: bool = False) -> str:
         moment = _moment(written)
         if end_of_day and moment.time() == time.min and ":" not in written:
             moment = datetime.combine(moment, time.max)
-        if moment.tzinfo:
-            moment = moment.astimezone(UTC)
-        return moment.replace(tzinfo=None).isoformat(timespec="seconds") + "Z"
+        return in_utc(moment).isoformat(timespec="seconds") + "Z"
     logger.warning(
         "Package %r: %r is left out. It is not a date, or could be several. Write it as in 2020-03-15T09:30:00.",
         package,
-        written[:_LONGEST],
+        written[:LONGEST_DATE],
     )
     return ""
 
@@ -42,19 +41,11 @@ def period(written: str, package: str) -> tuple[str, str]:
 def _moment(written: str) -> datetime:
     with suppress(ValueError):
         return datetime.fromisoformat(written)
-    if len(written) > _LONGEST or not (year := re.search(r"\d{4}", written)):
+    starts_with_year = re.match(r"\d{4}", written)
+    found = readings(written, day_may_lead=not starts_with_year, tzinfos=_offset)
+    if len(found) != 1:
         raise ValueError
-    # Imported here, since HDX itself writes no other spelling.
-    from dateutil import parser
-
-    # Whatever is left open, such as the day or whether it comes before the month, makes the two readings differ.
-    one, other = (
-        parser.parse(written, default=datetime(fill, fill, fill, tzinfo=UTC), dayfirst=day_first, tzinfos=_offset)
-        for fill, day_first in ((1, False), (2, year.start() > 0))
-    )
-    if one != other:
-        raise ValueError
-    return one
+    return found.pop()
 
 
 def _offset(zone: str | None, seconds: int | None) -> int:

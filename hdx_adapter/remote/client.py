@@ -8,13 +8,14 @@ from typing import Any
 
 import requests
 from django.conf import settings
-from urllib3.exceptions import HTTPError, InvalidHeader
+from urllib3.exceptions import InvalidHeader
 from urllib3.util import Retry
 
 from hdx_adapter.mapping.packages import Package, label, parse_package
 from hdx_adapter.remote import pacing
 from iaticloud.errors import DownloadFailed, Refused, SourceDown
-from iaticloud.http.downloads import CONNECT_SECONDS, USER_AGENT, limited_body
+from iaticloud.http.downloads import limited_body
+from iaticloud.http.sessions import CONNECT_SECONDS, failing_as, new_session
 
 PAGE_ROWS = 1000  # HDX's cap
 MAX_REPLY_BYTES = 512 << 20
@@ -56,8 +57,7 @@ class Hdx:
     def __init__(self, patience: Patience = IN_BACKGROUND) -> None:
         self.patience = patience
         self.requests = 0
-        self._session = requests.Session()
-        self._session.headers.update({"User-Agent": USER_AGENT, "Accept": "application/json"})
+        self._session = new_session(accept="application/json")
 
     def show(self, name: str) -> Package:
         if package := parse_package(self._call("package_show", {"id": name})):
@@ -161,14 +161,12 @@ class Hdx:
         started = time.monotonic()
         try:
             timeout = (min(CONNECT_SECONDS, seconds), seconds)
-            with self._open(url, parameters, timeout) as reply:
+            with failing_as(Unavailable, "HDX did not answer"), self._open(url, parameters, timeout) as reply:
                 pacing.hold_back(max(settings.HDX_SECONDS_BETWEEN_REQUESTS, _asked_to_wait(reply)))
                 body = limited_body(reply, "HDX's reply", MAX_REPLY_BYTES, seconds, started)
                 return reply.status_code, b"".join(body)
         except DownloadFailed as error:
             raise Unavailable(str(error)) from None
-        except (requests.RequestException, HTTPError) as error:
-            raise Unavailable(f"HDX did not answer ({type(error).__name__}).") from error
 
     def _open(self, url: str, parameters: dict[str, Any], timeout: tuple[float, float]) -> requests.Response:
         """A filter can list a hundred ids, and HDX's firewall may refuse so long an address, so it goes by POST."""

@@ -14,7 +14,7 @@ from django.db.models import F, QuerySet
 from hdx_adapter.mapping.licences import OTHER
 from hdx_adapter.models import Dataset
 from iaticloud.errors import Refused
-from iaticloud.http.downloads import USER_AGENT
+from iaticloud.http.sessions import failing_as, new_session
 
 TIMEOUT_SECONDS = 10
 SAVED, FAILED = 1, 2
@@ -90,12 +90,10 @@ def announce(own_url: str) -> str:
 
 
 def _session() -> requests.Session:
-    session = requests.Session()
-    session.headers["User-Agent"] = USER_AGENT
+    session = new_session(token=settings.CT_TOKEN)
     if settings.CT_TOKEN:
-        # The gateway knows a microservice by the first header, and a user by the second.
+        # The gateway knows a microservice by this header, and a user by the bearer token.
         session.headers["authentication"] = settings.CT_TOKEN
-        session.headers["Authorization"] = f"Bearer {settings.CT_TOKEN}"
     return session
 
 
@@ -158,11 +156,9 @@ def _create_or_replace(session: requests.Session, url: str, body: dict[str, Any]
 
 def _send(session: requests.Session, method: str, url: str, body: dict[str, Any] | None = None) -> requests.Response:
     call = f"{method} {url.removeprefix(settings.CT_URL)}"
-    try:
+    with failing_as(GatewayFailed, f"The gateway did not answer {call}"):
         # A followed redirect would turn the call into a GET, whose success means nothing.
         reply = session.request(method, url, json=body, timeout=TIMEOUT_SECONDS, allow_redirects=False)
-    except requests.RequestException as error:
-        raise GatewayFailed(f"The gateway did not answer {call} ({type(error).__name__}).") from error
     if reply.status_code >= 300:
         raise GatewayFailed(f"The gateway answered HTTP {reply.status_code} to {call}.", reply.status_code)
     return reply

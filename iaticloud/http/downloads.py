@@ -14,16 +14,12 @@ import requests
 from requests.adapters import HTTPAdapter
 from urllib3.connection import HTTPConnection, HTTPSConnection
 from urllib3.connectionpool import HTTPConnectionPool, HTTPSConnectionPool
-from urllib3.exceptions import HTTPError
 from urllib3.util import Retry
 
-from iaticloud import __version__
 from iaticloud.errors import DownloadFailed, SourceDown
+from iaticloud.http.sessions import CONNECT_SECONDS, SILENCE_SECONDS, failing_as, new_session
 
-USER_AGENT = f"iaticloud/{__version__}"
 REDIRECTS = 10
-CONNECT_SECONDS = 15
-SILENCE_SECONDS = 60
 RETRY = Retry(
     total=3,
     backoff_factor=1,
@@ -35,6 +31,7 @@ RETRY = Retry(
 
 
 def origin(url: str) -> str:
+    """Return the scheme, host and port of an address, without any password."""
     parts = urlsplit(url)
     return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}".lower()
 
@@ -48,7 +45,7 @@ def download(
     headers: Mapping[str, str] | None = None,
     patient: bool = True,
 ) -> Iterator[bytes]:
-    """The body, in pieces. Busy and failing servers are retried a few times, honouring Retry-After.
+    """Yield the body in pieces. Busy and failing servers are retried a few times, honouring Retry-After.
 
     Unless `patient`, a host that does not answer at all is asked only once.
 
@@ -56,24 +53,29 @@ def download(
     its origin with one of those URLs.
     """
     started = time.monotonic()
-    shown = url
-    try:
-        shown = origin(url) + urlsplit(url).path
-        with requests.Session() as session, _follow(session, url, trusted, headers or {}, patient) as reply:
-            if reply.status_code != 200:
-                temporary = reply.status_code in (403, 408, 429) or reply.status_code >= 500
-                raise (SourceDown if temporary else DownloadFailed)(f"{shown} answered HTTP {reply.status_code}.")
-            yield from limited_body(reply, shown, max_bytes, max_seconds, started)
-    except ValueError:
-        raise DownloadFailed(f"{shown} is not a valid address.") from None
-    except (requests.RequestException, HTTPError) as error:
-        raise SourceDown(f"{shown} could not be downloaded ({type(error).__name__}).") from error
+    shown = _without_secrets(url)
+    with failing_as(SourceDown, f"{shown} could not be downloaded"), new_session() as session:
+        try:
+            with _follow(session, url, trusted, headers or {}, patient) as reply:
+                if reply.status_code in (403, 408, 429) or reply.status_code >= 500:
+                    raise SourceDown(f"{shown} answered HTTP {reply.status_code}.")
+                if reply.status_code != 200:
+                    raise DownloadFailed(f"{shown} answered HTTP {reply.status_code}.")
+                yield from limited_body(reply, shown, max_bytes, max_seconds, started)
+        except ValueError:
+            raise DownloadFailed(f"{shown} is not a valid address.") from None
+
+
+def _without_secrets(url: str) -> str:
+    with suppress(ValueError):
+        return origin(url) + urlsplit(url).path
+    return url
 
 
 def limited_body(
     reply: requests.Response, shown: str, max_bytes: int, max_seconds: float, started: float
 ) -> Iterator[bytes]:
-    """A streamed reply's body, in pieces. `shown` names it in errors, and `started` is from `time.monotonic`."""
+    """Yield a streamed reply's body in pieces. `shown` names it in errors; `started` is from `time.monotonic`."""
     size = 0
     # read1 returns what has arrived, so that a trickle cannot outlast the deadline.
     for piece in iter(partial(reply.raw.read1, 1 << 20, decode_content=True), b""):
@@ -105,7 +107,7 @@ def _follow(
         session.mount(f"{parts.scheme}://", adapter)
         # Sent through the adapter itself: a session would read a redirect's whole body, whatever its size.
         own_headers = headers if origin(url) == first_origin else {}
-        request = session.prepare_request(requests.Request("GET", url, {"User-Agent": USER_AGENT, **own_headers}))
+        request = session.prepare_request(requests.Request("GET", url, own_headers))
         options: Any = session.merge_environment_settings(url, {}, True, None, None)
         reply = adapter.send(request, timeout=(CONNECT_SECONDS, SILENCE_SECONDS), **options)
         if not reply.is_redirect:

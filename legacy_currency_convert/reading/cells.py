@@ -5,12 +5,11 @@ import io
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from datetime import UTC, date, datetime
+from datetime import date
 from functools import lru_cache
 
-from dateutil import parser
-
 from iaticloud.errors import Refused
+from iaticloud.text import dates
 from legacy_currency_convert import months
 from legacy_currency_convert.converting.rates import CURRENCY_CODE
 
@@ -60,19 +59,12 @@ def month(cell: str) -> str:
 
 
 def readings_of_date(text: str) -> set[date]:
-    """Whatever is left open, such as the year or whether the day comes first, makes the readings differ."""
-    if re.match("[0-9]{4}[-/.][0-9]|[0-9]{8}", text):
-        with suppress(ValueError):
-            if match := _YEAR_FIRST.fullmatch(text):
-                return {date(*(int(part) for part in match.groups() if part))}
-    elif len(text) < 50 and re.search("[0-9]{4}", text):
-        with suppress(ValueError, ArithmeticError):
-            return {
-                parser.parse(
-                    text, default=datetime(fill, fill, fill, tzinfo=UTC), ignoretz=True, dayfirst=day_first
-                ).date()
-                for fill, day_first in ((1, False), (2, True))
-            }
+    """Return the days that the text could mean. One that starts with its year has the month next."""
+    if not re.match("[0-9]{4}[-/.][0-9]|[0-9]{8}", text):
+        return {moment.date() for moment in dates.readings(text, ignoretz=True)}
+    with suppress(ValueError):
+        if match := _YEAR_FIRST.fullmatch(text):
+            return {date(*(int(part) for part in match.groups() if part))}
     return set()
 
 

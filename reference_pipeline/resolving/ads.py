@@ -6,7 +6,8 @@ from typing import Any
 
 import requests
 
-from iaticloud.http.downloads import CONNECT_SECONDS, SILENCE_SECONDS, USER_AGENT, origin
+from iaticloud.http.downloads import origin
+from iaticloud.http.sessions import CONNECT_SECONDS, SILENCE_SECONDS, failing_as, new_session
 from iaticloud.storage.database import chunks
 from reference_pipeline.reference import NO_BIBCODE, Reference, Resolution, ResolverUnavailable
 
@@ -22,10 +23,7 @@ def resolve(references: Sequence[Reference], url: str, token: str) -> list[Resol
     fielded = {at: _fields(each) for at, each in enumerate(references) if _has_fields(each)}
     plain = [at for at, each in enumerate(references) if at not in fielded and each.text.strip()]
     answers: dict[int, Resolution] = {}
-    with requests.Session() as session:
-        session.headers.update({"Accept": "application/json", "User-Agent": USER_AGENT})
-        if token:
-            session.headers["Authorization"] = f"Bearer {token}"
+    with new_session(accept="application/json", token=token) as session:
         for batch in chunks(plain, PER_REQUEST):
             body = {"reference": [references[at].text for at in batch], "id": [str(at) for at in batch]}
             answers |= _ask(session, f"{url.rstrip('/')}/text", body, batch)
@@ -46,10 +44,8 @@ def _fields(reference: Reference) -> dict[str, str]:
 
 def _ask(session: requests.Session, url: str, body: dict[str, Any], batch: list[int]) -> dict[int, Resolution]:
     service = f"The resolver at {origin(url)}"
-    try:
+    with failing_as(ResolverUnavailable, f"{service} did not answer"):
         reply = session.post(url, json=body, timeout=(CONNECT_SECONDS, 5 * SILENCE_SECONDS), allow_redirects=False)
-    except requests.RequestException as error:
-        raise ResolverUnavailable(f"{service} did not answer ({type(error).__name__}).") from None
     if reply.status_code != 200:
         hint = " Check REFERENCES_RESOLVER_TOKEN." if reply.status_code in (401, 403) else ""
         raise ResolverUnavailable(f"{service} answered HTTP {reply.status_code}.{hint}")

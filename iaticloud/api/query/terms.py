@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from iaticloud.api.protocol import limits
 from iaticloud.api.query.syntax import Range, Term, unescaped
 from iaticloud.errors import Refused
+from iaticloud.text.dates import in_utc
 from iaticloud.words.phrases import other_wordings
 from solr.analysis import words
 from solr.fields import Field, Kind
@@ -160,9 +161,7 @@ def moment(name: str, text: str, end_of_period: bool = False) -> str:
         return f"{full[1]}T{full[2]:0>2}:{full[3]:0>2}:{full[4]:0>2}{full[5] or ''}Z{full[6].upper()}"
     elif _WITH_TIME.match(text):
         with suppress(ValueError, OverflowError):
-            given = datetime.fromisoformat(text)
-            in_utc = given.astimezone(UTC).replace(tzinfo=None) if given.tzinfo else given
-            return in_utc.isoformat(timespec="milliseconds") + "Z"
+            return in_utc(datetime.fromisoformat(text)).isoformat(timespec="milliseconds") + "Z"
     elif text.upper().startswith("NOW") and _DATE_MATH.fullmatch(text[3:].upper()):
         return text.upper()
     raise Refused(
