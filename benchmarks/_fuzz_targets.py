@@ -42,10 +42,9 @@ from iaticloud.storage.database import migrate_if_needed
 from legacy_currency_convert import months
 from legacy_currency_convert.reading import formats
 from reference_pipeline.catalogue import files as catalogue_files
-from reference_pipeline.catalogue.entries import Entry
 from reference_pipeline.parsing import files as reference_files
-from reference_pipeline.reference import Reference
-from reference_pipeline.resolving.cards import Card
+from reference_pipeline.reference import RecordValues, Reference
+from reference_pipeline.resolving.match_record import MatchRecord
 from reference_pipeline.resolving.matching import match
 from solr.fields import Core, Document, Kind
 
@@ -155,14 +154,14 @@ class _Catalogue:
     def __init__(self) -> None:
         self.by_key = defaultdict(list)
         for _, entry in catalogue_files.records(EXAMPLES / "references" / "catalogue.jsonl"):
-            assert isinstance(entry, Entry)
-            for key in (card := Card.of(entry)).keys():  # noqa: SIM118
-                self.by_key[key].append(card)
+            assert isinstance(entry, RecordValues)
+            for key in (record := MatchRecord.of(entry)).keys():  # noqa: SIM118
+                self.by_key[key].append(record)
 
     def counts(self, keys: Collection[str]) -> dict[str, int]:
-        return {key: len(cards) for key, cards in self.cards(keys).items()}
+        return {key: len(records) for key, records in self.records(keys).items()}
 
-    def cards(self, keys: Collection[str]) -> dict[str, list[Card]]:
+    def records(self, keys: Collection[str]) -> dict[str, list[MatchRecord]]:
         return {key: self.by_key[key] for key in keys if key in self.by_key}
 
     def stems(self, names: Collection[str]) -> dict[str, set[str]]:
@@ -189,9 +188,9 @@ def reference_string_seeds() -> Iterator[bytes]:
 
 def catalogue(data: bytes) -> None:
     for _, entry in catalogue_files.records(_as_file(data)):
-        if isinstance(entry, Entry):
+        if isinstance(entry, RecordValues):
             _check_storable(entry)
-            Card.loads(Card.of(entry).dumps()).keys()
+            MatchRecord.loads(MatchRecord.of(entry).dumps()).keys()
 
 
 def catalogue_seeds() -> Iterator[bytes]:

@@ -8,13 +8,13 @@ import random
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from reference_pipeline.catalogue.entries import Entry
+from reference_pipeline.reference import RecordValues
 
 SISTERS = 0.1
 
 
 class Padding:
-    def __init__(self, real: Sequence[Entry]) -> None:
+    def __init__(self, real: Sequence[RecordValues]) -> None:
         self.real = real
         self.titles = [entry.title.split() for entry in real]
         self.names = [name for entry in real for name in entry.authors.split("\n")[:3]]
@@ -23,7 +23,7 @@ class Padding:
         for entry in real:
             self.by_year[entry.year].append(entry)
 
-    def entries(self, serials: range) -> Iterator[Entry]:
+    def entries(self, serials: range) -> Iterator[RecordValues]:
         chance = random.Random(serials.start)
         for serial in serials:
             model, opening, ending = chance.choice(self.real), chance.choice(self.titles), chance.choice(self.titles)
@@ -44,7 +44,7 @@ class Padding:
                 alternates="",
             )
 
-    def _free_page(self, model: Entry, chance: random.Random) -> str:
+    def _free_page(self, model: RecordValues, chance: random.Random) -> str:
         letter, digits = ("", model.page) if model.page[:1].isdigit() else (model.page[:1], model.page[1:])
         while digits.isdigit():
             page = f"{letter}{chance.randint(1, 2 * int(digits) + 200)}"

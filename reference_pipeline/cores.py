@@ -1,6 +1,6 @@
 from solr.fields import Core, Field, Kind
 
-# Raise the number whenever cards or their keys change, so that an older core counts as outdated.
+# Raise the number whenever match records or their keys change, so that an older core counts as outdated.
 KEYS = "keys_1"
 
 BIBLIOGRAPHY = Core(

@@ -1,7 +1,7 @@
 """What goes into the resolver and what comes out of it."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from iaticloud.errors import Refused
 
@@ -23,6 +23,24 @@ class Reference:
     title: str = ""
     doi: str = ""
     arxiv: str = ""
+
+
+class RecordValues(NamedTuple):
+    """A catalogue record's values, in the order of the `Record` table's columns."""
+
+    bibcode: str
+    authors: str = ""
+    title: str = ""
+    year: int | None = None
+    pub: str = ""
+    bibstem: str = ""
+    volume: str = ""
+    page: str = ""
+    last_page: str = ""
+    doi: str = ""
+    arxiv: str = ""
+    doctype: str = ""
+    alternates: str = ""
 
 
 @dataclass(frozen=True)

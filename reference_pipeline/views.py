@@ -15,7 +15,7 @@ from iaticloud.api.interface import View, json_response, public_endpoint
 from iaticloud.console.terminal import printable
 from iaticloud.errors import Refused
 from iaticloud.http.tokens import CHALLENGE, bears_token
-from reference_pipeline.catalogue.entries import text as as_text
+from reference_pipeline.catalogue.records import text as as_text
 from reference_pipeline.reference import NO_BIBCODE, Reference, ResolverUnavailable
 from reference_pipeline.resolving.fields import split
 from reference_pipeline.resolving.service import resolve

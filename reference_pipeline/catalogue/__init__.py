@@ -1,0 +1,1 @@
+"""The records that references are resolved against: reading their files, storing them and indexing them."""

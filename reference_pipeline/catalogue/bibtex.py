@@ -10,9 +10,10 @@ from bibtexparser.middlewares.names import split_multiple_persons_names
 from bibtexparser.model import Entry as Block
 
 from iaticloud.errors import Refused
-from reference_pipeline.catalogue.entries import Entry, entry, surname_first
-from reference_pipeline.parsing.latex import as_text
-from reference_pipeline.resolving import identifiers
+from reference_pipeline.catalogue.records import cleaned_record, surname_first
+from reference_pipeline.reference import RecordValues
+from reference_pipeline.text import identifiers
+from reference_pipeline.text.latex import as_text
 
 # It would log each broken entry, which we report ourselves.
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
@@ -30,7 +31,7 @@ _PARTICLE = re.compile(r"(?<= )[a-z]")
 _ADS_ADDRESS = re.compile(r"(?:/abs/|bibcode=)([^/]{19})")
 
 
-def read(text: str) -> Iterator[tuple[int, Entry | Refused]]:
+def read(text: str) -> Iterator[tuple[int, RecordValues | Refused]]:
     """Each entry with its line, or what is wrong with it. Of two entries with one key, the later stands."""
     library = bibtexparser.parse_string(text, parse_stack=[])
     strings: dict[str, str] = {}
@@ -53,7 +54,7 @@ def read(text: str) -> Iterator[tuple[int, Entry | Refused]]:
         if "title" in parent:
             inherited["booktitle"] = parent.get("booktitle", parent["title"])
         try:
-            yield (block.start_line or 0) + 1, _entry(block.entry_type.lower(), block.key, inherited | own)
+            yield (block.start_line or 0) + 1, _record(block.entry_type.lower(), block.key, inherited | own)
         except Refused as problem:
             yield (block.start_line or 0) + 1, problem
 
@@ -72,7 +73,7 @@ def _value(raw: str, strings: Mapping[str, str]) -> str:
     return "".join(pieces) + piece.removesuffix("#")
 
 
-def _entry(kind: str, key: str, fields: Mapping[str, str]) -> Entry:
+def _record(kind: str, key: str, fields: Mapping[str, str]) -> RecordValues:
     def first(*names: str) -> str:
         return as_text(next((fields[name] for name in names if fields.get(name)), ""))
 
@@ -83,7 +84,7 @@ def _entry(kind: str, key: str, fields: Mapping[str, str]) -> Entry:
     # A note's DOI is as often that of an erratum or a reprint.
     links.append(identifiers.extract(fields.get("note", ""))[0].arxiv)
     people = split_multiple_persons_names(fields.get("author") or fields.get("editor", ""))
-    record = entry(
+    record = cleaned_record(
         bibcode,
         [_inverted(name) for name in people if name != "others"],
         links,

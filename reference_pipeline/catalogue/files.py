@@ -12,11 +12,12 @@ import orjson
 
 from iaticloud.errors import Refused
 from iaticloud.text.decoding import decode
-from reference_pipeline.catalogue.entries import Entry, entry, text
-from reference_pipeline.parsing.cleaning import unescape
-from reference_pipeline.resolving.identifiers import extract
+from reference_pipeline.catalogue.records import cleaned_record, text
+from reference_pipeline.reference import RecordValues
+from reference_pipeline.text.cleaning import unescape
+from reference_pipeline.text.identifiers import extract
 
-Read = Iterator[tuple[str, Entry | Refused]]  # where in the file, and the record or what is wrong with it
+Read = Iterator[tuple[str, RecordValues | Refused]]  # where in the file, and the record or what is wrong with it
 
 BLOCK_BYTES = 4 << 20
 _COMMENTS = ("#", "//", "```")
@@ -122,9 +123,9 @@ def _json(content: str, place: str) -> Read:
             yield where, problem
 
 
-def _from_row(row: dict[str, Any]) -> Entry:
+def _from_row(row: dict[str, Any]) -> RecordValues:
     dois = row.get("doi")
-    return entry(
+    return cleaned_record(
         row.get("bibcode", row.get("id")),
         map(_person, _listed(row.get("author") or row.get("authors"))),
         [row.get("arxiv"), *(dois if isinstance(dois, list) else [dois]), *_listed(row.get("identifier"))],
@@ -136,7 +137,7 @@ def _from_row(row: dict[str, Any]) -> Entry:
     )
 
 
-def _from_csl(item: dict[str, Any]) -> Entry:
+def _from_csl(item: dict[str, Any]) -> RecordValues:
     issued = item.get("issued")
     if isinstance(issued, dict):
         issued = text(issued.get("date-parts") or issued.get("raw") or issued.get("literal"))
@@ -144,7 +145,7 @@ def _from_csl(item: dict[str, Any]) -> Entry:
     doctype = _CSL_DOCTYPES.get(text(item.get("type")).lower(), "misc")
     if doctype == "eprint" and item.get("volume"):
         doctype = "article"
-    return entry(
+    return cleaned_record(
         item.get("id", item.get("doi")),
         map(_person, _listed(item.get("author") or item.get("editor"))),
         [*map(item.get, ("doi", "number", "url", "archive_location")), extract(text(item.get("note")))[0].arxiv],

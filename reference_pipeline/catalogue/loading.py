@@ -15,11 +15,11 @@ from iaticloud.runs.tracking import Tracker, tracked
 from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks, insert_rows
 from reference_pipeline.catalogue import files
-from reference_pipeline.catalogue.entries import Entry
 from reference_pipeline.cores import BIBLIOGRAPHY, CORES, KEYS
 from reference_pipeline.models.catalogue import JournalName, Record
-from reference_pipeline.resolving.cards import Card, stem_key
+from reference_pipeline.reference import RecordValues
 from reference_pipeline.resolving.journals import name_key
+from reference_pipeline.resolving.match_record import MatchRecord, stem_key
 from solr import collections
 from solr.fields import Document
 from solr.writer import BatchWriter
@@ -51,12 +51,12 @@ def load(paths: Sequence[Path], show: ShowProgress | None = None) -> Loaded:
             _rebuild(tracker)
         collections.ensure(solr, CORES)
         tracker.phase("Loading records")
-        for chunk in chunks(_entries(paths, loaded.problems), CHUNK):
-            entries = list({entry.bibcode: entry for entry in chunk}.values())
+        for chunk in chunks(_records(paths, loaded.problems), CHUNK):
+            records = list({record.bibcode: record for record in chunk}.values())
             with transaction.atomic():
-                insert_rows(Record, Entry._fields, entries, replace_on="bibcode")
-                _add_names({(each.bibstem, name) for each in entries for name in _journal_names(each)})
-            index(entries)
+                insert_rows(Record, RecordValues._fields, records, replace_on="bibcode")
+                _add_names({(each.bibstem, name) for each in records for name in _journal_names(each)})
+            index(records)
             loaded.read += len(chunk)
             tracker.advance(len(chunk))
         solr.commit(BIBLIOGRAPHY.name)
@@ -81,31 +81,31 @@ def rebuild(show: ShowProgress | None = None) -> int:
         return _rebuild(tracker)
 
 
-def index(entries: Iterable[Entry]) -> None:
+def index(records: Iterable[RecordValues]) -> None:
     """Sends the records to the core, without committing them."""
     with BatchWriter(get_solr()) as writer:
-        writer.add(BIBLIOGRAPHY.name, map(document, entries))
+        writer.add(BIBLIOGRAPHY.name, map(document, records))
 
 
-def document(entry: Entry) -> Document:
+def document(record: RecordValues) -> Document:
     """Returns the record as the core holds it."""
-    card = Card.of(entry)
-    return {"id": entry.bibcode, KEYS: list(card.keys()), "card": card.dumps()}
+    match_record = MatchRecord.of(record)
+    return {"id": record.bibcode, KEYS: list(match_record.keys()), "card": match_record.dumps()}
 
 
-def stored(**filters: Any) -> Iterator[list[Entry]]:
+def stored(**filters: Any) -> Iterator[list[RecordValues]]:
     """Yields the stored records that pass the filters, a chunk at a time."""
-    rows, last = Record.objects.filter(**filters).order_by("pk").values_list(*Entry._fields), ""
-    while entries := [Entry(*row) for row in rows.filter(pk__gt=last)[:CHUNK]]:
-        yield entries
-        last = entries[-1].bibcode
+    rows, last = Record.objects.filter(**filters).order_by("pk").values_list(*RecordValues._fields), ""
+    while records := [RecordValues(*row) for row in rows.filter(pk__gt=last)[:CHUNK]]:
+        yield records
+        last = records[-1].bibcode
 
 
 def documents(tracker: Tracker) -> Iterator[Document]:
     """Yields the document of every stored record, and counts it as work done."""
-    for entries in stored():
-        yield from map(document, entries)
-        tracker.advance(len(entries))
+    for records in stored():
+        yield from map(document, records)
+        tracker.advance(len(records))
 
 
 def _rebuild(tracker: Tracker) -> int:
@@ -113,7 +113,7 @@ def _rebuild(tracker: Tracker) -> int:
     return rebuilding.rebuild_from(BIBLIOGRAPHY, documents(tracker))
 
 
-def _entries(paths: Sequence[Path], problems: list[str]) -> Iterator[Entry]:
+def _records(paths: Sequence[Path], problems: list[str]) -> Iterator[RecordValues]:
     for path in paths:
         empty = True
         try:
@@ -130,9 +130,9 @@ def _entries(paths: Sequence[Path], problems: list[str]) -> Iterator[Entry]:
                 problems.append(f"{path}: It holds no records in JSON Lines, CSL-JSON or BibTeX.")
 
 
-def _journal_names(entry: Entry) -> tuple[str, ...]:
+def _journal_names(record: RecordValues) -> tuple[str, ...]:
     # Without a volume, `pub` is a publisher, a school or a meeting rather than a journal.
-    return (entry.pub, entry.bibstem) if entry.volume and entry.doctype == "article" else ()
+    return (record.pub, record.bibstem) if record.volume and record.doctype == "article" else ()
 
 
 def _add_names(names: Iterable[tuple[str, str]]) -> None:

@@ -8,8 +8,8 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from reference_pipeline.parsing.cleaning import plain
 from reference_pipeline.parsing.flavours import Flavour
+from reference_pipeline.text.cleaning import plain
 
 _TAG = re.compile(r"<(/?)(?:[A-Za-z][\w.-]*+:)?+([A-Za-z][\w.-]*+)((?:\s[^<>]*+)?+/?)>")
 _ATTRIBUTE_VALUE = re.compile(r"""=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")

@@ -6,12 +6,13 @@ from dataclasses import replace
 from functools import partial
 
 from iaticloud.text.decoding import decode
-from reference_pipeline.parsing import flavours, latex, lines, marks, pages, pairs, tex, xml
-from reference_pipeline.parsing.cleaning import plain, tidy
+from reference_pipeline.parsing import flavours, lines, marks, pages, pairs, tex, xml
 from reference_pipeline.parsing.ditto import with_dittos_filled
 from reference_pipeline.parsing.flavours import Flavour
 from reference_pipeline.parsing.papers import Citation, Paper, ParsedFile, Unreadable
 from reference_pipeline.reference import Reference
+from reference_pipeline.text import latex
+from reference_pipeline.text.cleaning import plain, tidy
 
 MAX_REFERENCE_CHARACTERS = 10_000
 

@@ -4,8 +4,8 @@ import re
 from typing import NamedTuple
 
 from reference_pipeline.parsing import marks
-from reference_pipeline.parsing.cleaning import plain, without_label
 from reference_pipeline.parsing.ditto import DITTO
+from reference_pipeline.text.cleaning import plain, without_label
 
 HEADING = r"(?:references?(?: cited| and notes| list)?|bibliography|literature(?: cited)?|works cited)"
 _HEADING_LINE = re.compile(rf"^[ \t#*]*+(?:\d{{1,2}}\.? )?{HEADING}[ \t*]*+(?::|\.?[ \t]*$)", re.I | re.M)
@@ -145,11 +145,11 @@ def _unnumbered(text: str) -> list[str]:
     width = max(map(len, every_line))
     is_wrapped = width <= WIDEST_WRAPPED and not all(map(tells_when, every_line[1:]))
     layout = _Layout(width, is_wrapped, indents[0] if is_indented else None)
-    entries: list[_Entry] = []
+    entries: list[_OpenReference] = []
     for lines in paragraphs:
         for number, line in enumerate(lines):
             if not entries or entries[-1].ends_before(line, layout, after_gap=number == 0):
-                entries.append(_Entry())
+                entries.append(_OpenReference())
             entries[-1].add(line.rstrip())
     texts = ["\n".join(entry.lines) for entry in entries]
     has_title = len(texts) > 1 and not entries[0].dated and not re.search(r"[\d,]", texts[0])
@@ -170,7 +170,7 @@ class _Layout(NamedTuple):
         return self.is_wrapped and len(line) + len(following.partition(" ")[0]) > 0.9 * self.width
 
 
-class _Entry:
+class _OpenReference:
     """A reference whose lines are being gathered."""
 
     def __init__(self) -> None:

@@ -3,7 +3,7 @@
 import re
 from urllib.parse import unquote
 
-from reference_pipeline.resolving import identifiers
+from reference_pipeline.text import identifiers
 
 BIBCODE = re.compile(r"\d{4}[A-Za-z][A-Za-z0-9.&+-]{13}[A-Za-z.:]")
 YEAR = re.compile(r"(?<![\w/–-])(?<!\d\.)(1[6-9]\d\d|20\d\d)[a-z]?(?![\w/]|\.\d)")

@@ -8,9 +8,9 @@ from typing import Any
 from lxml import etree
 
 from reference_pipeline.parsing import lines, marks
-from reference_pipeline.parsing.cleaning import tidy, without_label
 from reference_pipeline.parsing.papers import Citation, Paper
 from reference_pipeline.reference import Reference
+from reference_pipeline.text.cleaning import tidy, without_label
 
 
 @dataclass(frozen=True)

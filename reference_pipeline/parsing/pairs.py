@@ -2,10 +2,10 @@
 
 import re
 
-from reference_pipeline.parsing.cleaning import plain
 from reference_pipeline.parsing.marks import BIBCODE
 from reference_pipeline.parsing.papers import Citation, Paper
 from reference_pipeline.reference import Reference
+from reference_pipeline.text.cleaning import plain
 
 _CITING_FIRST = re.compile(rf"({BIBCODE.pattern})\s*(?:;([^;]*)|,\s*({BIBCODE.pattern}))[;,]?(.*)")
 _QUOTED_BIBCODE = re.compile(rf'"({BIBCODE.pattern})"')

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 
 from reference_pipeline.parsing import marks
-from reference_pipeline.parsing.cleaning import tidy, unescape
-from reference_pipeline.parsing.latex import GROUP, MACROS, as_text
 from reference_pipeline.parsing.lines import HEADING
 from reference_pipeline.parsing.papers import Citation
 from reference_pipeline.reference import Reference
+from reference_pipeline.text.cleaning import tidy, unescape
+from reference_pipeline.text.latex import GROUP, MACROS, as_text
 
 # Records that passed through other programs have sometimes lost the backslash.
 _LOST_BACKSLASH = re.compile(r"bibitem(?<![\w\\]bibitem)(?= ?[{\[])")

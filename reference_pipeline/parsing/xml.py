@@ -7,12 +7,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from reference_pipeline.parsing import marks
-from reference_pipeline.parsing.cleaning import plain, tidy, without_label
 from reference_pipeline.parsing.elements import Elements, read_elements
 from reference_pipeline.parsing.flavours import FLAVOURS, Flavour
 from reference_pipeline.parsing.papers import Citation, Paper
 from reference_pipeline.reference import Reference
-from reference_pipeline.resolving.words import ROMAN_NUMERALS
+from reference_pipeline.text.cleaning import plain, tidy, without_label
+from reference_pipeline.text.normalising import ROMAN_NUMERALS
 
 _ANY_SIGNATURE = re.compile("|".join(flavour.signature for flavour in FLAVOURS))
 _OWN_DOI = re.compile(

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from reference_pipeline.parsing.cleaning import plain
+from reference_pipeline.text.cleaning import plain
 
 _BLOCK = re.compile(r"^-{3}<([^<>\n]+)>-{3}", re.M)
 _LINE = re.compile(r"^[ \t]*+([015]) (\S{19}) --(.*)", re.M)

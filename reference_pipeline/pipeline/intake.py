@@ -143,7 +143,7 @@ def _store(
         if source.bibcode != source.key and not _has_doi(source.bibcode, source.doi):
             source.bibcode = source.key
         entries[source] = [
-            _entry(item, citation, *links.get((source.pk, citation.reference.text), ("", None)))
+            _queued_reference(item, citation, *links.get((source.pk, citation.reference.text), ("", None)))
             for item, citation in enumerate(paper.citations, 1)
         ]
     changes = ["modified", "parser", "problem", "total", "classic", "classic_filename", "doi", "bibcode"]
@@ -155,10 +155,10 @@ def _has_doi(bibcode: str, doi: str) -> bool:
     return bool(doi) and Record.objects.filter(pk=bibcode, doi__iexact=doi).exists()
 
 
-def _entry(item: int, citation: Citation, bibcode: str, score: float | None) -> ledger.Entry:
+def _queued_reference(item: int, citation: Citation, bibcode: str, score: float | None) -> ledger.QueuedReference:
     text = citation.reference.text
     fields = {name: value for name, value in vars(citation.reference).items() if value and name != "text"}
     # Postgres cannot store a NUL.
     raw = "" if citation.raw == text else citation.raw.replace("\0", "")
     stated = citation.bibcode.replace("\0", "")
-    return ledger.Entry(item, text, raw, orjson.dumps(fields).decode(), stated, bibcode, score)
+    return ledger.QueuedReference(item, text, raw, orjson.dumps(fields).decode(), stated, bibcode, score)

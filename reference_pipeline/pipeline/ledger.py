@@ -10,7 +10,7 @@ from iaticloud.storage.database import chunks, insert_rows
 from reference_pipeline.models.pipeline import History, Resolved, Source
 
 
-class Entry(NamedTuple):
+class QueuedReference(NamedTuple):
     """A reference to be queued. `fields` is JSON; `bibcode` and `score` are the link that it has had so far."""
 
     item: int
@@ -34,7 +34,7 @@ def supersede(rows: QuerySet[Resolved]) -> None:
     rows.update(latest=False, state=Case(unanswered, default=F("state")))
 
 
-def start_runs(entries: Mapping[Source, Sequence[Entry]], status: History.Status) -> list[int]:
+def start_runs(entries: Mapping[Source, Sequence[QueuedReference]], status: History.Status) -> list[int]:
     """A run for each source, with its entries queued. Returns the ids of the new references."""
     runs = History.objects.bulk_create(
         History(source=source, status=status, source_modified=source.modified, total=len(listed))
@@ -42,7 +42,7 @@ def start_runs(entries: Mapping[Source, Sequence[Entry]], status: History.Status
     )
     insert_rows(
         Resolved,
-        ["history_id", "source_id", "latest", "state", "evidence", *Entry._fields],
+        ["history_id", "source_id", "latest", "state", "evidence", *QueuedReference._fields],
         (
             (run.pk, run.source_id, True, Resolved.State.QUEUED.value, "{}", *entry)
             for run, listed in zip(runs, entries.values(), strict=True)

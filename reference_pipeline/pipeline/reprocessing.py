@@ -71,9 +71,9 @@ def _retry(source_ids: list[int], ids: list[int]) -> list[int]:
     for chunk in chunks(ids):
         # Another run may have replaced some since they were chosen.
         rows = Resolved.objects.filter(pk__in=chunk, latest=True)
-        for row in rows.order_by("source", "item").values("source", *ledger.Entry._fields):
+        for row in rows.order_by("source", "item").values("source", *ledger.QueuedReference._fields):
             source = sources[row.pop("source")]
             row["fields"] = orjson.dumps(row["fields"]).decode()
-            entries[source].append(ledger.Entry(**row))
+            entries[source].append(ledger.QueuedReference(**row))
         ledger.supersede(rows)
     return ledger.start_runs(entries, History.Status.RETRY)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
-from reference_pipeline.resolving.words import plain, words
+from reference_pipeline.text.normalising import plain, words
 
 _PARTICLES = "van von der den de del della degli di da du dos das do le la ter ten te el al bin ben y af zu t op"
 _GROUP_WORDS = frozenset("collaboration collaborations collab coll team consortium".split())

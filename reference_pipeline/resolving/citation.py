@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reference_pipeline.reference import Reference
-from reference_pipeline.resolving import authors, identifiers
-from reference_pipeline.resolving.words import STOP_WORDS, number, plain, spaced
+from reference_pipeline.resolving import authors
+from reference_pipeline.text import identifiers
+from reference_pipeline.text.normalising import STOP_WORDS, number, plain, spaced
 
 _LABEL = re.compile(r"\s*(?:\[[^\]]{0,80}\]|\(\d{1,4}\)|\d{1,3}[.)]?(?=\s+\D)|[-_*•]+)?[\s.,;]*")
 _DITTO = re.compile(r"\s*[-_]+\s*[.,:]")

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from iaticloud.storage.database import chunks
 from reference_pipeline.cores import BIBLIOGRAPHY, KEYS
 from reference_pipeline.models.catalogue import JournalName
-from reference_pipeline.resolving.cards import Card
+from reference_pipeline.resolving.match_record import MatchRecord
 from solr.client import Solr
 
 # Keeps a request below Solr's limit on form data, even if every character of every key needs escaping.
@@ -25,15 +25,15 @@ class SolrIndex:
             counts |= reply["terms"].get(KEYS, {})
         return counts
 
-    def cards(self, keys: Collection[str]) -> dict[str, list[Card]]:
+    def records(self, keys: Collection[str]) -> dict[str, list[MatchRecord]]:
         found = defaultdict(list)
         for chunk in chunks(keys, KEYS_PER_REQUEST):
             wanted = set(chunk)
             query = {"q": f"{{!terms f={KEYS} cache=false}}{','.join(chunk)}", "fl": "card"}
             for page in self.solr.pages(BIBLIOGRAPHY.name, query, size=5000):
-                for card in (Card.loads(document["card"]) for document in page):
-                    for key in wanted & card.keys():
-                        found[key].append(card)
+                for record in (MatchRecord.loads(document["card"]) for document in page):
+                    for key in wanted & record.keys():
+                        found[key].append(record)
         return found
 
     def stems(self, names: Collection[str]) -> dict[str, set[str]]:

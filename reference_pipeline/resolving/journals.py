@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from reference_pipeline.resolving.cards import Card
 from reference_pipeline.resolving.citation import FILLERS, Citation
-from reference_pipeline.resolving.words import plain, words
+from reference_pipeline.resolving.match_record import MatchRecord
+from reference_pipeline.text.normalising import plain, words
 
 Stems = Mapping[str, set[str]]  # by the key of a journal's name
 
@@ -29,20 +29,20 @@ def name_keys(citation: Citation) -> list[str]:
     return ["".join(venue[start:]) for start in range(len(venue))]
 
 
-def compare(citation: Citation, card: Card, title: range, stems: Stems) -> tuple[str, Sequence[int]]:
+def compare(citation: Citation, record: MatchRecord, title: range, stems: Stems) -> tuple[str, Sequence[int]]:
     """A verdict, and the tokens that it explains."""
     positions = [at for at in citation.venue if at >= title.stop]
     venue = tuple(citation.tokens[at] for at in positions)
     section = citation.volume.letters if citation.volume else ""
-    own = {card.stem} if card.stem else stems.get(name_key(card.pub), set())
+    own = {record.stem} if record.stem else stems.get(name_key(record.pub), set())
     known = ""
     for start in range(len(venue)):
         named = stems.get("".join(venue[start:]), ())
-        if not own.isdisjoint(named) or _names(venue[start:], section, card.pub, card.stem):
+        if not own.isdisjoint(named) or _names(venue[start:], section, record.pub, record.stem):
             return "same", positions[start:]
         if (
             named
-            and card.stem
+            and record.stem
             and not known
             and positions[start] in citation.breaks
             and (start == 0 or len(venue[start - 1]) > 6)
@@ -51,21 +51,23 @@ def compare(citation: Citation, card: Card, title: range, stems: Stems) -> tuple
     if known:
         return known, explained
     for start in range(len(venue)):
-        if positions[start] in citation.breaks and _initials(venue[start:], section, card.pub, card.stem):
+        if positions[start] in citation.breaks and _initials(venue[start:], section, record.pub, record.stem):
             return "same", positions[start:]
     rest = [at for at, token in enumerate(citation.tokens) if at not in title and token.isalpha()]
     rest = [at for at in rest if citation.tokens[at] not in FILLERS and len(citation.tokens[at]) > 1]
-    pub = {word for word in card.pub.split() if word.isalpha() and len(word) > 2} - _GENERIC - FILLERS
-    shared = [at for at in rest if citation.tokens[at] in pub or citation.tokens[at] == card.stem]
+    pub = {word for word in record.pub.split() if word.isalpha() and len(word) > 2} - _GENERIC - FILLERS
+    shared = [at for at in rest if citation.tokens[at] in pub or citation.tokens[at] == record.stem]
     distinct = {citation.tokens[at] for at in shared}
     telling = {citation.tokens[at] for at in rest} - _GENERIC
-    if card.stem in distinct or (distinct and len(distinct) >= 0.6 * min(len(pub), len(telling), 5)):
+    if record.stem in distinct or (distinct and len(distinct) >= 0.6 * min(len(pub), len(telling), 5)):
         return "similar", shared
-    if len(venue) > 2 and _mostly_abbreviates(venue, card.pub):
+    if len(venue) > 2 and _mostly_abbreviates(venue, record.pub):
         return "similar", positions
-    if card.stem and any(_spells(card.stem, venue[start : start + 4], whole=False) for start in range(len(venue) - 1)):
+    if record.stem and any(
+        _spells(record.stem, venue[start : start + 4], whole=False) for start in range(len(venue) - 1)
+    ):
         return "similar", shared
-    if not card.pub and not card.stem:
+    if not record.pub and not record.stem:
         return "", ()
     return ("unlike" if venue and rest and not (citation.preprint and venue == ("astrophysics",)) else ""), ()
 

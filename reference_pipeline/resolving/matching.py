@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
 from reference_pipeline.reference import Reference, Resolution
-from reference_pipeline.resolving import cards, evidence, journals, scoring
-from reference_pipeline.resolving.cards import Card
+from reference_pipeline.resolving import comparing, journals, match_record, scoring
 from reference_pipeline.resolving.citation import Citation, readings
+from reference_pipeline.resolving.match_record import MatchRecord
 
 LONGEST_REFERENCE = 100_000
 # A link this sure is not looked at again.
@@ -21,7 +21,7 @@ class Index(Protocol):
     def counts(self, keys: Collection[str]) -> Mapping[str, int]:
         """How many records have each key."""
 
-    def cards(self, keys: Collection[str]) -> Mapping[str, list[Card]]:
+    def records(self, keys: Collection[str]) -> Mapping[str, list[MatchRecord]]:
         """The records that have each key."""
 
     def stems(self, names: Collection[str]) -> journals.Stems:
@@ -54,22 +54,24 @@ def _match(citations: list[Citation], index: Index, threshold: float) -> list[Re
     candidates: list[dict[str, scoring.Candidate]] = [{} for _ in citations]
 
     def consider(keys: dict[int, set[str]], common: Collection[int] = ()) -> None:
-        found = index.cards({key for each in keys.values() for key in each})
+        found = index.records({key for each in keys.values() for key in each})
         # A record without a bibstem belongs to whichever journals go by its publication's name.
-        unnamed = {journals.name_key(card.pub) for each in found.values() for card in each if not card.stem}
+        unnamed = {journals.name_key(record.pub) for each in found.values() for record in each if not record.stem}
         stems.update(index.stems(unnamed - stems.keys()))
         for at, each in keys.items():
-            for card in (card for key in each for card in found.get(key, ())):
-                if card.bibcode not in candidates[at]:
-                    verdicts = evidence.compare(citations[at], card, stems)
+            for record in (record for key in each for record in found.get(key, ())):
+                if record.bibcode not in candidates[at]:
+                    verdicts = comparing.compare(citations[at], record, stems)
                     if at in common and verdicts.get("first author") == "same":
                         verdicts["first author"] = "same but common"
-                    candidates[at][card.bibcode] = scoring.Candidate(card, verdicts, scoring.weigh(verdicts))
+                    candidates[at][record.bibcode] = scoring.Candidate(record, verdicts, scoring.weigh(verdicts))
 
-    consider(dict(enumerate(map(cards.exact_keys, citations))))
+    consider(dict(enumerate(map(match_record.exact_keys, citations))))
     resolutions = [scoring.choose(each.values(), threshold) for each in candidates]
-    loose = {at: cards.loose_keys(citations[at]) for at, each in enumerate(resolutions) if each.score < BEYOND_DOUBT}
-    namesakes = {at: cards.namesake_key(cards.lead_of(citations[at]), citations[at].year) for at in loose}
+    loose = {
+        at: match_record.loose_keys(citations[at]) for at, each in enumerate(resolutions) if each.score < BEYOND_DOUBT
+    }
+    namesakes = {at: match_record.namesake_key(match_record.lead_of(citations[at]), citations[at].year) for at in loose}
     counts = index.counts({key for each in loose.values() for key in each}.union(namesakes.values()))
     consider(
         {at: {key for key in each if 0 < counts.get(key, 0) <= CROWD} for at, each in loose.items()},

@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from reference_pipeline.reference import Resolution
-from reference_pipeline.resolving.cards import Card
-from reference_pipeline.resolving.evidence import Evidence
+from reference_pipeline.resolving.comparing import Evidence
+from reference_pipeline.resolving.match_record import MatchRecord
 
 PRIOR = -9.0
 # Log-odds, as (where an identifier or the page agrees, elsewhere). A slip in one field means little once the page
@@ -77,7 +77,7 @@ PLACE: dict[str, dict[str, float]] = {
 
 
 class Candidate(NamedTuple):
-    card: Card
+    record: MatchRecord
     evidence: Evidence
     weight: float
 
@@ -91,17 +91,17 @@ def weigh(evidence: Evidence) -> float:
 
 def choose(candidates: Iterable[Candidate], threshold: float) -> Resolution:
     """The confidence is the best candidate's share of the odds of all of them and of "not in the catalogue"."""
-    ranked = _without_superseded(sorted(candidates, key=lambda each: (-each.weight, each.card.bibcode)))
+    ranked = _without_superseded(sorted(candidates, key=lambda each: (-each.weight, each.record.bibcode)))
     if not ranked:
         return Resolution(None, 0.0, {"reason": "no record is like it"})
     best = ranked[0]
     odds = [math.exp(each.weight) for each in ranked]
     confidence = round(odds[0] / (1 + sum(odds)), 4)
     if confidence >= threshold and confidence > 0.5:
-        return Resolution(best.card.bibcode, confidence, best.evidence)
-    evidence = {"reason": "too little agrees", "nearest": best.card.bibcode, "confidence": confidence}
+        return Resolution(best.record.bibcode, confidence, best.evidence)
+    evidence = {"reason": "too little agrees", "nearest": best.record.bibcode, "confidence": confidence}
     if odds[0] / (1 + odds[0]) >= threshold and len(ranked) > 1:
-        evidence |= {"reason": "two records fit", "rival": ranked[1].card.bibcode}
+        evidence |= {"reason": "two records fit", "rival": ranked[1].record.bibcode}
     return Resolution(None, 0.0, evidence | best.evidence)
 
 
@@ -110,16 +110,16 @@ def _without_superseded(ranked: list[Candidate]) -> list[Candidate]:
     fitting = [each for each in ranked if each.weight > 0]
     if len(fitting) < 2:
         return ranked
-    return [each for each in ranked if not any(_supersedes(other, each.card) for other in fitting)]
+    return [each for each in ranked if not any(_supersedes(other, each.record) for other in fitting)]
 
 
-def _supersedes(published: Candidate, card: Card) -> bool:
-    ours = published.card
-    if card.bibcode in ours.alternates and ours.bibcode not in card.alternates:
+def _supersedes(published: Candidate, record: MatchRecord) -> bool:
+    ours = published.record
+    if record.bibcode in ours.alternates and ours.bibcode not in record.alternates:
         return True
-    if card.doctype != "eprint" or ours.doctype == "eprint":
+    if record.doctype != "eprint" or ours.doctype == "eprint":
         return False
     if ours.arxiv:
-        return ours.arxiv == card.arxiv
+        return ours.arxiv == record.arxiv
     cited = "same" in (published.evidence.get("page"), published.evidence.get("doi"))
-    return ours.surnames[:1] == card.surnames[:1] and (cited or ours.title == card.title)
+    return ours.surnames[:1] == record.surnames[:1] and (cited or ours.title == record.title)

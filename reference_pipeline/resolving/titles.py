@@ -6,9 +6,9 @@ from typing import NamedTuple
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from reference_pipeline.resolving.cards import Card
 from reference_pipeline.resolving.citation import Citation, is_content
-from reference_pipeline.resolving.words import ROMAN_NUMERALS
+from reference_pipeline.resolving.match_record import MatchRecord
+from reference_pipeline.text.normalising import ROMAN_NUMERALS
 
 # These mark a notice at either end of a title; the others are ordinary words at its end.
 _AMENDMENTS = frozenset("erratum errata corrigendum corrigenda addendum retraction".split())
@@ -22,16 +22,16 @@ class Found(NamedTuple):
     span: range = range(0)
 
 
-def find(citation: Citation, card: Card) -> Found:
-    title, tokens = card.title.split(), citation.tokens
+def find(citation: Citation, record: MatchRecord) -> Found:
+    title, tokens = record.title.split(), citation.tokens
     wanted = set(title)
     shared = wanted.intersection(tokens)
-    if not shared or len(shared) < min(len(wanted) / 2, max(card.main_title, 2), 3):
+    if not shared or len(shared) < min(len(wanted) / 2, max(record.main_title, 2), 3):
         return Found()
     for first, second in pairwise(title):
         if first + second in tokens and first + second not in wanted:
-            whole = f" {card.title} ".replace(f" {first} {second} ", f" {first}{second} ").strip()
-            return find(citation, card._replace(title=whole))
+            whole = f" {record.title} ".replace(f" {first} {second} ", f" {first}{second} ").strip()
+            return find(citation, record._replace(title=whole))
     spelt = {word: word for word in shared} | _misspelt(wanted - shared, tokens)
     span = _densest(tokens, spelt, len(title))
     seen = {spelt[token] for token in tokens[span.start : span.stop] if token in spelt}
@@ -54,14 +54,14 @@ def find(citation: Citation, card: Card) -> Found:
         return Found("same" if len(seen) > SHORT_TITLE else "same but short", span)
     if (
         not extra
-        and len(seen) >= min(max(card.main_title, 2), 3 if card.doctype == "book" else 5)
+        and len(seen) >= min(max(record.main_title, 2), 3 if record.doctype == "book" else 5)
         and seen == set(title[: len(seen)])
     ):
         return Found("same start", span)
     if share >= 0.75 and len(seen) > 3 and extra <= len(seen) / 4:
         return Found("one word changed" if extra and any(map(is_content, missing)) else "close", span)
-    excerpt = not extra and " ".join(tokens[span.start : span.stop]) in card.title
-    if len(seen) > SHORT_TITLE and (excerpt or (card.doctype == "book" and share >= 0.5 and extra <= 1)):
+    excerpt = not extra and " ".join(tokens[span.start : span.stop]) in record.title
+    if len(seen) > SHORT_TITLE and (excerpt or (record.doctype == "book" and share >= 0.5 and extra <= 1)):
         return Found("shortened", span)
     return Found("part", span) if share >= 0.5 and len(seen) > SHORT_TITLE else Found()
 

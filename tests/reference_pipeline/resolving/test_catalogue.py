@@ -4,14 +4,13 @@ import pytest
 
 from iaticloud.errors import Refused
 from reference_pipeline.catalogue import files, loading
-from reference_pipeline.catalogue.entries import Entry
 from reference_pipeline.models import JournalName, Record
-from reference_pipeline.reference import Reference, ResolverUnavailable
+from reference_pipeline.reference import RecordValues, Reference, ResolverUnavailable
 from reference_pipeline.resolving import service
 from reference_pipeline.verifying import verify
 from solr.client import Solr
 
-EXPECTED = Entry(
+EXPECTED = RecordValues(
     "2003JInvA...4..410M",
     "Müller, Jörg\nvan Dijk, Els",
     "Tides & rings",
@@ -105,13 +104,13 @@ def test_formats_give_the_same_record(tmp_path, name, encoding):
 )
 def test_values_as_bibliographies_hold_them(tmp_path, fields, values):
     [(_, found)] = files.records(written(tmp_path, f"@article{{a, journal={{J}}, {fields}}}"))
-    assert found == Entry("a", pub="J", doctype="article")._replace(**values)
+    assert found == RecordValues("a", pub="J", doctype="article")._replace(**values)
 
 
 def test_bibtex_inherits_from_its_crossref(tmp_path):
     text = "@inproceedings{a, author={{Nebula Team}}, crossref={B}}\n@proceedings{b, title={Meeting #2}, year={1999}}"
     talk = next(files.records(written(tmp_path, text)))[1]
-    assert talk == Entry("a", "Nebula Team", year=1999, pub="Meeting #2", doctype="inproceedings")
+    assert talk == RecordValues("a", "Nebula Team", year=1999, pub="Meeting #2", doctype="inproceedings")
 
 
 def test_loading_again_updates(solr, example, tmp_path):
@@ -163,7 +162,7 @@ def test_verify_finds_and_repairs_each_kind(solr, example):
     loading.load([example])
     assert list(verify(fix=False).values()) == [0, 0, 0]
     solr.delete("bibliography", ["2011JInvA..12..101A"])
-    loading.index([Entry("stray"), Entry("stray too"), Entry("stray three")])
+    loading.index([RecordValues("stray"), RecordValues("stray too"), RecordValues("stray three")])
     solr.commit("bibliography")
     Record.objects.filter(year=2014).update(volume="16")
     assert [list(verify(fix).values()) for fix in (False, True, False)] == [[1, 2, 3], [1, 2, 3], [0, 0, 0]]

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from reference_pipeline.resolving import identifiers
 from reference_pipeline.resolving.citation import read
 from reference_pipeline.resolving.fields import split
+from reference_pipeline.text import identifiers
 
 NAMES = st.sampled_from(["Okafor", "van Dijk", "O'Neill", "Ruiz-Peña", "Li", "De Luca", "Åström", "McKay"])
 KEYS = {"van Dijk": "dijk", "O'Neill": "oneill", "Ruiz-Peña": "pena", "De Luca": "luca", "Åström": "astrom"}

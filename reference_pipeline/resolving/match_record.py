@@ -6,10 +6,11 @@ from typing import NamedTuple, Self
 
 import orjson
 
-from reference_pipeline.catalogue.entries import Entry
-from reference_pipeline.resolving import authors, identifiers
+from reference_pipeline.reference import RecordValues
+from reference_pipeline.resolving import authors
 from reference_pipeline.resolving.citation import Citation, is_content
-from reference_pipeline.resolving.words import number, plain, words
+from reference_pipeline.text import identifiers
+from reference_pipeline.text.normalising import number, plain, words
 
 AUTHORS_KEPT = 12
 TITLE_KEY_WORDS = 4
@@ -17,7 +18,7 @@ LONGEST_KEY = 200
 _SUBTITLE = re.compile(r"[:.?;,(]| - ")
 
 
-class Card(NamedTuple):
+class MatchRecord(NamedTuple):
     bibcode: str
     surnames: list[str]
     initial: str  # the first author's
@@ -38,30 +39,30 @@ class Card(NamedTuple):
     alternates: list[str]
 
     @classmethod
-    def of(cls, entry: Entry) -> Self:
-        names = [authors.of_record(name) for name in entry.authors.split("\n", 4 * AUTHORS_KEPT)[: 4 * AUTHORS_KEPT]]
+    def of(cls, values: RecordValues) -> Self:
+        names = [authors.of_record(name) for name in values.authors.split("\n", 4 * AUTHORS_KEPT)[: 4 * AUTHORS_KEPT]]
         people = [name for name in names if not isinstance(name, str) and name.surname]
-        title, alternates = plain(entry.title), entry.alternates.split()
-        doctype = _doctype(entry)
-        volumes, pages, letters = _place(entry, doctype)
-        eprints = map(identifiers.arxiv_of_bibcode, [entry.bibcode, *alternates])
-        arxiv = entry.arxiv or next(filter(None, eprints), "")
+        title, alternates = plain(values.title), values.alternates.split()
+        doctype = _doctype(values)
+        volumes, pages, letters = _place(values, doctype)
+        eprints = map(identifiers.arxiv_of_bibcode, [values.bibcode, *alternates])
+        arxiv = values.arxiv or next(filter(None, eprints), "")
         return cls(
-            entry.bibcode,
+            values.bibcode,
             [name.surname for name in people[:AUTHORS_KEPT]],
             people[0].initial if people else "",
             len(people),
             [name for name in names if isinstance(name, str) and name],
-            entry.year or 0,
+            values.year or 0,
             " ".join(title_words(title)),
             len(title_words(_SUBTITLE.split(title, 1)[0])),
-            " ".join(words(plain(entry.pub))),
-            stem_key(entry.bibstem),
+            " ".join(words(plain(values.pub))),
+            stem_key(values.bibstem),
             volumes,
             pages,
             letters,
-            number(entry.last_page).digits,
-            entry.doi.lower(),
+            number(values.last_page).digits,
+            values.doi.lower(),
             arxiv,
             doctype,
             alternates,
@@ -94,30 +95,30 @@ class Card(NamedTuple):
         return _fit(keys)
 
 
-def _doctype(entry: Entry) -> str:
+def _doctype(values: RecordValues) -> str:
     """Bibliographies call almost anything an article; a bibcode knows better."""
-    code = entry.bibcode if identifiers.is_bibcode(entry.bibcode) else ""
+    code = values.bibcode if identifiers.is_bibcode(values.bibcode) else ""
     if code[4:8] == "PhDT":
         return "phdthesis"
-    return "book" if code[9:18] == "book....." else entry.doctype
+    return "book" if code[9:18] == "book....." else values.doctype
 
 
-def _place(entry: Entry, doctype: str) -> tuple[list[str], list[str], str]:
+def _place(values: RecordValues, doctype: str) -> tuple[list[str], list[str], str]:
     """The numbers by which the volume and the page may be cited, and the page's letters."""
-    if doctype in ("eprint", "phdthesis", "software") or (doctype == "book" and not entry.volume):
+    if doctype in ("eprint", "phdthesis", "software") or (doctype == "book" and not values.volume):
         return [], [], ""
-    volumes, (page, letters) = [number(entry.volume).digits], number(entry.page)
-    if identifiers.is_bibcode(entry.bibcode):
-        volume, first_page = entry.bibcode[9:13].lstrip(".0"), entry.bibcode[14:18].lstrip(".0")
+    volumes, (page, letters) = [number(values.volume).digits], number(values.page)
+    if identifiers.is_bibcode(values.bibcode):
+        volume, first_page = values.bibcode[9:13].lstrip(".0"), values.bibcode[14:18].lstrip(".0")
         if volume.isdigit():
             volumes.append(volume)
         if not page and first_page.isdigit() and (volume.isdigit() or volume in ("conf", "book", "proc")):
             page = first_page
-        if entry.bibstem == "yCat":
+        if values.bibstem == "yCat":
             # VizieR's II/246 is volume 2246, and its J/ApJS/224/12 is named after a paper.
             volumes.append(volume[1:].lstrip("0"))
-            if entry.page.count("/") == 3:
-                (volume, _), (page, letters) = map(number, entry.page.split("/")[2:])
+            if values.page.count("/") == 3:
+                (volume, _), (page, letters) = map(number, values.page.split("/")[2:])
                 volumes.append(volume)
     return [each for each in dict.fromkeys(volumes) if each], [page] if page else [], letters
 

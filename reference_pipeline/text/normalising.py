@@ -5,7 +5,7 @@ import unicodedata
 from itertools import product
 from typing import NamedTuple
 
-from reference_pipeline.parsing.cleaning import unescape
+from reference_pipeline.text.cleaning import unescape
 
 STOP_WORDS = frozenset(
     "the of and in on for an to with from at by as its de des der du la le les und fur et di della y".split()

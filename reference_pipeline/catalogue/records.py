@@ -1,11 +1,11 @@
-"""One record of the catalogue, whichever format it came in."""
+"""Cleans one record of the catalogue, whichever format it came in."""
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
 from iaticloud.errors import Refused
-from reference_pipeline.resolving import identifiers
+from reference_pipeline.reference import RecordValues
+from reference_pipeline.text import identifiers
 
 LONGEST_ID = 200
 _YEAR = re.compile(r"\b(?:1[4-9]|20)\d\d")
@@ -17,31 +17,13 @@ _AROUND_PAGE = re.compile(r"^pp?\.? ?(?<=[. ])|(?<=\d):\d.*")
 _INITIALS_LAST = re.compile(r"([^,]*[a-zß-ž]) (?!I[IV]I?$)((?:[A-Z]\.?[ -]?){1,3})")
 
 
-class Entry(NamedTuple):
-    """A record's values, in the order of the `Record` table's columns."""
-
-    bibcode: str
-    authors: str = ""
-    title: str = ""
-    year: int | None = None
-    pub: str = ""
-    bibstem: str = ""
-    volume: str = ""
-    page: str = ""
-    last_page: str = ""
-    doi: str = ""
-    arxiv: str = ""
-    doctype: str = ""
-    alternates: str = ""
-
-
-def entry(
+def cleaned_record(
     bibcode: object,
     authors: Iterable[object],
     links: Iterable[object],
     alternates: Iterable[object] = (),
     **given: object,
-) -> Entry:
+) -> RecordValues:
     """Cleans values as files hold them. `pages` is a range, and `links` are texts that may hold its DOI or arXiv id."""
     values = {name: text(value) for name, value in given.items()}
     code = text(bibcode)
@@ -61,7 +43,7 @@ def entry(
     page = _DASHES.split(page or pages)[0].strip("+")
     if last.isdigit() and page.isdigit() and len(last) < len(page):
         last = page[: -len(last)] + last
-    return Entry(
+    return RecordValues(
         bibcode=code,
         authors="\n".join(surname_first(name) for name in map(text, authors) if name),
         year=int(year[0]) if year else None,
