@@ -8,6 +8,12 @@ SCHEDULES = [
         "*/5 * * * *",
     ),
     Schedule(
+        "Bibliography: catch up",
+        "reference_pipeline.tasks.catch_up",
+        "Rebuilds the bibliography core after an upgrade that changes its schema.",
+        "*/15 * * * *",
+    ),
+    Schedule(
         "Scan the reference folder",
         "reference_pipeline.tasks.scan_reference_folder",
         "Resolves the source files in REFERENCES_FOLDER that are new or changed.",

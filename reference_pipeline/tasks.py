@@ -1,7 +1,11 @@
+from contextlib import suppress
+
 from celery import shared_task
 from django.conf import settings
 
+from iaticloud import rebuilding
 from iaticloud.runs import tracking
+from reference_pipeline.cores import BIBLIOGRAPHY
 from reference_pipeline.pipeline import delivery
 
 
@@ -17,6 +21,18 @@ def task_process_reference(ids: list[int]) -> dict[str, int]:
 def retry_queued_references() -> dict[str, int]:
     """Send every reference that is still queued to the workers again."""
     return {"sent": delivery.send_queued()}
+
+
+@shared_task
+def catch_up() -> dict[str, int]:
+    """Rebuild the bibliography core if an upgrade has changed its schema."""
+    from reference_pipeline.catalogue import loading
+
+    if rebuilding.is_outdated(BIBLIOGRAPHY):
+        # Whoever holds the lock is rebuilding it already.
+        with suppress(tracking.Busy):
+            return {"written": loading.rebuild(wait=False)}
+    return {}
 
 
 @shared_task

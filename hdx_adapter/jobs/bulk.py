@@ -9,12 +9,14 @@ from typing import Any
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
+from hdx_adapter.cores import HDX
 from hdx_adapter.jobs import indexing, storing
 from hdx_adapter.jobs.fetching import Fetch, tally
 from hdx_adapter.mapping.descriptions import Wish
 from hdx_adapter.models import Dataset, Harvest
 from hdx_adapter.remote import gateway
 from hdx_adapter.remote.client import Hdx, SearchRefused, Unavailable
+from iaticloud import rebuilding
 from iaticloud.console.terminal import ShowProgress
 from iaticloud.errors import Refused
 from iaticloud.runs.tracking import Cancelled, Tracker, tracked
@@ -128,10 +130,11 @@ def refresh(show: ShowProgress | None = None) -> dict[str, int]:
 
 
 def catch_up(wait: bool = False) -> dict[str, int]:
-    """Finish what faults and stopped processes left undone. With nothing left, HDX is not called."""
+    """Finish what faults, stopped processes and upgrades left undone. With nothing left, HDX is not called."""
     due = storing.live().filter(retry_until__gt=timezone.now())
     harvests = Harvest.objects.filter(attempts__lt=EAGER_ATTEMPTS)
-    if not any(rows.exists() for rows in (due, harvests, indexing.unindexed(), gateway.unsent())):
+    has_work = any(rows.exists() for rows in (due, harvests, indexing.unindexed(), gateway.unsent()))
+    if not has_work and not rebuilding.is_outdated(HDX):
         return {}
     resumed = {"harvests": [_terms(each) for each in harvests]} if harvests.exists() else {}
     with _job("HDX catch-up", None, wait, **resumed) as job:

@@ -103,7 +103,7 @@ def rebuild() -> int:
 
 def differences() -> Differences:
     """Returns the ids that the core lacks, holds wrongly, or should not hold."""
-    if collections.missing(get_solr(), CORES):
+    if not rebuilding.is_current(HDX):
         return Differences(list(published().values_list("pk", flat=True)), [], [])
     return comparing.differences(get_solr(), HDX, comparing.fingerprints(HDX, _documents()))
 

@@ -37,9 +37,9 @@ class Loaded:
     problems: list[str] = field(default_factory=list)
 
 
-def writing(kind: str, show: ShowProgress | None = None) -> AbstractContextManager[Tracker]:
-    """Returns a run that holds the catalogue's lock, once it is free."""
-    return tracked(kind, lock=BIBLIOGRAPHY.name, show=show, wait=True)
+def writing(kind: str, show: ShowProgress | None = None, wait: bool = True) -> AbstractContextManager[Tracker]:
+    """Returns a run that holds the catalogue's lock. If another holds it, it waits, or else raises `Busy`."""
+    return tracked(kind, lock=BIBLIOGRAPHY.name, show=show, wait=wait)
 
 
 def load(paths: Sequence[Path], show: ShowProgress | None = None) -> Loaded:
@@ -75,9 +75,9 @@ def load_journals(path: Path) -> int:
         return JournalName.objects.count() - before
 
 
-def rebuild(show: ShowProgress | None = None) -> int:
+def rebuild(show: ShowProgress | None = None, wait: bool = True) -> int:
     """Builds the core anew from the stored records, and returns their number."""
-    with writing("Rebuild bibliography", show) as tracker:
+    with writing("Rebuild bibliography", show, wait) as tracker:
         return _rebuild(tracker)
 
 
