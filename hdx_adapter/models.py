@@ -1,10 +1,12 @@
+"""HDX datasets, what keepers removed, unfinished harvests, and the rows through which processes take turns."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from django.db import models, transaction
 from django.utils import timezone
 
-from hdx_adapter.mapping.descriptions import distinct_tags
+from hdx_adapter.mapping.descriptions import Wish, distinct_tags
 
 
 class Dataset(models.Model):
@@ -63,13 +65,19 @@ class Dataset(models.Model):
         return f"{title} ({self.resource_name})" if self.wanted_resource and self.resource_name else title
 
     @property
+    def wish(self) -> Wish:
+        """How this dataset was asked for."""
+        applications = tuple(self.applications)
+        return Wish(self.wanted_resource, self.each_resource, self.requested_name, self.user_id, applications)
+
+    @property
     def all_tags(self) -> list[str]:
         """The tags that are published: those of the mapping, then the keepers' own."""
         return distinct_tags([*self.tags, *self.own_tags])
 
     @property
     def short_reason(self) -> str:
-        """Without the list of resources."""
+        """The first sentence of the reason, which leaves out the list of resources."""
         return "".join(self.reason.partition(". ")[:2]).strip()
 
 

@@ -53,6 +53,7 @@ def ping(request: HttpRequest) -> HttpResponse:
 @csrf_exempt
 @require_POST
 def no_data(request: HttpRequest, service: str) -> JsonResponse:
+    """Refuse a query or download, since we hold the metadata of HDX datasets and not their data."""
     return _error(
         400,
         f"An HDX dataset does not support {service} requests. Get the data from its original provider, "
@@ -85,9 +86,13 @@ def register(request: HttpRequest) -> JsonResponse:
         return _error(503, "The database is unavailable. Try again shortly.")
     if dataset.fault:
         return _error(503, f"{dataset.fault} {_RETRIED}")
+    if dataset.status == Dataset.Status.FAILED and dataset.package_id:
+        return _error(422, dataset.reason)
     if dataset.status != Dataset.Status.PUBLISHED:
-        return _error(422 if dataset.status == Dataset.Status.FAILED and dataset.package_id else 404, dataset.reason)
-    return _error(502, f"{unsent[0]} {_RETRIED}") if unsent else JsonResponse({})
+        return _error(404, dataset.reason)
+    if unsent:
+        return _error(502, f"{unsent[0]} {_RETRIED}")
+    return JsonResponse({})
 
 
 def _trusted_registration(request: HttpRequest) -> tuple[str, str, Wish]:
@@ -111,13 +116,15 @@ def _connector(body: bytes) -> tuple[str, dict[str, Any]]:
         raise Refused("The body is not JSON.") from None
     if not isinstance(sent, dict) or not isinstance(connector := sent.get("connector"), dict):
         raise Refused("The body needs a connector, with an id and a tableName.")
-    if not _GATEWAY_ID.fullmatch(gateway_id := label(connector.get("id"))):
+    gateway_id = label(connector.get("id"))
+    if not _GATEWAY_ID.fullmatch(gateway_id):
         raise Refused("connector.id must be text of up to 100 letters, digits, hyphens, dots and underscores.")
     return gateway_id, connector | {"userId": label(sent.get("userId")) or connector.get("userId")}
 
 
 def _registration(gateway_id: str, connector: dict[str, Any]) -> tuple[str, str, Wish]:
-    if not (table := label(connector.get("tableName")) or label(connector.get("table_name"))):
+    table = label(connector.get("tableName")) or label(connector.get("table_name"))
+    if not table:
         raise Refused("connector.tableName must name an HDX package.")
     address = parse_address(table)
     listed = connector.get("application")

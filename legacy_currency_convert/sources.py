@@ -1,6 +1,9 @@
 """Where rates come from. Figures measured differently are different sources, which only a correction mixes."""
 
+import re
 from typing import NamedTuple
+
+CURRENCY_CODE = re.compile(r"[A-Z]{3}\Z")
 
 
 class Source(NamedTuple):

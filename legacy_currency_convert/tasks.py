@@ -6,9 +6,11 @@ from legacy_currency_convert.jobs.updating import update_rates
 
 @shared_task(acks_late=True)
 def update_exchange_rates() -> dict[str, int]:
+    """Fetch and store the IMF's newest rates, and return the counts."""
     return update_rates()
 
 
 @shared_task(acks_late=True)
 def dump_exchange_rates() -> dict[str, int | str]:
+    """Write the monthly averages to the file storage, and return their number and the file's name."""
     return dump_rates()

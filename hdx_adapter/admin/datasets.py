@@ -1,3 +1,5 @@
+"""The admin's lists of HDX datasets and of their removals."""
+
 from typing import Any
 
 from django.contrib import admin, messages
@@ -7,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.html import format_html
 
-from hdx_adapter.admin import pages as admin_pages
+from hdx_adapter.admin import pages
 from hdx_adapter.jobs import storing
 from hdx_adapter.models import Dataset, Removal
 from iaticloud.admin.base import ReadOnlyAdmin, badge, link
@@ -21,7 +23,9 @@ class FaultFilter(admin.SimpleListFilter):
         return [("fault", "HDX did not answer"), ("gateway_error", "The gateway did not take it")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> QuerySet[Dataset]:
-        return queryset.exclude(**{str(self.value()): ""}) if self.value() in dict(self.lookup_choices) else queryset
+        if self.value() not in dict(self.lookup_choices):
+            return queryset
+        return queryset.exclude(**{str(self.value()): ""})
 
 
 class StatusFilter(admin.ChoicesFieldListFilter):
@@ -35,7 +39,7 @@ class DatasetAdmin(ReadOnlyAdmin):
     list_filter = [("status", StatusFilter), FaultFilter]
     search_fields = ["=id", "=package_id", "package_name", "title", "organisation", "resource_name", "own_tags"]
     ordering = ["-changed", "-id"]
-    actions = ["refresh", "remove"]
+    actions = ["refresh", pages.remove]
     list_per_page = 50
     show_full_result_count = True
 
@@ -43,33 +47,30 @@ class DatasetAdmin(ReadOnlyAdmin):
         return storing.live()
 
     def get_urls(self) -> list[URLPattern]:
-        pages: dict[str, Any] = {
-            "harvest/": admin_pages.harvest,
-            "<path:key>/choose/": admin_pages.choose,
-            "<path:key>/refresh/": admin_pages.refresh,
-            "<path:key>/tags/": admin_pages.tags,
-        }
-        own = [
-            path(route, self.admin_site.admin_view(page), name=f"hdx_adapter_dataset_{page.__name__}")
-            for route, page in pages.items()
+        view = self.admin_site.admin_view
+        return [
+            path("harvest/", view(pages.harvest), name="hdx_adapter_dataset_harvest"),
+            path("<path:key>/choose/", view(pages.choose), name="hdx_adapter_dataset_choose"),
+            path("<path:key>/refresh/", view(pages.refresh), name="hdx_adapter_dataset_refresh"),
+            path("<path:key>/tags/", view(pages.tags), name="hdx_adapter_dataset_tags"),
+            *super().get_urls(),
         ]
-        return [*own, *super().get_urls()]
 
     def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
-        return admin_pages.register(request)
+        return pages.register(request)
 
     def change_view(self, request: HttpRequest, object_id: str, form_url: str = "", extra_context: Any = None) -> Any:
         context = {"title": "HDX dataset", "may_refresh": self.has_refresh_permission(request)}
         return super().change_view(request, object_id, form_url, context)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(admin_pages.MAY_REGISTER)
+        return request.user.has_perm(pages.MAY_REGISTER)
 
     def has_refresh_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(admin_pages.MAY_REFRESH)
+        return request.user.has_perm(pages.MAY_REFRESH)
 
     def has_remove_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(admin_pages.MAY_REMOVE)
+        return request.user.has_perm(pages.MAY_REMOVE)
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
         noted = [name for name in ("reason", "fault", "gateway_error") if getattr(obj, name)]
@@ -81,11 +82,7 @@ class DatasetAdmin(ReadOnlyAdmin):
 
     @admin.action(description="Refresh from HDX", permissions=["refresh"])
     def refresh(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> None:
-        admin_pages.refresh_datasets(request, queryset)
-
-    @admin.action(description="Remove", permissions=["remove"])
-    def remove(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> HttpResponse | None:
-        return admin_pages.remove(request, queryset)
+        pages.refresh_datasets(request, queryset)
 
     @admin.display(ordering="title")
     def dataset(self, dataset: Dataset) -> str:
@@ -142,7 +139,7 @@ class RemovalAdmin(ReadOnlyAdmin):
         return self.admin_site.get_model_admin(Dataset).has_view_permission(request)
 
     def has_register_permission(self, request: HttpRequest) -> bool:
-        return request.user.has_perm(admin_pages.MAY_REGISTER)
+        return request.user.has_perm(pages.MAY_REGISTER)
 
     def kept_out(self, removal: Removal) -> str:
         if not removal.wanted_resource:

@@ -1,3 +1,5 @@
+"""The forms of the admin's pages for HDX datasets."""
+
 from typing import Any
 
 from django import forms

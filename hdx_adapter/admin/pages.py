@@ -6,12 +6,13 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.admin.helpers import AdminForm
 from django.contrib.admin.utils import quote, unquote
-from django.core.exceptions import PermissionDenied
+from django.contrib.auth.decorators import permission_required
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
 
 from hdx_adapter import tasks
 from hdx_adapter.admin import forms
@@ -35,8 +36,9 @@ MAY_REFRESH = "hdx_adapter.change_dataset"
 MAY_REMOVE = "hdx_adapter.delete_dataset"
 
 
+@permission_required(MAY_REGISTER, raise_exception=True)
 def register(request: HttpRequest) -> HttpResponse:
-    _require(request, MAY_REGISTER)
+    """Ask for a package, and register it."""
     form = forms.RegisterForm(request.POST or None)
     if form.is_valid():
         wish = Wish(each_resource=form.cleaned_data["each_resource"])
@@ -49,25 +51,26 @@ def register(request: HttpRequest) -> HttpResponse:
     return _form_page(request, form, "Register an HDX package", "Register")
 
 
+@permission_required(MAY_REGISTER, raise_exception=True)
 def choose(request: HttpRequest, key: str) -> HttpResponse:
-    _require(request, MAY_REGISTER)
+    """Ask which resource a failed dataset should publish, and register that."""
     dataset = get_object_or_404(storing.live(), pk=unquote(key))
     if not dataset.choices:
         return _to("change", dataset)
     form = forms.ChoiceForm(dataset, request.POST or None)
     if form.is_valid():
-        resource = form.cleaned_data["resource"]
+        resource = "" if form.cleaned_data["resource"] == form.EACH else form.cleaned_data["resource"]
         try:
-            chosen = registering.choose(Hdx(WHILE_SOMEONE_WAITS), dataset, "" if resource == form.EACH else resource)
-            return _outcome(request, chosen)
+            return _outcome(request, registering.choose(Hdx(WHILE_SOMEONE_WAITS), dataset, resource))
         except Refused as refusal:
             form.add_error(None, str(refusal))
     lead = f"{dataset.short_reason} It is not published until you choose."
     return _form_page(request, form, "Choose a resource", "Register", subtitle=str(dataset), lead=lead)
 
 
+@permission_required(MAY_REGISTER, raise_exception=True)
 def harvest(request: HttpRequest) -> HttpResponse:
-    _require(request, MAY_REGISTER)
+    """Ask for search terms, and queue their harvest."""
     form = forms.HarvestForm(request.POST or None)
     if form.is_valid():
         bulk.plan_harvest(*(form.cleaned_data[name] for name in ("search", "filters", "each_resource")))
@@ -78,9 +81,9 @@ def harvest(request: HttpRequest) -> HttpResponse:
     return _form_page(request, form, "Harvest from HDX", "Harvest", lead=lead)
 
 
+@permission_required(MAY_REFRESH, raise_exception=True)
 def tags(request: HttpRequest, key: str) -> HttpResponse:
     """Edit the keepers' own tags of a dataset."""
-    _require(request, MAY_REFRESH)
     dataset = get_object_or_404(storing.live(), pk=unquote(key))
     form = forms.TagsForm(request.POST or None, initial={"own_tags": ", ".join(dataset.own_tags)})
     if form.is_valid():
@@ -92,16 +95,17 @@ def tags(request: HttpRequest, key: str) -> HttpResponse:
     return _form_page(request, form, "Edit own tags", "Save", subtitle=str(dataset), lead=lead)
 
 
+@permission_required(MAY_REFRESH, raise_exception=True)
+@require_POST
 def refresh(request: HttpRequest, key: str) -> HttpResponse:
-    _require(request, MAY_REFRESH)
-    if request.method != "POST":
-        return HttpResponseNotAllowed(["POST"])
+    """Refresh one dataset from HDX, and go back to its page."""
     dataset = storing.live().filter(pk=unquote(key))
     refresh_datasets(request, dataset)
     return _to("change", dataset[0]) if dataset else redirect(LIST)
 
 
 def refresh_datasets(request: HttpRequest, datasets: QuerySet[Dataset]) -> None:
+    """Refresh a few datasets from HDX at once, or leave more to a worker, and say what happened."""
     ids = list(datasets.values_list("pk", flat=True)[: HANDLED_AT_ONCE + 1])
     if len(ids) > HANDLED_AT_ONCE:
         _queue(request, f"the refresh of {_number(storing.ask_again(datasets))}", tasks.catch_up.name, {"wait": True})
@@ -116,7 +120,9 @@ def refresh_datasets(request: HttpRequest, datasets: QuerySet[Dataset]) -> None:
         messages.success(request, f"Refreshed {_number(len(ids))}: {changed or 'nothing'} changed.")
 
 
-def remove(request: HttpRequest, datasets: QuerySet[Dataset]) -> HttpResponse | None:
+@admin.action(description="Remove", permissions=["remove"])
+def remove(model_admin: Any, request: HttpRequest, datasets: QuerySet[Dataset]) -> HttpResponse | None:
+    """Remove the selected datasets for good, after asking."""
     if "confirmed" in request.POST:
         first = list(datasets[:HANDLED_AT_ONCE])
         messages.success(request, f"Removed {_number(storing.remove(datasets))}.")
@@ -125,11 +131,6 @@ def remove(request: HttpRequest, datasets: QuerySet[Dataset]) -> HttpResponse | 
     question = f"Remove {_number(datasets.count())} from the database and from search?"
     question += " No harvest brings a removed dataset back. Nothing changes on HDX."
     return confirmation(request, "Remove HDX datasets", question, hidden=selection(request))
-
-
-def _require(request: HttpRequest, permission: str) -> None:
-    if not request.user.has_perm(permission):
-        raise PermissionDenied
 
 
 def _number(count: int) -> str:
@@ -160,11 +161,11 @@ def _publish(request: HttpRequest, datasets: Sequence[Dataset]) -> None:
 def _outcome(request: HttpRequest, datasets: list[Dataset]) -> HttpResponse:
     _publish(request, datasets)
     first = datasets[0]
-    published = sum(dataset.status == Dataset.Status.PUBLISHED for dataset in datasets)
+    published = [dataset for dataset in datasets if dataset.status == Dataset.Status.PUBLISHED]
     if first.fault:
         messages.warning(request, f"{first.fault} The package is recorded, and HDX will be asked again.")
     elif published:
-        messages.success(request, f"Published {_number(published)}.")
+        messages.success(request, f"Published {_number(len(published))}.")
     elif first.choices:
         return _to("choose", first)
     else:

@@ -29,13 +29,15 @@ EAGER_ATTEMPTS = 6
 
 
 class Job:
+    """One tracked run against HDX, with its client and its counts."""
+
     def __init__(self, tracker: Tracker) -> None:
         self.tracker = tracker
         self.hdx = Hdx()
         self.counts: Counter[str] = Counter(dict.fromkeys(("new", "changed", "unchanged", "written"), 0))
 
     def harvest(self, harvest: Harvest) -> None:
-        """Always from the first page: what is stored already costs no write, and positions shift."""
+        """Store every match, always from the first page: positions shift, and what is stored costs no write."""
         recorded = Harvest.objects.filter(pk=harvest.pk)
         recorded.update(attempts=F("attempts") + 1)
         try:
@@ -75,6 +77,7 @@ class Job:
             raise failure
 
     def publish(self) -> None:
+        """Bring the core and the gateway in line with the database."""
         self.counts["written"] += indexing.update_core()
         if unsent := gateway.unsent().count():
             self.tracker.phase("Telling the gateway", unsent)
@@ -82,6 +85,7 @@ class Job:
         storing.forget_removed()
 
     def summary(self) -> dict[str, int]:
+        """Return the counts so far, with the number of requests to HDX."""
         return {**self.counts, "requests": self.hdx.requests}
 
 
@@ -105,12 +109,14 @@ def _terms(harvest: Harvest) -> str:
 
 
 def plan_harvest(search: str, filters: str, each_resource: bool) -> Harvest:
+    """Record a harvest, so that it is taken up again if it fails. The same terms are recorded only once."""
     terms = {"search": search.strip(), "filters": filters, "each_resource": each_resource}
     Harvest.objects.filter(**terms).update(attempts=0)
     return Harvest.objects.filter(**terms).first() or Harvest.objects.create(**terms)
 
 
 def harvest(planned: Harvest, show: ShowProgress | None = None) -> dict[str, int]:
+    """Run a planned harvest, and return the counts. A cancelled one is forgotten."""
     try:
         with _job("HDX harvest", show, search=planned.search, filters=planned.filters) as job:
             job.harvest(planned)
@@ -123,6 +129,7 @@ def harvest(planned: Harvest, show: ShowProgress | None = None) -> dict[str, int
 
 
 def refresh(show: ShowProgress | None = None) -> dict[str, int]:
+    """Fetch every dataset's package again, finish the open harvests, and return the counts."""
     with _job("HDX refresh", show) as job:
         job.refresh(storing.live())
         job.finish(Harvest.objects.all())
@@ -144,6 +151,7 @@ def catch_up(wait: bool = False) -> dict[str, int]:
 
 
 def rebuild() -> dict[str, int]:
+    """Fill the core anew from the database, as a tracked run."""
     with tracked("HDX rebuild") as tracker:
         tracker.summary = {"written": indexing.rebuild()}
     return tracker.summary

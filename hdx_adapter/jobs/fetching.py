@@ -26,6 +26,7 @@ FAULTS_BEFORE_A_PROBE = 3
 
 
 def tally(counts: Counter[str], stored: Iterable[storing.Stored]) -> None:
+    """Count each stored dataset under its kind of change and under its status."""
     for dataset, change in stored:
         counts.update((change, str(dataset.status)))
 
@@ -49,7 +50,7 @@ class Fetch:
         self.doubtful = {identifier or name for identifier, name in doubtful.exclude(status=Dataset.Status.PENDING)}
 
     def run(self) -> None:
-        """Raises `Unavailable` if HDX as a whole is down, after noting the fault on what is left."""
+        """Fetch and store the packages. If all of HDX is down, note that on what is left and raise `Unavailable`."""
         try:
             try:
                 self._search()
@@ -124,7 +125,7 @@ class Fetch:
 
 
 def fetch_quietly(hdx: Hdx, datasets: QuerySet[Dataset]) -> Counter[str]:
-    """For a few datasets, outside any run. An outage shows only in their `fault`."""
+    """Refresh a few datasets outside any run, and return the counts. An outage shows only in their `fault`."""
     counts: Counter[str] = Counter()
     with suppress(Unavailable):
         Fetch(hdx, datasets, counts).run()

@@ -18,7 +18,7 @@ from iaticloud.storage.database import chunks
 
 
 def register(hdx: Hdx, text: str, wish: Wish) -> list[Dataset]:
-    """A mistyped package or resource is refused and leaves nothing behind. A fault is noted on the dataset."""
+    """Register a typed package and return its datasets. A typo leaves nothing behind; a fault is noted on them."""
     address = parse_address(text)
     if not wish.resource and not wish.each_resource:
         wish = replace(wish, resource=address.resource)
@@ -38,12 +38,14 @@ def register(hdx: Hdx, text: str, wish: Wish) -> list[Dataset]:
 
 
 def register_package(package: Package, wish: Wish, asked: str = "") -> list[Dataset]:
+    """Store a package that is already at hand, and return the datasets that the wish asked for."""
     wanted = descriptions.choose_resource(package, wish.resource).id if wish.resource else ""
     stored = storing.store([package], wish, asked)
     return [each.dataset for each in stored if not wanted or each.dataset.wanted_resource == wanted]
 
 
 def register_for_gateway(hdx: Hdx, gateway_id: str, package: str, wish: Wish) -> Dataset:
+    """Record a registration under the gateway's id, try HDX at once, and return the dataset as it then stands."""
     dataset = storing.expect(package, wish, gateway_id)
     fetch_quietly(hdx, Dataset.objects.filter(pk=dataset.pk))
     dataset.refresh_from_db()
@@ -52,7 +54,7 @@ def register_for_gateway(hdx: Hdx, gateway_id: str, package: str, wish: Wish) ->
 
 def choose(hdx: Hdx, dataset: Dataset, resource: str) -> list[Dataset]:
     """Settle a dataset that the rule could not. With no resource, register each JSON and CSV one."""
-    wish = replace(storing.wish_of(dataset), resource=resource, each_resource=not resource)
+    wish = replace(dataset.wish, resource=resource, each_resource=not resource)
     if dataset.from_gateway:
         return [register_for_gateway(hdx, dataset.pk, dataset.package_id, wish)]
     chosen = register(hdx, dataset.package_id, wish)

@@ -23,7 +23,7 @@ class Removals:
         self._rows = list(Removal.objects.filter(Q(package_id__in=ids) | Q(package_name__in=names)))
 
     def barring(self, package: Package, resource_id: str) -> list[Removal]:
-        """Those that keep this resource out. With no id the rule would choose, and any of the package's does."""
+        """Return the removals that keep this resource out. With no id, any removal of the package does."""
         ours = [row for row in self._rows if row.package_id == package.id or row.package_name == package.name]
         if not ours or not resource_id:
             return ours

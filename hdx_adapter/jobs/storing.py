@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from django.conf import settings
 from django.db.models import F, Q, QuerySet
@@ -20,6 +20,7 @@ from hdx_adapter.models import Dataset, Gate
 from iaticloud.storage.database import chunks
 
 Status = Dataset.Status
+Change = Literal["new", "changed", "unchanged"]
 GATE = "datasets"
 # For so long a fault is retried by every catch-up, and after that by the refresh alone.
 EAGER_RETRIES = timedelta(days=1)
@@ -32,30 +33,21 @@ _NO_METADATA: dict[str, Any] = {"metadata": {}, "tags": [], "facts": {}}
 
 class Stored(NamedTuple):
     dataset: Dataset
-    change: str  # new, changed or unchanged
+    change: Change
 
 
 def live() -> QuerySet[Dataset]:
+    """Return the datasets that have not been removed."""
     return Dataset.objects.exclude(status=Status.REMOVED)
 
 
 def of_packages(keys: Sequence[str]) -> QuerySet[Dataset]:
-    """A package's key is its id or, until HDX has told us that, the name that was asked for."""
+    """Return the live datasets of these packages, each given by its id or, until HDX has told us that, its name."""
     return live().filter(Q(package_id__in=keys) | Q(package_id="", package_name__in=keys))
 
 
-def wish_of(dataset: Dataset) -> Wish:
-    return Wish(
-        dataset.wanted_resource,
-        dataset.each_resource,
-        dataset.requested_name,
-        dataset.user_id,
-        tuple(dataset.applications),
-    )
-
-
 def map_resource(package: Package, wish: Wish) -> dict[str, Any]:
-    """A dataset's columns."""
+    """Return the columns of the dataset that a wish makes of a package: published, or failed with a reason."""
     columns = {"title": package.title or wish.name, "organisation": package.organisation}
     try:
         resource = descriptions.choose_resource(package, wish.resource)
@@ -94,9 +86,13 @@ def store(
 
 
 class _Batch:
+    """The datasets of some packages, read in one query, changed in memory and written in one more."""
+
     def __init__(self, packages: list[Package], asked: str) -> None:
         ids = {package.id: package for package in packages}
-        names = {package.name: package for package in packages} | ids | ({asked: packages[0]} if asked else {})
+        names = {package.name: package for package in packages} | ids
+        if asked:
+            names[asked] = packages[0]
         # A package can also come back under its old name with a new id.
         unbound = Q(package_name__in=names) & (Q(package_id="") | Q(status=Status.WITHDRAWN))
         self.rows: dict[str, dict[str, Dataset]] = defaultdict(dict)
@@ -107,30 +103,34 @@ class _Batch:
             self.before[row.pk] = (_content(row), bool(row.fault or row.retry_until))
 
     def take(self, package: Package, wish: Wish | None, harvested: bool) -> None:
+        """Carry out the wishes for a package, old and new, and describe its datasets afresh."""
         earlier = self._live(package)
-        wishes = [wish] if wish else []
         if wish and not harvested:
             self._lift_removals(package, wish)
-        resource_ids = {resource.id for resource in package.resources}
-        for row in earlier:
-            if row.package_id != package.id and not row.from_gateway:
-                if row.status == Status.PENDING:
-                    self._lift_removals(package, wish_of(row))
-                wishes.insert(0, wish_of(row))
-                row.status = Status.REMOVED
-            elif row.each_resource:
-                wishes.insert(0, replace(wish_of(row), resource=""))
-                if row.wanted_resource and row.wanted_resource not in resource_ids:
-                    row.status = Status.REMOVED
-            elif row.wanted_resource and row.wanted_resource not in resource_ids:
-                self._follow_replacement(package, row)
-        for each in dict.fromkeys(wishes):
+        standing = [self._review(package, row) for row in earlier]
+        for each in dict.fromkeys(filter(None, [*reversed(standing), wish])):
             self._grant(package, each)
         for row in self._live(package):
             own = {"package_id": package.id, "package_name": package.name, "fault": "", "retry_until": None}
-            for name, value in (map_resource(package, wish_of(row)) | own).items():
+            for name, value in (map_resource(package, row.wish) | own).items():
                 setattr(row, name, value)
         _hand_on_tags(earlier, self._live(package))
+
+    def _review(self, package: Package, row: Dataset) -> Wish | None:
+        """Retire or redirect a dataset that the package has outgrown. Return its wish, if that needs granting again."""
+        has_lost_resource = row.wanted_resource not in ("", *(resource.id for resource in package.resources))
+        if row.package_id != package.id and not row.from_gateway:
+            if row.status == Status.PENDING:
+                self._lift_removals(package, row.wish)
+            row.status = Status.REMOVED
+            return row.wish
+        if row.each_resource:
+            if has_lost_resource:
+                row.status = Status.REMOVED
+            return replace(row.wish, resource="")
+        if has_lost_resource:
+            self._follow_replacement(package, row)
+        return None
 
     def _lift_removals(self, package: Package, wish: Wish) -> None:
         for resource in _wanted_resources(package, wish):
@@ -147,6 +147,7 @@ class _Batch:
                 row.wanted_resource = successor.id
 
     def _grant(self, package: Package, wish: Wish) -> None:
+        """Make sure that the package has the datasets that the wish calls for, unless a keeper removed them."""
         own = {row.wanted_resource: row for row in self._live(package) if not row.from_gateway}
         wanted = [
             resource
@@ -158,21 +159,19 @@ class _Batch:
         # A choice takes the place of the rule's dataset, unless that serves another resource.
         if "" in own and wanted != [""] and _choice(package, "") in ("", *wanted):
             own[""].status = Status.REMOVED
-        rows = self.rows[package.id]
         for resource in wanted:
             identifier = f"{package.id}_{resource[:100]}" if resource else package.id
-            row = own.get(resource) or rows.setdefault(identifier, Dataset(id=identifier))
-            row.each_resource = wish.each_resource or (row.each_resource and row.status != Status.REMOVED)
-            row.status, row.wanted_resource = Status.PENDING, resource
-            row.requested_name = wish.name or row.requested_name
-            row.applications = list(wish.applications) or row.applications
+            row = own.get(resource) or self.rows[package.id].setdefault(identifier, Dataset(id=identifier))
+            _assign(row, resource, wish)
 
     def save(self) -> list[Stored]:
+        """Write the datasets that changed, and return all the live ones."""
         stored, written, now = [], [], timezone.now()
         for row in (row for rows in self.rows.values() for row in rows.values()):
             content, had_fault = self.before.get(row.pk, (None, False))
-            change = "new" if content is None else "unchanged" if content == _content(row) else "changed"
-            if change != "unchanged":
+            change: Change = "unchanged"
+            if content != _content(row):
+                change = "changed" if content else "new"
                 row.revision += 1
                 row.changed = now
             if change != "unchanged" or had_fault:
@@ -181,6 +180,13 @@ class _Batch:
                 stored.append(Stored(row, change))
         Dataset.objects.bulk_create(written, update_conflicts=True, unique_fields=["id"], update_fields=_WRITTEN)
         return stored
+
+
+def _assign(row: Dataset, resource: str, wish: Wish) -> None:
+    row.each_resource = wish.each_resource or (row.each_resource and row.status != Status.REMOVED)
+    row.status, row.wanted_resource = Status.PENDING, resource
+    row.requested_name = wish.name or row.requested_name
+    row.applications = list(wish.applications) or row.applications
 
 
 def _hand_on_tags(earlier: list[Dataset], current: list[Dataset]) -> None:
@@ -206,7 +212,7 @@ def _choice(package: Package, wanted: str) -> str:
 
 
 def _wanted_resources(package: Package, wish: Wish) -> list[str]:
-    """Their ids. An empty one leaves the choice to the rule."""
+    """Return the ids of the resources that the wish calls for. An empty one leaves the choice to the rule."""
     if wish.resource:
         return [_choice(package, wish.resource)]
     if wish.each_resource:
@@ -249,7 +255,7 @@ def expect(package: str, wish: Wish, gateway_id: str = "") -> Dataset:
 
 
 def withdraw(key: str, reason: str) -> int:
-    """After HDX said that the package is gone or private. A package that we never saw has failed instead."""
+    """Withdraw the datasets of a package that is gone or private, and count them. One never seen fails instead."""
     with Gate.held(GATE):
         rows = of_packages([key])
         rows.update(fault="", retry_until=None)
@@ -267,7 +273,7 @@ def postpone(keys: Iterable[str], fault: str) -> None:
 
 
 def ask_again(datasets: QuerySet[Dataset]) -> int:
-    """Leave the datasets to the next catch-up."""
+    """Leave the datasets to the next catch-up, and return their number."""
     with Gate.held(GATE):
         return datasets.update(retry_until=timezone.now() + EAGER_RETRIES)
 
@@ -297,6 +303,7 @@ def remove(datasets: QuerySet[Dataset], for_good: bool = True) -> int:
 
 
 def forget_removed() -> None:
+    """Delete the removed datasets that the core and the gateway have let go of."""
     gone = Dataset.objects.filter(status=Status.REMOVED, indexed_revision=F("revision"))
     if settings.CT_URL:
         gone = gone.filter(sent_revision=F("revision"))

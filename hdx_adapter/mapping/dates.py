@@ -14,7 +14,7 @@ _MONTH_FIRST = re.compile(r"(\d\d?)/(\d\d?)/(\d{4})")
 
 
 def instant(written: str, package: str, end_of_day: bool = False) -> str:
-    """Empty, with a warning, unless the text names one moment."""
+    """Return the one moment that the text names, in UTC. For any other text, warn and return an empty string."""
     if written in ("", "*"):
         return ""
     with suppress(ValueError, ArithmeticError):
@@ -31,7 +31,7 @@ def instant(written: str, package: str, end_of_day: bool = False) -> str:
 
 
 def period(written: str, package: str) -> tuple[str, str]:
-    """From `[start TO end]`. Older replies have one day, or two joined by a hyphen, with the month first."""
+    """Return both ends of `[start TO end]`. Older replies have one day, or two joined by a hyphen, month first."""
     ends = [end.strip() for end in _BETWEEN_ENDS.split(written.strip("[]"), maxsplit=1)]
     if not written.startswith("["):
         ends = [_MONTH_FIRST.sub(r"\3/\1/\2", end) for end in ends]

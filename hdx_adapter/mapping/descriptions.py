@@ -31,11 +31,12 @@ class Wish:
 
 
 def data_resources(package: Package) -> list[Resource]:
+    """Return the package's usable JSON and CSV resources."""
     return [resource for resource in package.resources if resource.usable and resource.format in DATA_FORMATS]
 
 
 def choose_resource(package: Package, wanted: str = "") -> Resource:
-    """The wanted resource, else the only JSON one, else the only CSV one."""
+    """Return the wanted resource, else the only JSON one, else the only CSV one, or raise `NoResource`."""
     if wanted:
         return _named_resource(package, wanted)
     candidates = data_resources(package)
@@ -66,16 +67,14 @@ def _named_resource(package: Package, wanted: str) -> Resource:
 
 
 def _listed(resources: Sequence[Resource]) -> str:
-    def described(resource: Resource) -> str:
-        if resource.usable:
-            return str(resource)
-        return f"{resource}, which {'is in quarantine' if resource.quarantined else 'has no download address'}"
-
-    more = len(resources) - LISTED_IN_A_REASON
-    return "; ".join(map(described, resources[:LISTED_IN_A_REASON])) + (f"; and {more} more" if more > 0 else "")
+    listed = [str(resource) for resource in resources[:LISTED_IN_A_REASON]]
+    if len(resources) > LISTED_IN_A_REASON:
+        listed.append(f"and {len(resources) - LISTED_IN_A_REASON} more")
+    return "; ".join(listed)
 
 
 def metadata(package: Package, resource: Resource, wish: Wish, host: str) -> dict[str, str]:
+    """Return a dataset's metadata, under the gateway's names. `host` is HDX's address."""
     download = host + resource.location if resource.location.startswith("/") else resource.location
     return {
         "userId": wish.user_id,
@@ -94,7 +93,7 @@ def metadata(package: Package, resource: Resource, wish: Wish, host: str) -> dic
 
 
 def tags(package: Package, applications: Iterable[str]) -> list[str]:
-    """Tags that differ only in case are one tag, and our own keep their spelling."""
+    """Return the package's tags and ours. Those that differ only in case are one, and ours keep their spelling."""
     own = {tag.casefold(): tag for tag in (HDX_TAG, *applications)}
     return distinct_tags(own.get(tag.casefold(), tag) for tag in (*package.tags, *own.values()))
 
@@ -108,7 +107,7 @@ def distinct_tags(given: Iterable[str]) -> list[str]:
 
 
 def facts(package: Package, resource: Resource) -> dict[str, Any]:
-    """What the core holds beside the metadata. Download counts stay out: they would change every document daily."""
+    """Return what the core holds beside the metadata. Download counts would change every document daily."""
     return {
         "notes": package.notes if resource.description else "",
         "organisation_name": package.organisation_name,

@@ -26,10 +26,14 @@ class Resource:
 
     @property
     def usable(self) -> bool:
+        """Whether the resource can be downloaded."""
         return bool(self.location) and not self.quarantined
 
     def __str__(self) -> str:
-        return f"{self.name or 'unnamed'} ({self.format or 'no format'}, {self.id})"
+        named = f"{self.name or 'unnamed'} ({self.format or 'no format'}, {self.id})"
+        if self.quarantined:
+            return f"{named}, which is in quarantine"
+        return named if self.location else f"{named}, which has no download address"
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +59,12 @@ class Package:
 
 
 def text(value: object) -> str:
+    """Return the value as text that can be stored, which is empty if it is no string."""
     return _UNSTORABLE.sub("", value).strip() if isinstance(value, str) else ""
 
 
 def label(value: object) -> str:
+    """Return the value as text that is short enough to be one term in Solr."""
     return text(value)[:LONGEST_LABEL].rstrip()
 
 
@@ -69,7 +75,7 @@ def typed_tags(typed: str) -> list[str]:
 
 
 def parse_package(raw: object) -> Package | None:
-    """None for something that has neither an id nor a name."""
+    """Return the package that HDX's JSON describes, or None if that has neither an id nor a name."""
     if not isinstance(raw, dict):
         return None
     name = text(raw.get("name"))[:LONGEST_ID]

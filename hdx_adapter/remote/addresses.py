@@ -26,7 +26,7 @@ def _tidy(text: str) -> str:
 
 
 def parse_address(text: str) -> Address:
-    """Only the names are taken from an address: its host is never called."""
+    """Return the package and resource that a name, id or address stands for. Its host is never called."""
     for form in _FORMS:
         if found := form.fullmatch(_tidy(text)):
             return Address(**found.groupdict(""))
@@ -34,6 +34,7 @@ def parse_address(text: str) -> Address:
 
 
 def parse_organisation(text: str) -> str:
+    """Return an organisation's name on HDX, from that name or the address of its page."""
     if found := _ORGANISATION.fullmatch(_tidy(text)):
         return found[1]
     raise Refused(f"{text[:200]!r} is not an organisation's name as its HDX address has it, such as ocha-yemen.")

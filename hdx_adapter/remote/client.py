@@ -37,6 +37,8 @@ class SearchRefused(Refused):
 
 @dataclass(frozen=True)
 class Patience:
+    """How often to try a call, and how many seconds to wait for a turn and for a reply."""
+
     attempts: int
     longest_wait: float
     longest_request: float
@@ -54,36 +56,48 @@ class Page:
 
 
 class Hdx:
+    """Calls HDX at a polite pace, retries its faults, and counts the requests."""
+
     def __init__(self, patience: Patience = IN_BACKGROUND) -> None:
         self.patience = patience
         self.requests = 0
         self._session = new_session(accept="application/json")
 
     def show(self, name: str) -> Package:
+        """Fetch one package by its name or id."""
         if package := parse_package(self._call("package_show", {"id": name})):
             return package
         raise Unavailable("HDX's reply holds no package.")
 
-    def count(self, terms: dict[str, str] | None = None, start: int = 0) -> int:
-        return self._search(terms or {}, start, 0)[1]
+    def count(self) -> int:
+        """Return the number of packages on HDX."""
+        return self._search({}, 0, 0)[1]
 
     def is_answering(self, terms: dict[str, str] | None = None, start: int = 0) -> bool:
+        """Tell whether HDX answers a search that asks for no rows."""
         try:
-            self.count(terms, start)
+            self._search(terms or {}, start, 0)
         except (Unavailable, SearchRefused):
             return False
         return True
 
     def pages(self, search: str = "", filters: str = "") -> Iterator[Page]:
-        """Every match once, oldest first. If HDX cannot list one, the rest come first and then `Unavailable`.
+        """Yield every match once, oldest first. If HDX cannot list one, the rest come first and then `Unavailable`."""
+        terms = {key: value for key, value in (("q", search), ("fq", filters)) if value}
+        seen: set[int] = set()
+        for found, overlap, total in self._overlapping_pages(terms):
+            fresh = {hash(each.id): each for each in found if each and hash(each.id) not in seen}
+            seen.update(fresh)
+            yield Page(list(fresh.values()), found[overlap:].count(None), total)
+
+    def _overlapping_pages(self, terms: dict[str, str]) -> Iterator[tuple[list[Package | None], int, int]]:
+        """Yield each page's packages, how many of them the page before had too, and the number of matches.
 
         A package that goes during the walk moves the later ones up. Pages overlap a little, and the walk steps back
         when the count falls by more than that, so that none slips between two pages.
         """
-        terms = {key: value for key, value in (("q", search), ("fq", filters)) if value}
         start = overlap = total = 0
         rows = PAGE_ROWS
-        seen: set[int] = set()
         skipped: list[int] = []
         while True:
             try:
@@ -103,9 +117,7 @@ class Hdx:
                 continue
             if not found and start + overlap < total:
                 raise Unavailable(f"HDX listed only {start + overlap} of {total} packages.")
-            fresh = {hash(each.id): each for each in found if each and hash(each.id) not in seen}
-            seen.update(fresh)
-            yield Page(list(fresh.values()), found[overlap:].count(None), total)
+            yield found, overlap, total
             if not found or start + len(found) >= total:
                 break
             overlap = len(found) // 50

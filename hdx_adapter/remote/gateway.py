@@ -32,12 +32,13 @@ class GatewayFailed(Refused):
 
 
 def unsent() -> QuerySet[Dataset]:
+    """Return the datasets whose last change the gateway has yet to take."""
     due = Dataset.objects.exclude(sent_revision=F("revision")).exclude(status=Dataset.Status.PENDING)
     return due if settings.CT_URL else due.none()
 
 
 def send_changes(datasets: QuerySet[Dataset], step: Callable[[], None] = lambda: None) -> Counter[str]:
-    """Whatever fails stays unsent, for the next run."""
+    """Tell the gateway of these datasets, and count the outcomes. Whatever fails stays unsent, for the next run."""
     counts: Counter[str] = Counter()
     # In random order, so that a few datasets that always fail cannot keep the rest from their turn.
     ids = list(datasets.order_by("?").values_list("pk", flat=True))
@@ -50,7 +51,10 @@ def send_changes(datasets: QuerySet[Dataset], step: Callable[[], None] = lambda:
                     counts["sent"] += 1
                 elif _is_final(dataset, failure):
                     counts["unknown to the gateway"] += 1
-                failures = failures + 1 if failure and failure.status not in _ABOUT_THE_DATASET else 0
+                if failure and failure.status not in _ABOUT_THE_DATASET:
+                    failures += 1
+                else:
+                    failures = 0
             step()
             if failures == FAILURES_IN_A_ROW:
                 break
@@ -59,16 +63,14 @@ def send_changes(datasets: QuerySet[Dataset], step: Callable[[], None] = lambda:
 
 
 def record_of(gateway_id: str) -> dict[str, Any]:
-    """What the gateway itself holds about a dataset. Empty if it has no such dataset."""
-    with _session() as session:
-        try:
-            reply = _send(session, "GET", _address(gateway_id))
-        except GatewayFailed as failure:
-            if failure.status == 404:
-                return {}
-            raise
+    """Return what the gateway itself holds about a dataset, which is nothing if it has no such dataset."""
     try:
-        return dict(reply.json()["data"]["attributes"])
+        with _session() as session:
+            return dict(_send(session, "GET", _address(gateway_id)).json()["data"]["attributes"])
+    except GatewayFailed as failure:
+        if failure.status == 404:
+            return {}
+        raise
     except (ValueError, LookupError, TypeError):
         raise GatewayFailed("The gateway's reply does not describe a dataset.") from None
 
@@ -146,12 +148,15 @@ def _parts(dataset: Dataset) -> dict[str, dict[str, Any]]:
 
 def _create_or_replace(session: requests.Session, url: str, body: dict[str, Any], replacing: str, exists: bool) -> None:
     """POST creates, and the method `replacing` changes. After a lost reply our record of which is due can be wrong."""
+    expected, other, signs_of_mistake = "POST", replacing, [400, 409]
+    if exists:
+        expected, other, signs_of_mistake = replacing, "POST", [404]
     try:
-        _send(session, replacing if exists else "POST", url, body)
+        _send(session, expected, url, body)
     except GatewayFailed as failure:
-        if failure.status not in ((404,) if exists else (400, 409)):
+        if failure.status not in signs_of_mistake:
             raise
-        _send(session, "POST" if exists else replacing, url, body)
+        _send(session, other, url, body)
 
 
 def _send(session: requests.Session, method: str, url: str, body: dict[str, Any] | None = None) -> requests.Response:

@@ -24,5 +24,6 @@ def take_turn(patience: float) -> float:
 
 
 def hold_back(seconds: float) -> None:
+    """Let no process send a request for so many seconds."""
     until = time.time() + seconds
     Gate.objects.filter(name=GATE, opens__lt=until).update(opens=until)

@@ -15,7 +15,7 @@ class ErrorReply(Refused):
 
 
 def read_package(path: Path) -> Package:
-    """From a `package_show` reply, or from the package alone."""
+    """Read a package from a file that holds a `package_show` reply, or the package alone."""
     with path.open("rb") as file:
         content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:

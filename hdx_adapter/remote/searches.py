@@ -9,7 +9,7 @@ from iaticloud.errors import Refused
 
 
 def filters(countries: str | Sequence[str], organisations: str | Sequence[str]) -> str:
-    """Packages of any of the countries that are also from any of the organisations. Commas separate names."""
+    """Return HDX's filter for any of the countries and any of the organisations. Commas separate names."""
     clauses = (_any_of("groups", countries, group_of), _any_of("organization", organisations, parse_organisation))
     return " AND ".join(filter(None, clauses))
 

@@ -11,6 +11,9 @@ LEFT, RIGHT, TOP, BOTTOM = 72, WIDTH - 24, 14, HEIGHT - 30
 # Over a wider range, a linear axis flattens all but the highest years.
 LOGARITHMIC_FROM = 30
 
+# Rates by source, the preferred one first, and then by month.
+History = Mapping[str, Mapping[str, float]]
+
 
 @dataclass(frozen=True)
 class Chart:
@@ -20,8 +23,8 @@ class Chart:
     logarithmic: bool
 
 
-def draw(history: Mapping[str, Mapping[str, float]]) -> Chart:
-    """Each source's months must be in order. A line breaks where months are missing."""
+def draw(history: History) -> Chart:
+    """Lay out a line for each source, whose months must be in order. A line breaks where months are missing."""
     rates = [rate for series in history.values() for rate in series.values()]
     moments = [months.ordinal(month) for series in history.values() for month in series]
     first, last = min(moments), max(moments)
@@ -50,16 +53,19 @@ def draw(history: Mapping[str, Mapping[str, float]]) -> Chart:
                 dots.append(f"M{point}h0")
         return "".join(line), "".join(dots)
 
+    # The preferred source is drawn last, over the others.
+    lines = {source: paths(history[source]) for source in reversed(list(history))}
+    rate_ticks = [(y(tick), f"{tick:,g}") for tick in ticks]
+    time_ticks = [(x(moment), label) for moment, label in _round_months(first, last)]
+    return Chart(lines, rate_ticks, time_ticks, logarithmic)
+
+
+def _round_months(first: int, last: int) -> list[tuple[int, str]]:
     every = next((step for step in (1, 3, 6, 12, 24, 60, 120) if (last - first) / step <= 12), 1200)
-    return Chart(
-        {source: paths(series) for source, series in history.items()},
-        [(y(tick), f"{tick:,g}") for tick in ticks],
-        [
-            (x(moment), f"{moment // 12}" if every >= 12 else f"{moment // 12}-{moment % 12 + 1:02}")
-            for moment in range(first + -first % every, last + 1, every)
-        ],
-        logarithmic,
-    )
+    moments = range(math.ceil(first / every) * every, last + 1, every)
+    if every >= 12:
+        return [(moment, f"{moment // 12}") for moment in moments]
+    return [(moment, f"{moment // 12}-{moment % 12 + 1:02}") for moment in moments]
 
 
 def _round_steps(low: float, high: float) -> list[float]:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import groupby
 
 from legacy_currency_convert import months
 from legacy_currency_convert.converting import ecb
@@ -14,8 +13,10 @@ from legacy_currency_convert.sources import SOURCES
 FIRST_DRAWN = "1990-01"
 
 
-@dataclass(frozen=True)
+@dataclass
 class Stretch:
+    """Months in a row that one source serves. `start` and `length` place it in the drawing."""
+
     source: str
     first: str
     last: str
@@ -41,7 +42,7 @@ class Coverage:
 
 @lru_cache(1)
 def coverage_at(version: str) -> list[Coverage]:
-    """Kept for as long as the rates' version holds."""
+    """Return the coverage of every currency. It is kept for as long as the rates' version holds."""
     codes = {*Currency.objects.values_list("code", flat=True), *ecb.monthly_means(), "EUR"}
     names = dict(Currency.objects.exclude(name="").values_list("code", "name"))
     found = []
@@ -62,12 +63,16 @@ def coverage_at(version: str) -> list[Coverage]:
 
 
 def lagging(currencies: list[Coverage]) -> set[str]:
+    """Return the codes of the currencies whose rates end too long before the newest to be current."""
     oldest_current = months.shifted(max(each.last for each in currencies), -REACH_MONTHS)
     return {each.code for each in currencies if each.last < oldest_current}
 
 
 def _stretches(best: dict[str, str]) -> list[Stretch]:
-    drawn = enumerate(sorted(month for month in best if month >= FIRST_DRAWN))
-    # Consecutive months keep the same distance from their position in the list.
-    runs = groupby(drawn, lambda item: (best[item[1]], months.ordinal(item[1]) - item[0]))
-    return [Stretch(source, run[0][1], run[-1][1]) for (source, _), items in runs if (run := list(items))]
+    stretches: list[Stretch] = []
+    for month in sorted(month for month in best if month >= FIRST_DRAWN):
+        if stretches and best.get(months.shifted(month, -1)) == best[month]:
+            stretches[-1].last = month
+        else:
+            stretches.append(Stretch(best[month], month, month))
+    return stretches

@@ -1,3 +1,5 @@
+"""The admin's lists of currencies and of monthly rates."""
+
 from typing import Any
 
 import orjson
@@ -73,8 +75,7 @@ class CurrencyAdmin(admin.ModelAdmin):
         ]
 
     def coverage(self, request: HttpRequest) -> HttpResponse:
-        context = self._context(request)
-        return TemplateResponse(request, f"{TEMPLATES}/coverage.html", context | pages.coverage_page())
+        return TemplateResponse(request, f"{TEMPLATES}/coverage.html", self._context(request) | pages.coverage_page())
 
     def chart(self, request: HttpRequest, code: str) -> HttpResponse:
         context = self._context(request)
@@ -103,7 +104,9 @@ class YearFilter(admin.SimpleListFilter):
     def lookups(self, request: HttpRequest, model_admin: admin.ModelAdmin) -> list[tuple[str, str]]:
         ordered = MonthlyAverage.objects.order_by("month").values_list("month", flat=True)
         first, last = ordered.first(), ordered.last()
-        return [(str(year),) * 2 for year in range(int(last[:4]), int(first[:4]) - 1, -1)] if first and last else []
+        if not first or not last:
+            return []
+        return [(str(year), str(year)) for year in range(int(last[:4]), int(first[:4]) - 1, -1)]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[MonthlyAverage]) -> QuerySet[MonthlyAverage]:
         year = self.value()
@@ -141,9 +144,8 @@ class MonthlyAverageAdmin(admin.ModelAdmin):
     def get_queryset(self, request: HttpRequest) -> QuerySet[MonthlyAverage]:
         sdr = MonthlyAverage.objects.filter(currency="XDR", source=OuterRef("source"), month=OuterRef("month"))
         in_sdr = When(source__in=[source.name for source in STORED if source.base == "XDR"], then="value")
-        return (
-            super().get_queryset(request).annotate(sdr=Case(in_sdr, default=F("value") / Subquery(sdr.values("value"))))
-        )
+        by_way_of_dollar = F("value") / Subquery(sdr.values("value"))
+        return super().get_queryset(request).annotate(sdr=Case(in_sdr, default=by_way_of_dollar))
 
     @admin.display(description="Currency", ordering="currency_id")
     def code(self, rate: MonthlyAverage) -> str:

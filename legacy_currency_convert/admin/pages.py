@@ -1,5 +1,6 @@
 """What the admin's pages show beside the stored rates."""
 
+from collections.abc import Container
 from typing import Any
 
 from django.contrib import messages
@@ -7,8 +8,8 @@ from django.http import Http404, QueryDict
 
 from legacy_currency_convert import months
 from legacy_currency_convert.admin import chart, coverage
-from legacy_currency_convert.converting.conversion import NoRate, RateTable
-from legacy_currency_convert.converting.corrections import DOLLAR, SDR
+from legacy_currency_convert.converting.conversion import NoRate, RateTable, yardstick
+from legacy_currency_convert.converting.corrections import DOLLAR
 from legacy_currency_convert.converting.rates import current_table, rates_version
 from legacy_currency_convert.models import Currency, MonthlyAverage
 from legacy_currency_convert.sources import SOURCES
@@ -21,7 +22,7 @@ _MONTHS_LISTED = 12
 def effect_of_edit(rate: MonthlyAverage, table: RateTable) -> tuple[int, str]:
     """The level and text of a message that says how the rate's currency now converts in its month."""
     currency = rate.currency_id
-    target = SDR if currency == DOLLAR else DOLLAR
+    target = yardstick(currency)
     quote = table.quote(currency, target, rate.month)
     if isinstance(quote, NoRate):
         outcome = quote.reason
@@ -38,6 +39,7 @@ def effect_of_edit(rate: MonthlyAverage, table: RateTable) -> tuple[int, str]:
 
 
 def coverage_page() -> dict[str, Any]:
+    """Return the context of the page that shows which months each currency has rates for."""
     currencies = coverage.coverage_at(rates_version())
     used = {stretch.source for currency in currencies for stretch in currency.stretches}
     running = months.month_of(months.today())
@@ -56,6 +58,7 @@ def coverage_page() -> dict[str, Any]:
 
 
 def chart_page(code: str, query: QueryDict) -> dict[str, Any]:
+    """Return the context of a currency's chart, against the counterpart and for the years that the query chooses."""
     table = current_table()
     histories = {other: history for other in _COUNTERPARTS if (history := table.history(code, other))}
     currency = Currency.objects.filter(code=code).first()
@@ -65,35 +68,36 @@ def chart_page(code: str, query: QueryDict) -> dict[str, Any]:
     page: dict[str, Any] = {"title": f"{code}: {name}" if name else code, "code": code, "is_stored": bool(currency)}
     if not histories:
         return page
-    against = query.get("against", "")
-    against = against if against in histories else next(iter(histories))
-    span = query.get("years", "")
-    span = span if span in _SPANS else "30"
-    known = sorted({month for series in histories[against].values() for month in series}, reverse=True)
-    start = known[-1] if span == "all" else months.shifted(known[0], -12 * int(span))
-    shown = {
-        source: recent
-        for source, series in histories[against].items()
-        if (recent := {month: rate for month, rate in series.items() if month >= start})
-    }
-    drawn = chart.draw(shown)
+    against = _chosen(query.get("against"), histories, default=next(iter(histories)))
+    span = _chosen(query.get("years"), _SPANS, default="30")
+    shown = _last_years(histories[against], span)
+    newest = sorted({month for series in shown.values() for month in series}, reverse=True)[:_MONTHS_LISTED]
     return page | {
         "against": against,
         "counterparts": list(histories),
         "span": span,
         "spans": _SPANS,
-        "chart": drawn,
-        # The preferred source is drawn last, over the others.
-        "lines": list(reversed(drawn.paths.items())),
+        "chart": chart.draw(shown),
         "frame": chart,
         "sources": [SOURCES[source] for source in shown],
-        "latest": [
-            (
-                month,
-                [f"{series[month]:.6g}" if month in series else "" for series in shown.values()],
-                table.quote(code, against, month),
-            )
-            for month in known[:_MONTHS_LISTED]
-            if month >= start
-        ],
+        "latest": [(month, _figures(shown, month), table.quote(code, against, month)) for month in newest],
     }
+
+
+def _chosen(asked: str | None, choices: Container[str], default: str) -> str:
+    return asked if asked and asked in choices else default
+
+
+def _last_years(history: chart.History, span: str) -> chart.History:
+    if span == "all":
+        return history
+    start = months.shifted(max(max(series) for series in history.values()), -12 * int(span))
+    return {
+        source: {month: rate for month, rate in series.items() if month >= start}
+        for source, series in history.items()
+        if max(series) >= start
+    }
+
+
+def _figures(history: chart.History, month: str) -> list[str]:
+    return [f"{series[month]:.6g}" if month in series else "" for series in history.values()]

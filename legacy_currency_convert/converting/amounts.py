@@ -15,6 +15,7 @@ class NotConverted(Refused):
 
 
 def convert(amount: str, source: str, target: str, date: str) -> dict[str, Any]:
+    """Return the converted amount with what was asked and the rate that was used, or raise `NotConverted`."""
     figure = cells.number_reader([amount])(amount)
     if figure is None or not abs(figure) <= LARGEST_AMOUNT:
         raise Refused(f"The amount must be a number, no larger than {LARGEST_AMOUNT:g}.")

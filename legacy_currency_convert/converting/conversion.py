@@ -35,8 +35,13 @@ class NoRate(NamedTuple):
     reason: str
 
 
+def yardstick(currency: str) -> str:
+    """Return the currency in which this one's rate is shown: the dollar, or for the dollar itself the SDR."""
+    return SDR if currency == DOLLAR else DOLLAR
+
+
 class RateTable:
-    """`series_of` gives a currency's series by source, and is asked once for each currency that is needed."""
+    """Quotes rates. `series_of` gives a currency's series by source, and is asked once for each that is needed."""
 
     def __init__(
         self,
@@ -53,6 +58,7 @@ class RateTable:
         self._quotes: dict[tuple[str, str, str], Quote | NoRate] = {}
 
     def quote(self, source: str, target: str, month: str) -> Quote | NoRate:
+        """Return the rate that turns `source` into `target` in this month, or the reason why there is none."""
         key = source, target, month
         if (known := self._quotes.get(key)) is None:
             if len(self._quotes) >= _MOST_QUOTES_KEPT:
@@ -62,11 +68,11 @@ class RateTable:
 
     def source_in_use(self, currency: str, month: str) -> str | None:
         """The source whose rate for this very month turns the currency into dollars, or the dollar into SDR."""
-        quote = self.quote(currency, SDR if currency == DOLLAR else DOLLAR, month)
+        quote = self.quote(currency, yardstick(currency), month)
         return quote.source if isinstance(quote, Quote) and quote.month == month else None
 
     def history(self, source: str, target: str) -> dict[str, dict[str, float]]:
-        """Every source's own rates, by month."""
+        """Return every source's own rates between two currencies, by month."""
         return {
             name: {month: _worth(one, month) / _worth(other, month) for month in sorted(shared)}
             for name, one, other in _pairs(source, target, self._series_of)
@@ -74,6 +80,7 @@ class RateTable:
         }
 
     def _choose(self, source: str, target: str, month: str) -> Quote | NoRate:
+        """Take the month's own rate, else the nearest month's, else the newest of a series that is still current."""
         if source == target:
             return Quote(1.0, SAME_CURRENCY, month, False)
         if not months.PATTERN.match(month):
@@ -82,9 +89,9 @@ class RateTable:
         corrected = {*self._corrections.get(source, ()), *self._corrections.get(target, ())}
 
         def of_month(wanted: str) -> Quote | None:
-            quote = self._by_correction(source, target, wanted) if wanted in corrected else None
-            quote = quote or _best(pairs, wanted)
-            return quote._replace(estimated=True) if quote and wanted != month else quote
+            if wanted in corrected:
+                return self._by_correction(source, target, wanted) or _best(pairs, wanted)
+            return _best(pairs, wanted)
 
         if exact := of_month(month):
             return exact
@@ -92,7 +99,7 @@ class RateTable:
             return self._why_no_pair(source, target)
         for offset in _NEAREST_FIRST:
             if near := of_month(months.shifted(month, offset)):
-                return near
+                return near._replace(estimated=True)
         shared = {each for _, one, other in pairs for each in _shared_months(one, other)}
         shared.update(filter(of_month, corrected))
         first, last = min(shared, default=""), max(shared, default="")
@@ -103,7 +110,9 @@ class RateTable:
             return NoRate(f"Rates from {source} to {target} begin in {first}.")
         if month < last:
             return NoRate(f"There is no rate from {source} to {target} within {REACH_MONTHS} months of {month}.")
-        return newest if self._is_current(newest) else NoRate(f"Rates from {source} to {target} end in {last}.")
+        if not self._is_current(newest):
+            return NoRate(f"Rates from {source} to {target} end in {last}.")
+        return newest._replace(estimated=True)
 
     def _by_correction(self, source: str, target: str, month: str) -> Quote | None:
         """A corrected currency goes into its base currency at the pinned rate, and from there by the other rates."""
@@ -173,14 +182,15 @@ class RateTable:
 
 
 def _pairs(source: str, target: str, series_of: Callable[[str], Mapping[str, Series]]) -> Iterator[_Pair]:
-    ours, theirs = series_of(source), series_of(target)
-    for name, origin in SOURCES.items():
-        if (name in ours or source == origin.base) and (name in theirs or target == origin.base):
-            yield (
-                name,
-                None if source == origin.base else ours[name],
-                None if target == origin.base else theirs[name],
-            )
+    """Yield each source that has both currencies, in order of preference."""
+    ours, theirs = _legs(source, series_of), _legs(target, series_of)
+    for name in SOURCES:
+        if name in ours and name in theirs:
+            yield name, ours[name], theirs[name]
+
+
+def _legs(currency: str, series_of: Callable[[str], Mapping[str, Series]]) -> dict[str, Series | None]:
+    return {**series_of(currency), **{name: None for name, origin in SOURCES.items() if origin.base == currency}}
 
 
 def _best(pairs: list[_Pair], month: str) -> Quote | None:

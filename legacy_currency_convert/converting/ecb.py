@@ -26,13 +26,13 @@ def _archive() -> bytes:
 
 @cache
 def stamp() -> str:
-    """The same on every machine that has the same history."""
+    """Return a checksum of the history, which is the same on every machine that has the same one."""
     return f"{zlib.crc32(_archive()):08x}"
 
 
 @cache
 def monthly_means() -> dict[str, dict[str, float]]:
-    """Euros per unit, by currency and month. Kept on disk, since every indexing worker needs them."""
+    """Return euros per unit, by currency and month. They are kept on disk, since every indexing worker needs them."""
     cached = settings.CACHE / f"ecb-monthly-means-{stamp()}.json"
     with suppress(OSError, orjson.JSONDecodeError):
         return orjson.loads(cached.read_bytes())
@@ -43,6 +43,7 @@ def monthly_means() -> dict[str, dict[str, float]]:
 
 
 def newest_month() -> str:
+    """Return the last month of the bank's history."""
     return max(monthly_means()["USD"])
 
 

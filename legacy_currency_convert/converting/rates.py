@@ -1,6 +1,5 @@
 """The stored rates and the European Central Bank's, as one table."""
 
-import re
 from collections import defaultdict
 from functools import lru_cache
 
@@ -11,18 +10,16 @@ from legacy_currency_convert.converting import ecb
 from legacy_currency_convert.converting.conversion import RateTable, Series
 from legacy_currency_convert.converting.corrections import Corrections, corrections_from
 from legacy_currency_convert.models import MonthlyAverage, Revision
-from legacy_currency_convert.sources import ECB
-
-CURRENCY_CODE = re.compile(r"[A-Z]{3}\Z")
+from legacy_currency_convert.sources import CURRENCY_CODE, ECB
 
 
 def rates_version() -> str:
-    """Changes whenever any quote could."""
+    """Return a stamp that changes whenever any quote could."""
     return f"{Revision.objects.values_list('stamp', flat=True).first() or 'none'}-{ecb.stamp()}"
 
 
 def load_table() -> RateTable:
-    """The table reads a currency from the database when it is first quoted, and then keeps it."""
+    """Return a new table, which reads a currency from the database when it is first quoted, and then keeps it."""
     newest_imf = Revision.objects.values_list("newest_month", flat=True).first() or ""
     return RateTable(series_of, newest_imf, ecb.newest_month(), load_corrections())
 
@@ -34,7 +31,7 @@ def load_corrections() -> Corrections:
 
 
 def current_table() -> RateTable:
-    """For a process that lives long: the same table until the rates change."""
+    """Return the same table until the rates change, for a process that lives long."""
     return _table_at(rates_version())
 
 
@@ -44,9 +41,11 @@ def _table_at(version: str) -> RateTable:
 
 
 def series_of(currency: str) -> dict[str, Series]:
+    """Return a currency's rates in every source that has it, by the source's name."""
     if not CURRENCY_CODE.match(currency):
         return {}
     found: dict[str, dict[str, tuple[float, bool]]] = defaultdict(dict)
+    # Plain SQL, since every indexing worker reads thousands of these rows.
     with connection.cursor() as cursor:
         table = MonthlyAverage._meta.db_table
         cursor.execute(f"SELECT source, month, value, final FROM {table} WHERE currency_id = %s", [currency])

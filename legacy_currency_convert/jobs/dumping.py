@@ -1,3 +1,5 @@
+"""Writes the monthly averages as one JSON file."""
+
 from pathlib import Path
 
 import orjson

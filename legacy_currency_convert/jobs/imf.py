@@ -26,18 +26,21 @@ class Fetched:
 
 
 def fetch_sdmx(since: str | None) -> Fetched:
-    """Every country in one request."""
-    query = {"attributes": "SCALE"} | ({"c[TIME_PERIOD]": f"ge:{since}"} if since else {})
-    key = {"Ocp-Apim-Subscription-Key": settings.IMF_SDMX_KEY} if settings.IMF_SDMX_KEY else {}
+    """Fetch every country's rates in one request: from the month `since` on, or else all of them."""
+    query, headers = {"attributes": "SCALE"}, {"Accept": "application/json"}
+    if since:
+        query["c[TIME_PERIOD]"] = f"ge:{since}"
+    if settings.IMF_SDMX_KEY:
+        headers["Ocp-Apim-Subscription-Key"] = settings.IMF_SDMX_KEY
     try:
-        rates = _get(settings.IMF_SDMX_URL, query, MAX_SDMX_BYTES, {"Accept": "application/json", **key})
+        rates = _get(settings.IMF_SDMX_URL, query, MAX_SDMX_BYTES, headers)
     except Refused as error:
         return Fetched(failures=[f"SDMX API: {error}"])
     return Fetched(rates, [] if rates else ["SDMX API: The reply holds no rates."])
 
 
 def fetch_pages(wanted: Sequence[str]) -> Fetched:
-    """One request a month, with a pause between. A server that refuses or fails is not asked for the rest."""
+    """Fetch each month's page, with a pause between. A server that refuses or fails is not asked for the rest."""
     fetched = Fetched()
     for position, month in enumerate(wanted):
         time.sleep(settings.IMF_PAUSE_SECONDS if position else 0)

@@ -1,3 +1,5 @@
+"""Imports rates from files."""
+
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,7 +13,7 @@ MAX_BYTES = 128 << 20
 
 
 def import_files(paths: Sequence[Path], notify: bool = True) -> tuple[storing.Changes, Counter[str]]:
-    """What changed, and how many figures were skipped for each reason. One bad file keeps all of them out."""
+    """Store the files' rates, or none if one is bad. Return what changed, and the skipped figures by reason."""
     rates: list[Rate] = []
     skipped: Counter[str] = Counter()
     for path in paths:
@@ -28,6 +30,7 @@ def import_files(paths: Sequence[Path], notify: bool = True) -> tuple[storing.Ch
 
 
 def describe(skipped: Counter[str]) -> str:
+    """Return the counts of skipped figures in words, the commonest reason first."""
     return ", ".join(f"{count:,} ({reason})" for reason, count in skipped.most_common())
 
 
@@ -40,8 +43,8 @@ def _read(path: Path) -> Reading:
     if len(content) > MAX_BYTES:
         raise Refused(f"It is larger than the limit of {MAX_BYTES >> 20} MB.")
     reading = formats.read(content)
+    if not reading.rates and reading.skipped:
+        raise Refused(f"It holds no monthly rates; skipped {describe(reading.skipped)}.")
     if not reading.rates:
-        raise Refused(
-            "It holds no monthly rates" + (f"; skipped {describe(reading.skipped)}." if reading.skipped else ".")
-        )
+        raise Refused("It holds no monthly rates.")
     return reading

@@ -43,6 +43,7 @@ def writing() -> Iterator[Revision]:
 
 
 def record_change() -> None:
+    """Give the stored rates a new version, so that every process reads them again."""
     with writing() as revision:
         revision.stamp = secrets.token_hex(8)
         revision.newest_month = MonthlyAverage.objects.aggregate(newest=Max("month"))["newest"] or ""
@@ -50,6 +51,7 @@ def record_change() -> None:
 
 
 def announce(in_background: bool) -> None:
+    """Send `rates_changed` once the transaction is committed."""
     # Queueing fails while Redis is down. The rates are stored all the same, and a periodic task notices them.
     transaction.on_commit(lambda: rates_changed.send(MonthlyAverage, in_background=in_background), robust=in_background)
 

@@ -24,6 +24,7 @@ FIRST_PAGE = "2003-04"
 
 
 def has_imf_rates() -> bool:
+    """Tell whether any rate is stored, beyond the ECB's that come with the product."""
     return MonthlyAverage.objects.exists()
 
 

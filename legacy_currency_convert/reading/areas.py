@@ -54,5 +54,6 @@ def _spans() -> dict[str, tuple[str, str, str]]:
 
 
 def currency_of(area: str, month: str) -> str | None:
+    """Return the currency that this country stands for in this month, or None."""
     currency, first, last = _spans().get(area, (None, _FIRST, _LAST))
     return currency if first <= month <= last else None

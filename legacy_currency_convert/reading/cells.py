@@ -11,7 +11,7 @@ from functools import lru_cache
 from iaticloud.errors import Refused
 from iaticloud.text import dates
 from legacy_currency_convert import months
-from legacy_currency_convert.converting.rates import CURRENCY_CODE
+from legacy_currency_convert.sources import CURRENCY_CODE
 
 DELIMITERS = ",;\t|"
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "..", "..."}
@@ -35,11 +35,13 @@ def rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 
 
 def heading(cell: str) -> str:
+    """Return a column's name in lower case, with underscores between its words."""
     return re.sub(r"[\s_-]+", "_", cell.strip().lower())
 
 
 @lru_cache(1024)
 def currency(cell: str) -> str:
+    """Return the cell as a currency code in capitals, or refuse it."""
     if not CURRENCY_CODE.match(code := cell.strip().upper()):
         raise Refused(f"{cell[:40]!r} is not a currency code of three letters.")
     return code

@@ -32,16 +32,25 @@ class Direction(Enum):
 
 
 def direction_in(title: str) -> Direction | None:
+    """Return which way round a title says that its rates are, or None if it does not say."""
     named = [direction for direction in Direction if direction.value in " ".join(title.lower().split())]
     return named[0] if len(named) == 1 else None
 
 
 class _Days:
+    """Collects daily figures, and averages them by month."""
+
     def __init__(self) -> None:
         self.reading = Reading()
         self.dates: set[date] = set()
         # By currency, month, whether against the dollar, and whether in units per dollar.
         self._figures: dict[tuple[str, str, bool, bool], dict[date, float]] = defaultdict(dict)
+
+    def currency_named(self, name: str) -> str | None:
+        currency = names.code_of(name)
+        if currency is None:
+            self.reading.skipped[f"unknown currency {name[:40]!r}"] += 1
+        return currency
 
     def add(self, direction: Direction, currency: str, day: date, value: float | None, marked: bool) -> None:
         if value is None or not is_usable(value):
@@ -72,40 +81,42 @@ class _Days:
 
 
 def read_page(rows: list[tuple[int, list[str]]], downloaded: bool) -> Reading:
+    """Average a TSV page by month. Under a title come blocks: a row of dates, then a row for each currency."""
     days = _Days()
     number = cells.number_reader(cell for _, row in rows for cell in row[1:])
     direction: Direction | None = None
     dates: list[date] = []
     blocks: list[list[str]] = []
-    has_notes = False
     for line, (first, *rest) in rows:
         name = first.strip()
+        if blocks and re.match(r"Notes?\b|\(1\)", name, re.I):
+            return days.averaged(downloaded)
         try:
-            if re.match(r"Notes?\b|\(1\)", name, re.I) and blocks:
-                has_notes = True
-                break
             if name.lower() == "currency":
                 dates = [_day(cell) for cell in rest if cell.strip()]
                 days.dates.update(dates)
                 blocks.append([])
-            elif (titled := direction_in(name)) or not dates:
-                direction, dates = titled or direction, []
+            elif direction_in(name) or not dates:
+                direction, dates = direction_in(name) or direction, []
             elif direction is None:
                 raise Refused("no title above it says which way round the rates are.")
-            elif len(rest) < len(dates) or "".join(rest[len(dates) :]).strip():
-                raise Refused(f"it has {len(rest)} figures for {len(dates)} days, and may be cut off.")
             else:
                 blocks[-1].append(name)
-                if (currency := names.code_of(name)) is None:
-                    days.reading.skipped[f"unknown currency {name[:40]!r}"] += 1
-                    continue
-                for day, cell in zip(dates, rest, strict=False):
-                    days.add(direction, currency, day, number(cell), marked=name.endswith("(1)"))
+                figures = _by_day(dates, rest)
+                if currency := days.currency_named(name):
+                    for day, cell in figures:
+                        days.add(direction, currency, day, number(cell), marked=name.endswith("(1)"))
         except Refused as error:
             raise Refused(f"Line {line}: {error}") from None
-    if days.dates and not has_notes and not _looks_whole(blocks, max(days.dates)):
+    if days.dates and not _looks_whole(blocks, max(days.dates)):
         raise Refused("It is cut off: the table stops early, and the notes below it are missing.")
     return days.averaged(downloaded)
+
+
+def _by_day(dates: list[date], figures: list[str]) -> list[tuple[date, str]]:
+    if len(figures) < len(dates) or "".join(figures[len(dates) :]).strip():
+        raise Refused(f"it has {len(figures)} figures for {len(dates)} days, and may be cut off.")
+    return list(zip(dates, figures, strict=False))
 
 
 def _looks_whole(blocks: list[list[str]], last: date) -> bool:
@@ -114,6 +125,7 @@ def _looks_whole(blocks: list[list[str]], last: date) -> bool:
 
 
 def read_report(root: etree._Element) -> Reading:
+    """Average the daily rates of an XML report by month."""
     titles = root.findtext(".//EXCHANGE_RATE_TYPE", ""), root.findtext("ReportName", "")
     direction = next(filter(None, map(direction_in, titles)), None)
     if direction is None:
@@ -121,15 +133,14 @@ def read_report(root: etree._Element) -> Reading:
     days = _Days()
     number = cells.number_reader(rate.text or "" for rate in root.iter("RATE_VALUE"))
     for effective in root.iter("EFFECTIVE_DATE"):
-        days.dates.add(day := _day(effective.get("VALUE", "")))
+        day = _day(effective.get("VALUE", ""))
+        days.dates.add(day)
         for rate in effective.iter("RATE_VALUE"):
             code, name = rate.get("ISO_CHAR_CODE", "").strip(), rate.get("CURRENCY_CODE", "")
-            currency = cells.currency(code) if code else names.code_of(name)
-            if currency is None:
-                days.reading.skipped[f"unknown currency {name[:40]!r}"] += 1
-            elif direction is Direction.REPRESENTATIVE and currency in _DIRECTION_UNKNOWN:
+            currency = cells.currency(code) if code else days.currency_named(name)
+            if direction is Direction.REPRESENTATIVE and currency in _DIRECTION_UNKNOWN:
                 days.reading.skipped[f"the direction of {currency} is not stated"] += 1
-            else:
+            elif currency:
                 days.add(direction, currency, day, number(rate.text or ""), marked=currency in _DOLLARS_PER_UNIT)
     return days.averaged()
 

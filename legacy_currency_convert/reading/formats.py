@@ -15,6 +15,7 @@ _LINES_BEFORE_HEADER = 30
 
 
 def read(content: bytes, downloaded: bool = False) -> Reading:
+    """Read the rates of a file or reply in any known form. `downloaded` says that the IMF has just sent it."""
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise Refused("It is a workbook or an archive. Save it as CSV, or unpack it.")
     text = decode(content)

@@ -44,4 +44,5 @@ def _codes() -> dict[str, str]:
 
 
 def code_of(name: str) -> str | None:
+    """Return the code of the currency with this name, at the IMF or in ISO 4217, or None."""
     return _codes().get(_letters(name))

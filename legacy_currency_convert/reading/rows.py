@@ -19,6 +19,7 @@ class Rate(NamedTuple):
 
 
 def is_usable(value: float | None) -> bool:
+    """Tell whether a figure is present and within the range of a rate."""
     return value is not None and SMALLEST_RATE <= value <= LARGEST_RATE
 
 
@@ -44,7 +45,7 @@ class Reading:
         final: bool = True,
         days: int = 0,
     ) -> None:
-        """`per_base` says that the value is units per SDR or dollar, and not the other way round."""
+        """Keep a rate, or count why not. `per_base` says that the value is units per SDR or dollar."""
         if value is None or not is_usable(value):
             self.skipped["no usable value"] += 1
         elif month > self._running_month:

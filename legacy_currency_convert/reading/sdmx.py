@@ -33,6 +33,7 @@ _Series = tuple[tuple[str, ...], list[tuple[str, str]]]
 
 
 def read_json(message: dict[str, Any]) -> Reading:
+    """Read the monthly rates of an SDMX reply in JSON."""
     try:
         data = message["data"]
         found: list[_Series] = []
@@ -55,6 +56,7 @@ def read_json(message: dict[str, Any]) -> Reading:
 
 
 def read_csv(header: list[str], body: list[tuple[int, list[str]]]) -> Reading:
+    """Read the monthly rates of an SDMX reply in CSV, from its header and numbered rows."""
     names = [name.lower() for name in (*DIMENSIONS, "TIME_PERIOD", "OBS_VALUE")]
     if missing := [name.upper() for name in names if name not in header]:
         raise Refused(f"The header lacks {', '.join(missing)}.")
@@ -70,6 +72,7 @@ def read_csv(header: list[str], body: list[tuple[int, list[str]]]) -> Reading:
 
 
 def read_xml(root: etree._Element) -> Reading:
+    """Read the monthly rates of an SDMX reply in XML."""
     return _read(
         (
             tuple(series.get(name, "") for name in DIMENSIONS),
