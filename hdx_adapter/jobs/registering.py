@@ -39,9 +39,10 @@ def register(hdx: Hdx, text: str, wish: Wish) -> list[Dataset]:
 
 def register_package(package: Package, wish: Wish, asked: str = "") -> list[Dataset]:
     """Store a package that is already at hand, and return the datasets that the wish asked for."""
-    wanted = descriptions.choose_resource(package, wish.resource).id if wish.resource else ""
-    stored = storing.store([package], wish, asked)
-    return [each.dataset for each in stored if not wanted or each.dataset.wanted_resource == wanted]
+    if not wish.resource:
+        return [dataset for dataset, _ in storing.store([package], wish, asked)]
+    wanted = descriptions.choose_resource(package, wish.resource).id
+    return [dataset for dataset, _ in storing.store([package], wish, asked) if dataset.wanted_resource == wanted]
 
 
 def register_for_gateway(hdx: Hdx, gateway_id: str, package: str, wish: Wish) -> Dataset:

@@ -1,6 +1,6 @@
 """HDX names a country by its lower-case ISO3 code, and IATI by its ISO2 code."""
 
-from functools import cache
+from functools import lru_cache
 
 from iaticloud.errors import Refused
 from iaticloud.text import countries
@@ -8,14 +8,10 @@ from iaticloud.text import countries
 WORLD = "world"
 
 
-@cache
-def _codes_by_group() -> dict[str, str]:
-    return {countries.alpha_3_of(code).lower(): code for code in countries.codes()}
-
-
+@lru_cache(1024)
 def iso2(group: str) -> str:
     """The ISO2 code of one of HDX's groups. Empty for a group that is no country, such as `world`."""
-    return _codes_by_group().get(group, "")
+    return next((code for code in countries.codes() if countries.alpha_3_of(code).lower() == group), "")
 
 
 def group_of(country: str) -> str:

@@ -124,11 +124,11 @@ def _deliver(session: requests.Session, dataset: Dataset) -> GatewayFailed | Non
             dataset.sent[part] = digest
     except GatewayFailed as error:
         failure = error
-    Dataset.objects.filter(pk=dataset.pk).update(
-        sent=dataset.sent,
-        sent_revision=0 if failure and not _is_final(dataset, failure) else dataset.revision,
-        gateway_error=str(failure or ""),
-    )
+    revision = dataset.revision
+    if failure and not _is_final(dataset, failure):
+        revision = 0
+    stored = Dataset.objects.filter(pk=dataset.pk)
+    stored.update(sent=dataset.sent, sent_revision=revision, gateway_error=str(failure or ""))
     return failure
 
 

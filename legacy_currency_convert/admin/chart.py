@@ -31,7 +31,7 @@ def draw(history: History) -> Chart:
     if first == last:
         first, last = first - 1, last + 1
     logarithmic = max(rates) > LOGARITHMIC_FROM * min(rates)
-    ticks = (_powers_of_ten if logarithmic else _round_steps)(min(rates), max(rates))
+    ticks = _powers_of_ten(min(rates), max(rates)) if logarithmic else _round_steps(min(rates), max(rates))
     scale = math.log10 if logarithmic else float
     low, high = scale(ticks[0]), scale(ticks[-1])
 

@@ -33,10 +33,11 @@ def fetch_sdmx(since: str | None) -> Fetched:
     if settings.IMF_SDMX_KEY:
         headers["Ocp-Apim-Subscription-Key"] = settings.IMF_SDMX_KEY
     try:
-        rates = _get(settings.IMF_SDMX_URL, query, MAX_SDMX_BYTES, headers)
+        if rates := _get(settings.IMF_SDMX_URL, query, MAX_SDMX_BYTES, headers):
+            return Fetched(rates)
     except Refused as error:
         return Fetched(failures=[f"SDMX API: {error}"])
-    return Fetched(rates, [] if rates else ["SDMX API: The reply holds no rates."])
+    return Fetched(failures=["SDMX API: The reply holds no rates."])
 
 
 def fetch_pages(wanted: Sequence[str]) -> Fetched:
@@ -57,7 +58,8 @@ def fetch_pages(wanted: Sequence[str]) -> Fetched:
 
 
 def _get(url: str, query: dict[str, str], max_bytes: int, headers: dict[str, str]) -> list[Rate]:
-    address = url + ("&" if "?" in url else "?") + urlencode(query)
+    separator = "&" if "?" in url else "?"
+    address = url + separator + urlencode(query)
     # The first sync waits for the rates, and should not wait minutes for a silent host.
     pieces = download(address, max_bytes=max_bytes, max_seconds=300, headers=headers, patient=False)
     rates = formats.read(b"".join(pieces), downloaded=True).rates

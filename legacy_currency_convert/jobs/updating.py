@@ -47,9 +47,12 @@ def _update(tracker: Tracker) -> tuple[storing.Changes, list[str]]:
 
     tracker.phase("Fetching")
     since = _sdmx_since()
+    requests = []
     with ThreadPoolExecutor() as pool:
-        requests = [pool.submit(imf.fetch_sdmx, since)] if settings.IMF_SDMX_URL else []
-        requests += [pool.submit(imf.fetch_pages, _pages_wanted())] if settings.IMF_TSV_URL else []
+        if settings.IMF_SDMX_URL:
+            requests.append(pool.submit(imf.fetch_sdmx, since))
+        if settings.IMF_TSV_URL:
+            requests.append(pool.submit(imf.fetch_pages, _pages_wanted()))
     rates = [rate for request in requests for rate in request.result().rates]
     failures = [failure for request in requests for failure in request.result().failures]
     tracker.summary["causes"] = failures

@@ -90,7 +90,8 @@ def number_reader(column: Iterable[str]) -> Callable[[str], float | None]:
             return None
         if not has_point and not has_comma and _EITHER_WAY.fullmatch(text):
             raise Refused(f"The comma in {text} could mark decimals or thousands. Write numbers as in 1435.5.")
-        text = text.translate(_SWAP) if has_comma else text
+        if has_comma:
+            text = text.translate(_SWAP)
         with suppress(ValueError):
             if _POINT.fullmatch(text):
                 return float(text.replace(",", ""))
