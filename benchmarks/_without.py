@@ -16,7 +16,8 @@ class _NoSplitter:
         self.findings = self.rows = lambda *arguments: ()
 
 
-def _no_money(self: Any, *arguments: Any) -> None:
+def _no_money(self: Any, kind: str, record: Any, family: Any, exchange: Any, codelists: Any) -> None:
+    self.exchange = exchange
     self.findings, self.rate_tokens, self._splitter = [], "", None
 
 

@@ -2,21 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import repeat
 
 import orjson
 
-from direct_indexing.cores import CORES
 from direct_indexing.documents import derived, fields, tied
 from direct_indexing.documents.columns import Columns, Layout, pack, to_columns
 from direct_indexing.documents.in_effect import codes_in_effect
+from direct_indexing.documents.money_fields import stored_money
 from direct_indexing.money.accounts import Accounts
 from direct_indexing.money.splitting import stand_in_names
 from direct_indexing.reading.records import GROUPS, LINE, Finding, Record, group
 from direct_indexing.standard.codes import Codelists
 from solr.fields import Document, Kind
 
-_SUMMED = frozenset(field.name for core in CORES for field in core.declared if field.kind is Kind.NUMBER)
 # What an activity's rows may repeat of it in all. Few rows, or a small context, cost in proportion anyway.
 MOST_CONTEXT_BYTES = 256 << 20
 _FEW_ROWS = 100
@@ -46,6 +46,7 @@ def build(
     kind: str, record: Record, accounts: Accounts, circumstances: Circumstances
 ) -> Iterator[tuple[str, Iterable[bytes]]]:
     """Each core with its documents as JSON. The record is used up, and each core's must be taken in turn."""
+    summed = _summed_fields(accounts.exchange.targets)
     record |= circumstances.dataset_fields | circumstances.flags
     derived.add_names(record, kind, circumstances.codelists)
     of_transactions: list[Document] = []
@@ -58,7 +59,7 @@ def build(
         yield "flow", map(orjson.dumps, accounts.flows(circumstances.key, shared))
     document, columns, layout = to_columns(record)
     document |= {"id": circumstances.key, "load_stamp": circumstances.load_stamp}
-    yield kind, [orjson.dumps(_packed(document, columns, layout))]
+    yield kind, [orjson.dumps(_packed(document, columns, layout, summed))]
 
     if cores := [core for core in fields.ROW_CORES if group(record, core)]:
         # Serialised once, and spliced onto every row.
@@ -69,11 +70,19 @@ def build(
         context = b"," + orjson.dumps(carried)[1:]
         for core in cores:
             extras = of_transactions if core == "transaction" else repeat({})
-            yield core, _rows(group(record, core), extras, circumstances.key, context, core)
+            yield core, _rows(group(record, core), extras, circumstances.key, context, core, summed)
 
 
-def _packed(document: Document, columns: Columns, layout: Layout) -> Document:
-    pack(columns, document, layout, _SUMMED)
+@cache
+def _summed_fields(currencies: tuple[str, ...]) -> frozenset[str]:
+    """The fields that Solr may be asked to add up."""
+    money = (*stored_money("activity", currencies), *stored_money("organisation", currencies))
+    declared = (*fields.ACTIVITY_FIELDS, *fields.ORGANISATION_FIELDS, *money)
+    return frozenset(field.name for field in declared if field.kind is Kind.NUMBER)
+
+
+def _packed(document: Document, columns: Columns, layout: Layout, summed: frozenset[str]) -> Document:
+    pack(columns, document, layout, summed)
     if layout:
         document[fields.LAYOUT.name] = orjson.dumps(layout, option=orjson.OPT_SORT_KEYS).decode()
     return document
@@ -105,12 +114,12 @@ def _short(values: Document) -> Document:
 
 
 def _rows(
-    members: Iterable[Record], extras: Iterable[Document], key: str, context: bytes, core: str
+    members: Iterable[Record], extras: Iterable[Document], key: str, context: bytes, core: str, summed: frozenset[str]
 ) -> Iterator[bytes]:
     for position, (row, extra) in enumerate(zip(members, extras, strict=False)):
         if GROUPS in row:
             row, columns, sizes = to_columns(row | tied.of_row(core, row))
-            _packed(row, columns, sizes if core == "result" else {})
+            _packed(row, columns, sizes if core == "result" else {}, summed)
         else:
             row.pop(LINE, None)
         row |= extra

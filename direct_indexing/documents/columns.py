@@ -95,11 +95,11 @@ def unpack(document: Document, layout: Layout) -> None:
             document[field] = [values[position] for position in order]
 
 
-def to_records(node: Node, document: Document, layout: Layout, size: int = 1) -> list[Record]:
-    """The `size` records of `node` that an unpacked document holds: the inverse of `to_columns`."""
-    records: list[Record] = [{} for _ in range(size)]
-    _fill(node, records, document, layout, 0)
-    return records
+def to_record(node: Node, document: Document, layout: Layout) -> Record:
+    """The record of `node` that an unpacked document holds: the inverse of `to_columns`."""
+    record: Record = {}
+    _fill(node, [record], document, layout, 0)
+    return record
 
 
 def _fill(node: Node, records: list[Record], document: Document, layout: Layout, start: int) -> None:

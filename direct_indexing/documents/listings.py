@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from direct_indexing.documents.fields import declare, dotted_name
-from direct_indexing.models import Dataset, Publisher
 from direct_indexing.reading import values
 from direct_indexing.standard.nodes import underscored
 from solr.fields import Core, Document, Field, Kind, Name
+
+if TYPE_CHECKING:
+    from direct_indexing.models import Dataset, Publisher
 
 _LISTS = ("resources.", "tags.", "users.", "extras.key", "extras.value")
 
@@ -84,15 +86,19 @@ def _document(core: Core, flat: dict[str, Any]) -> Document:
     """Only the declared fields, and only values of the right kind: one odd value must not fail the batch."""
     document = {}
     for dotted, given in flat.items():
-        if (field := core.fields.get(underscored(dotted))) and (dotted == "id" or dotted_name(field) == dotted):
-            read = _READERS.get(field.kind, values.read_code)
-            texts = (str(item) for item in (given if isinstance(given, list) else [given]) if item is not None)
-            if found := [value for value, _ in map(read, texts) if value is not None]:
-                document[field.name] = found if field.many else found[0]
+        field = core.fields.get(underscored(dotted))
+        if field is None or (dotted != "id" and dotted_name(field) != dotted):
+            continue
+        read = _READERS.get(field.kind, values.read_code)
+        items = given if isinstance(given, list) else [given]
+        readings = (read(str(item)) for item in items if item is not None)
+        if found := [value for value, _ in readings if value is not None]:
+            document[field.name] = found if field.many else found[0]
     return document
 
 
-def dataset_document(dataset: Dataset) -> Document:
+def dataset_document(dataset: "Dataset") -> Document:
+    """A dataset's document: the registry's metadata, overruled by what its file and our ledger say."""
     publisher = dataset.publisher
     loaded: datetime | None = dataset.loaded
     fallbacks = {
@@ -120,7 +126,10 @@ def dataset_document(dataset: Dataset) -> Document:
         "resources.hash": dataset.file_hash,
         "resources.size": dataset.size,
     }
-    is_removed = dataset.status == Dataset.Status.REMOVED
+    is_removed = dataset.status == dataset.Status.REMOVED
+    validity = "Valid" if loaded else None
+    if dataset.status == dataset.Status.REFUSED:
+        validity = "Invalid"
     ours = {
         "id": dataset.uid,
         "name": dataset.name,
@@ -128,20 +137,21 @@ def dataset_document(dataset: Dataset) -> Document:
         "extras.publisher": publisher.name,
         "extras.publisher_iati_id": publisher.iati_id,
         "resources.url": dataset.source_url,
-        "dataset_valid": "Invalid" if dataset.status == Dataset.Status.REFUSED else "Valid" if loaded else None,
+        "dataset_valid": validity,
         "iati_cloud_status": dataset.status,
         "iati_cloud_error": dataset.error,
         "iati_cloud_indexed": loaded is not None and not is_removed,
         "iati_cloud_indexed_datetime": loaded,
         "iati_cloud_should_be_indexed": not is_removed,
         "iati_cloud_removed_reason": dataset.error if is_removed or not loaded else None,
-        "iati_cloud_custom": dataset.origin == Dataset.Origin.CUSTOM,
-        **{f"iati_cloud_{name}": getattr(dataset, name) for name in Dataset.COUNTS},
+        "iati_cloud_custom": dataset.origin == dataset.Origin.CUSTOM,
+        **{f"iati_cloud_{name}": getattr(dataset, name) for name in dataset.COUNTS},
     }
     return _document(DATASET_CORE, fallbacks | dataset.metadata | (from_file if loaded else {}) | ours)
 
 
-def publisher_document(publisher: Publisher, datasets: int) -> Document:
+def publisher_document(publisher: "Publisher", datasets: int) -> Document:
+    """The document of a publisher that has this many datasets."""
     fallbacks = {"title": publisher.name, "type": "organization", "state": "active", "is_organization": True}
     ours = {"id": publisher.uid, "name": publisher.name, "publisher_iati_id": publisher.iati_id}
     return _document(PUBLISHER_CORE, fallbacks | publisher.metadata | ours | {"package_count": datasets})

@@ -20,7 +20,7 @@ class Accounts:
     """Making one adds the converted values and the sums to the record."""
 
     def __init__(self, kind: str, record: Record, family: Family, exchange: Exchange, codelists: Codelists) -> None:
-        self._exchange = exchange
+        self.exchange = exchange
         self._family = family
         self._splitter = None
         currency = amounts.sum_currency(record, *family.children)
@@ -39,7 +39,7 @@ class Accounts:
 
     def flows(self, key: str, shared: Document) -> Iterator[Document]:
         if self._splitter:
-            yield from self._splitter.rows(key, shared, self._exchange.suffixes, self._family.budgeted)
+            yield from self._splitter.rows(key, shared, self.exchange.suffixes, self._family.budgeted)
             if unsplit := self._splitter.unsplit:
                 action = (
                     f"an activity is split into about {splitting.MOST_ROWS:,} rows at most, so {unsplit:,} of its "

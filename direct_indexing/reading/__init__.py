@@ -1,0 +1,1 @@
+"""Reads IATI XML, as publishers really write it, into records and findings. Pure: no Django and no network."""

@@ -177,4 +177,4 @@ def test_any_activity_survives_being_flattened_for_solr(random):
     columns.pack(lists, document, layout, summed={"budget_value", "transaction_value"})
     assert all(None not in value for value in document.values() if isinstance(value, list))
     columns.unpack(document, layout)
-    assert columns.to_records(ACTIVITY, document, layout) == [declared_only(record)]
+    assert columns.to_record(ACTIVITY, document, layout) == declared_only(record)

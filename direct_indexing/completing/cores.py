@@ -1,27 +1,25 @@
-"""Completes the documents of an IATI core as they are read: lays lists out, and adds what is not stored."""
+"""The kinds of IATI core, each of which knows how to complete its documents as they are read."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import orjson
 
-from direct_indexing.documents import columns, nested
-from direct_indexing.documents.columns import COUNTS, Layout
+from direct_indexing.completing.computed import Computed
+from direct_indexing.documents import columns
+from direct_indexing.documents.columns import Layout
 from direct_indexing.documents.fields import (
     ACTIVITY_ID,
     BORROWED_LISTS,
     CURRENT_DATASET_FIELDS,
     LAYOUT,
     LOAD_STAMP,
-    declare,
     with_names,
 )
 from direct_indexing.documents.listings import dataset_document
+from direct_indexing.documents.money_fields import sector_group
 from direct_indexing.models import Dataset
-from direct_indexing.standard.nodes import Node, Repeats, underscored
-from direct_indexing.standard.tree import ACTIVITY
 from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks
 from solr.fields import Core, Document, Field, Kind, Parent
@@ -29,13 +27,9 @@ from solr.fields import Core, Document, Field, Kind, Parent
 _CURRENT = frozenset(field.name for field in CURRENT_DATASET_FIELDS)
 
 
-@dataclass(frozen=True)
-class Computed:
-    field: Field
-    compute: Callable[[Document, Layout], Any]
-
-
 class RecordCore(Core):
+    """A core whose documents hold packed lists, which are laid out again on reading."""
+
     def __init__(self, name: str, fields: Iterable[Field], computed: Iterable[Computed] = (), **options: Any) -> None:
         self._computed = {each.field.name: each for each in computed}
         every = [*fields, *(each.field for each in self._computed.values())]
@@ -54,17 +48,19 @@ class RecordCore(Core):
         found = super().sources(fields)
         while computed := [self.fields[name] for name in found if self.fields[name].computed_from is not None]:
             found = found - {field.name for field in computed} | super().sources(computed)
-        return found | {LAYOUT.name} if any(self.fields[name].many for name in found) else found
+        if any(self.fields[name].many for name in found):
+            found.add(LAYOUT.name)
+        return found
 
     def complete(self, documents: list[Document], wanted: frozenset[str]) -> None:
         computed = [self._computed[name] for name in wanted & self._computed.keys()]
         text_lists = wanted & self._text_lists
         for document in documents:
-            layout: Layout = orjson.loads(text) if (text := document.pop(LAYOUT.name, "")) else {}
-            if layout:
-                columns.unpack(document, layout)
+            layout: Layout = orjson.loads(document.pop(LAYOUT.name, "{}"))
+            columns.unpack(document, layout)
             for each in computed:
-                if (value := each.compute(document, layout)) not in (None, [], {}):
+                value = each.compute(document, layout)
+                if value not in (None, [], {}):
                     document[each.field.name] = value
             # A gap is null among numbers and dates, and empty among texts.
             for name in text_lists.intersection(document):
@@ -74,7 +70,7 @@ class RecordCore(Core):
             _add_current_dataset_fields(documents)
 
 
-class OfActivities(Core):
+class BorrowingCore(Core):
     """A core of rows, some of whose fields are read from their activity when they are asked for."""
 
     activities: Core
@@ -89,7 +85,8 @@ class OfActivities(Core):
 
     def complete(self, documents: list[Document], wanted: frozenset[str]) -> None:
         super().complete(documents, wanted - self._borrowed)
-        if not (borrowed := wanted & self._borrowed):
+        borrowed = wanted & self._borrowed
+        if not borrowed:
             return
         listed = ",".join(self.activities.sources(self.activities.fields[name] for name in borrowed) | {"id"})
         by_id: dict[str, Document] = {}
@@ -104,10 +101,34 @@ class OfActivities(Core):
             document.update(by_id.get(document[ACTIVITY_ID.name], ()))
 
 
-class RowCore(OfActivities, RecordCore):
+class RowCore(BorrowingCore, RecordCore):
+    """A core with one document for each transaction, budget or result."""
+
     def __init__(self, name: str, activities: Core, *parts: Iterable[Any], **options: Any) -> None:
         self.activities = activities
         super().__init__(name, *parts, parent=Parent(activities.name, ACTIVITY_ID.name), **options)
+
+
+class FlowCore(BorrowingCore):
+    """The core of split rows, from which totals are made."""
+
+    def __init__(self, activities: Core, fields: Iterable[Field]) -> None:
+        self.activities = activities
+        super().__init__(
+            "flow",
+            fields,
+            description="Every transaction and effective budget, split by place, sector and quarter. The rows add up.",
+            parent=Parent(activities.name, ACTIVITY_ID.name),
+            hides_duplicates=True,
+            hidden_flags=("secondary", "excluded"),
+            needs_update_log=False,
+        )
+
+    def complete(self, documents: list[Document], wanted: frozenset[str]) -> None:
+        super().complete(documents, wanted)
+        if "sector_group" in wanted:
+            for document in documents:
+                document["sector_group"] = sector_group(document["sector"])
 
 
 def _add_current_dataset_fields(documents: list[Document]) -> None:
@@ -122,56 +143,3 @@ def _add_current_dataset_fields(documents: list[Document]) -> None:
             }
     for document in documents:
         document.update(current.get(document.get("dataset_id", ""), {}))
-
-
-def json_fields() -> Iterator[Computed]:
-    def compute(node: Node, document: Document, layout: Layout) -> Any:
-        record = columns.to_records(Node("", children=(node,)), document, layout)[0]
-        if node.repeats is Repeats.NO:
-            return record and orjson.dumps(nested.as_json(node, record)).decode()
-        return [orjson.dumps(nested.as_json(node, member)).decode() for member in nested.group(record, node.field)]
-
-    for node in ACTIVITY.children:
-        if node.children or node.repeats is Repeats.YES:
-            field = declare(
-                f"json.{node.tag}",
-                Kind.STORED,
-                f"Each {node.tag} element as JSON.",
-                many=node.repeats is Repeats.YES,
-                computed_from=(LAYOUT.name, *(value.field for each, _ in node.walk() for value in each.values)),
-            )
-            yield Computed(field, partial(compute, node))
-
-
-def _index_list(dotted: str, description: str, sources: tuple[str, ...], compute: Any) -> Computed:
-    return Computed(declare(f"{dotted}-index", Kind.INTEGER, description, many=True, computed_from=sources), compute)
-
-
-def position_lists(*dotted: str, paired_with: str = "") -> Iterator[Computed]:
-    """`paired_with` names a list that has one item for each element, to cut off the narratives' translations."""
-
-    def compute(name: str, document: Document, layout: Layout) -> list[int]:
-        return nested.positions(document.get(name, ()))[: len(document.get(paired_with, ())) or None]
-
-    for each in dotted:
-        sources = tuple(filter(None, (underscored(each), paired_with)))
-        yield _index_list(each, f"Each element's position in {each}, or -1.", sources, partial(compute, sources[0]))
-
-
-def start_lists(*dotted: str) -> Iterator[Computed]:
-    def compute(name: str, document: Document, layout: Layout) -> list[int]:
-        return nested.first_positions(_sizes(layout, name))
-
-    for each in dotted:
-        description = f"For each parent, the position of its first {each}, or -1."
-        yield _index_list(each, description, (LAYOUT.name,), partial(compute, underscored(each)))
-
-
-def size_list(dotted: str) -> Computed:
-    description = f"How many {dotted} elements each parent has."
-    return _index_list(dotted, description, (LAYOUT.name,), lambda _, layout: _sizes(layout, underscored(dotted)))
-
-
-def _sizes(layout: Layout, name: str) -> list[int]:
-    sizes = layout.get(name + COUNTS)
-    return sizes if isinstance(sizes, list) else []
