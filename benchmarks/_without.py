@@ -6,19 +6,21 @@ from unittest.mock import patch
 
 import django
 
+from direct_indexing.money.classification import Classification
 from iaticloud.cli import main
 
 
 class _NoSplitter:
     unsplit = 0
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
+    def __init__(self, activity: Any, *arguments: Any, codelists: Any) -> None:
+        self.classification = Classification(activity, codelists)
         self.findings = self.rows = lambda *arguments: ()
 
 
 def _no_money(self: Any, kind: str, record: Any, family: Any, exchange: Any, codelists: Any) -> None:
-    self.exchange = exchange
-    self.findings, self.rate_tokens, self._splitter = [], "", None
+    self.findings, self.rate_tokens, self.exchange, self._family = [], "", exchange, family
+    self.splitter = _NoSplitter(record, codelists=codelists) if kind == "activity" else None
 
 
 if __name__ == "__main__":

@@ -50,9 +50,9 @@ def build(
     record |= circumstances.dataset_fields | circumstances.flags
     derived.add_names(record, kind, circumstances.codelists)
     of_transactions: list[Document] = []
-    if kind == "activity":
+    if accounts.splitter:  # only an activity has one
         derived.add_activity_fields(record)
-        of_activity, of_transactions = codes_in_effect(record, circumstances.codelists)
+        of_activity, of_transactions = codes_in_effect(record, accounts.splitter.classification)
         record |= of_activity | tied.of_activity(record) | {"stand_in_names": stand_in_names(record)}
         shared: Document = {"activity_id": circumstances.key, "load_stamp": circumstances.load_stamp}
         shared |= circumstances.flags
@@ -116,9 +116,11 @@ def _short(values: Document) -> Document:
 def _rows(
     members: Iterable[Record], extras: Iterable[Document], key: str, context: bytes, core: str, summed: frozenset[str]
 ) -> Iterator[bytes]:
+    """The rows as JSON. They far outnumber activities, so one without groups is serialised as it is."""
     for position, (row, extra) in enumerate(zip(members, extras, strict=False)):
         if GROUPS in row:
             row, columns, sizes = to_columns(row | tied.of_row(core, row))
+            # Of the rows, only a result's is read for its groups' sizes.
             _packed(row, columns, sizes if core == "result" else {}, summed)
         else:
             row.pop(LINE, None)

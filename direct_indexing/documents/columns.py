@@ -46,6 +46,7 @@ def to_columns(record: Record) -> tuple[Document, Columns, Layout]:
 
 
 def _add_members(name: str, members: Sequence[Record], parents: int, columns: Columns, counts: Layout) -> None:
+    """Add a group's columns, and those of the groups within it. Whole columns are made at once, for speed."""
     if name in _FIRST_PAIRED:
         for field in _FIRST_PAIRED[name]:
             further = [member.get(field) for member in members]
@@ -67,6 +68,7 @@ def _add_members(name: str, members: Sequence[Record], parents: int, columns: Co
 def pack(columns: Columns, document: Document, layout: Layout, summed: Collection[str]) -> None:
     """Put the lists into the document. Those in `summed` keep their repeats, so that Solr can add them up."""
     for field, column in columns.items():
+        # The commonest and cheapest cases come first: this runs for every list of every document.
         if len(column) == 1 or (field in summed and None not in column):
             document[field] = column
         elif field in summed:
@@ -86,6 +88,7 @@ def pack(columns: Columns, document: Document, layout: Layout, summed: Collectio
 
 
 def unpack(document: Document, layout: Layout) -> None:
+    """Lay the document's lists out again, with their gaps and repeats: the inverse of `pack`."""
     for field in document.keys() & layout.keys():
         order = layout[field]
         if isinstance(order, int):

@@ -28,6 +28,7 @@ class _Labels:
 
 
 def _labels(node: Node) -> _Labels:
+    """Where a record has codes to name, worked out once so that groups without any are never visited."""
     own = [
         _Label(
             value.field,
@@ -61,6 +62,7 @@ NAMING_LISTS = frozenset(
 
 
 def add_names(record: Record, kind: str, codelists: Codelists) -> None:
+    """Give each code in the record its name: the codelist's, or else the publisher's own narrative."""
     _add_names([record], _LABELS[kind], codelists)
 
 
@@ -69,7 +71,8 @@ def _add_names(records: Iterable[Record], labels: _Labels, codelists: Codelists)
         for label in labels.own:
             if label.code in record:
                 names = codelists.get(label.codelists.get(record.get(label.vocabulary, ""), ""))
-                if name := (names and names.get(record[label.code])) or record.get(label.stand_in, "")[:1000]:
+                listed = names and names.get(record[label.code])
+                if name := listed or record.get(label.stand_in, "")[:1000]:
                     record[label.field] = name
         if GROUPS in record:
             for name, below in labels.of_groups.items():
@@ -78,23 +81,21 @@ def _add_names(records: Iterable[Record], labels: _Labels, codelists: Codelists)
 
 
 def add_activity_fields(activity: Record) -> None:
+    """Add the titles to show, the dates by type, and the combined markers and document categories."""
     if title := activity.get("title_narrative"):
         titles = [activity, *group(activity, "title_narrative")]
         english = (each["title_narrative"] for each in titles if each.get("title_narrative_lang", "")[:2] == "en")
         activity["title_narrative_first"] = title
         activity["title_narrative_display"] = next(english, title)
     for entry in group(activity, "activity_date"):
-        if (name := _DATE_TYPES.get(entry.get("activity_date_type", ""))) and "activity_date_iso_date" in entry:
+        name = _DATE_TYPES.get(entry.get("activity_date_type", ""))
+        if name and "activity_date_iso_date" in entry:
             activity.setdefault(f"activity_date_{name}", entry["activity_date_iso_date"])
     for end in ("start", "end"):
         if day := activity.get(f"activity_date_{end}_actual") or activity.get(f"activity_date_{end}_planned"):
             activity[f"activity_date_common_{end}"] = day
     add_marker_fields(activity)
     for link in group(activity, "document_link"):
-        if codes := _codes(link, "document_link_category"):
-            link["document_link_category_codes_combined"] = ",".join(codes)[:1000]
-
-
-def _codes(record: Record, name: str) -> list[str]:
-    field = f"{name}_code"
-    return [member[field] for member in group(record, name) if field in member]
+        categories = (each.get("document_link_category_code") for each in group(link, "document_link_category"))
+        if codes := ",".join(filter(None, categories)):
+            link["document_link_category_codes_combined"] = codes[:1000]

@@ -21,6 +21,7 @@ def declare(dotted: str, kind: Kind, description: str = "", **options: Any) -> F
 
 
 def dotted_name(field: Field) -> str:
+    """The name that a field was declared with, such as `sector.code`."""
     return field.aliases[0].text
 
 
@@ -44,6 +45,7 @@ _is_often_searched = re.compile("|".join(map(translate, _OFTEN_SEARCHED))).match
 
 
 def standard_fields(node: Node) -> Iterator[Field]:
+    """A field for each value in and below an element, and for its code's name or its date's quarter."""
     for element, many in node.walk():
         # A marker may say "not targeted", so a bare query reaches markers through MARKER_WORDS alone.
         always_applies = not element.dotted.startswith("policy-marker")
@@ -168,15 +170,18 @@ BORROWED_LISTS = frozenset(name for name, field in INDEXED_CONTEXT.items() if fi
 
 
 def row_fields(core: str) -> list[Field]:
+    """The fields of a core of rows: the element's own, and its activity's context."""
     either_level = EITHER_LEVEL_FIELDS if core == "transaction" else []
     own = standard_fields(ACTIVITY.child(core))
     return [*own, *either_level, *INDEXED_CONTEXT.values(), *BORROWED_CONTEXT, ACTIVITY_ID]
 
 
 _ADDED_TO_ROWS = r"\.value(-[a-z]{3}\b|\.estimated|\.unconverted)"
+_GIVEN_AS_ONE = ("transaction_provider_org_narr", "transaction_recipient_country_narr")
 
 
 def with_names(core: str, fields: Iterable[Field]) -> Iterator[Field]:
+    """The fields, each with every name by which IATI.cloud's clients know it in this core."""
     for field in fields:
         if not field.aliases:
             yield field
@@ -195,8 +200,4 @@ def with_names(core: str, fields: Iterable[Field]) -> Iterator[Field]:
 
 
 def _underscore_shape(core: str, name: str) -> Any:
-    if core == "transaction" and name.startswith(
-        ("transaction_provider_org_narr", "transaction_recipient_country_narr")
-    ):
-        return "first"
-    return "same"
+    return "first" if core == "transaction" and name.startswith(_GIVEN_AS_ONE) else "same"

@@ -4,15 +4,13 @@ from direct_indexing.money import places, sectors
 from direct_indexing.money.classification import Classification, humanitarian_flag
 from direct_indexing.money.shares import NO_SHARES, UNSPECIFIED, Shares
 from direct_indexing.reading.records import Record, group
-from direct_indexing.standard.codes import Codelists
 from solr.fields import Document
 
 _CODE_FIELDS = ("any_country_code", "any_region_code", "any_sector_code")
 
 
-def codes_in_effect(activity: Record, codelists: Codelists) -> tuple[Document, list[Document]]:
+def codes_in_effect(activity: Record, classified: Classification) -> tuple[Document, list[Document]]:
     """The fields of the activity, which has its own codes and its transactions', and of each transaction."""
-    classified = Classification(activity, codelists)
     inherited = _fields(classified.places or NO_SHARES, classified.sectors or NO_SHARES, activity.get("humanitarian"))
     # Transactions share a few results. Those are told apart by identity, as comparing long lists would be slow.
     distinct: dict[tuple[int, int, bool | None], Document] = {}

@@ -139,6 +139,7 @@ _BY_CORE: dict[str, list[dict[str, str]]] = {
 
 
 def underscore_names(core: str, dotted: str) -> Iterator[str]:
+    """Each name with underscores that a dotted field has in a core."""
     plain = underscored(dotted)
     yield plain
     if dotted.endswith(".narrative"):

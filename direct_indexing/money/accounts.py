@@ -12,17 +12,19 @@ from solr.fields import Document
 
 @dataclass(frozen=True)
 class Family:
+    """What an activity's money needs to know of the activities below it."""
+
     children: Sequence[Record] = ()
     budgeted: tuple[shares.Period, ...] = ()  # the days for which its descendants have budgets
 
 
 class Accounts:
-    """Making one adds the converted values and the sums to the record."""
+    """The money of one record. Making one adds the converted values and the sums to the record."""
 
     def __init__(self, kind: str, record: Record, family: Family, exchange: Exchange, codelists: Codelists) -> None:
         self.exchange = exchange
         self._family = family
-        self._splitter = None
+        self.splitter = None
         currency = amounts.sum_currency(record, *family.children)
         own, *of_children = (
             amounts.amounts_of(each, amounts.HOLDERS[kind], exchange, currency) for each in (record, *family.children)
@@ -34,13 +36,14 @@ class Accounts:
             for each in (record, *family.children):
                 budgets.mark_replaced(each)
             sums.add_sums(record, own, children, currency, exchange)
-            self._splitter = splitting.Splitter(record, own, codelists=codelists)
-            self.findings += self._splitter.findings()
+            self.splitter = splitting.Splitter(record, own, codelists=codelists)
+            self.findings += self.splitter.findings()
 
     def flows(self, key: str, shared: Document) -> Iterator[Document]:
-        if self._splitter:
-            yield from self._splitter.rows(key, shared, self.exchange.suffixes, self._family.budgeted)
-            if unsplit := self._splitter.unsplit:
+        """The activity's split rows. If there are too many, a finding is added once they have been taken."""
+        if self.splitter:
+            yield from self.splitter.rows(key, shared, self.exchange.suffixes, self._family.budgeted)
+            if unsplit := self.splitter.unsplit:
                 action = (
                     f"an activity is split into about {splitting.MOST_ROWS:,} rows at most, so {unsplit:,} of its "
                     "values count in full, but under an unspecified sector or place"

@@ -25,25 +25,22 @@ class Holder:
 
 
 def _holders(node: Node) -> tuple[Holder, ...]:
-    return tuple(
-        Holder(
-            child.dotted,
-            child.field,
-            f"{child.field}_value",
-            f"{child.field}_value_currency",
-            f"{child.field}_value_value_date",
-            f"{child.field}_{'transaction_date' if child.tag == 'transaction' else 'period_start'}_iso_date",
-            _holders(child),
-        )
-        for child in node.children
-        if any(below.tag == "value" for below in child.children)
-    )
+    return tuple(_holder(child) for child in node.children if any(below.tag == "value" for below in child.children))
+
+
+def _holder(node: Node) -> Holder:
+    name, value = node.field, f"{node.field}_value"
+    dated_by = "transaction_date" if node.tag == "transaction" else "period_start"
+    other_date = f"{name}_{dated_by}_iso_date"
+    return Holder(node.dotted, name, value, f"{value}_currency", f"{value}_value_date", other_date, _holders(node))
 
 
 HOLDERS = {kind: _holders(tree) for kind, tree in TREES.items()}
 
 
 class Amount(NamedTuple):
+    """One value, with the element that holds it and the rates of its month."""
+
     holder: Holder
     member: Record
     value: float | None
@@ -53,13 +50,14 @@ class Amount(NamedTuple):
 
 
 def every_holder(holders: Sequence[Holder]) -> Iterator[Holder]:
+    """The holders, each followed by those within it."""
     for holder in holders:
         yield holder
         yield from every_holder(holder.within)
 
 
 def amounts_of(record: Record, holders: Sequence[Holder], exchange: Exchange, own: str, day: str = "") -> list[Amount]:
-    """In document order within each holder. `own` is the currency of the sums that they will go into."""
+    """The record's amounts, in document order within each holder. `own` is the currency of their sums."""
     found = []
     for holder in holders:
         for member in group(record, holder.name):
@@ -92,6 +90,7 @@ def sum_currency(*records: Record) -> str:
 def add_converted(amounts: Sequence[Amount], exchange: Exchange) -> list[Finding]:
     """Put each amount's converted values on its member. A value without a rate gets none, and the reason."""
     findings = []
+    # Amounts come grouped by holder, so the names of its fields are made once for each run of them.
     holder, fields, quotes = None, [], ""
     for amount in amounts:
         _, member, value, currency, month, conversion = amount

@@ -17,7 +17,7 @@ _MOST_SHARES_LISTED = 20
 
 
 class Classification:
-    """Of one activity. `vocabulary` is that of the sectors, whose codes are checked only if it is DAC's."""
+    """One activity's places and sectors. Sector codes are checked only if `vocabulary` is DAC's."""
 
     def __init__(self, activity: Record, codelists: Codelists, vocabulary: str = DAC) -> None:
         self._activity = activity

@@ -21,7 +21,13 @@ class Conversion(NamedTuple):
     token: str  # names the question and digests the answer, so that a change of rates can find whom it affects
 
 
+def _rate(answer: Quote | NoRate) -> float | None:
+    return answer.rate if isinstance(answer, Quote) else None
+
+
 class Exchange:
+    """Gives conversions into the target currencies, and remembers them."""
+
     def __init__(self, table: RateTable, targets: Sequence[str]) -> None:
         self.table = table
         self.targets = tuple(targets)
@@ -29,29 +35,34 @@ class Exchange:
         self._known: dict[tuple[str, str, str], Conversion] = {}
 
     def conversion(self, currency: str, month: str, own: str) -> Conversion:
-        """`currency` or `month` is empty if the publisher gave none."""
+        """How a currency converts in a month, into the targets and into `own`. What is not known is empty."""
         key = (currency, month, own)
-        if (known := self._known.get(key)) is None:
-            known = self._known[key] = self._work_out(*key)
-        return known
+        if key not in self._known:
+            self._known[key] = self._work_out(*key)
+        return self._known[key]
 
     def is_current(self, token: str) -> bool:
+        """Whether today's rates still give the conversion that a token stands for."""
         currency, month, own, _ = token.split(":")
         return self.conversion(currency, month, own).token == token
 
     def _work_out(self, currency: str, month: str, own: str) -> Conversion:
-        own = own if _CURRENCY.fullmatch(own) else ""
+        if not _CURRENCY.fullmatch(own):
+            own = ""
         *answers, to_own = (self._quote(currency, target, month) for target in (*self.targets, own))
         found = [answer if isinstance(answer, Quote) else None for answer in answers]
         quotes = orjson.dumps([quote and tuple(quote) for quote in found])
-        digest = zlib.crc32(quotes + repr((answers, to_own)).encode())
+        token = ""
+        if month and _CURRENCY.fullmatch(currency):
+            digest = zlib.crc32(quotes + repr((answers, to_own)).encode())
+            token = f"{currency}:{month}:{own}:{digest:x}"
         return Conversion(
-            rates=tuple(quote.rate if quote else None for quote in found),
-            to_own=to_own.rate if isinstance(to_own, Quote) else None,
+            rates=tuple(map(_rate, answers)),
+            to_own=_rate(to_own),
             estimated=any(quote.estimated for quote in found if quote),
             reason=next((answer.reason for answer in answers if isinstance(answer, NoRate)), ""),
             quotes=quotes.decode() if any(found) else "",
-            token=f"{currency}:{month}:{own}:{digest:x}" if month and _CURRENCY.fullmatch(currency) else "",
+            token=token,
         )
 
     def _quote(self, currency: str, target: str, month: str) -> Quote | NoRate:

@@ -1,6 +1,7 @@
 """What identifies an organisation. Every total by reporter, provider or receiver goes by `organisation_key`."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from direct_indexing.standard.codes import CLOSED_LISTS, INCOMING_TYPES, OUTGOIN
 from direct_indexing.standard.identifiers import plain_identifier, plain_text
 
 LONGEST_KEY = 300
+_LONGEST_NAME = 1000
 
 # The DAC's channel codes that stand for a kind of organisation, such as 12000, "Recipient Government".
 _KIND_OF_ORGANISATION = re.compile(
@@ -59,7 +61,8 @@ def is_identifying(reference: str) -> bool:
 
 def reporter_of(activity: Record) -> Organisation:
     """The organisation that reports an activity."""
-    return _named(activity, "reporting_org")
+    name = activity.get("reporting_org_narrative", "")[:_LONGEST_NAME]
+    return Organisation(organisation_key(activity.get("reporting_org_ref", ""), name), name)
 
 
 def reporter_type(activity: Record) -> str | None:
@@ -72,32 +75,27 @@ def reporter_type(activity: Record) -> str | None:
 
 def provider_of(transaction: Record, reporter: Organisation) -> Organisation:
     """Who pays. The schema says that an omitted provider of outgoing money is the reporter."""
-    is_outgoing = transaction.get("transaction_transaction_type_code") in OUTGOING_TYPES
-    if is_outgoing and _is_omitted(transaction, "provider"):
-        return reporter
-    return _party(transaction, "transaction_provider_org", reporter)
+    return _party(transaction, "transaction_provider_org", OUTGOING_TYPES, reporter)
 
 
 def receiver_of(transaction: Record, reporter: Organisation) -> Organisation:
     """Who is paid. The schema says that an omitted receiver of incoming money is the reporter."""
-    is_incoming = transaction.get("transaction_transaction_type_code") in INCOMING_TYPES
-    if is_incoming and _is_omitted(transaction, "receiver"):
+    return _party(transaction, "transaction_receiver_org", INCOMING_TYPES, reporter)
+
+
+def _party(transaction: Record, element: str, reporter_types: Collection[str], reporter: Organisation) -> Organisation:
+    """In transactions of `reporter_types`, an omitted party is the reporter."""
+    reference, name = transaction.get(f"{element}_ref", ""), transaction.get(f"{element}_narrative", "")
+    if not reference and not name and transaction.get("transaction_transaction_type_code") in reporter_types:
         return reporter
-    return _party(transaction, "transaction_receiver_org", reporter)
+    return _identified(reference, name[:_LONGEST_NAME], reporter)
 
 
-def _is_omitted(transaction: Record, role: str) -> bool:
-    return f"transaction_{role}_org_ref" not in transaction and f"transaction_{role}_org_narrative" not in transaction
-
-
-def _party(transaction: Record, element: str, reporter: Organisation) -> Organisation:
+# An activity's transactions name the same few parties over and over.
+@lru_cache(maxsize=1024)
+def _identified(reference: str, name: str, reporter: Organisation) -> Organisation:
     """One that goes by its name, and has the reporter's, is the reporter."""
-    party = _named(transaction, element)
-    if party.key and party.key.casefold() == plain_text(reporter.name).casefold():
+    key = organisation_key(reference, name)
+    if key and key.casefold() == plain_text(reporter.name).casefold():
         return reporter
-    return party
-
-
-def _named(record: Record, element: str) -> Organisation:
-    name = record.get(f"{element}_narrative", "")[:1000]
-    return Organisation(organisation_key(record.get(f"{element}_ref", ""), name), name)
+    return Organisation(key, name)

@@ -21,12 +21,15 @@ DAC = "1"
 ROUNDING = 0.1
 # A longer period is a placeholder, such as year 1 to 9999, and is not spread.
 LONGEST_PERIOD_DAYS = 50 * 366
+_QUARTER_ENDS = {1: (3, 31), 2: (6, 30), 3: (9, 30), 4: (12, 31)}
 
 Published = Sequence[tuple[str | None, float | None]]  # code and percentage
 Period = tuple[int, int]  # first and last day, as ordinals
 
 
 class Shares(NamedTuple):
+    """How money divides between codes."""
+
     parts: tuple[tuple[str, float], ...]  # they add up to 1
     repair: str = ""  # why the percentages were not used as published
 
@@ -97,15 +100,16 @@ def _why_not_100(published: Published, total: float) -> str:
 
 
 def period_of(budget: Record) -> Period | None:
-    """None unless it has two plausible ends, in order, and a believable length."""
+    """A budget's period, or None unless it has two plausible ends, in order, and a believable length."""
     start, end = budget.get("budget_period_start_iso_date", ""), budget.get("budget_period_end_iso_date", "")
     if not (first_plausible(start) and first_plausible(end)):
         return None
-    first, last = (date.fromisoformat(day[:10]).toordinal() for day in (start, end))
+    first, last = date.fromisoformat(start[:10]).toordinal(), date.fromisoformat(end[:10]).toordinal()
     return (first, last) if 0 <= last - first <= LONGEST_PERIOD_DAYS else None
 
 
 def merged(periods: Iterable[Period]) -> tuple[Period, ...]:
+    """The same days as sorted periods that neither overlap nor touch."""
     result: list[Period] = []
     for first, last in sorted(periods):
         if result and first <= result[-1][1] + 1:
@@ -124,11 +128,14 @@ def covered_share(period: Period, covered: Sequence[Period]) -> float:
 def quarter_shares(period: Period, covered: Sequence[Period] = ()) -> list[tuple[int, int, float]]:
     """Year, quarter and share, by days with both ends included. Days in `covered`, which is merged, get none."""
     length = period[1] - period[0] + 1
-    return [
-        (year, quarter, days / length)
-        for year, quarter, first, last in _quarters(period)
-        if (days := last - first + 1 - (_days_covered(first, last, covered) if covered else 0))
-    ]
+    found = []
+    for year, quarter, first, last in _quarters(period):
+        days = last - first + 1
+        if covered:
+            days -= _days_covered(first, last, covered)
+        if days:
+            found.append((year, quarter, days / length))
+    return found
 
 
 @lru_cache(maxsize=1024)
@@ -139,14 +146,13 @@ def _quarters(period: Period) -> list[tuple[int, int, int, int]]:
     while first <= last:
         day = date.fromordinal(first)
         quarter = quarter_of(day.isoformat())
-        end = min(last, date(day.year, 3 * quarter, 31 if quarter in (1, 4) else 30).toordinal())
+        end = min(last, date(day.year, *_QUARTER_ENDS[quarter]).toordinal())
         quarters.append((day.year, quarter, first, end))
         first = end + 1
     return quarters
 
 
 def _days_covered(first: int, last: int, covered: Sequence[Period]) -> int:
-    overlapping = covered[
-        bisect_left(covered, first, key=itemgetter(1)) : bisect_right(covered, last, key=itemgetter(0))
-    ]
+    earliest = bisect_left(covered, first, key=itemgetter(1))
+    overlapping = covered[earliest : bisect_right(covered, last, key=itemgetter(0))]
     return sum(min(last, stop) - max(first, start) + 1 for start, stop in overlapping)

@@ -17,6 +17,8 @@ from solr.fields import Document
 
 BUDGET = "budget"
 _TYPE = "transaction_transaction_type_code"
+_INCOMING_FUNDS, _OUTGOING_COMMITMENT, _INCOMING_COMMITMENT = "1", "2", "11"
+_SPENDING = ("3", "4")  # disbursements and expenditure
 # Places times sectors times quarters can turn a small activity into any number of rows. Once it has this many, each
 # further value gets few: enough for every country, or for every quarter of the longest period.
 MOST_ROWS = 1_000_000
@@ -26,7 +28,7 @@ When = tuple[int | None, int | None, float]  # year, quarter and share
 
 
 class Splitter:
-    """Of one activity. `vocabulary` is that of the sectors, and `codelists` may hold codes newer than ours."""
+    """Splits one activity. `vocabulary` is that of the sectors, and `codelists` may hold codes newer than ours."""
 
     def __init__(
         self, activity: Record, amounts: Sequence[Amount], vocabulary: str = DAC, codelists: Codelists | None = None
@@ -35,13 +37,13 @@ class Splitter:
         self.transactions = [amount for amount in amounts if amount.holder.name == "transaction"]
         self.budgets = [amount for amount in amounts if amount.holder.name == BUDGET]
         self.unsplit = 0  # values that `rows` has not split in full
-        self._classified = Classification(activity, codelists or {}, vocabulary)
+        self.classification = Classification(activity, codelists or {}, vocabulary)
         self._reporter = organisations.reporter_of(activity)
         self._rows_left = MOST_ROWS
 
     def findings(self) -> Iterator[Finding]:
         """What the split could not use as published."""
-        yield from self._classified.findings()
+        yield from self.classification.findings()
         for amount in self.budgets:
             if not shares.period_of(amount.member):
                 ends = [amount.member.get(f"budget_period_{end}_iso_date", "")[:10] for end in ("start", "end")]
@@ -51,23 +53,24 @@ class Splitter:
 
     def transaction_sectors(self, transaction: Record) -> Shares:
         """How a transaction divides between sectors."""
-        return self._classified.sectors_of(transaction)
+        return self.classification.sectors_of(transaction)
 
     @cached_property
     def budget_sectors(self) -> Shares:
         """How each budget divides between sectors."""
-        return self._classified.sectors or self._as_committed(self._classified.own_sectors)
+        return self.classification.sectors or self._as_committed(self.classification.own_sectors)
 
     def _as_committed(self, shares_of: Callable[[Record], Shares | None]) -> Shares:
         """For an activity that names places or sectors on its transactions alone."""
-        for commitment in ("2", "11"):
+        for commitment in (_OUTGOING_COMMITMENT, _INCOMING_COMMITMENT):
             weights = [
                 (code, share * (amount.value or 0) * (amount.conversion.rates[0] or 0))
                 for amount in self.transactions
                 if amount.member.get(_TYPE) == commitment
                 for code, share in (shares_of(amount.member) or NO_SHARES).parts
             ]
-            if (found := shares.scaled(weights)) != NO_SHARES:
+            found = shares.scaled(weights)
+            if found != NO_SHARES:
                 return found
         return NO_SHARES
 
@@ -78,15 +81,19 @@ class Splitter:
             matching = (amount for amount in self.transactions if amount.member.get(_TYPE) in types)
             return fsum((amount.value or 0) * (amount.conversion.rates[0] or 0) for amount in matching)
 
-        if (incoming := max(total("1"), total("11"))) <= 0:
+        incoming = max(total(_INCOMING_FUNDS), total(_INCOMING_COMMITMENT))
+        if incoming <= 0:
             return {}
-        outgoing = {types: total(*types) for types in (("3", "4"), ("2",))}
+        outgoing = {types: total(*types) for types in (_SPENDING, (_OUTGOING_COMMITMENT,))}
         return {code: max(0.0, 1 - incoming / sent) for types, sent in outgoing.items() if sent > 0 for code in types}
 
     def rows(
         self, key: str, shared: Document, suffixes: Sequence[str], covered: tuple[Period, ...]
     ) -> Iterator[Document]:
-        """`covered` holds the days for which the activity's children have budgets. One document is reused."""
+        """The split rows, but for the days in `covered`, for which the activity's children have budgets.
+
+        One dict is reused, so each row must be serialised before the next is taken.
+        """
         activity = self.activity
         shared = shared | _present(
             reporting_org=self._reporter.key,
@@ -117,19 +124,21 @@ class Splitter:
             day = first_plausible(
                 member.get("transaction_transaction_date_iso_date"), member.get("transaction_value_value_date")
             )
-            fitted = self._fitted(1, self._classified.places_of(member), self.transaction_sectors(member))
+            fitted = self._fitted(1, self.classification.places_of(member), self.transaction_sectors(member))
             yield from _split(row, f"{key}-t{position:05}", amount, fields, [_quarter(day)], *fitted)
 
     def _budget_rows(
         self, key: str, shared: Document, fields: list[str], covered: tuple[Period, ...]
     ) -> Iterator[Document]:
-        places = self._classified.places or self._as_committed(self._classified.own_places)
+        places = self.classification.places or self._as_committed(self.classification.own_places)
         covered_or_revised = shares.merged((*covered, *budgets.revised_periods(self.activity)))
         for position, amount in enumerate(self.budgets):
             budget = amount.member
             if budget[budgets.REPLACED]:
                 continue
-            quarters = _budget_quarters(budget, covered if budgets.is_revised(budget) else covered_or_revised)
+            left_out = covered if budgets.is_revised(budget) else covered_or_revised
+            period = shares.period_of(budget)
+            quarters: Sequence[When] = shares.quarter_shares(period, left_out) if period else [_booked(budget)]
             row = shared | {"type": BUDGET, "humanitarian": self.activity.get("humanitarian")}
             fitted = self._fitted(len(quarters), places, self.budget_sectors)
             yield from _split(row, f"{key}-b{position:05}", amount, fields, quarters, *fitted)
@@ -150,18 +159,13 @@ class Splitter:
 def _split(
     row: Document, source: str, amount: Amount, fields: list[str], when: Sequence[When], places: Shares, sectors: Shares
 ) -> Iterator[Document]:
-    conversion = amount.conversion
-    converted = []
-    if amount.value is not None:
-        converted = [("value", amount.value)]
-        converted += [
-            (f, amount.value * rate) for f, rate in zip(fields, conversion.rates, strict=True) if rate is not None
-        ]
-        if conversion.estimated:
-            row["estimated"] = True
+    """The amount's rows. This makes most of the index's documents, so one dict is overwritten rather than copied."""
+    values = _values(amount, fields)
+    if values and amount.conversion.estimated:
+        row["estimated"] = True
     if amount.currency:
         row["currency"] = amount.currency
-    if amount.value is None or conversion.reason:
+    if not values or amount.conversion.reason:
         row["unconverted_id"] = source
     if places.repair or sectors.repair:
         row["repaired"] = True
@@ -177,10 +181,18 @@ def _split(
                 if not is_flagged:
                     row["humanitarian"] = is_humanitarian(sector)
                 share = time_share * place_share * sector_share
-                for field, value in converted:
+                for field, value in values:
                     row[field] = value * share
                 number += 1
                 yield row
+
+
+def _values(amount: Amount, fields: list[str]) -> list[tuple[str, float]]:
+    """The whole amount by field: in its own currency, and in each for which it has a rate."""
+    if amount.value is None:
+        return []
+    rates = zip(fields, amount.conversion.rates, strict=True)
+    return [("value", amount.value)] + [(field, amount.value * rate) for field, rate in rates if rate is not None]
 
 
 def _present(**values: object) -> Document:
@@ -196,13 +208,6 @@ def _aid_type(record: Record, name: str) -> str | None:
 
 def _quarter(day: str | None) -> When:
     return (int(day[:4]), quarter_of(day), 1.0) if day else (None, None, 1.0)
-
-
-def _budget_quarters(budget: Record, left_out: Sequence[Period]) -> Sequence[When]:
-    period = shares.period_of(budget)
-    if period is None:
-        return [_booked(budget)]
-    return shares.quarter_shares(period, left_out)
 
 
 def _booked(budget: Record) -> When:

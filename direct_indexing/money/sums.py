@@ -13,8 +13,11 @@ from direct_indexing.standard.codes import CLOSED_LISTS
 SCOPES = ("activity-aggregation", "child-aggregation", "activity-plus-child-aggregation")
 _BY_TYPE = {code: name.lower().replace(" ", "_") for code, name in CLOSED_LISTS["TransactionType"].items()}
 _UNTYPED = "untyped"
-CATEGORIES = ("budget", "planned_disbursement", *_BY_TYPE.values())
+_PLANS = ("budget", "planned_disbursement")
+CATEGORIES = (*_PLANS, *_BY_TYPE.values())
 RELATED_BUDGET = tuple(f"period_{end}_{part}" for end in ("start", "end") for part in ("iso_date", "quarter"))
+
+Sums = dict[str, float]  # by the ending of the field's name: value, value_usd and so on
 
 
 def _counted(amounts: Iterable[Amount]) -> list[Amount]:
@@ -29,17 +32,17 @@ def _counted(amounts: Iterable[Amount]) -> list[Amount]:
     return counted
 
 
-def _by_category(amounts: Iterable[Amount]) -> dict[str, list[Amount]]:
+def _by_category(amounts: Iterable[Amount], exchange: Exchange) -> dict[str, Sums]:
     grouped = defaultdict(list)
     for amount in amounts:
-        if (category := amount.holder.name) == "transaction":
+        category = amount.holder.name
+        if category == "transaction":
             category = _BY_TYPE.get(amount.member.get("transaction_transaction_type_code", ""), _UNTYPED)
         grouped[category].append(amount)
-    return grouped
+    return {category: _sums(members, exchange.suffixes) for category, members in grouped.items()}
 
 
-def _sums(amounts: Sequence[Amount], suffixes: Sequence[str]) -> dict[str, float]:
-    """By the ending of the field's name."""
+def _sums(amounts: Sequence[Amount], suffixes: Sequence[str]) -> Sums:
     values = [amount.value or 0.0 for amount in amounts]
     columns = zip(*[(amount.conversion.to_own, *amount.conversion.rates) for amount in amounts], strict=True)
     sums = {}
@@ -49,7 +52,7 @@ def _sums(amounts: Sequence[Amount], suffixes: Sequence[str]) -> dict[str, float
     return sums
 
 
-def _added(*parts: dict[str, float]) -> dict[str, float]:
+def _added(*parts: Sums) -> Sums:
     if len(parts) == 1:
         return parts[0]
     return {ending: fsum([part.get(ending, 0.0) for part in parts]) for ending in set().union(*parts)}
@@ -58,32 +61,37 @@ def _added(*parts: dict[str, float]) -> dict[str, float]:
 def add_sums(
     activity: Record, own: Sequence[Amount], children: Sequence[Amount], currency: str, exchange: Exchange
 ) -> None:
-    counted, of_children = _counted(own), _counted(children)
-    own_sums, child_sums = (
-        {category: _sums(amounts, exchange.suffixes) for category, amounts in _by_category(scope).items()}
-        for scope in (counted, of_children)
-    )
+    """Put on the activity its sums, the counts of values without a rate, and its children's budgets."""
+    of_children = _counted(children)
+    own_sums, child_sums = _by_category(_counted(own), exchange), _by_category(of_children, exchange)
     both = own_sums | {category: _added(own_sums.get(category, {}), sums) for category, sums in child_sums.items()}
-    by_scope = own_sums, child_sums, both
-    for scope, categories in zip(("activity", "child", "activity_plus_child"), by_scope, strict=True):
-        for category, sums in categories.items():
-            if category == _UNTYPED:
-                continue
-            for ending, total in sums.items():
-                activity[f"{scope}_aggregation_{category}_{ending}"] = total
-            if "value" in sums:
-                activity[f"{scope}_aggregation_{category}_currency"] = currency
-
-    transactions = _added(*(sums for name, sums in own_sums.items() if name not in ("budget", "planned_disbursement")))
-    for name, sums in (*own_sums.items(), ("transaction", transactions)):
-        if name in ("budget", "planned_disbursement", "transaction"):
-            activity |= {f"{name}_{ending}_sum": total for ending, total in sums.items() if ending != "value"}
-
+    _add_aggregation(activity, "activity", own_sums, currency)
+    _add_aggregation(activity, "child", child_sums, currency)
+    _add_aggregation(activity, "activity_plus_child", both, currency)
+    _add_element_sums(activity, own_sums)
     _count_unconverted(activity, "unconverted_values", [amount for amount in own if amount.value is not None], exchange)
     if of_children:
         _count_unconverted(activity, "child_unconverted_values", of_children, exchange)
     if related := [_related_budget(amount) for amount in of_children if amount.holder.name == "budget"]:
         activity.setdefault(GROUPS, {})["related_budget"] = related
+
+
+def _add_aggregation(activity: Record, scope: str, by_category: dict[str, Sums], currency: str) -> None:
+    for category, sums in by_category.items():
+        if category == _UNTYPED:
+            continue
+        for ending, total in sums.items():
+            activity[f"{scope}_aggregation_{category}_{ending}"] = total
+        if "value" in sums:
+            activity[f"{scope}_aggregation_{category}_currency"] = currency
+
+
+def _add_element_sums(activity: Record, by_category: dict[str, Sums]) -> None:
+    """The `.sum` fields, in which transactions of all types count together."""
+    by_element = {name: by_category.get(name, {}) for name in _PLANS}
+    by_element["transaction"] = _added(*(sums for name, sums in by_category.items() if name not in _PLANS))
+    for name, sums in by_element.items():
+        activity |= {f"{name}_{ending}_sum": total for ending, total in sums.items() if ending != "value"}
 
 
 def _count_unconverted(activity: Record, field: str, amounts: Sequence[Amount], exchange: Exchange) -> None:

@@ -44,12 +44,15 @@ _SCHEMA_NAMESPACES = ("", "http://www.w3.org/2001/XMLSchema", "http://www.w3.org
 
 
 class UnreadableFile(Refused):
+    """A file that is not IATI XML, is broken, or is past a limit."""
+
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line
 
 
 def local_name(element: etree._Element) -> str:
+    """An element's tag without its namespace."""
     return str(element.tag).rpartition("}")[2]
 
 
@@ -58,7 +61,8 @@ def line_of(element: etree._Element) -> int:
     line = element.sourceline or 0
     if line > _LAST_EXACT_LINE:
         # Beyond that line libxml2 answers with the line on which the next text ends.
-        return line - (element.text or ("" if len(element) else element.tail) or "").count("\n")
+        next_text = element.text if element.text or len(element) else element.tail
+        return line - (next_text or "").count("\n")
     if line in (0, _LAST_EXACT_LINE) and (parent := element.getparent()) is not None:
         return line_of(parent)
     return line
@@ -73,6 +77,12 @@ def _check_size(size: int, marks: int) -> None:
         raise UnreadableFile(f"One activity is larger than the limit of {LARGEST_RECORD_BYTES >> 20} MB.")
     if marks > MOST_RECORD_MARKS:
         raise UnreadableFile(f"One activity has more than the limit of {MOST_RECORD_MARKS:,} tags and attributes.")
+
+
+def _check_entities(element: etree._Element) -> None:
+    declarations = element.getroottree().docinfo.internalDTD
+    if declarations is not None and declarations.entities():
+        raise UnreadableFile("The file declares XML entities, which are never expanded.")
 
 
 def _check_namespaces(container: etree._Element | None) -> None:
@@ -101,8 +111,8 @@ class IatiFile:
         self.strays: list[tuple[int, str]] = []  # line and name of each element that is no record
         self.namespaces: set[str] = set()  # of the publisher's extensions
 
-    def _pieces(self) -> Iterator[bytes]:
-        return (self._opening[start : start + PIECE_BYTES] for start in range(0, len(self._opening), PIECE_BYTES))
+    def _pieces(self, size: int) -> Iterator[bytes]:
+        return (self._opening[start : start + size] for start in range(0, len(self._opening), size))
 
     def _first_iati_element(self) -> etree._Element:
         if not self._opening:
@@ -112,33 +122,37 @@ class IatiFile:
                 raise UnreadableFile(f"The file is {description}, not IATI XML.")
         parser = etree.XMLPullParser(events=("start",), **SAFE_PARSING)
         root, fault = "", None
-        for start in range(0, len(self._opening), 1024):
+        for piece in self._pieces(1024):
             try:
-                parser.feed(self._opening[start : start + 1024])
+                parser.feed(piece)
             except etree.XMLSyntaxError as error:
                 fault = error
             for _, element in parser.read_events():
                 root = root or local_name(element)
-                declarations = element.getroottree().docinfo.internalDTD
-                if declarations is not None and any(True for _ in declarations.iterentities()):
-                    raise UnreadableFile("The file declares XML entities, which are never expanded.")
+                _check_entities(element)
                 if local_name(element) in FILE_KINDS | RECORD_KINDS:
                     return element
             if fault or root.lower() in _OTHER_ROOTS:
                 break
+        raise self._not_iati(root, fault)
+
+    def _not_iati(self, root: str, fault: etree.XMLSyntaxError | None) -> UnreadableFile:
+        """The refusal of a file whose opening has no IATI element, saying what the file is instead."""
         if not root and re.match(rb"\W*(!doctype\s+)?html", self._opening, re.I):
             root = "html"
         if root.lower() in _OTHER_ROOTS:
-            raise UnreadableFile(f"The file is {_OTHER_ROOTS[root.lower()]}, not IATI XML.")
+            return UnreadableFile(f"The file is {_OTHER_ROOTS[root.lower()]}, not IATI XML.")
         if fault:
-            raise self._malformed(fault)
-        if not root and self._stream.read(1):
-            raise UnreadableFile(f"No IATI element begins in the first {OPENING_BYTES >> 20} MB of the file.")
-        raise UnreadableFile(
-            f"The file is not IATI XML: its root element is <{root}>." if root else "The file is not XML."
-        )
+            return self._malformed(fault)
+        if root:
+            return UnreadableFile(f"The file is not IATI XML: its root element is <{root}>.")
+        if self._stream.read(1):
+            return UnreadableFile(f"No IATI element begins in the first {OPENING_BYTES >> 20} MB of the file.")
+        return UnreadableFile("The file is not XML.")
 
     def __iter__(self) -> Iterator[tuple[str, etree._Element]]:
+        # The limits are checked on the bytes, a piece at a time, as walking every element would be slow. `unread` and
+        # `marks` count the bytes, and the tags and attributes, since the last record ended.
         # A file that declares entities has been refused. With resolving off, lxml would pass over an undeclared one.
         options = SAFE_PARSING | {"resolve_entities": "internal"}
         parser = etree.XMLPullParser(("end", "start-ns"), tag=[f"{{*}}{tag}" for tag in RECORD_KINDS], **options)
@@ -146,7 +160,7 @@ class IatiFile:
         may_be_crowded, checked_parent = False, None
         own_namespaces = set(_SCHEMA_NAMESPACES)
         try:
-            for piece in chain(self._pieces(), iter(lambda: self._stream.read(PIECE_BYTES), b"")):
+            for piece in chain(self._pieces(PIECE_BYTES), iter(lambda: self._stream.read(PIECE_BYTES), b"")):
                 parser.feed(piece)
                 unread += len(piece)
                 if unread > PIECE_BYTES:
@@ -161,12 +175,14 @@ class IatiFile:
                     unread = marks = 0
                     if may_be_crowded:
                         self._check_attributes(element)
-                    if self.namespaces and (parent := element.getparent()) is not checked_parent:
-                        _check_namespaces(checked_parent := parent)
+                    if self.namespaces and element.getparent() is not checked_parent:
+                        checked_parent = element.getparent()
+                        _check_namespaces(checked_parent)
                     own_namespaces.add(etree.QName(element).namespace)
                     yield RECORD_KINDS[local_name(element)], element
                     self._release(element)
-                may_be_crowded = may_be_crowded if unread else has_long_tag
+                if not unread:
+                    may_be_crowded = has_long_tag
                 _check_size(unread, marks)
         except etree.XMLSyntaxError as error:
             raise self._malformed(error) from None

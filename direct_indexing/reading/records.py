@@ -31,11 +31,12 @@ _NO_GROUPS: dict[str, list[Record]] = {}
 _MISSING = Note("missing value", "left empty")
 _UNKNOWN = Note("not in the Standard", "not indexed; it stays in the published XML")
 _REPEATED = Note("repeated element", "left out: the Standard allows one, and the first is kept")
-_FROM_TEXT = "read from the element's text"
 _OLD_SHAPES = ("activity-website", "aidtype-flag", "location-type", "coordinates", "gazetteer-entry")
 
 
 class Finding(NamedTuple):
+    """Something odd in a record, and what was done about it."""
+
     kind: str
     line: int
     field: str
@@ -44,13 +45,14 @@ class Finding(NamedTuple):
 
 
 def group(record: Record, name: str) -> Sequence[Record]:
+    """The members of one of the record's repeating elements, in order."""
     return record.get(GROUPS, _NO_GROUPS).get(name, ())
 
 
 class _Slot:
     """A `Value`, prepared for the reading loop."""
 
-    __slots__ = ("clean", "dotted", "field", "quarter", "read", "remembers")
+    __slots__ = ("clean", "dotted", "field", "may_be_text", "quarter", "read", "remembers")
 
     def __init__(self, value: Value) -> None:
         self.field = value.field
@@ -58,6 +60,8 @@ class _Slot:
         self.quarter = underscored(value.quarter)
         self.read = reader_for(value)
         self.remembers = value.form is not Form.AMOUNT
+        # 1.x publishers often wrote a date, or a code's name, as text and left the attribute out.
+        self.may_be_text = bool(value.spellings) or value.form is Form.DATE
         # Texts that were read without remark. Most attributes have few distinct ones.
         self.clean: dict[str, Any] = {}
 
@@ -72,23 +76,28 @@ class _Plan:
         self.first_paired = node.repeats is Repeats.FIRST_PAIRED
         slots = {value.name: _Slot(value) for value in node.values}
         self.text = slots.pop("", None)
-        self.attributes = slots | ({LANGUAGE_ATTRIBUTE: slots["lang"]} if "lang" in slots else {})
+        self.attributes = slots
+        if "lang" in slots:
+            self.attributes[LANGUAGE_ATTRIBUTE] = slots["lang"]
         self.children = {child.tag: _Plan(child) for child in node.children}
         self.narrative = self.children.get("narrative")
         self.language = slots["lang"].field if node.tag == "narrative" else ""
         # The attribute that says what the element means. Loose text beside it is only its label.
-        main = next((value for value in node.values if value.name in ("code", "iso-date", "ref")), None)
-        self.main = slots[main.name] if main else None
-        # 1.x publishers often wrote a date, or a code's name, as text and left the attribute out.
-        self.spelled = self.main if main and (main.spellings or main.form is Form.DATE) else None
+        self.main = next((slot for name, slot in slots.items() if name in ("code", "iso-date", "ref")), None)
         self.fields = [value.field for value in _inlined_values(node)]
         self.defaults = [(value.field, value.default) for value in node.values if value.default is not None]
         self.currency = slots["currency"].field if "currency" in slots else ""
         self.keeps_line = self.repeats and "value" in self.children
-        # A required element is missed by its parent; an optional one misses its own values.
-        checked = [*(() if node.required else (node,)), *(child for child in node.children if child.required)]
-        self.required = [(value.field, value.dotted) for each in checked for value in each.values if value.required]
+        self.required = [(value.field, value.dotted) for value in _required_values(node)]
         self.finishes = bool(self.defaults or self.currency or self.required)
+
+
+def _required_values(node: Node) -> list[Value]:
+    """Those to check at this element: a required element is missed by its parent, an optional one misses its own."""
+    checked = [child for child in node.children if child.required]
+    if not node.required:
+        checked.insert(0, node)
+    return [value for each in checked for value in each.values if value.required]
 
 
 def _inlined_values(node: Node) -> list[Value]:
@@ -100,7 +109,7 @@ _PLANS = {kind: _Plan(tree) for kind, tree in TREES.items()}
 
 
 def read_record(element: etree._Element, kind: str, file_version: str) -> tuple[Record, list[Finding]]:
-    """The element is changed in the process."""
+    """The record that an element holds, and what was odd in it. The element is changed in the process."""
     if namespace := str(element.tag).rpartition("}")[0]:
         for descendant in element.iter(f"{namespace}}}*"):
             descendant.tag = local_name(descendant)
@@ -131,7 +140,11 @@ class _Reader:
         self.currency = attributes["default-currency"].read(root.get("default-currency") or "")[0]
 
     def read(self, element: etree._Element, plan: _Plan, record: Record) -> None:
-        """The hot loop: the usual cases are handled here, and everything else by the methods below."""
+        """Put the element's attributes, text and children into the record.
+
+        This runs for every element of every file, and a call costs more than the usual case does. So a text that
+        was met before is stored right here, and only the others go to `_read_value`.
+        """
         for name, text in element.items():
             slot = plan.attributes.get(name)
             if slot is None:
@@ -144,7 +157,8 @@ class _Reader:
                     record[slot.quarter] = quarter_of(value)
 
         text = element.text
-        if (slot := plan.text) is not None:
+        slot = plan.text
+        if slot is not None:
             if len(element):
                 text = self._text_with_markup(element, plan)
             if text:
@@ -153,28 +167,33 @@ class _Reader:
                 else:
                     record[slot.field] = value
             if plan.language:
-                self._settle_language(plan, record)
+                self._default_language(plan, record)
         else:
             if text and not text.isspace():
                 self._read_loose_text(element, plan, text, record)
             if len(element):
-                seen = set()
-                children = plan.children
-                for child in element:
-                    below = children.get(child.tag)
-                    if below is None:
-                        self._note_unknown(child, plan, child.tag, None)
-                    elif below.repeats:
-                        member: Record = {LINE: line_of(child) - self.first_line} if below.keeps_line else {}
-                        self.read(child, below, member)
-                        record.setdefault(GROUPS, {}).setdefault(below.field, []).append(member)
-                    elif below in seen or (below.first_paired and below.fields[0] in record):
-                        self._read_again(child, below, record)
-                    else:
-                        seen.add(below)
-                        self.read(child, below, record)
+                self._read_children(element, plan, record)
         if plan.finishes:
             self._finish(element, plan, record)
+
+    def _read_children(self, element: etree._Element, plan: _Plan, record: Record) -> None:
+        seen = set()
+        children = plan.children
+        for child in element:
+            below = children.get(child.tag)
+            if below is None:
+                self._note_unknown(child, plan, child.tag, None)
+            elif below.repeats:
+                member: Record = {}
+                if below.keeps_line:
+                    member[LINE] = line_of(child) - self.first_line
+                self.read(child, below, member)
+                record.setdefault(GROUPS, {}).setdefault(below.field, []).append(member)
+            elif below in seen or (below.first_paired and below.fields[0] in record):
+                self._read_again(child, below, record)
+            else:
+                seen.add(below)
+                self.read(child, below, record)
 
     def _read_value(self, element: etree._Element, slot: _Slot, text: str, record: Record) -> None:
         value, note = slot.read(text)
@@ -192,13 +211,14 @@ class _Reader:
         if slot.quarter:
             record[slot.quarter] = quarter_of(value)
 
-    def _settle_language(self, plan: _Plan, record: Record) -> None:
+    def _default_language(self, plan: _Plan, record: Record) -> None:
         if plan.field not in record:
             record.pop(plan.language, None)
         elif self.language and plan.language not in record:
             record[plan.language] = self.language
 
     def _finish(self, element: etree._Element, plan: _Plan, record: Record) -> None:
+        """Fill in the defaults, and note the required values that are missing."""
         for field, default in plan.defaults:
             if field not in record:
                 record[field] = default
@@ -214,22 +234,24 @@ class _Reader:
 
     def _read_loose_text(self, element: etree._Element, plan: _Plan, text: str, record: Record) -> None:
         """Text directly inside an element, as version 1 had it."""
-        if (slot := plan.spelled) and slot.field not in record and not self._was_left_out(element, slot.dotted):
+        slot = plan.main
+        if slot and slot.may_be_text and slot.field not in record and not self._was_left_out(element, slot.dotted):
             value, note = slot.read(text)
             if value is not None and not (note and note.kind == "unknown code"):
                 self._keep(slot, value, record)
-                self._note(element, slot.dotted, text, Note("value in text", f"{_FROM_TEXT} as {value[:10]}"))
-            elif note:
                 self._note(
-                    element, slot.dotted, text, note._replace(action=note.action.replace("kept as written", "left out"))
+                    element, slot.dotted, text, Note("value in text", f"read from the element's text as {value[:10]}")
                 )
+            elif note:
+                action = note.action.replace("kept as written", "left out")
+                self._note(element, slot.dotted, text, Note(note.kind, action))
             if value is not None or not plan.narrative:
                 return
         if plan.narrative:
             narrative = etree.Element("narrative", {LANGUAGE_ATTRIBUTE: element.get(LANGUAGE_ATTRIBUTE, "")})
             narrative.text = text
             self._read_again(narrative, plan.narrative, record)
-        elif not (plan.spelled or (plan.main and plan.main.field in record)):
+        elif not (slot and (slot.may_be_text or slot.field in record)):
             self._note_unknown(element, plan, "text()", text)
 
     def _read_again(self, element: etree._Element, plan: _Plan, record: Record) -> None:
@@ -239,6 +261,7 @@ class _Reader:
         self._merge(element, plan, again, record)
 
     def _merge(self, element: etree._Element, plan: _Plan, again: Record, record: Record) -> None:
+        """Add a repeat of an element that may occur once: as a translation if only its words differ, else not."""
         further = again.pop(GROUPS, {})
         if plan.first_paired:
             if plan.fields[0] not in record:
@@ -255,9 +278,8 @@ class _Reader:
                 self._note(element, plan.dotted, published, _REPEATED)
                 return
             if plan.narrative:
-                self._merge(
-                    element, plan.narrative, {field: again[field] for field in narrative if field in again}, record
-                )
+                translation = {field: again[field] for field in narrative if field in again}
+                self._merge(element, plan.narrative, translation, record)
         for name, members in further.items():
             record.setdefault(GROUPS, {}).setdefault(name, []).extend(members)
 
@@ -269,9 +291,13 @@ class _Reader:
 
     def _note_unknown(self, element: etree._Element, plan: _Plan, name: str, text: str | None) -> None:
         """Once for each name in a record. Extensions in a namespace of their own are reported once for the file."""
-        if name[0] != "{" and (path := f"{plan.dotted}.{name}".lstrip(".")) not in self._unknown:
-            self._unknown.add(path)
-            self._note(element, path, ("".join(element.itertext()) if text is None else text).strip(), _UNKNOWN)
+        path = f"{plan.dotted}.{name}".lstrip(".")
+        if name[0] == "{" or path in self._unknown:
+            return
+        self._unknown.add(path)
+        if text is None:
+            text = "".join(element.itertext())
+        self._note(element, path, text.strip(), _UNKNOWN)
 
     def _note(self, element: etree._Element, field: str, text: str, note: Note) -> None:
         self.findings.append(Finding(note.kind, line_of(element) or self.first_line, field, text, note.action))

@@ -15,6 +15,7 @@ _ISO_COUNTRY_VOCABULARY = "A4"
 
 
 def upgrade(record: etree._Element, kind: str) -> None:
+    """Rewrite an activity's or organisation's version 1 elements as version 2 has them."""
     if kind == "organisation":
         if record.find("organisation-identifier") is None:
             for identifier in record.iterchildren("iati-identifier"):
@@ -69,7 +70,7 @@ def _upgrade_location(location: etree._Element) -> None:
     for element in location.findall("administrative"):
         for level, name in enumerate(("country", "adm1", "adm2")):
             if code := element.attrib.pop(name, "").strip():
-                area = element if not element.get("code") else etree.SubElement(location, "administrative")
+                area = etree.SubElement(location, "administrative") if element.get("code") else element
                 area.attrib.update({"code": code, "level": str(level)})
                 if name == "country":
                     area.set("vocabulary", _ISO_COUNTRY_VOCABULARY)

@@ -99,6 +99,7 @@ _VERSION_1 = {
 
 
 def spelling_key(text: str) -> str:
+    """The text's letters and digits in lower case, by which two spellings are compared."""
     return "".join(filter(str.isalnum, text.casefold()))
 
 

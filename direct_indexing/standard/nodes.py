@@ -29,6 +29,7 @@ class Form(Enum):
 
     @property
     def kind(self) -> Kind:
+        """The kind of Solr field that holds such a value."""
         return _KINDS.get(self, Kind.CODE)
 
 
@@ -46,6 +47,8 @@ _KINDS = {
 
 
 class Repeats(Enum):
+    """Whether an element may occur more than once in its parent."""
+
     NO = auto()
     YES = auto()
     # The first of each parent is listed in the parent's position, so that it pairs with the parent's other
@@ -54,6 +57,7 @@ class Repeats(Enum):
 
 
 def underscored(dotted: str) -> str:
+    """A dotted name as Solr has it: `value.value-date` is `value_value_date`."""
     return dotted.replace(".", "_").replace("-", "_")
 
 
@@ -75,6 +79,8 @@ class Value:
 
 @dataclass(frozen=True)
 class Node:
+    """An element of the Standard. `named` fills in `dotted` and `field`."""
+
     tag: str
     values: tuple[Value, ...] = ()
     children: tuple["Node", ...] = ()
@@ -84,6 +90,7 @@ class Node:
     field: str = ""
 
     def child(self, tag: str) -> "Node":
+        """The child with this tag."""
         return next(child for child in self.children if child.tag == tag)
 
     def walk(self, many: bool = False) -> Iterator[tuple["Node", bool]]:
@@ -94,15 +101,18 @@ class Node:
 
 
 def one(tag: str, *parts: Value | Node, repeats: Repeats = Repeats.NO) -> Node:
+    """An element that occurs at most once."""
     values = tuple(part for part in parts if isinstance(part, Value))
     return Node(tag, values, tuple(part for part in parts if isinstance(part, Node)), repeats)
 
 
 def exactly_one(tag: str, *parts: Value | Node) -> Node:
+    """An element whose absence is reported."""
     return replace(one(tag, *parts), required=True)
 
 
 def many(tag: str, *parts: Value | Node) -> Node:
+    """An element that may repeat."""
     return one(tag, *parts, repeats=Repeats.YES)
 
 
@@ -114,7 +124,9 @@ def named(node: Node, dotted: str = "") -> Node:
 
     def name_value(value: Value) -> Value:
         path = below(value.name)
-        label = (below("name") if value.name == "code" else f"{path}.name") if value.codelists else ""
+        label = ""
+        if value.codelists:
+            label = below("name") if value.name == "code" else f"{path}.name"
         quarter = below("quarter") if value.name == "iso-date" else ""
         return replace(value, dotted=path, field=underscored(path), label=label, quarter=quarter)
 
