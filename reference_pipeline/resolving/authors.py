@@ -50,6 +50,7 @@ _STYLES = [
 ]
 _INVERTED, _NATURAL, _INVERTED_IN_FULL, _BARE = _STYLES
 _UNPUNCTUATED = re.compile(r"(?P<given>[Ii]{1,4})(?P<surname>p{0,3}W)")
+_ONE_WORD = re.compile("(?P<surname>[Ww])(?P<given>)")
 _GROUP = re.compile(r"[(x]?(?:[WKwi0p]x?){1,7}G\.?[)x]?")
 _SEPARATOR = re.compile(r"[,;:]{0,2}&?,?")
 _UP_TO_YEAR = re.compile(r"(?=[^Y0]{0,200}I)(?:[^Y0w]*+w){0,3}[^Y0w]*+(?=Yw?[,.:)]{0,3}[WKIw])")
@@ -82,23 +83,30 @@ def read(text: str) -> list[Authors]:
         group, start = group_key(text[: tokens[found.end() - 1].end()]), found.end()
     lists = [_names(style, shapes, start, tokens) for style in _STYLES]
     lists = sorted((each for each in lists if each[0]), key=lambda each: -each[1])
-    if not lists and (found := _UNPUNCTUATED.match(shapes) or re.match("(?P<surname>[Ww])(?P<given>)", shapes)):
-        lists = [] if group else [([found], found.end())]
+    if not lists and not group and (found := _UNPUNCTUATED.match(shapes) or _ONE_WORD.match(shapes)):
+        lists = [([found], found.end())]
     readings: dict[str, Authors] = {}
     for names, end in lists or [([], start)]:
         if readings and (len(lists[0][0]) > 1 or names[0].re is _BARE):
             break
-        more = _OTHERS.match(shapes, end)
-        end = more.end() if more else end
-        if trailing := _GROUP.match(shapes, _after_separator(shapes, end)):
-            end = trailing.end()
-        # A damaged name ends the list early, though the year still shows where the names stop.
-        rest = _UP_TO_YEAR.match(shapes, end) if names and names[0].re is _INVERTED else None
-        end = rest.end() if rest else end
+        end, more = _end_of_list(shapes, end, is_inverted=bool(names) and names[0].re is _INVERTED)
         people = tuple(_name(name, tokens) for name in names)
-        reading = Authors(people, group, None if rest and not more else bool(more), tokens[end - 1].end() if end else 0)
+        reading = Authors(people, group, more, tokens[end - 1].end() if end else 0)
         readings.setdefault(people[0].key if people else "", reading)
     return list(readings.values())[:2]
+
+
+def _end_of_list(shapes: str, end: int, is_inverted: bool) -> tuple[int, bool | None]:
+    """Where the list ends, after any "et al." or collaboration, and the value of `Authors.more`."""
+    more: bool | None = False
+    if others := _OTHERS.match(shapes, end):
+        end, more = others.end(), True
+    if trailing := _GROUP.match(shapes, _after_separator(shapes, end)):
+        end = trailing.end()
+    # A damaged name ends the list early, though the year still shows where the names stop.
+    if is_inverted and (rest := _UP_TO_YEAR.match(shapes, end)):
+        return rest.end(), more or None
+    return end, more
 
 
 @lru_cache(maxsize=50_000)
@@ -126,7 +134,9 @@ def alike(one: str, other: str) -> bool:
         return True
     one, other = "".join(parts), "".join(other_parts)
     shorter = min(len(one), len(other))
-    slips = 0 if shorter < 3 or len(one + other) < 7 else 1 if shorter < 8 else 2
+    if shorter < 3 or len(one + other) < 7:
+        return one == other
+    slips = 1 if shorter < 8 else 2
     return OSA.distance(one, other, score_cutoff=slips) <= slips or (
         shorter > 3 and (one.endswith(other) or other.endswith(one))
     )

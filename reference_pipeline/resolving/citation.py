@@ -75,30 +75,42 @@ class Citation:
     forthcoming: bool = False
     text: str = ""  # plain, without identifiers
 
+    @property
+    def lead(self) -> str:
+        """The key of the first author, or else of the collaboration."""
+        return self.authors.people[0].key if self.authors.people else self.authors.group
+
 
 def readings(reference: Reference) -> list[Citation]:
     """The ways to read a reference, likeliest first: by its marked-up fields, then by its text."""
     from_text = read(reference.text)
     given = identifiers.Identifiers(identifiers.doi(reference.doi), identifiers.arxiv_id(reference.arxiv))
-    if reference.doi and not given.doi:
-        given = given._replace(arxiv=given.arxiv or identifiers.arxiv_id(reference.doi))
+    if reference.doi and not any(given):
+        given = given._replace(arxiv=identifiers.arxiv_id(reference.doi))
     for citation in from_text:
         citation.identifiers = identifiers.Identifiers(
             *(marked or printed for marked, printed in zip(given, citation.identifiers, strict=True))
         )
-    if not (reference.volume or reference.page or reference.title or reference.journal or not reference.text):
-        return from_text
+    if not reference.text:
+        return [_read_fields(reference, from_text[0])]
+    if reference.volume or reference.page or reference.title or reference.journal:
+        return [_read_fields(reference, from_text[0]), *from_text]
+    return from_text
+
+
+def _read_fields(reference: Reference, printed: Citation) -> Citation:
+    """What the publisher did not mark up is taken from the reading of the printed text."""
     parts = [reference.title, reference.journal]
     parts += [f"{marker} {value}" for marker, value in (("vol", reference.volume), ("p", reference.page)) if value]
-    names = authors.read(plain(reference.authors))[0] if reference.authors else from_text[0].authors
+    names = authors.read(plain(reference.authors))[0] if reference.authors else printed.authors
     if len(names.people) == 1 and not names.more:
         names = names._replace(more=None)  # many publishers mark up the first author only
-    citation = Citation(names, from_text[0].identifiers, text=plain(reference.authors or reference.text))
+    citation = Citation(names, printed.identifiers, text=plain(reference.authors or reference.text))
     year = _YEAR.search(reference.year)
-    _read_body(citation, plain(", ".join(parts)), int(year[1]) if year else from_text[0].year)
-    citation.thesis |= from_text[0].thesis
-    citation.preprint |= from_text[0].preprint
-    return [citation, *from_text] if reference.text else [citation]
+    _read_body(citation, plain(", ".join(parts)), int(year[1]) if year else printed.year)
+    citation.thesis |= printed.thesis
+    citation.preprint |= printed.preprint
+    return citation
 
 
 def read(text: str) -> list[Citation]:
@@ -164,44 +176,35 @@ def _year_position(tokens: list[str], gaps: list[str], numeric: list[int]) -> in
 
 
 def _figure(tokens: list[str], gaps: list[str], at: int) -> Figure | None:
-    token, gap = tokens[at], gaps[at]
-    before = tokens[at - 1] if at else ""
-    after = tokens[at + 1] if at + 1 < len(tokens) else ""
+    token = tokens[at]
     if not token.isdigit():
         if _MISREAD.fullmatch(token):
             token = token.translate(_DIGITS)
         if not _NUMBER.fullmatch(token) or _ORDINAL.fullmatch(token):
             return None
-    follows_number = bool(before) and not before.isalpha()
-    is_range_end = follows_number and gap.strip(" ") in ("-", "--", "---")
+    before = tokens[at - 1] if at else ""
+    is_range_end = gaps[at].strip(" ") in ("-", "--", "---") and before and not before.isalpha()
     is_day = len(token) < 3 and before in _MONTHS
-    is_length = after in ("pp", "pages") and at + 2 == len(tokens)
-    if is_range_end or is_day or is_length or token.endswith("pp") or len(token) > 12:
+    is_length = token.endswith("pp") or (at + 2 == len(tokens) and tokens[-1] in ("pp", "pages"))
+    if is_range_end or is_day or is_length or len(token) > 12:
         return None
-    role = "page" if token[0] == "p" else _MARKERS.get(before, "")
-    if before == "p" and at > 1 and len(tokens[at - 2]) == 1 and tokens[at - 2].isalpha():
-        role = ""  # P.A.S.P. 81
-    if follows_number and gap.strip() == "(" and ")" in gaps[at + 1] + "".join(gaps[at + 2 : at + 3]):
-        role = "issue"
     digits, letters = number(token.removeprefix("pp").removeprefix("p"))
-    if not letters and before in ("l", "a") and at > 1 and not tokens[at - 2].isalpha():
-        letters = before
-    return Figure(digits, letters, role, at) if digits else None
+    if before in ("l", "a") and at > 1 and not tokens[at - 2].isalpha():
+        letters = letters or before  # "12, L 34"
+    return Figure(digits, letters, _role(tokens, gaps, at, before), at) if digits else None
+
+
+def _role(tokens: list[str], gaps: list[str], at: int, before: str) -> str:
+    if gaps[at].strip() == "(" and before and not before.isalpha() and ")" in "".join(gaps[at + 1 : at + 3]):
+        return "issue"  # 12(3)
+    if before == "p" and at > 1 and len(tokens[at - 2]) == 1 and tokens[at - 2].isalpha():
+        return ""  # P.A.S.P. 81
+    return "page" if tokens[at][0] == "p" else _MARKERS.get(before, "")
 
 
 def _locate(citation: Citation) -> None:
-    """Find the last run of numbers, and the words before it."""
-    tokens = citation.tokens
-    runs: list[list[Figure]] = []
-    for figure in citation.figures:
-        if runs and not any(map(is_content, tokens[runs[-1][-1].at + 1 : figure.at])):
-            runs[-1].append(figure)
-        else:
-            runs.append([figure])
-    run = next((run for run in reversed(runs) if len(run) > 1), runs[-1] if runs else [])
-    if len(run) == 1 and not run[0].role and not {run[0].at, run[0].at + 1} & citation.breaks:
-        run = []
-    end = run[0].at if run else len(tokens)
+    """Takes the volume and page from the last run of numbers, and the venue from the words before it."""
+    tokens, run = citation.tokens, _last_run(citation)
     placed = [figure for figure in run if figure.role != "issue"] or run
     if len(placed) > 1:
         citation.volume = placed[0]
@@ -211,7 +214,22 @@ def _locate(citation: Citation) -> None:
     elif placed:
         citation.volume = placed[0]
     citation.volume = next((each for each in citation.figures if each.role == "volume"), citation.volume)
+    end = run[0].at if run else len(tokens)
     citation.venue = [at for at in range(end) if tokens[at].isalpha() and tokens[at] not in FILLERS][-LONGEST_JOURNAL:]
+
+
+def _last_run(citation: Citation) -> list[Figure]:
+    """The last figures with no word between them, or else a last one that a marker or punctuation sets apart."""
+    runs: list[list[Figure]] = []
+    for figure in citation.figures:
+        if runs and not any(map(is_content, citation.tokens[runs[-1][-1].at + 1 : figure.at])):
+            runs[-1].append(figure)
+        else:
+            runs.append([figure])
+    for run in reversed(runs):
+        if len(run) > 1:
+            return run
+    return [last for last in citation.figures[-1:] if last.role or {last.at, last.at + 1} & citation.breaks]
 
 
 def is_content(token: str) -> bool:

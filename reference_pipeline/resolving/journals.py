@@ -3,8 +3,9 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
-from reference_pipeline.resolving.citation import FILLERS, Citation
+from reference_pipeline.resolving.citation import FILLERS, Citation, is_content
 from reference_pipeline.resolving.match_record import MatchRecord
+from reference_pipeline.resolving.verdicts import Journal
 from reference_pipeline.text.normalising import plain, words
 
 Stems = Mapping[str, set[str]]  # by the key of a journal's name
@@ -24,52 +25,64 @@ def name_key(name: str) -> str:
 
 
 def name_keys(citation: Citation) -> list[str]:
-    """The journal's name ends where the volume begins; where it starts is not known."""
+    """Returns the key of each name that the cited journal may have: it ends at the volume, and may start anywhere."""
     venue = [citation.tokens[at] for at in citation.venue]
     return ["".join(venue[start:]) for start in range(len(venue))]
 
 
-def compare(citation: Citation, record: MatchRecord, title: range, stems: Stems) -> tuple[str, Sequence[int]]:
-    """A verdict, and the tokens that it explains."""
+def compare(
+    citation: Citation, record: MatchRecord, title: range, stems: Stems
+) -> tuple[Journal | None, Sequence[int]]:
+    """Returns the verdict on the record's journal, and the citation's tokens that it explains."""
     positions = [at for at in citation.venue if at >= title.stop]
-    venue = tuple(citation.tokens[at] for at in positions)
+    venue = tuple([citation.tokens[at] for at in positions])
+    verdict, start = _by_name(citation, record, venue, positions, stems)
+    if verdict:
+        return verdict, positions[start:]
+    rest = [at for at, token in enumerate(citation.tokens) if at not in title and is_content(token)]
+    shared, are_enough = _shared_words(citation.tokens, rest, record)
+    if are_enough:
+        return Journal.SIMILAR, shared
+    if len(venue) > 2 and _mostly_abbreviates(venue, record.pub):
+        return Journal.SIMILAR, positions
+    stretches = (venue[start : start + 4] for start in range(len(venue) - 1))
+    if record.stem and any(_spells(record.stem, stretch, whole=False) for stretch in stretches):
+        return Journal.SIMILAR, shared
+    is_arxiv_category = citation.preprint and venue == ("astrophysics",)
+    if (record.pub or record.stem) and venue and rest and not is_arxiv_category:
+        return Journal.UNLIKE, ()
+    return None, ()
+
+
+def _by_name(
+    citation: Citation, record: MatchRecord, venue: tuple[str, ...], positions: list[int], stems: Stems
+) -> tuple[Journal | None, int]:
+    """Whether the venue ends with the name of the record's journal or of another, and at which word that starts."""
     section = citation.volume.letters if citation.volume else ""
     own = {record.stem} if record.stem else stems.get(name_key(record.pub), set())
-    known = ""
+    others = []
     for start in range(len(venue)):
         named = stems.get("".join(venue[start:]), ())
         if not own.isdisjoint(named) or _names(venue[start:], section, record.pub, record.stem):
-            return "same", positions[start:]
-        if (
-            named
-            and record.stem
-            and not known
-            and positions[start] in citation.breaks
-            and (start == 0 or len(venue[start - 1]) > 6)
-        ):
-            known, explained = "another", positions[start:]
-    if known:
-        return known, explained
+            return Journal.SAME, start
+        # The full stop after a short word may be an abbreviation's, inside a longer name.
+        if named and positions[start] in citation.breaks and (start == 0 or len(venue[start - 1]) > 6):
+            others.append(start)
+    if others and record.stem:
+        return Journal.ANOTHER, others[0]
     for start in range(len(venue)):
         if positions[start] in citation.breaks and _initials(venue[start:], section, record.pub, record.stem):
-            return "same", positions[start:]
-    rest = [at for at, token in enumerate(citation.tokens) if at not in title and token.isalpha()]
-    rest = [at for at in rest if citation.tokens[at] not in FILLERS and len(citation.tokens[at]) > 1]
+            return Journal.SAME, start
+    return None, 0
+
+
+def _shared_words(tokens: list[str], rest: list[int], record: MatchRecord) -> tuple[list[int], bool]:
+    """Those of the `rest` that are telling words of the record's publication, and whether they suffice to name it."""
     pub = {word for word in record.pub.split() if word.isalpha() and len(word) > 2} - _GENERIC - FILLERS
-    shared = [at for at in rest if citation.tokens[at] in pub or citation.tokens[at] == record.stem]
-    distinct = {citation.tokens[at] for at in shared}
-    telling = {citation.tokens[at] for at in rest} - _GENERIC
-    if record.stem in distinct or (distinct and len(distinct) >= 0.6 * min(len(pub), len(telling), 5)):
-        return "similar", shared
-    if len(venue) > 2 and _mostly_abbreviates(venue, record.pub):
-        return "similar", positions
-    if record.stem and any(
-        _spells(record.stem, venue[start : start + 4], whole=False) for start in range(len(venue) - 1)
-    ):
-        return "similar", shared
-    if not record.pub and not record.stem:
-        return "", ()
-    return ("unlike" if venue and rest and not (citation.preprint and venue == ("astrophysics",)) else ""), ()
+    shared = [at for at in rest if tokens[at] in pub or tokens[at] == record.stem]
+    distinct = {tokens[at] for at in shared}
+    telling = {tokens[at] for at in rest} - _GENERIC
+    return shared, record.stem in distinct or len(distinct) >= max(1, 0.6 * min(len(pub), len(telling), 5))
 
 
 @lru_cache(maxsize=20_000)

@@ -1,4 +1,11 @@
-"""A record as the resolver compares it, and the keys under which records and citations meet in Solr."""
+"""A record as the resolver compares it, and the keys under which records and citations meet in Solr.
+
+A key opens with a letter for its kind. The lead is the first author's surname, or the collaboration.
+
+    i  identifier            n  year, volume, page    l  lead, volume, page    t  the title's first words
+    p  lead, year, page      v  lead, year, volume    a  lead, year            w  lead, the title's first word
+    c  first and second author, year
+"""
 
 import re
 from itertools import combinations
@@ -128,7 +135,7 @@ def title_words(title: str) -> list[str]:
 
 
 def stem_key(bibstem: str) -> str:
-    """A list may name a conference series' volume, as in SPIE.4539; the series is what counts."""
+    """Returns a bibstem as it is compared. Of a conference series' volume, as in SPIE.4539, the series counts."""
     return "".join(words(plain(bibstem[:5] if "." in bibstem and " " not in bibstem else bibstem)))
 
 
@@ -136,12 +143,8 @@ def namesake_key(lead: str, year: int) -> str:
     return f"a {lead[:60]} {year}"
 
 
-def lead_of(citation: Citation) -> str:
-    return citation.authors.people[0].key if citation.authors.people else citation.authors.group
-
-
 def exact_keys(citation: Citation) -> set[str]:
-    """These find a record that is cited without a mistake."""
+    """Returns the keys that find a record that is cited without a mistake."""
     keys = _identifier_keys(*citation.identifiers)
     if citation.page and citation.volume:
         keys.append(f"n {citation.year} {citation.volume.digits} {citation.page.digits}")
@@ -149,31 +152,37 @@ def exact_keys(citation: Citation) -> set[str]:
 
 
 def loose_keys(citation: Citation) -> set[str]:
-    """These find a record when any one field is wrong or several are missing, and find its twins too."""
+    """Returns the keys that find a record, and its twins, when any one field is wrong or several are missing."""
     year, people = citation.year, citation.authors.people
-    leads = {lead_of(citation), citation.authors.group, *(first.surname.partition(" ")[0] for first in people[:1])}
-    leads.discard("")
+    leads = {citation.lead, citation.authors.group, *(first.surname.partition(" ")[0] for first in people[:1])} - {""}
     figures = [figure.digits for figure in citation.figures[-5:]]
     pairs = [f"{volume} {page}" for volume, page in combinations(figures, 2)]
+    openings = _title_openings(citation)
     keys = [f"n {year} {pair}" for pair in pairs]
-    wordy = sum(map(is_content, citation.tokens)) > 1
-    tokens = citation.tokens
-    openings = [
-        [token for token in tokens[start : start + 2 * TITLE_KEY_WORDS] if token != "a"][:TITLE_KEY_WORDS]
-        for start in sorted(citation.breaks)[:12]
-        if wordy
-    ]
     keys += [f"t {' '.join(opening[:length])}" for opening in openings for length in range(2, len(opening) + 1)]
     for lead in leads:
         keys += [f"l {lead} {pair}" for pair in pairs]
         keys += [f"{kind} {lead} {year} {figure}" for figure in figures for kind in "vp"]
-        keys += [f"w {lead} {word}" for opening in openings for word in opening[:1]]
-    located = citation.volume and citation.page
-    if not located or len(citation.venue) > 3:
-        for near in (year,) if located else (year, year + 1):
-            keys += [namesake_key(lead, near) for lead in leads]
-            keys += [f"c {people[0].key} {second.key} {near}" for second in people[1:2]]
+        keys += [f"w {lead} {opening[0]}" for opening in openings if opening]
+    for near in _years_to_search(citation):
+        keys += [namesake_key(lead, near) for lead in leads]
+        keys += [f"c {people[0].key} {second.key} {near}" for second in people[1:2]]
     return _fit(keys)
+
+
+def _title_openings(citation: Citation) -> list[list[str]]:
+    """The first words after each punctuation mark, any of which may open the title."""
+    if len(list(filter(is_content, citation.tokens))) < 2:
+        return []
+    stretches = (citation.tokens[start : start + 2 * TITLE_KEY_WORDS] for start in sorted(citation.breaks)[:12])
+    return [[token for token in stretch if token != "a"][:TITLE_KEY_WORDS] for stretch in stretches]
+
+
+def _years_to_search(citation: Citation) -> list[int]:
+    """The years in which to look by the authors alone. A work cited without its place may have appeared later."""
+    if not (citation.volume and citation.page):
+        return [citation.year, citation.year + 1]
+    return [citation.year] if len(citation.venue) > 3 else []
 
 
 def _identifier_keys(doi: str, arxiv: str, *bibcodes: str) -> list[str]:

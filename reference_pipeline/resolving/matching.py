@@ -7,6 +7,7 @@ from reference_pipeline.reference import Reference, Resolution
 from reference_pipeline.resolving import comparing, journals, match_record, scoring
 from reference_pipeline.resolving.citation import Citation, readings
 from reference_pipeline.resolving.match_record import MatchRecord
+from reference_pipeline.resolving.verdicts import FirstAuthor
 
 LONGEST_REFERENCE = 100_000
 # A link this sure is not looked at again.
@@ -62,8 +63,8 @@ def _match(citations: list[Citation], index: Index, threshold: float) -> list[Re
             for record in (record for key in each for record in found.get(key, ())):
                 if record.bibcode not in candidates[at]:
                     verdicts = comparing.compare(citations[at], record, stems)
-                    if at in common and verdicts.get("first author") == "same":
-                        verdicts["first author"] = "same but common"
+                    if at in common and verdicts.get("first author") is FirstAuthor.SAME:
+                        verdicts["first author"] = FirstAuthor.SAME_BUT_COMMON
                     candidates[at][record.bibcode] = scoring.Candidate(record, verdicts, scoring.weigh(verdicts))
 
     consider(dict(enumerate(map(match_record.exact_keys, citations))))
@@ -71,7 +72,7 @@ def _match(citations: list[Citation], index: Index, threshold: float) -> list[Re
     loose = {
         at: match_record.loose_keys(citations[at]) for at, each in enumerate(resolutions) if each.score < BEYOND_DOUBT
     }
-    namesakes = {at: match_record.namesake_key(match_record.lead_of(citations[at]), citations[at].year) for at in loose}
+    namesakes = {at: match_record.namesake_key(citations[at].lead, citations[at].year) for at in loose}
     counts = index.counts({key for each in loose.values() for key in each}.union(namesakes.values()))
     consider(
         {at: {key for key in each if 0 < counts.get(key, 0) <= CROWD} for at, each in loose.items()},

@@ -5,75 +5,10 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from reference_pipeline.reference import Resolution
-from reference_pipeline.resolving.comparing import Evidence
 from reference_pipeline.resolving.match_record import MatchRecord
+from reference_pipeline.resolving.verdicts import PLACE_COLUMNS, PLACE_WEIGHTS, Arxiv, Bibcode, Doi, Evidence, Page
 
 PRIOR = -9.0
-# Log-odds, as (where an identifier or the page agrees, elsewhere). A slip in one field means little once the page
-# pins the record down; without that, the same difference is the mark of another edition or a sister paper.
-WEIGHTS: dict[str, dict[str, tuple[float, float]]] = {
-    "doi": {"same": (17, 17), "different": (-4, -9)},
-    "arxiv": {"same": (17, 17), "different": (-4, -12), "not in the record": (0, -2)},
-    "bibcode": {"same": (20, 20), "different": (-2, -4)},
-    "first author": {
-        "same": (4, 4),
-        "same but common": (3, 2.5),
-        "similar": (3.5, 2.5),
-        "collaboration": (3, 2),
-        "a co-author": (0, -2),
-        "unclear": (-1, -2),
-        "another group": (-2, -4),
-        "different": (-4, -6),
-    },
-    "initial": {"different": (-1.5, -3)},
-    "co-authors": {
-        "same": (2.5, 2.5),
-        "same second": (1.5, 1.5),
-        "most": (1.5, -1),
-        "not in the record": (-0.5, -2),
-        "different": (-2, -4),
-    },
-    "author count": {"same": (0.5, 1), "different": (-0.5, -2.5)},
-    "year": {"same": (2, 2), "the preprint's": (2, 2), "near": (-0.5, -3), "different": (-2.5, -11)},
-    "journal": {"same": (2, 2), "similar": (1.5, 2), "unlike": (-1, -6), "another": (-2.5, -8), "elsewhere": (0, -1)},
-    "title": {
-        "same": (9, 9),
-        "close": (7, 7),
-        "same but short": (5, 6),
-        "same start": (5, 6),
-        "one word changed": (5, 2),
-        "shortened": (3, 4),
-        "part": (2, 0),
-        "different": (-2, -6),
-        "another part": (-3, -8),
-        "with a notice": (0, -12),
-        "of a notice about it": (-30, -30),
-    },
-    "type": {
-        "thesis": (5, 5),
-        "preprint": (0, 2.2),
-        "no such preprint": (0, -1),
-        "a thesis": (0, -3),
-        "not a thesis": (-2, -10),
-        "not a data table": (-12, -12),
-        "a data table": (-12, -12),
-        "not a data set": (0, -12),
-        "not a talk": (0, -8),
-        "not unpublished": (0, -3),
-    },
-    "identifier": {"of another work": (-8, -8)},
-}
-# Volume and page are weighed together: by the verdict on the page, then by that on the volume.
-PLACE: dict[str, dict[str, float]] = {
-    "same": {"same": 8.5, "": 4, "not in the record": 3, "typo": 3.5, "different": 1},
-    "another letter": {"same": 5, "": 1, "not in the record": 0, "typo": -1, "different": -4},
-    "inside": {"same": 4, "": 0, "not in the record": -2, "typo": -6, "different": -8},
-    "typo": {"same": 2.5, "": -3, "not in the record": -5, "typo": -8, "different": -10},
-    "different": {"same": -4.5, "": -5, "not in the record": -7, "typo": -11, "different": -12},
-    "not in the record": {"same": 1.5, "": -2, "not in the record": -4, "typo": -6, "different": -8},
-    "not cited": {"": -0.1, "not in the record": -2, "typo": -4, "different": -5},
-    "": {"same": 2.5, "": 0, "not in the record": -3, "typo": -3, "different": -4},
-}
 
 
 class Candidate(NamedTuple):
@@ -83,14 +18,23 @@ class Candidate(NamedTuple):
 
 
 def weigh(evidence: Evidence) -> float:
-    page = evidence.get("page", "")
-    loose = page != "same" and "same" not in (evidence.get("doi"), evidence.get("arxiv"), evidence.get("bibcode"))
-    fields = sum(WEIGHTS[field][verdict][loose] for field, verdict in evidence.items() if field in WEIGHTS)
-    return PRIOR + fields + PLACE[page][evidence.get("volume", "")]
+    """Returns the log-odds that the record is the cited work."""
+    page = evidence.get("page")
+    is_pinned = (
+        page is Page.SAME
+        or evidence.get("doi") is Doi.SAME
+        or evidence.get("arxiv") is Arxiv.SAME
+        or evidence.get("bibcode") is Bibcode.SAME
+    )
+    fields = sum([verdict.pinned_weight if is_pinned else verdict.loose_weight for verdict in evidence.values()])
+    return PRIOR + fields + PLACE_WEIGHTS[page][PLACE_COLUMNS.index(evidence.get("volume"))]
 
 
 def choose(candidates: Iterable[Candidate], threshold: float) -> Resolution:
-    """The confidence is the best candidate's share of the odds of all of them and of "not in the catalogue"."""
+    """Returns the best candidate, or none, with the reason, if its confidence is below the threshold.
+
+    The confidence is its share of the odds of all the candidates and of "not in the catalogue".
+    """
     ranked = _without_superseded(sorted(candidates, key=lambda each: (-each.weight, each.record.bibcode)))
     if not ranked:
         return Resolution(None, 0.0, {"reason": "no record is like it"})
@@ -121,5 +65,5 @@ def _supersedes(published: Candidate, record: MatchRecord) -> bool:
         return False
     if ours.arxiv:
         return ours.arxiv == record.arxiv
-    cited = "same" in (published.evidence.get("page"), published.evidence.get("doi"))
+    cited = published.evidence.get("page") is Page.SAME or published.evidence.get("doi") is Doi.SAME
     return ours.surnames[:1] == record.surnames[:1] and (cited or ours.title == record.title)

@@ -8,6 +8,7 @@ from rapidfuzz.distance import OSA
 
 from reference_pipeline.resolving.citation import Citation, is_content
 from reference_pipeline.resolving.match_record import MatchRecord
+from reference_pipeline.resolving.verdicts import Title
 from reference_pipeline.text.normalising import ROMAN_NUMERALS
 
 # These mark a notice at either end of a title; the others are ordinary words at its end.
@@ -17,53 +18,79 @@ LONGEST_GAP = 3
 SHORT_TITLE = 2
 
 
-class Found(NamedTuple):
-    verdict: str = ""
-    span: range = range(0)
+class _Overlap(NamedTuple):
+    span: range  # the tokens that hold the title
+    seen: set[str]  # the title's words among them
+    missing: list[str]  # its other words
+    added: list[str]  # the citation's other words, up to the punctuation on either side
+    following: list[str]  # the word after that punctuation
 
 
-def find(citation: Citation, record: MatchRecord) -> Found:
+def find(citation: Citation, record: MatchRecord) -> tuple[Title | None, range]:
+    """Returns the verdict on the record's title, and the citation's tokens that it explains."""
     title, tokens = record.title.split(), citation.tokens
     wanted = set(title)
     shared = wanted.intersection(tokens)
     if not shared or len(shared) < min(len(wanted) / 2, max(record.main_title, 2), 3):
-        return Found()
+        return None, range(0)
     for first, second in pairwise(title):
         if first + second in tokens and first + second not in wanted:
             whole = f" {record.title} ".replace(f" {first} {second} ", f" {first}{second} ").strip()
             return find(citation, record._replace(title=whole))
-    spelt = {word: word for word in shared} | _misspelt(wanted - shared, tokens)
+    overlap = _overlap(citation, title, {word: word for word in shared} | _misspelt(wanted - shared, tokens))
+    if related := _related_work(overlap, title, wanted, tokens):
+        return related if len(overlap.seen) > SHORT_TITLE else None, overlap.span
+    if likeness := _likeness(overlap, title, tokens, record):
+        return likeness, overlap.span
+    return None, range(0)
+
+
+def _overlap(citation: Citation, title: list[str], spelt: dict[str, str]) -> _Overlap:
+    tokens = citation.tokens
     span = _densest(tokens, spelt, len(title))
     seen = {spelt[token] for token in tokens[span.start : span.stop] if token in spelt}
-    clause = _to_punctuation(citation, span)
-    added = [token for token in tokens[clause.start : clause.stop] if token not in spelt and token != "a"]
-    missing = [word for word in title if word not in seen]
-    following = tokens[clause.stop : clause.stop + 1] if missing else []
-    if len(seen) > SHORT_TITLE and _NOTICES.intersection(tokens[max(span.start - 3, 0) : span.start]) - wanted:
-        return Found("of a notice about it", span)
+    start = max(at for at in citation.breaks if at <= span.start)
+    stop = min(at for at in citation.breaks if at >= span.stop)
+    added = [token for token in tokens[start:stop] if token not in spelt and token != "a"]
+    return _Overlap(span, seen, [word for word in title if word not in seen], added, tokens[stop : stop + 1])
+
+
+def _related_work(overlap: _Overlap, title: list[str], wanted: set[str], tokens: list[str]) -> Title | None:
+    """An erratum, a reply or another paper of a series has nearly the same title, and is not the same work."""
+    span, seen, missing, added, following = overlap
     after = set(tokens[span.stop : span.stop + 1]) - wanted
-    if len(seen) > SHORT_TITLE and after & _AMENDMENTS:
-        return Found("with a notice", span)
+    if len(seen) > SHORT_TITLE:
+        if _NOTICES.intersection(tokens[max(span.start - 3, 0) : span.start]) - wanted:
+            return Title.OF_NOTICE
+        if after & _AMENDMENTS:
+            return Title.WITH_NOTICE
     is_notice = (title[0] in _NOTICES and title[0] in missing) or (title[-1] in _AMENDMENTS and title[-1] in missing)
     # A single letter after a title is more often an initial, or "V." for the volume.
     is_sequel = any(len(word) > 1 for word in ROMAN_NUMERALS.keys() & after) and wanted.isdisjoint(ROMAN_NUMERALS)
-    if is_notice or is_sequel or _another_part(missing, added, following):
-        return Found("another part" if len(seen) > SHORT_TITLE else "", span)
-    extra, share = sum(map(is_content, added)), len(seen) / len(wanted)
+    if is_notice or is_sequel or (missing and _another_part(missing, added, following)):
+        return Title.ANOTHER_PART
+    return None
+
+
+def _likeness(overlap: _Overlap, title: list[str], tokens: list[str], record: MatchRecord) -> Title | None:
+    span, seen, missing, added, _ = overlap
+    extra = len(list(filter(is_content, added)))
     if not extra and not missing:
-        return Found("same" if len(seen) > SHORT_TITLE else "same but short", span)
-    if (
-        not extra
-        and len(seen) >= min(max(record.main_title, 2), 3 if record.doctype == "book" else 5)
-        and seen == set(title[: len(seen)])
-    ):
-        return Found("same start", span)
+        return Title.SAME if len(seen) > SHORT_TITLE else Title.SAME_BUT_SHORT
+    is_book = record.doctype == "book"
+    shortest_start = min(max(record.main_title, 2), 3 if is_book else 5)
+    if not extra and len(seen) >= shortest_start and seen == set(title[: len(seen)]):
+        return Title.SAME_START
+    if len(seen) <= SHORT_TITLE:
+        return None
+    share = len(seen) / len(set(title))
     if share >= 0.75 and len(seen) > 3 and extra <= len(seen) / 4:
-        return Found("one word changed" if extra and any(map(is_content, missing)) else "close", span)
-    excerpt = not extra and " ".join(tokens[span.start : span.stop]) in record.title
-    if len(seen) > SHORT_TITLE and (excerpt or (record.doctype == "book" and share >= 0.5 and extra <= 1)):
-        return Found("shortened", span)
-    return Found("part", span) if share >= 0.5 and len(seen) > SHORT_TITLE else Found()
+        return Title.ONE_WORD_CHANGED if extra and any(map(is_content, missing)) else Title.CLOSE
+    if not extra and " ".join(tokens[span.start : span.stop]) in record.title:
+        return Title.SHORTENED
+    if share < 0.5:
+        return None
+    return Title.SHORTENED if is_book and extra <= 1 else Title.PART
 
 
 def _misspelt(missing: set[str], tokens: list[str]) -> dict[str, str]:
@@ -93,11 +120,6 @@ def _densest(tokens: list[str], spelt: dict[str, str], length: int) -> range:
             if len(seen) > most or (best.start == start and at == best.stop and at - start < length):
                 best, most = range(start, at + 1), len(seen)
     return best
-
-
-def _to_punctuation(citation: Citation, span: range) -> range:
-    start = max(at for at in citation.breaks if at <= span.start)
-    return range(start, min(at for at in citation.breaks if at >= span.stop))
 
 
 def _another_part(missing: list[str], added: list[str], following: list[str]) -> bool:
