@@ -62,19 +62,8 @@ def records(path: Path) -> Read:
 
 
 def journal_names(path: Path) -> list[tuple[str, str]]:
-    """Pairs of bibstem and name: the columns with those headings, or else the first two."""
-    content = decode(path.read_bytes())
-    lines = [line for line in content.splitlines() if line.strip() and not line.startswith("#")]
-    delimiter = max("\t;,|", key=lambda mark: sum(mark in line for line in lines[:200]))
-    # In tab-separated lists a quotation mark is part of a name.
-    table = (line.split("\t") for line in lines) if delimiter == "\t" else csv.reader(lines, delimiter=delimiter)
-    try:
-        rows = [[text(cell.strip(' "')) for cell in row] for row in table]
-    except csv.Error as error:
-        raise Refused(f"{path} is not a table: {error}.") from None
-    used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
-    rows = [[row[column] for column in used if column < len(row)] for row in rows]
-    stem, name = 0, 1
+    """Returns pairs of bibstem and name: the columns with those headings, or else the first two."""
+    rows, stem, name = _table(path), 0, 1
     for at, row in enumerate(rows[:20]):
         headings = [cell.lower() for cell in row]
         if "bibstem" in headings and len(row) > 1:
@@ -82,10 +71,24 @@ def journal_names(path: Path) -> list[tuple[str, str]]:
             name = headings.index("name") if "name" in headings else (stem + 1) % len(row)
             rows = rows[at + 1 :]
             break
-    pairs = [(row[stem], unescape(row[name])) for row in rows if len(row) > max(stem, name)]
-    if not (pairs := [pair for pair in pairs if all(pair)]):
+    pairs = list(filter(all, ((row[stem], unescape(row[name])) for row in rows if len(row) > max(stem, name))))
+    if not pairs:
         raise Refused(f"{path} holds no journal names. Give a bibstem, a tab and a name on each line.")
     return pairs
+
+
+def _table(path: Path) -> list[list[str]]:
+    """The rows of a delimited file, without comments, blank lines and empty columns."""
+    lines = [line for line in decode(path.read_bytes()).splitlines() if line.strip() and not line.startswith("#")]
+    delimiter = max("\t;,|", key=lambda mark: len([line for line in lines[:200] if mark in line]))
+    # In tab-separated lists a quotation mark is part of a name.
+    table = (line.split("\t") for line in lines) if delimiter == "\t" else csv.reader(lines, delimiter=delimiter)
+    try:
+        rows = [[text(cell.strip(' "')) for cell in row] for row in table]
+    except csv.Error as error:
+        raise Refused(f"{path} is not a table: {error}.") from None
+    used = sorted({column for row in rows for column, cell in enumerate(row) if cell})
+    return [[row[column] for column in used if column < len(row)] for row in rows]
 
 
 def _lines(path: Path) -> Iterator[str]:

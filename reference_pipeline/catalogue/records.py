@@ -29,33 +29,45 @@ def cleaned_record(
     code = text(bibcode)
     if not 0 < len(code) <= LONGEST_ID:
         raise Refused(f"A record needs a bibcode or an id, of at most {LONGEST_ID} characters.")
-    from_ads = identifiers.is_bibcode(code)
-    year = _YEAR.search(values.pop("year", "") or (code if from_ads else ""))
+    ads_code = code if identifiers.is_bibcode(code) else ""
+    year = _YEAR.search(values.pop("year", "") or ads_code)
     page, pages = (_AROUND_PAGE.sub("", values.pop(name, "")) for name in ("page", "pages"))
     volume = values.pop("volume", "")
-    found = [identifiers.extract(text(link))[0] for link in links if link]
-    arxiv = next((each.arxiv for each in found if each.arxiv), "")
+    doi, arxiv = _first_identifiers(links)
     if volume.startswith("abs/"):  # as DBLP lists preprints
         arxiv, volume, values["doctype"] = arxiv or identifiers.arxiv_id(volume), "", "eprint"
     if (page or pages)[:1].isalpha() and (eprint := identifiers.arxiv_id(page or pages)):
         arxiv, page, pages = arxiv or eprint, "", ""
-    last = [*_DASHES.split(pages or page), ""][1].strip("+")
-    page = _DASHES.split(page or pages)[0].strip("+")
-    if last.isdigit() and page.isdigit() and len(last) < len(page):
-        last = page[: -len(last)] + last
+    page, last = _page_range(page or pages, pages or page)
     return RecordValues(
         bibcode=code,
         authors="\n".join(surname_first(name) for name in map(text, authors) if name),
         year=int(year[0]) if year else None,
-        bibstem=values.pop("bibstem", "") or (code[4:9].rstrip(".") if from_ads else ""),
+        bibstem=values.pop("bibstem", "") or ads_code[4:9].rstrip("."),
         volume=_AROUND_VOLUME.sub("", volume),
         page=page,
         last_page=last,
-        doi=next((each.doi for each in found if each.doi), ""),
+        doi=doi,
         arxiv=arxiv,
         alternates="\n".join(filter(None, map(text, alternates))),
         **values,
     )
+
+
+def _first_identifiers(links: Iterable[object]) -> tuple[str, str]:
+    doi = arxiv = ""
+    for link in filter(None, links):
+        found, _ = identifiers.extract(text(link))
+        doi, arxiv = doi or found.doi, arxiv or found.arxiv
+    return doi, arxiv
+
+
+def _page_range(opening: str, closing: str) -> tuple[str, str]:
+    """The first page of one range and the last of another, in full: 1234-56 ends at 1256."""
+    first, last = _DASHES.split(opening)[0].strip("+"), [*_DASHES.split(closing), ""][1].strip("+")
+    if last.isdigit() and first.isdigit() and len(last) < len(first):
+        last = first[: -len(last)] + last
+    return first, last
 
 
 def surname_first(name: str) -> str:

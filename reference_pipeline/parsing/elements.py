@@ -80,7 +80,8 @@ def read_elements(markup: str, flavour: Flavour) -> Elements:
                 found.links += _attribute_values(attributes)
             tags.append(tag)
             opened.append((role, len(pieces)))
-            editing += role == "editors"
+            if role == "editors":
+                editing += 1
             if attributes.endswith("/"):
                 if role == "etal":
                     pieces.append("et al.")

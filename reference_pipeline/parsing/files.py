@@ -86,7 +86,7 @@ def parse(name: str, content: bytes) -> ParsedFile:
     if name.lower().endswith(".pairs") or pairs.detect(text):
         parser, papers = "PairsTXT", pairs.papers(text)
     else:
-        parser, engine = _choose(name.lower(), text)
+        parser, engine = _markup_parser(name.lower(), text) or _text_parser(name.lower(), text)
         papers = list(_papers(text, engine))
     if not any(paper.citations or paper.key for paper in papers):
         raise Unreadable(f"No references were found in it by the {parser} parser.")
@@ -106,18 +106,25 @@ def _refuse_other_formats(text: str) -> None:
         raise Unreadable("It is not a text file.")
 
 
-def _choose(name: str, text: str) -> tuple[str, Engine]:
-    is_xml = name.endswith((".xml", ".tagged"))
-    if "<" in text:
-        publisher, usual = next((row for ending, row in XML_EXTENSIONS.items() if name.endswith(ending)), ("", None))
+def _markup_parser(name: str, text: str) -> tuple[str, Engine] | None:
+    """The name and engine for XML or HTML; None for anything else."""
+    if "<" not in text:
+        return None
+    publisher, flavour = next((row for ending, row in XML_EXTENSIONS.items() if name.endswith(ending)), ("", None))
+    if not (flavour and re.search(flavour.signature, text)):
         # Publishers change their vocabulary and keep their extension.
-        flavour = usual if usual and re.search(usual.signature, text) else xml.detect(text) or usual
-        if flavour:
-            return publisher or flavour.name, partial(xml.papers, flavour=flavour)
-        if not (is_xml or tex.has_items(text) or _has_list_tag(text)) and (layout := pages.detect(text)):
-            return layout.name, partial(pages.papers, layout=layout)
-        if is_xml or text.lstrip().startswith("<?xml"):
-            raise Unreadable("It is XML, but has no reference list in a known vocabulary.")
+        flavour = xml.detect(text) or flavour
+    if flavour:
+        return publisher or flavour.name, partial(xml.papers, flavour=flavour)
+    is_xml = name.endswith((".xml", ".tagged"))
+    if not (is_xml or tex.has_items(text) or _has_list_tag(text)) and (layout := pages.detect(text)):
+        return layout.name, partial(pages.papers, layout=layout)
+    if is_xml or text.lstrip().startswith("<?xml"):
+        raise Unreadable("It is XML, but has no reference list in a known vocabulary.")
+    return None
+
+
+def _text_parser(name: str, text: str) -> tuple[str, Engine]:
     if tex.has_items(text):
         return "ADStex", _text_papers
     if "\\begin{document}" in text:

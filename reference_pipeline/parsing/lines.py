@@ -114,18 +114,28 @@ def _labels(text: str, label: str, bracketed: bool) -> list[re.Match[str]]:
         number = int(found[1])
         following = text[found.end() : found.end() + 40].lstrip()
         if found.start(1) in at_line_start:
-            named = starts_with_name(following)
-            counts_on = number == last + 1 or (last < number <= last + LABELS_MISSED and not following[:1].isdigit())
-            is_label = bracketed or counts_on or (named and (number == 1 or not found[0][-1].isdigit()))
+            is_label = bracketed or _opens_reference(found, following, last)
         else:
-            # Lists run on within a line, to save space, mark their numbers with a bracket.
-            is_label = bool(labels) and number == last + 1 and number not in opening_lines
-            is_label = is_label and (found[0][-1] in ")]" or starts_with_name(following))
-            is_label = is_label and following[:1].isalnum() and (not bracketed or following[:1].isupper())
+            is_next = bool(labels) and number == last + 1 and number not in opening_lines
+            is_label = is_next and _runs_on(found, following, bracketed)
         if is_label:
             labels.append(found)
             last = number
     return labels
+
+
+def _opens_reference(label: re.Match[str], following: str, last: int) -> bool:
+    """Whether a number at the start of a line carries the count on, or else stands before a name as labels do."""
+    number = int(label[1])
+    if number == last + 1 or (last < number <= last + LABELS_MISSED and not following[:1].isdigit()):
+        return True
+    return (number == 1 or not label[0][-1].isdigit()) and starts_with_name(following)
+
+
+def _runs_on(label: re.Match[str], following: str, bracketed: bool) -> bool:
+    """Lists that run on within a line, to save space, mark their numbers with a bracket or follow them with a name."""
+    opens_well = following[:1].isalnum() and (not bracketed or following[:1].isupper())
+    return opens_well and (label[0][-1] in ")]" or starts_with_name(following))
 
 
 def _keyed(text: str) -> list[str]:
@@ -135,16 +145,9 @@ def _keyed(text: str) -> list[str]:
 
 def _unnumbered(text: str) -> list[str]:
     paragraphs = [[line for line in block.split("\n") if _content(line)] for block in _GAP.split(text.expandtabs())]
-    paragraphs = [lines for lines in paragraphs if lines]
-    if not paragraphs:
+    if not any(paragraphs):
         return []
-    every_line = [line.rstrip() for lines in paragraphs for line in lines]
-    indents = [_indent(line) for line in every_line]
-    # Only the first line of each reference stands out, or only the first is set in.
-    is_indented = any(abs(indent - indents[0]) > 1 for indent in indents)
-    width = max(map(len, every_line))
-    is_wrapped = width <= WIDEST_WRAPPED and not all(map(tells_when, every_line[1:]))
-    layout = _Layout(width, is_wrapped, indents[0] if is_indented else None)
+    layout = _layout([line.rstrip() for lines in paragraphs for line in lines])
     entries: list[_OpenReference] = []
     for lines in paragraphs:
         for number, line in enumerate(lines):
@@ -153,7 +156,7 @@ def _unnumbered(text: str) -> list[str]:
             entries[-1].add(line.rstrip())
     texts = ["\n".join(entry.lines) for entry in entries]
     has_title = len(texts) > 1 and not entries[0].dated and not re.search(r"[\d,]", texts[0])
-    return texts[has_title:]
+    return texts[1:] if has_title else texts
 
 
 def _indent(line: str) -> int:
@@ -170,6 +173,14 @@ class _Layout(NamedTuple):
         return self.is_wrapped and len(line) + len(following.partition(" ")[0]) > 0.9 * self.width
 
 
+def _layout(lines: list[str]) -> _Layout:
+    width, first_indent = max(map(len, lines)), _indent(lines[0])
+    is_wrapped = width <= WIDEST_WRAPPED and not all(map(tells_when, lines[1:]))
+    # Only the first line of each reference stands out, or only the first is set in.
+    is_indented = any(abs(_indent(line) - first_indent) > 1 for line in lines)
+    return _Layout(width, is_wrapped, first_indent if is_indented else None)
+
+
 class _OpenReference:
     """A reference whose lines are being gathered."""
 
@@ -182,37 +193,48 @@ class _OpenReference:
         self.dated = self.dated or tells_when(line.strip())
 
     def ends_before(self, written: str, layout: _Layout, after_gap: bool) -> bool:
-        line, last = plain(written), self.lines[-1]
-        ending = last[-20:]
-        is_open = bool(_ENDS_OPEN.search(ending))
-        named, dated = starts_with_name(line), marks.is_dated(line)
-        opens_with_names_and_year = named and _year_follows_names(line)
+        """Whether the line opens the next reference. The surest signs are asked first."""
+        line = plain(written)
+        is_open = bool(_ENDS_OPEN.search(self.lines[-1][-20:]))
         if DITTO.match(line):
             return True
         if _STARTS_WITH_IDENTIFIER.match(line):
             return after_gap or (bool(_STARTS_WITH_IDENTIFIER.match(self.lines[0].lstrip())) and not is_open)
         if layout.first_indent is not None and not after_gap:
             if abs(_indent(written) - layout.first_indent) > 1:
-                return self.dated and opens_with_names_and_year and not is_open
+                return self.dated and not is_open and _opens_with_names_and_year(line)
             if len(self.lines) > 1 or self.dated:
                 return True
         if not _STARTS_AS_A_SENTENCE.match(line):
-            if not layout.is_wrapped and (number := _NUMBER_IN_NAME.match(line)):  # 1000 Genomes Project
-                line = line[number.end() :]
-            return self.dated and not is_open and _year_follows_names(line) and not layout.is_full(last, line)
+            return self.dated and not is_open and self._ends_before_odd_name(line, layout)
         if after_gap:
-            return named or not is_open
+            return starts_with_name(line) or not is_open
+        return self._ends_by_wording(line, layout, is_open)
+
+    def _ends_before_odd_name(self, line: str, layout: _Layout) -> bool:
+        """Some authors open in lower case or with a number, as the 1000 Genomes Project does."""
+        if not layout.is_wrapped and (number := _NUMBER_IN_NAME.match(line)):
+            line = line[number.end() :]
+        return _year_follows_names(line) and not layout.is_full(self.lines[-1], line)
+
+    def _ends_by_wording(self, line: str, layout: _Layout, is_open: bool) -> bool:
+        """With no gap or indent to go by: whether this reference looks complete, and the line like a new one."""
+        last, named = self.lines[-1], starts_with_name(line)
+        if is_open:
+            return self.dated and last[-1] in ",;:" and _opens_with_names_and_year(line)
         if not self.dated:
             # Page numbers end a reference that has no year, and so does a short line; a list of names goes on.
             is_short = len(last) < layout.width / 2 or layout.width > WIDEST_WRAPPED
-            return named and not is_open and (is_short or any(map(str.isdigit, ending)))
-        if is_open:
-            return opens_with_names_and_year and last[-1] in ",;:"
-        if len(self.lines) == 1 and _ENDS_WITH_YEAR.search(ending) and _year_follows_names(last):
-            return named and dated
+            return named and (is_short or any(map(str.isdigit, last[-20:])))
+        if len(self.lines) == 1 and _ENDS_WITH_YEAR.search(last[-20:]) and _year_follows_names(last):
+            return named and marks.is_dated(line)
         if not layout.is_full(last, line):
-            return named or dated or len(line) > 0.7 * layout.width
+            return named or marks.is_dated(line) or len(line) > 0.7 * layout.width
         return (named and len(line) > 20) or (len(line) > 30 and _year_follows_names(line))
+
+
+def _opens_with_names_and_year(line: str) -> bool:
+    return starts_with_name(line) and _year_follows_names(line)
 
 
 def _year_follows_names(line: str) -> bool:

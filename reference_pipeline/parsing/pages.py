@@ -80,12 +80,10 @@ class _Block:
 
 
 def _joined(blocks: list[_Block]) -> _Block:
-    text = " ".join(block.text for block in blocks)
-    return _Block(
-        blocks[0].tag if blocks else "",
-        tidy(text) if len(blocks) > 1 else text,
-        [link for block in blocks for link in block.links],
-    )
+    if len(blocks) == 1:
+        return blocks[0]
+    text = tidy(" ".join(block.text for block in blocks))
+    return _Block(blocks[0].tag if blocks else "", text, [link for block in blocks for link in block.links])
 
 
 def _blocks(root: etree._Element) -> Iterator[_Block]:
@@ -108,35 +106,45 @@ def _runs(root: etree._Element) -> Iterator[tuple[str, list[str], list[str]]]:
     walk = etree.iterwalk(root, events=("start", "end"))
     for event, element in walk:
         tag, starts = str(element.tag), event == "start"
-        if tag in _BLOCKS:
-            if tag == "li":
-                items += 1 if starts else -1
-            if tag == "li" or not items:
-                yield opener, pieces, links
-                opener, pieces, links = tag if starts or tag == "br" else "", [], []
-                if starts and items > 1:
-                    opener = "inner li"
-            else:
-                pieces.append(" ")
+        if tag == "li":
+            items += 1 if starts else -1
+        if tag == "li" or (tag in _BLOCKS and not items):
+            yield opener, pieces, links
+            opener, pieces, links = "", [], []
+            if starts or tag == "br":
+                opener = "inner li" if items > 1 else tag
+        elif tag in _BLOCKS:
+            pieces.append(" ")
         if not starts:
-            if element is not root and (tail := element.tail):
-                pieces.append(tail)
-        elif tag in _UNPRINTED_TAGS or (tag == "span" and _UNPRINTED_CLASS.match(element.get("class", ""))):
-            links += _SCRIPTED_LINK.findall(element.text or "")
+            if element is not root and element.tail:
+                pieces.append(element.tail)
+        elif _is_printed(element, tag, links):
+            pieces.append(element.text or "")
+        else:
             walk.skip_subtree()
-        elif tag == "a" and (target := element.get("href")):
-            links.append(target)
-            if _LINK_LABEL.fullmatch(etree.tostring(element, method="text", encoding=str, with_tail=False).strip()):
-                walk.skip_subtree()
-            else:
-                pieces.append(element.text or "")
-        elif text := element.text:
-            pieces.append(text)
     yield opener, pieces, links
+
+
+def _is_printed(element: etree._Element, tag: str, links: list[str]) -> bool:
+    """Whether the element's content is part of a reference's text. Either way, its links are added to `links`."""
+    if tag in _UNPRINTED_TAGS or (tag == "span" and _UNPRINTED_CLASS.match(element.get("class", ""))):
+        links += _SCRIPTED_LINK.findall(element.text or "")
+        return False
+    if tag == "a" and (target := element.get("href")):
+        links.append(target)
+        return not _LINK_LABEL.fullmatch(etree.tostring(element, method="text", encoding=str, with_tail=False).strip())
+    return True
 
 
 def _listed(blocks: list[_Block]) -> list[_Block]:
     """The longest list that follows a heading; on a page with no such heading, every block with a year."""
+    if lists := _under_headings(blocks):
+        return max((list(filter(_is_reference, _whole(listed))) for listed in lists), key=len)
+    dated = [block for block in _whole(blocks) if marks.is_dated(block.text)]
+    return [block for block in dated if block.tag == "li"] or dated
+
+
+def _under_headings(blocks: list[_Block]) -> list[list[_Block]]:
     lists: list[list[_Block]] = []
     ends: tuple[str, ...] = ()  # the tags that end the open list
     for block in blocks:
@@ -150,10 +158,7 @@ def _listed(blocks: list[_Block]) -> list[_Block]:
             ends = ()
         elif ends and block.tag not in _HEADINGS + _PAGE_ENDS:
             lists[-1].append(block)
-    if lists:
-        return max(([each for each in _whole(listed) if _is_reference(each)] for listed in lists), key=len)
-    dated = [block for block in _whole(blocks) if marks.is_dated(block.text)]
-    return [block for block in dated if block.tag == "li"] or dated
+    return lists
 
 
 def _whole(blocks: list[_Block]) -> Iterator[_Block]:

@@ -90,12 +90,8 @@ def _printed(body: str, defined: dict[str, str]) -> Reference:
 def _biblatex(body: str) -> Reference:
     given = {name or verbatim: as_text(value) or raw for name, value, verbatim, raw in _BIBLATEX_FIELD.findall(body)}
     names = _BIBLATEX_AUTHORS.search(body)
-    parts = (
-        _BIBLATEX_NAME.findall(names[1].replace("\\bibinitdelim", " ").replace("\\bibinithyphendelim", ".-"))
-        if names
-        else []
-    )
-    return _of_fields([value for _, value in parts], given)
+    listed = names[1].replace("\\bibinitdelim", " ").replace("\\bibinithyphendelim", ".-") if names else ""
+    return _of_fields([value for _, value in _BIBLATEX_NAME.findall(listed)], given)
 
 
 def _amsrefs(body: str) -> Reference:

@@ -29,11 +29,11 @@ _FOUR_DIGITS = re.compile(r"\d{4}")
 _AROUND_VOLUME = re.compile(r"^vol(?:ume|s?\.?) ?|(?<=\w) ?\(.*", re.I)
 _SERIES_VOLUME = re.compile(r"\b(?:Vol\. |SP-)(\d+)\b")
 _PAGE = re.compile(r"(?:pp?\.? ?(?=\d|[A-Z]\d))?(\d{1,2}[ ,]\d{3}\b|[^\s,(–—-]*)")
-_VOLUME_AND_PAGE = re.compile(r"[.,]{0,2} (?:[A-Z]\.?, )?(\d{1,4}) ?[,:] ?([A-Z]?\d+)\b")
+_VOLUME_AND_PAGE = re.compile(r"[.,]{0,2} (?:[A-Z]\.?, )?(?P<volume>\d{1,4}) ?[,:] ?(?P<page>[A-Z]?\d+)\b")
 _VOLUME_AND_PAGES = re.compile(r", (\d{1,3}), (\d+)[–-]\d")
 # Without tags for its parts, a citation still has its journal in italics and its volume in bold.
 _STYLED_PLACE = re.compile(r"<italic>([^<>]+)</italic>[\s,]*+<bold>(\d+)</bold>(?:\s*+\(\d{4}\))?[\s,]++([A-Z]?\d+)\b")
-_PAGE_AFTER_VOLUME = re.compile(r"(?: ?\([^()]{1,12}\))?[,:]? ?(?:pp?\. ?)?([A-Za-z]?\d\w*)")
+_PAGE_AFTER_VOLUME = re.compile(r"(?: ?\([^()]{1,12}\))?[,:]? ?(?:pp?\. ?)?(?P<page>[A-Za-z]?\d\w*)")
 
 
 def detect(text: str) -> Flavour | None:
@@ -57,10 +57,12 @@ def papers(text: str, flavour: Flavour) -> list[Paper]:
 def _paper(text: str, flavour: Flavour) -> Paper:
     first = flavour.entry_start.search(text)
     opening = text[: first.end()] if first else text
-    doi = plain(own[own.lastindex or 0]) if (own := _OWN_DOI.search(opening)) else ""
+    paper = Paper("", list(filter(None, (_citation(markup, flavour) for markup in _works(text, flavour)))))
     if review := _LIVING_REVIEW.search(opening):
-        doi = f"10.12942/{review[1]}"
-    return Paper("", [citation for markup in _works(text, flavour) if (citation := _citation(markup, flavour))], doi)
+        paper.doi = f"10.12942/{review[1]}"
+    elif own := _OWN_DOI.search(opening):
+        paper.doi = plain(own[own.lastindex or 0])
+    return paper
 
 
 def _works(text: str, flavour: Flavour) -> Iterator[str]:
@@ -107,9 +109,10 @@ def _end_tag(tag: str) -> re.Pattern[str]:
 def _citation(markup: str, flavour: Flavour) -> Citation | None:
     found = read_elements(markup, flavour)
     fields = _tagged_fields(found)
-    printed = next(filter(None, map(tidy, found.values.get("text", ()))), "")
-    whole = "" if printed else _DOUBLED_SEPARATOR.sub("", tidy(found.text))
-    text = without_label(printed or (whole if flavour.printed else _composed(fields) or whole)).strip(", ")
+    text = next(filter(None, map(tidy, found.values.get("text", ()))), "")
+    if not text and not flavour.printed:
+        text = _composed(fields)
+    text = without_label(text or _DOUBLED_SEPARATOR.sub("", tidy(found.text))).strip(", ")
     if not any(map(str.isalnum, text)):
         return None
     if not any(fields.values()) and (styled := _STYLED_PLACE.search(markup)):
@@ -136,12 +139,13 @@ def _tagged_fields(found: Elements) -> dict[str, str]:
     year = _FOUR_DIGITS.search(_first(found, "year"))
     arxiv = _first(found, "arxiv")
     # A work with no title of its own and no place in a volume is the book itself.
-    is_whole_book = not (title or journal or volume or (page and page[1]))
+    if not (title or journal or volume or (page and page[1])):
+        title, book = book, ""
     return {
         "authors": f"{authors}, et al." if authors and "etal" in found.values else authors,
         "year": year[0] if year else "",
-        "title": book if is_whole_book else title,
-        "journal": journal or ("" if is_whole_book else book),
+        "title": title,
+        "journal": journal or book,
         "volume": ROMAN_NUMERALS.get(volume.lower(), volume) if len(volume) > 1 else volume,
         "issue": _first(found, "issue"),
         "page": page[1].rstrip(".").replace(" ", "").replace(",", "") if page else "",
@@ -160,19 +164,22 @@ def _complete(fields: dict[str, str], text: str, everything: str) -> None:
     """Add what the publisher printed and did not tag. Wholly untagged text is for the resolver to split."""
     is_tagged = any(fields.values())
     fields["year"] = fields["year"] or marks.year_in(text)
-    if is_tagged:
-        journal, volume = fields["journal"], fields["volume"]
-        first = None if volume or fields["page"] else _VOLUME_AND_PAGES.search(text)
-        if first and (not journal or first.start() < text.find(journal)):
-            # An entry that runs several works together stands for the first.
-            fields["journal"], fields["volume"], fields["page"] = "", *first.groups()
-        elif journal and not fields["page"] and (after := text.partition(journal)[2]):
-            if volume:
-                numbers = _PAGE_AFTER_VOLUME.match(after.partition(volume)[2])
-                fields["page"] = numbers[1] if numbers and numbers[1] != fields["year"] else ""
-            elif (numbers := _VOLUME_AND_PAGE.match(after)) and fields["year"] not in numbers.groups():
-                fields["volume"], fields["page"] = numbers.groups()
-        if not fields["volume"] and (series := _SERIES_VOLUME.search(text)):
-            fields["volume"] = series[1]
+    if is_tagged and not fields["page"]:
+        fields |= _printed_place(text, fields["journal"], fields["volume"], fields["year"])
+    if is_tagged and not fields["volume"] and (series := _SERIES_VOLUME.search(text)):
+        fields["volume"] = series[1]
     fields["doi"] = fields["doi"] or marks.doi_in(text) or marks.doi_in(everything)
     fields["arxiv"] = fields["arxiv"] or marks.arxiv_in(everything)
+
+
+def _printed_place(text: str, journal: str, volume: str, year: str) -> dict[str, str]:
+    """The page, and the volume if that is not tagged either, from what is printed after the journal."""
+    first = not volume and _VOLUME_AND_PAGES.search(text)
+    if first and (not journal or first.start() < text.find(journal)):
+        # An entry that runs several works together stands for the first.
+        return {"journal": "", "volume": first[1], "page": first[2]}
+    after = journal and text.partition(journal)[2]
+    numbers = _PAGE_AFTER_VOLUME.match(after.partition(volume)[2]) if volume else _VOLUME_AND_PAGE.match(after)
+    if numbers and year not in numbers.groups():
+        return numbers.groupdict()
+    return {}

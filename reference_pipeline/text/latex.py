@@ -28,6 +28,7 @@ _WORDS = """
     doi doi:|dodoi doi:|doibase doi:|doarXiv arXiv:|arxiv arXiv:|bibnamedelima  |bibnamedelimb  |bibnamedelimi  |
 """
 MACROS = {name: words for entry in _WORDS.split("|") for name, _, words in [entry.lstrip().partition(" ")] if name}
+_SYMBOLS = {symbol: symbol for symbol in "&%#_"} | dict.fromkeys(" \n\t\\,;:", " ")
 # Declarations and spacing, which print nothing.
 _SILENT = frozenset(
     "it bf em rm sl sc tt sf itshape bfseries scshape upshape rmfamily ttfamily normalfont small footnotesize "
@@ -74,7 +75,7 @@ def _accented(found: re.Match[str]) -> str:
 def _expanded(found: re.Match[str]) -> str:
     name, space, argument, symbol = found.groups()
     if not name:
-        return symbol if symbol in "&%#_" else " " if symbol in " \n\t\\,;:" else ""
+        return _SYMBOLS.get(symbol, "")
     if name in _SILENT:
         return " " if space or name == "newblock" else ""
     if (words := MACROS.get(name)) is not None:

@@ -56,7 +56,9 @@ def plain(text: str) -> str:
 
 def spaced(text: str) -> str:
     """In lower case. O'Shea and A&A are one word each, and PASP125 is two."""
-    return _GLUED.sub(r" \g<0>", _JOINER.sub("", text.lower()) if "'" in text or "&" in text else text.lower())
+    if "'" in text or "&" in text:
+        text = _JOINER.sub("", text.lower())
+    return _GLUED.sub(r" \g<0>", text.lower())
 
 
 def words(text: str) -> list[str]:
