@@ -25,6 +25,7 @@ _DOCTYPES = {
     **dict.fromkeys(["techreport", "report"], "techreport"),
     **{name: name for name in ("article", "book", "proceedings", "software")},
 }
+_INHERITED = ("year", "date", "volume", "series", "journal")
 _LINKS = ("doi", "eprint", "arxivid", "eid", "journal", "url", "howpublished")
 _VERBATIM = re.compile(r"\\(?:url|doi)\b|[\\{}]")
 _PARTICLE = re.compile(r"(?<= )[a-z]")
@@ -32,7 +33,7 @@ _ADS_ADDRESS = re.compile(r"(?:/abs/|bibcode=)([^/]{19})")
 
 
 def read(text: str) -> Iterator[tuple[int, RecordValues | Refused]]:
-    """Each entry with its line, or what is wrong with it. Of two entries with one key, the later stands."""
+    """Yields each entry's line and its record, or what is wrong with it. Of two with one key, the later stands."""
     library = bibtexparser.parse_string(text, parse_stack=[])
     strings: dict[str, str] = {}
     for string in library.strings:
@@ -48,9 +49,7 @@ def read(text: str) -> Iterator[tuple[int, RecordValues | Refused]]:
     by_key = {block.key.lower(): own for block, own in zip(blocks, fields, strict=True)}
     for block, own in zip(blocks, fields, strict=True):
         parent = by_key.get(own.get("crossref", "").lower(), {})
-        inherited: dict[str, str] = {
-            name: parent[name] for name in ("year", "date", "volume", "series", "journal") if name in parent
-        }
+        inherited = {name: value for name, value in parent.items() if name in _INHERITED}
         if "title" in parent:
             inherited["booktitle"] = parent.get("booktitle", parent["title"])
         try:

@@ -43,6 +43,7 @@ def add_subcommands(subcommands: Subcommands) -> None:
 
 
 def load(command: ProductCommand, options: Options) -> None:
+    """Loads catalogue files, and reports what was added and what could not be read."""
     with progress_bar() as show:
         loaded = loading.load(options["files"], show)
     if options["json"]:
@@ -58,17 +59,19 @@ def load(command: ProductCommand, options: Options) -> None:
 
 
 def load_journals(command: ProductCommand, options: Options) -> None:
+    """Loads a list of journal names, and reports how many were new."""
     command.stdout.write(f"Added {loading.load_journals(options['file']):,} journal names.")
 
 
 def rebuild(command: ProductCommand, options: Options) -> None:
+    """Rebuilds the `bibliography` core from the stored records."""
     with progress_bar() as show:
         total = loading.rebuild(show)
     command.stdout.write(f"Indexed {total:,} records.")
 
 
 def match(command: ProductCommand, options: Options) -> None:
-    """Blank lines are answered too, so that line N of the output is about line N of the file."""
+    """Resolves each line of a file, blank ones too, so that line N of the output is about line N of the file."""
     content = sys.stdin.buffer.read() if options["file"] == "-" else Path(options["file"]).read_bytes()
     remote = settings.REFERENCES_RESOLVER_URL
     if not remote and not Record.objects.exists():

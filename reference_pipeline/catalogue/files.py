@@ -44,6 +44,7 @@ _CSL_DOCTYPES = {
 
 
 def records(path: Path) -> Read:
+    """Yields each record of the file, or what is wrong with it, with its place in the file."""
     lines = enumerate(_lines(path), 1)
     number, first = next(((number, line) for number, line in lines if _uncommented(line).strip()), (0, ""))
     opening = first.strip()

@@ -71,13 +71,13 @@ def _page_range(opening: str, closing: str) -> tuple[str, str]:
 
 
 def surname_first(name: str) -> str:
-    """MEDLINE's "Smith JA" as "Smith, JA"."""
+    """Returns MEDLINE's "Smith JA" as "Smith, JA", and any other name unchanged."""
     found = _INITIALS_LAST.fullmatch(name)
     return ", ".join(found.groups()) if found else name
 
 
 def text(value: object) -> str:
-    """ADS's own exports wrap single values in lists."""
+    """Returns a JSON value as one line of text. Of a list it takes the first, as ADS wraps single values in lists."""
     if isinstance(value, list):
         value = value[0] if value else None
     if isinstance(value, float) and value.is_integer():

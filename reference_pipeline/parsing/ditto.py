@@ -20,6 +20,7 @@ _IBID = re.compile(r"ibid(?:em)?\.?", re.I)
 
 
 def with_dittos_filled(citations: list[Citation]) -> list[Citation]:
+    """Returns the citations with each dash or `ibid.` replaced by what it stands for."""
     filled: list[Citation] = []
     before = spelt_out = Reference("")
     for citation in citations:

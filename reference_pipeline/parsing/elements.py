@@ -30,6 +30,7 @@ class Elements:
 
 
 def read_elements(markup: str, flavour: Flavour) -> Elements:
+    """Returns a citation's text and tagged values. It runs for every tag, so its state is in locals, for speed."""
     found = Elements()
     values, selectors, qualified = found.values, flavour.selectors, flavour.qualified
     tokens = _TAG.split(markup)

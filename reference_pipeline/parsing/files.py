@@ -80,7 +80,7 @@ Engine = Callable[[str], list[Paper]]
 
 
 def parse(name: str, content: bytes) -> ParsedFile:
-    """`name` is the file's, without its folders. Raises `Unreadable` if the file has no reference list."""
+    """Returns the papers in a file, given its name without folders. Raises `Unreadable` if it has no reference list."""
     text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
     _refuse_other_formats(text)
     if name.lower().endswith(".pairs") or pairs.detect(text):

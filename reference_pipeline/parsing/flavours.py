@@ -27,6 +27,7 @@ class Flavour:
 
     @cached_property
     def selectors(self) -> dict[str, str]:
+        """The role of each selector."""
         return {selector: role for role, selectors in self.roles.items() for selector in selectors.split()}
 
     @cached_property
@@ -36,14 +37,17 @@ class Flavour:
 
     @cached_property
     def entry_start(self) -> re.Pattern[str]:
+        """Matches the start tag of an entry."""
         return _start_of(self.entry)
 
     @cached_property
     def article_start(self) -> re.Pattern[str] | None:
+        """Matches the start tag of a citing paper, if a file can hold several."""
         return re.compile(rf"<(?:{'|'.join(self.article.split())})[\s>]") if self.article else None
 
     @cached_property
     def part_start(self) -> re.Pattern[str] | None:
+        """Matches the start tag of a work within an entry, if an entry can cite several."""
         return _start_of(self.parts) if self.parts else None
 
 

@@ -48,7 +48,7 @@ _BROKEN_WORD = re.compile(r"(?<=[a-z])-\n(?=[a-z])|(?<=\w[-–/])\n")
 
 
 def references(text: str) -> list[str]:
-    """Each reference's lines, joined, without its label."""
+    """Returns each reference of a list as one line, without its label."""
     text = _after_heading(text)
     entries = _numbered(text) or _keyed(text) or _unnumbered(text)
     joined = (_BROKEN_WORD.sub("", "\n".join(filter(None, map(_content, entry.split("\n"))))) for entry in entries)
@@ -56,11 +56,12 @@ def references(text: str) -> list[str]:
 
 
 def tells_when(text: str) -> bool:
-    """By a year, an identifier, or words such as "in press"."""
+    """Returns whether the text has a year, an identifier, or words such as "in press"."""
     return marks.is_dated(text) or bool(_UNDATED.search(text))
 
 
 def starts_with_name(text: str) -> bool:
+    """Returns whether the text opens with an author or a collaboration."""
     return bool(_STARTS_WITH_NAME.match(text))
 
 

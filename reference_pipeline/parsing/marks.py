@@ -12,16 +12,18 @@ _ARXIV_HINT = re.compile(r"(?i:arxiv)|[a-z]/\d{7}")
 
 
 def year_in(text: str) -> str:
-    """Nothing where several numbers could be the year."""
+    """Returns the text's year, or "" if no number or several could be it."""
     years = set(_BRACKETED_YEAR.findall(text) or YEAR.findall(text))
     return years.pop() if len(years) == 1 else ""
 
 
 def doi_in(text: str) -> str:
+    """Returns the first DOI in the text, or ""."""
     return identifiers.doi(text) if "10." in text else ""
 
 
 def arxiv_in(text: str) -> str:
+    """Returns the first id in the text that is marked as arXiv's, or ""."""
     return identifiers.extract(text)[0].arxiv if _ARXIV_HINT.search(text) else ""
 
 

@@ -49,10 +49,12 @@ _AEDRV_CITATION = re.compile(r"Astronomy Education Review, Issue (\d), Volume (\
 
 
 def detect(text: str) -> Layout | None:
+    """Returns the page's layout, or None if the text is not HTML."""
     return next((layout for layout in LAYOUTS if re.search(layout.signature, text)), None)
 
 
 def papers(text: str, layout: Layout) -> list[Paper]:
+    """Returns the one paper that a page is, with its references."""
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )

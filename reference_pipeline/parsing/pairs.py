@@ -18,12 +18,13 @@ def _lines(text: str) -> list[str]:
 
 
 def detect(text: str) -> bool:
+    """Returns whether most of the text's first lines are pairs of bibcodes."""
     opening = _lines(text[:5000])[:10]
     return 2 * sum(bool(_CITING_FIRST.match(line) or _CITED_FIRST.match(line)) for line in opening) > len(opening)
 
 
 def papers(text: str) -> list[Paper]:
-    """One for each line. A line that is no pair names no citing paper, so it is kept under the file's name."""
+    """Returns a paper for each line. A line that is no pair names none, so it is kept under the file's name."""
     found = []
     for line in _lines(text):
         citing, cited, words = "", "", line

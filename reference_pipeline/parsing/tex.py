@@ -41,6 +41,7 @@ _BIBLATEX_NAME = re.compile(rf"\b(family|giveni)=({GROUP})")
 
 
 def has_items(text: str) -> bool:
+    """Returns whether the text holds a TeX reference list."""
     return bool(_ITEM.search(text) or _LOST_BACKSLASH.search(text) or _plain_list(text))
 
 
@@ -53,6 +54,7 @@ def _plain_list(text: str) -> str:
 
 
 def citations(text: str) -> list[Citation]:
+    """Returns the items of a TeX reference list, as plain text."""
     text = _LOST_BACKSLASH.sub(r"\\bibitem", _SWITCHED_OFF.sub("", _COMMENT.sub(" ", unescape(text))))
     # The journals' own names are better than a document's definitions of them, which are often more macros.
     defined = {

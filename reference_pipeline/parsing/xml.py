@@ -37,13 +37,14 @@ _PAGE_AFTER_VOLUME = re.compile(r"(?: ?\([^()]{1,12}\))?[,:]? ?(?:pp?\. ?)?(?P<p
 
 
 def detect(text: str) -> Flavour | None:
+    """Returns the first vocabulary whose signature is in the text, or None."""
     if not _ANY_SIGNATURE.search(text):
         return None
     return next(flavour for flavour in FLAVOURS if re.search(flavour.signature, text))
 
 
 def papers(text: str, flavour: Flavour) -> list[Paper]:
-    """At least one. Several articles in one text are told apart by their DOIs, or else by their places."""
+    """Returns the text's citing papers, at least one. Several are told apart by their DOIs, or else their places."""
     text = _HIDDEN.sub(lambda hidden: html.escape(hidden[1] or "", quote=False), text)
     starts = [each.start() for each in flavour.article_start.finditer(text)] if flavour.article_start else []
     found = [_paper(text[start:end], flavour) for start, end in pairwise([0, *starts, len(text)])]

@@ -26,7 +26,7 @@ Row = dict[str, Any]
 
 
 def answer(ids: Sequence[int]) -> int:
-    """How many references were answered. Raises one of `EXPECTED_FAILURES` if none could be."""
+    """Resolves those still queued and returns their number. Raises one of `EXPECTED_FAILURES` on an outage."""
     waiting = Resolved.objects.filter(pk__in=ids, state=Resolved.State.QUEUED)
     rows: list[Any] = list(waiting.values("id", "history", "source", "item", "text", "fields", "stated"))
     if not rows:

@@ -20,7 +20,7 @@ class Line(NamedTuple):
 
 
 def path_for(source: Path) -> Path:
-    """In the tree `resolved` beside the nearest `sources`; with no such folder, beside the file."""
+    """Returns where classic's result is: in the tree `resolved` beside the nearest `sources`, or beside the file."""
     folders = list(source.parent.parts)
     if "sources" in folders:
         folders[len(folders) - 1 - folders[::-1].index("sources")] = "resolved"
@@ -48,6 +48,7 @@ class Pairing:
         self._by_bibcode = {line.bibcode.lower(): line for line in self._lines if line.bibcode}
 
     def line(self, item: int, text: str, bibcode: str) -> Line | None:
+        """Returns classic's line for one of our references, or None."""
         if self._by_position:
             return self._lines[item - 1]
         return self._by_text.get(_letters(text)) or self._by_bibcode.get(bibcode.lower())
@@ -58,6 +59,8 @@ def _letters(text: str) -> str:
 
 
 def state(line: Line, bibcode: str) -> str:
+    """Returns how our bibcode, which is "" if unresolved, compares with classic's line."""
     if line.flag == 1 and bibcode and bibcode.lower() == line.bibcode.lower():
         return "MATCH"
-    return _STATES[line.flag][0 if bibcode else 1]
+    if_resolved, if_unresolved = _STATES[line.flag]
+    return if_resolved if bibcode else if_unresolved

@@ -19,6 +19,7 @@ MOST_DAYS = 365_000
 
 
 def resolve(command: ProductCommand, options: Options) -> None:
+    """Reads the named files, or queues stored references again, resolves them and prints the counts."""
     from iaticloud.runs import tracking
     from reference_pipeline.pipeline import delivery, intake
 
@@ -92,6 +93,7 @@ def _counted(number: int, noun: str) -> str:
 
 
 def diagnostics(command: ProductCommand, options: Options) -> None:
+    """Prints what is known of the named sources, what a file would parse to, or the tables' sizes."""
     bibcodes, filenames = options["bibcodes"], options["source_filenames"]
     if options["parse_filename"]:
         _try_file(command, options["parse_filename"], options["json"])
@@ -142,6 +144,7 @@ def _table_counts(command: ProductCommand, as_json: bool) -> None:
 
 
 def stats(command: ProductCommand, options: Options) -> None:
+    """Prints a source's results, a publisher's files, or the tables' sizes."""
     if options["count"]:
         _table_counts(command, options["json"])
     elif options["publisher"] is not None:
@@ -187,6 +190,7 @@ def _results(command: ProductCommand, sources: Any, name: str, as_json: bool) ->
 
 
 def export(command: ProductCommand, options: Options) -> None:
+    """Writes the citation links as CSV."""
     from iaticloud.exports.csv import CsvStyle, csv_chunks
 
     links = reports.links(Resolved.objects.filter(score__gte=options["min_score"]))

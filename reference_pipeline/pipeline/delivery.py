@@ -29,12 +29,13 @@ PATIENCE_SECONDS = 10
 
 
 def workers_are_up() -> bool:
+    """Returns whether a Celery worker has lately reported for work."""
     notes = heartbeats.notes()
     return bool(notes and notes["worker-work"])
 
 
 def send(ids: Sequence[int]) -> None:
-    """Raises `QueueDown` if Redis does not take them."""
+    """Sends the references to the workers in batches. Raises `QueueDown` if Redis does not take them."""
     for batch in chunks(ids, BATCH):
         dispatch.queue(TASK, {"ids": batch})
 

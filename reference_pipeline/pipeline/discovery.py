@@ -11,13 +11,14 @@ from iaticloud.errors import Refused
 
 
 def modified(path: Path) -> datetime | None:
+    """Returns when the file was last changed, or None if that cannot be read."""
     with suppress(OSError):
         return datetime.fromtimestamp(path.stat().st_mtime, UTC)
     return None
 
 
 def files_under(folder: Path, extensions: Sequence[str], since: datetime | None = None) -> list[Path]:
-    """An extension is `raw`, `.raw` or a pattern such as `*.raw`, in either case. Hidden files are left out."""
+    """Lists the visible files with an extension, given as `raw`, `.raw` or a pattern such as `*.raw`, in any case."""
     if not folder.is_dir():
         raise Refused(f"{folder} is not a folder.")
     patterns = [(each if set(each) & set("*?[") else f"*.{each.lstrip('.')}").lower() for each in extensions]

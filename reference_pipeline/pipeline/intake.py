@@ -31,6 +31,7 @@ class Intake:
 
     @property
     def counts(self) -> dict[str, int]:
+        """The numbers of files, unreadable files and references, for a run's summary."""
         return {"files": self.files, "unreadable": len(self.problems), "references": len(self.queued)}
 
 
@@ -40,7 +41,7 @@ def filename_of(path: Path) -> str:
 
 
 def parse(path: Path) -> ParsedFile:
-    """Raises `Refused` with the cause."""
+    """Reads and parses a source file. Raises `Refused` with the cause."""
     return files.parse(Path(filename_of(path)).name, _content(path))
 
 
@@ -58,7 +59,7 @@ def _content(path: Path) -> bytes:
 
 
 def take(paths: Iterable[Path], advance: Callable[[], None]) -> Intake:
-    """A file that cannot be read is recorded with the cause, keeps its earlier results, and stops no other."""
+    """Queues the files' references. One that cannot be read is recorded, keeps its results, and stops no other."""
     intake = Intake()
     for filename, path in {filename_of(path): path for path in paths}.items():
         intake.files += 1
@@ -66,14 +67,15 @@ def take(paths: Iterable[Path], advance: Callable[[], None]) -> Intake:
         modified = discovery.modified(path)
         try:
             parsed = parse(path)
+        except Refused as refusal:
+            intake.problems[filename] = str(refusal)
         except Exception as error:
-            if not isinstance(error, Refused):
-                logger.exception("The parser broke on %s", filename)
-            intake.problems[filename] = str(error) if isinstance(error, Refused) else f"The parser broke: {error!r}"
-            if modified:
-                _record_failure(filename, modified, intake.problems[filename])
+            logger.exception("The parser broke on %s", filename)
+            intake.problems[filename] = f"The parser broke: {error!r}"
         else:
             intake.queued += _store(filename, modified, parsed, *_classic(path, parsed))
+        if modified and filename in intake.problems:
+            _record_failure(filename, modified, intake.problems[filename])
         advance()
     return intake
 

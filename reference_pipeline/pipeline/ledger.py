@@ -23,13 +23,14 @@ class QueuedReference(NamedTuple):
 
 
 def lock(sources: Iterable[int]) -> None:
-    """Until the transaction ends. SQLite has one writer at a time anyway."""
+    """Locks the sources until the transaction ends. SQLite has one writer at a time anyway."""
     if connection.features.has_select_for_update:
         for chunk in chunks(sorted(set(sources))):
             list(Source.objects.filter(pk__in=chunk).order_by("pk").select_for_update().values_list("pk"))
 
 
 def supersede(rows: QuerySet[Resolved]) -> None:
+    """Marks the rows as no longer the latest, and takes the unanswered ones off the queue."""
     unanswered = When(state=Resolved.State.QUEUED, then=Value(Resolved.State.SUPERSEDED))
     rows.update(latest=False, state=Case(unanswered, default=F("state")))
 

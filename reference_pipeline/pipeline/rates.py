@@ -20,6 +20,7 @@ class Rate(NamedTuple):
 
     @property
     def percent(self) -> float:
+        """The share of the answered references that were linked."""
         return 100 * self.resolved / self.answered
 
 

@@ -23,10 +23,12 @@ LINK_COLUMNS = ("citing", "cited", "score", "item", "reference", "source_file")
 
 
 def table_counts() -> dict[str, int]:
+    """Returns the number of rows in each of the pipeline's tables."""
     return {name: model._default_manager.count() for name, (model, _) in TABLES.items()}
 
 
 def states(ids: Sequence[int]) -> Counter[str]:
+    """Counts the given references by their state."""
     counts: Counter[str] = Counter()
     for chunk in chunks(ids):
         counts.update(dict(Resolved.objects.filter(pk__in=chunk).values_list("state").annotate(Count("pk"))))
@@ -34,7 +36,7 @@ def states(ids: Sequence[int]) -> Counter[str]:
 
 
 def sources(bibcodes: Sequence[str] = (), filenames: Sequence[str] = ()) -> QuerySet[Source]:
-    """Given both, a source must match both. A file that is not there may be named by the end of its path."""
+    """Returns the sources that match both lists. A file that is not there may be named by the end of its path."""
     from reference_pipeline.pipeline.intake import filename_of
 
     found = Source.objects.order_by("filename", "pk")
@@ -48,6 +50,7 @@ def sources(bibcodes: Sequence[str] = (), filenames: Sequence[str] = ()) -> Quer
 
 
 def diagnostics(found: QuerySet[Source]) -> list[dict[str, Any]]:
+    """Describes each source that has been read, with its last run."""
     counted = list(found.defer("classic").annotate(runs_made=Count("runs"), last_run=Max("runs")))
     last_runs = History.objects.in_bulk([source.last_run for source in counted if source.last_run])
     return [
@@ -88,13 +91,14 @@ def results(found: QuerySet[Source]) -> list[dict[str, Any]]:
 
 
 def files_of(publisher: str) -> list[str]:
-    """By the parser's name, or by the journal's folder in a `sources` tree."""
+    """Returns a publisher's files, found by the parser's name or by the journal's folder in a `sources` tree."""
     named = Q(parser__iexact=publisher) | Q(filename__icontains=f"/sources/{publisher.replace('&', '+')}/")
     read = Source.objects.filter(named).exclude(parser="")
     return list(read.order_by("filename").values_list("filename", flat=True).distinct())
 
 
 def parsers() -> list[str]:
+    """Returns the names of the parsers that have read a file."""
     return list(Source.objects.exclude(parser="").order_by("parser").values_list("parser", flat=True).distinct())
 
 

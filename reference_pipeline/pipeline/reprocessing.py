@@ -18,22 +18,25 @@ UNANSWERED = (Resolved.State.QUEUED, Resolved.State.FAILED)
 
 
 def latest(since: datetime | None = None) -> QuerySet[Resolved]:
+    """Returns each reference's latest result, if given `since` only from runs since then."""
     rows = Resolved.objects.filter(latest=True)
     return rows.filter(history__date__gte=since) if since else rows
 
 
 def below(rows: QuerySet[Resolved], cutoff: float) -> QuerySet[Resolved]:
+    """Keeps the answered rows that scored less than the cutoff."""
     return rows.filter(score__lt=cutoff).exclude(state__in=UNANSWERED)
 
 
 def of_bibstem(rows: QuerySet[Resolved], bibstem: str) -> QuerySet[Resolved]:
-    """As the cited bibcode spells it or, since a catalogue's keys need not be bibcodes, as its record does."""
+    """Keeps the rows linked to a journal, by the cited bibcode or, as an id need not be one, by its record."""
     bibstem = bibstem.strip(". ").replace("+", "&")
     records = Record.objects.filter(bibstem__iexact=bibstem)
     return _linked(rows, Q(stem__iexact=bibstem.ljust(5, ".")), records)
 
 
 def of_year(rows: QuerySet[Resolved], year: int) -> QuerySet[Resolved]:
+    """Keeps the rows linked to a work of that year."""
     return _linked(rows, Q(bibcode__startswith=f"{year:04}"), Record.objects.filter(year=year))
 
 
@@ -43,6 +46,7 @@ def _linked(rows: QuerySet[Resolved], in_bibcode: Q, records: QuerySet[Record]) 
 
 
 def unanswered(rows: QuerySet[Resolved]) -> QuerySet[Resolved]:
+    """Keeps the rows that are queued, or on which the resolver broke."""
     return rows.filter(state__in=UNANSWERED)
 
 

@@ -124,11 +124,12 @@ def of_record(author: str) -> Name | str:
 
 
 def group_key(name: str) -> str:
+    """Returns the first word of a collaboration's name, by which it is compared."""
     return next(iter(words(name)), "")
 
 
 def alike(one: str, other: str) -> bool:
-    """Two surnames that differ by a slip, a transliteration, spacing, or one part of a double name."""
+    """Returns whether surnames differ only by a slip, a transliteration, spacing, or one part of a double name."""
     parts, other_parts = one.split(), other.split()
     if any(len(part) > 3 and part in other_parts for part in parts):
         return True

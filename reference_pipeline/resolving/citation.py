@@ -114,19 +114,17 @@ def _read_fields(reference: Reference, printed: Citation) -> Citation:
 
 
 def read(text: str) -> list[Citation]:
+    """Returns a citation for each way to read the text's authors, likeliest first."""
     found, text = identifiers.extract(text.replace("\\_", "_"))
     text = plain(text)
     ditto = _DITTO.match(text)
-    if label := _LABEL.match(text):
-        text = text[label.end() :]
+    text = _LABEL.sub("", text, count=1)  # it always matches at the start, if only nothing
     lists = [authors.Authors()] if ditto else authors.read(text)
     if len(lists[0].people) == 1 and not lists[0].more:
         lists.append(authors.Authors())  # "Phys. Rev. D 12, 345" opens like a name
-    citations = []
-    for names in lists:
-        citation = Citation(names, found, text=text)
-        _read_body(citation, text[names.end :])
-        citations.append(citation)
+    citations = [Citation(names, found, text=text) for names in lists]
+    for citation in citations:
+        _read_body(citation, text[citation.authors.end :])
     return citations
 
 
@@ -233,4 +231,5 @@ def _last_run(citation: Citation) -> list[Figure]:
 
 
 def is_content(token: str) -> bool:
+    """Returns whether the token is a word that can tell one title or journal from another."""
     return len(token) > 1 and token.isalpha() and token not in FILLERS

@@ -14,7 +14,7 @@ LONGEST_PART = 1000
 
 
 def split(text: str) -> dict[str, str]:
-    """Nothing, if the text has neither an identifier nor a year or page."""
+    """Returns the citation's fields by name; none if the text has no identifier, year or page."""
     if len(text) > LONGEST_REFERENCE:
         return {}
     citation = read(text)[0]

@@ -18,6 +18,7 @@ class SolrIndex:
         self.solr = solr
 
     def counts(self, keys: Collection[str]) -> dict[str, int]:
+        """Returns how many records have each key."""
         counts: dict[str, int] = {}
         for chunk in chunks(keys, KEYS_PER_REQUEST):
             asked = {"terms": "true", "terms.fl": KEYS, "terms.list": ",".join(chunk), "terms.limit": -1}
@@ -26,6 +27,7 @@ class SolrIndex:
         return counts
 
     def records(self, keys: Collection[str]) -> dict[str, list[MatchRecord]]:
+        """Returns the records that have each key."""
         found = defaultdict(list)
         for chunk in chunks(keys, KEYS_PER_REQUEST):
             wanted = set(chunk)
@@ -37,6 +39,7 @@ class SolrIndex:
         return found
 
     def stems(self, names: Collection[str]) -> dict[str, set[str]]:
+        """Returns the bibstems of the journals that go by each name."""
         stems = defaultdict(set)
         for chunk in chunks(names):
             for key, stem in JournalName.objects.filter(key__in=chunk).values_list("key", "bibstem"):

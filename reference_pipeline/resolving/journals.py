@@ -21,6 +21,7 @@ _GENERIC = frozenset(
 
 @lru_cache(maxsize=5000)
 def name_key(name: str) -> str:
+    """Returns a journal's name as it is looked up: its telling words, run together."""
     return "".join(word for word in words(plain(name)) if word not in FILLERS and word.isalpha())[:200]
 
 
@@ -45,8 +46,7 @@ def compare(
         return Journal.SIMILAR, shared
     if len(venue) > 2 and _mostly_abbreviates(venue, record.pub):
         return Journal.SIMILAR, positions
-    stretches = (venue[start : start + 4] for start in range(len(venue) - 1))
-    if record.stem and any(_spells(record.stem, stretch, whole=False) for stretch in stretches):
+    if record.stem and _holds_stem(venue, record.stem):
         return Journal.SIMILAR, shared
     is_arxiv_category = citation.preprint and venue == ("astrophysics",)
     if (record.pub or record.stem) and venue and rest and not is_arxiv_category:
@@ -107,6 +107,11 @@ def _initials(venue: tuple[str, ...], section: str, pub: str, stem: str) -> bool
     return len(written) > 1 and (
         _spells(written, pub.split()) or _spells(written + section, pub.split()) or _spells(stem, venue)
     )
+
+
+def _holds_stem(venue: tuple[str, ...], stem: str) -> bool:
+    """Whether a few neighbouring words of the venue spell the bibstem."""
+    return any(_spells(stem, venue[start : start + 4], whole=False) for start in range(len(venue) - 1))
 
 
 def _abbreviates(short: Sequence[str], full: Sequence[str]) -> bool:

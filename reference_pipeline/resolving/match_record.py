@@ -47,6 +47,7 @@ class MatchRecord(NamedTuple):
 
     @classmethod
     def of(cls, values: RecordValues) -> Self:
+        """Reduces a record of the catalogue to what is compared."""
         names = [authors.of_record(name) for name in values.authors.split("\n", 4 * AUTHORS_KEPT)[: 4 * AUTHORS_KEPT]]
         people = [name for name in names if not isinstance(name, str) and name.surname]
         title, alternates = plain(values.title), values.alternates.split()
@@ -77,12 +78,15 @@ class MatchRecord(NamedTuple):
 
     @classmethod
     def loads(cls, text: str) -> Self:
+        """Reads what `dumps` wrote."""
         return cls(*orjson.loads(text))
 
     def dumps(self) -> str:
+        """Returns the record as Solr stores it: a JSON list."""
         return orjson.dumps(tuple(self)).decode()
 
     def keys(self) -> set[str]:
+        """Returns every key under which a citation can find this record."""
         keys = _identifier_keys(self.doi, self.arxiv, self.bibcode, *self.alternates)
         surnames = [surname.rpartition(" ")[2] for surname in self.surnames[:2]]
         leads = {*surnames[:1], *self.groups[:1], *(first.partition(" ")[0] for first in self.surnames[:1])}
@@ -131,6 +135,7 @@ def _place(values: RecordValues, doctype: str) -> tuple[list[str], list[str], st
 
 
 def title_words(title: str) -> list[str]:
+    """Returns the words of a title as they are compared."""
     return [word for word in words(title) if word != "a"]
 
 
@@ -140,6 +145,7 @@ def stem_key(bibstem: str) -> str:
 
 
 def namesake_key(lead: str, year: int) -> str:
+    """Returns the key that all works of a year by one first author share."""
     return f"a {lead[:60]} {year}"
 
 

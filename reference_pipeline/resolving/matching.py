@@ -30,6 +30,7 @@ class Index(Protocol):
 
 
 def match(references: Sequence[Reference], index: Index, threshold: float) -> list[Resolution]:
+    """Returns a resolution for each reference, in order, trying its readings until one is linked or ambiguous."""
     too_long = Resolution(None, 0.0, {"reason": f"longer than {LONGEST_REFERENCE:,} characters"})
     resolutions = dict.fromkeys(references, too_long)
     pending = {each: readings(each) for each in resolutions if sum(map(len, vars(each).values())) <= LONGEST_REFERENCE}

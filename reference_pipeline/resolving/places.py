@@ -28,10 +28,7 @@ def compare(citation: Citation, record: MatchRecord, title: range) -> tuple[Volu
             page = None
         if volume is cited_page and not page:
             volume = None
-    if cited_page and (cited_page.role == "issue" or _is_no_page(cited_page, citation, record)):
-        cited_page = None
-    elif volume and not cited_page:
-        cited_page = next((each for each in later if each.role != "issue"), None)
+    cited_page = _likely_page(cited_page, later if volume else [], citation, record)
     if not record.volumes and cited_volume and not cited_volume.role and not cited_page:
         cited_volume, cited_page = None, cited_volume  # a lone number, where there are no volumes
     return _volume(volume, page, cited_volume, cited_page, record), _page(volume, page, cited_page, citation, record)
@@ -85,10 +82,14 @@ def _page(
     return Page.TYPO if is_slip else Page.DIFFERENT
 
 
-def _is_no_page(figure: Figure, citation: Citation, record: MatchRecord) -> bool:
-    """The year again, or the issue that opens a six-digit article number."""
+def _likely_page(
+    cited: Figure | None, after_volume: list[Figure], citation: Citation, record: MatchRecord
+) -> Figure | None:
+    """The cited page, unless it is an issue, the year again, or the issue that opens a six-digit article number."""
+    if not cited:
+        return next((each for each in after_volume if each.role != "issue"), None)
     issues = [page[:-4] for page in record.pages if len(page) in (5, 6) and not record.last_page]
-    return figure.digits == str(citation.year) or figure.digits in issues
+    return None if cited.role == "issue" or cited.digits in (str(citation.year), *issues) else cited
 
 
 def _is_dated_volume(figure: Figure, record: MatchRecord) -> bool:

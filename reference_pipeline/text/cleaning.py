@@ -11,7 +11,7 @@ _LABEL = re.compile(r"(?:\[\d{1,4}[a-z]?\]|\(?\d{1,3}[a-z]?\)|\d{1,3}\.(?!\d)|[*
 
 
 def unescape(text: str) -> str:
-    """Only entities that end in a semicolon: `&sect=2` in an address is not a section sign."""
+    """Replaces the entities that end in a semicolon: `&sect=2` in an address is not a section sign."""
     return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text) if "&" in text else text
 
 
@@ -30,5 +30,6 @@ def tidy(text: str) -> str:
 
 
 def without_label(text: str) -> str:
+    """Returns the text without a leading list number or bullet."""
     label = _LABEL.match(text)
     return text[label.end() :] if label else text

@@ -52,18 +52,22 @@ def extract(text: str) -> tuple[Identifiers, str]:
 
 
 def doi(text: str) -> str:
+    """Returns the first DOI in the text, in lower case, or ""."""
     return extract(text)[0].doi
 
 
 def arxiv_id(text: str) -> str:
+    """Returns the first arXiv or ASCL id in the text, or ""."""
     return _eprint(text)[0]
 
 
 def is_bibcode(text: str) -> bool:
+    """Returns whether the whole text is a bibcode."""
     return bool(_BIBCODE.fullmatch(text))
 
 
 def arxiv_of_bibcode(bibcode: str) -> str:
+    """Returns the arXiv or ASCL id that a bibcode spells, or ""."""
     if bibcode[4:13] == "ascl.soft":
         return f"ascl:{bibcode[2:4]}{bibcode[13:15]}.{bibcode[15:18]}"
     if not (found := _ARXIV_BIBCODE.fullmatch(bibcode)):
@@ -73,6 +77,7 @@ def arxiv_of_bibcode(bibcode: str) -> str:
 
 
 def arxiv_year(arxiv: str) -> int:
+    """Returns the year in which an arXiv id was given out, or 0."""
     digits = arxiv.rpartition("/")[2][:2]
     return (1900 if digits > "90" else 2000) + int(digits) if digits.isdigit() else 0
 

@@ -58,7 +58,7 @@ _DASH = re.compile(r"(?<=\w)--(?=\w)")
 
 
 def as_text(latex: str, defined: dict[str, str] | None = None) -> str:
-    """`defined` has the document's own macros."""
+    """Returns what the LaTeX would print. `defined` has the document's own macros."""
     if defined:
         latex = re.sub(r"\\([A-Za-z]+)", lambda macro: defined.get(macro[1], macro[0]), latex)
     if "\\" in latex:

@@ -43,7 +43,7 @@ class Number(NamedTuple):
 
 
 def plain(text: str) -> str:
-    """Without markup and accents, in its own letter case."""
+    """Returns the text without markup and accents, in its own letter case."""
     text = unescape(text)
     if "<" in text:
         text = _TAG.sub("", text)
@@ -55,7 +55,7 @@ def plain(text: str) -> str:
 
 
 def spaced(text: str) -> str:
-    """In lower case. O'Shea and A&A are one word each, and PASP125 is two."""
+    """Returns the text in lower case, spaced so that O'Shea and A&A are one word each, and PASP125 is two."""
     if "'" in text or "&" in text:
         text = _JOINER.sub("", text.lower())
     return _GLUED.sub(r" \g<0>", text.lower())
@@ -67,6 +67,7 @@ def words(text: str) -> list[str]:
 
 
 def number(text: str) -> Number:
+    """Splits a volume or page into its digits, without leading zeros, and its letters."""
     if text.isascii() and text.isdigit():
         return Number(text.lstrip("0") or "0")
     return Number(_NOT_DIGIT.sub("", text).lstrip("0"), _NOT_LETTER.sub("", text.lower()))
