@@ -1,10 +1,11 @@
 from django.urls import path
 
-from direct_indexing.explorer import views
+from direct_indexing.explorer.activity_page.views import activity
+from direct_indexing.explorer.search_page.views import download_activities, search
 
 urlpatterns = [
-    path("", views.front, name="explorer"),
-    path("activity/", views.one_activity, name="activity"),
-    path("activity/<path:identifier>", views.one_activity),
-    path("download/activities", views.download_activities, name="activities-download"),
+    path("", search, name="explorer"),
+    path("activity/", activity, name="activity"),
+    path("activity/<path:identifier>", activity),
+    path("download/activities", download_activities, name="activities-download"),
 ]

@@ -12,14 +12,14 @@ from solr.analysis import words
 _WHOLE, _CODE, _START, _INSIDE, _SCATTERED = range(5)
 
 
-class Named(NamedTuple):
+class Candidate(NamedTuple):
     kind: str
     code: str | None
     names: tuple[str, ...]  # the one to show first
 
 
 class Completion(NamedTuple):
-    thing: Named
+    thing: Candidate
     matched: str  # the name or code that was recognised
 
 
@@ -29,10 +29,10 @@ class _Name(NamedTuple):
     thing: int
 
 
-class Names:
+class Completer:
     """Of two things that fit equally well, the one that was given first is offered first."""
 
-    def __init__(self, things: Iterable[Named]) -> None:
+    def __init__(self, things: Iterable[Candidate]) -> None:
         self._things = list(things)
         self._names = [
             _Name(words(name), name, place) for place, thing in enumerate(self._things) for name in thing.names

@@ -1,10 +1,8 @@
-"""Reads a total's `q`."""
+"""Writes a search of activities as Solr's query."""
 
 from direct_indexing.search.meaning import understood
 from iaticloud import registry
 from iaticloud.api.interface import Group, Translator
-from iaticloud.search import get_solr
-from solr.joins import join
 
 OPERATOR = "AND"
 
@@ -18,14 +16,9 @@ def activity_query(text: str) -> str:
 
 
 def written(search: Group) -> str:
-    """Like `activity_query`, for a search that has been read already."""
+    """Solr's query for a search that has been read already."""
     return _translator().tree(search)
 
 
 def _translator() -> Translator:
     return Translator(registry.cores()["activity"], {"q.op": OPERATOR})
-
-
-def flow_filter(text: str) -> str:
-    """A filter for the flow rows of the activities that match `text`."""
-    return join(get_solr(), "activity", "id", "activity_id", activity_query(text), OPERATOR)

@@ -2,11 +2,9 @@
 
 import re
 
-from django.conf import settings
 from rapidfuzz.distance import OSA
 
-from iaticloud import registry
-from iaticloud.api.interface import ask
+from direct_indexing.search import asking
 from solr.analysis import fold
 from solr.fields import Document
 
@@ -26,7 +24,8 @@ def corrected(text: str, correct: str = "") -> str:
     kept = _WORD.findall(fold(correct))
     words = [word for word in dict.fromkeys(map(fold, _WORD.findall(text))) if word not in kept]
     near = _near_words(words[:MOST_WORDS])
-    better = {word: best for word in near if (best := _best(word, near[word]))}
+    best_spellings = {word: _best(word, near[word]) for word in near}
+    better = {word: best for word, best in best_spellings.items() if best}
     if not better:
         return ""
     fewest_uses = min(near[word]["origFreq"] for word in better)
@@ -47,18 +46,18 @@ def _near_words(words: list[str]) -> dict[str, Document]:
         "spellcheck.alternativeTermCount": "10",
         "spellcheck.extendedResults": "true",
     }
-    reply, _ = ask(registry.cores()["activity"], list(asked.items()), settings.API_QUERY_SECONDS)
-    return reply.get("spellcheck", {}).get("suggestions", {})
+    return asking.select("activity", asked).get("spellcheck", {}).get("suggestions", {})
 
 
 def _best(word: str, near: Document) -> str:
     """The nearest, and of those the commonest. People seldom get the first letter wrong."""
-    most_slips = 1 if near["origFreq"] or len(word) < _SHORTEST_WITH_TWO_SLIPS else 2
-    ranked = [
-        (slips, each["word"][0] != word[0], -each["freq"], each["word"])
-        for each in near.get("suggestion", ())
-        if 0 < (slips := OSA.distance(word, each["word"])) <= most_slips
-        and each["freq"] >= TIMES_AS_COMMON * near["origFreq"]
-        and each["word"].isalpha()
-    ]
-    return min(ranked)[-1] if ranked else ""
+    may_have_two_slips = not near["origFreq"] and len(word) >= _SHORTEST_WITH_TWO_SLIPS
+    most_slips = 2 if may_have_two_slips else 1
+    ranked = []
+    for each in near.get("suggestion", ()):
+        other, slips = each["word"], OSA.distance(word, each["word"])
+        if 0 < slips <= most_slips and each["freq"] >= TIMES_AS_COMMON * near["origFreq"] and other.isalpha():
+            ranked.append((slips, other[0] != word[0], -each["freq"], other))
+    if not ranked:
+        return ""
+    return min(ranked)[-1]

@@ -29,29 +29,35 @@ def _rounded(value: float) -> tuple[str, str, str]:
     size = float(f"{abs(value):.3g}")
     for unit, short_name, long_name in _UNITS:
         if size >= unit:
-            return f"{size / unit:,.{(size < 100 * unit) + (size < 10 * unit)}f}", short_name, long_name
+            decimals = max(0, 3 - len(str(int(size / unit))))
+            return f"{size / unit:,.{decimals}f}", short_name, long_name
     return f"{size:.0f}", "", ""
 
 
 @register.filter
 def short(value: float) -> str:
+    """An amount in three figures, as 1.25m."""
     digits, unit, _ = _rounded(value)
     return _signed(value, digits + unit)
 
 
 @register.filter
 def headline(value: float, currency: str) -> str:
+    """An amount for a headline, as US$1.25 million."""
     digits, _, unit = _rounded(value)
-    return _signed(value, _SYMBOLS.get(currency, f"{currency} ") + (digits + unit if unit else f"{abs(value):,.0f}"))
+    amount = digits + unit if unit else f"{abs(value):,.0f}"
+    return _signed(value, _SYMBOLS.get(currency, f"{currency} ") + amount)
 
 
 @register.filter
 def whole(value: float | None) -> str:
+    """A number without decimals, or a dash for none."""
     return NOTHING if value is None else _signed(value, f"{abs(value):,.0f}")
 
 
 @register.filter
 def exact(value: float | None) -> str:
+    """A number with two decimals, or a dash for none."""
     return NOTHING if value is None else _signed(value, f"{abs(value):,.2f}")
 
 
@@ -63,18 +69,20 @@ def measured(text: str) -> str:
 
 @register.filter
 def day(value: date | None) -> str:
+    """A date as 5 Mar 2020, or a dash for none."""
     return f"{value.day} {value:%b} {value.year}" if value else NOTHING
 
 
 @register.simple_tag(takes_context=True)
 def activity_link(context: Context, identifier: str) -> str:
-    """Keeps the reader's currency."""
+    """The address of an activity's page, in the reader's currency."""
     url, currency = addresses.activity_url(identifier), context["state"].currency
     return url if currency == settings.IATI_CURRENCIES[0] else with_parameters(url, currency=currency)
 
 
 @register.simple_tag
 def with_parameters(url: str, **parameters: Any) -> str:
+    """The address with these parameters added."""
     return f"{url}{'&' if '?' in url else '?'}{urlencode(parameters, safe=',:')}"
 
 

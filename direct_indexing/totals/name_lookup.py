@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
@@ -11,9 +11,11 @@ from functools import lru_cache
 from direct_indexing.models import Publisher
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.standard.codes import SPELLINGS, spelling_key
-from direct_indexing.standard.dac import REGIONS, SECTOR_GROUPS, SECTORS
+from direct_indexing.standard.dac import SECTOR_GROUPS
 from direct_indexing.totals import code_names
+from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING, is_sector_group, sector_prefix
 from direct_indexing.totals.engine import clauses
+from direct_indexing.totals.question import MEASURES
 from iaticloud.errors import Refused
 from iaticloud.text import countries
 
@@ -21,18 +23,6 @@ SUGGESTIONS = 3
 MEANINGS_SHOWN = 10
 _LEAST_SIMILARITY = 70  # out of 100
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[^\w]{1,10}(?=\d)")
-_EXAMPLES = {
-    "type": "transaction type codes from 1 to 13, or budget",
-    "country": "codes such as KE or 298",
-    "sector": "codes such as 12220",
-    "sector_group": "three digits, such as 122",
-    "reporting_org_type": "codes such as 10",
-    "aid_type": "codes such as C01",
-    "finance_type": "codes such as 110",
-}
-# Known even where no codelist has been imported to name them.
-_DAC_CODES = {"country": REGIONS, "sector": SECTORS, "sector_group": SECTOR_GROUPS}
-MEASURES = {"spending": ["3", "4"], "commitments": ["2"], "budgets": ["budget"]}
 
 
 @dataclass(frozen=True)
@@ -46,11 +36,11 @@ class _Directory:
 
 def listed_codes(dimension: str) -> Collection[str]:
     """The codes on the dimension's codelists."""
-    return _DAC_CODES.get(dimension, frozenset()).union(code_names.listed_names(dimension))
+    return {*DIMENSIONS[dimension].dac_codes, *code_names.listed_names(dimension)}
 
 
 def is_a_name(dimension: str, text: str) -> bool:
-    """Whether anything is called so."""
+    """Whether the text is the name of one of the dimension's values."""
     directory, key = _directory(dimension, code_names.last_run()), _key(text)
     is_a_country = dimension == "country" and countries.code_of_name(text) is not None
     return is_a_country or key in directory.codes or key in directory.unreferenced
@@ -62,17 +52,15 @@ def codes_named(dimension: str, name: str) -> list[str]:
         return [code]
     key = _key(name)
     if dimension == "type" and key in MEASURES:
-        return MEASURES[key]
+        return list(MEASURES[key].types)
     directory = _directory(dimension, code_names.last_run())
     codes = sorted(directory.codes.get(key, ()))
     if dimension.startswith("sector"):
         codes = _widest(codes)
     if len(codes) > 1:
-        raise Refused(
-            f"The {dimension} {name} has several meanings. Did you mean {_listed(codes[:MEANINGS_SHOWN], directory)}?"
-        )
+        raise _several_meanings(dimension, name, _listed(codes[:MEANINGS_SHOWN], directory.names))
     if dimension == "sector_group" and codes:
-        prefix = clauses.sector_prefix(codes[0])
+        prefix = sector_prefix(codes[0])
         return sorted({*codes, *(group for group in SECTOR_GROUPS if group.startswith(prefix))})
     return [*codes, *directory.unreferenced.get(key, ())]
 
@@ -80,28 +68,26 @@ def codes_named(dimension: str, name: str) -> list[str]:
 def unknown(dimension: str, value: str) -> Refused:
     """The refusal of a value that is neither known nor in the data, with the nearest that are."""
     directory = _directory(dimension, code_names.last_run())
-    takes = f"{dimension} takes {_EXAMPLES.get(dimension, 'references, as group_by lists them')}, or their names."
+    advice = f"{dimension} takes {DIMENSIONS[dimension].takes}, or their names."
     if nearest := _nearest(value, directory):
-        return Refused(f"No data has the {dimension} {value}. Did you mean {_listed(nearest, directory)}? {takes}")
-    return Refused(f"No data has the {dimension} {value}. {takes}")
+        advice = f"Did you mean {_listed(nearest, directory.names)}? {advice}"
+    return Refused(f"No data has the {dimension} {value}. {advice}")
 
 
 def _widest(codes: list[str]) -> list[str]:
     """Some groups hold a sector or a group of their own name, as 520 holds 52010. That is still one meaning."""
-    groups = [code for code in codes if len(code) == 3 or clauses.is_sector_group(code)]
+    groups = [code for code in codes if len(code) == 3 or is_sector_group(code)]
     return [
-        code
-        for code in codes
-        if not any(code != group and code.startswith(clauses.sector_prefix(group)) for group in groups)
+        code for code in codes if not any(code != group and code.startswith(sector_prefix(group)) for group in groups)
     ]
 
 
-def _listed(codes: list[str], directory: _Directory) -> str:
-    def described(code: str) -> str:
-        name = directory.names.get(code, code)
-        return code if name == code else f"{code} ({name})"
+def _several_meanings(dimension: str, name: str, meanings: str) -> Refused:
+    return Refused(f"The {dimension} {name} has several meanings. Did you mean {meanings}?")
 
-    return " or ".join(map(described, codes))
+
+def _listed(codes: Iterable[str], names: dict[str, str]) -> str:
+    return " or ".join(code if names.get(code, code) == code else f"{code} ({names[code]})" for code in codes)
 
 
 def _nearest(value: str, directory: _Directory) -> list[str]:
@@ -131,20 +117,20 @@ def _initials(name: str) -> str:
     return "".join(word[0] for word in name.split() if word[0].isupper()).casefold()
 
 
-@lru_cache(maxsize=len(code_names.NAMED))
+@lru_cache(maxsize=len(DIMENSIONS))
 def _directory(dimension: str, as_of: datetime | None) -> _Directory:
     """Only a run changes it."""
-    if dimension.endswith("_org"):
+    if DIMENSIONS[dimension].is_organisation:
         return _organisations(dimension)
     names = {code: name for code, name in code_names.names_of(dimension).items() if code != UNSPECIFIED}
     if dimension == "sector":
-        names = {code + clauses.SECTOR_GROUP_ENDING if len(code) == 3 else code: name for code, name in names.items()}
+        names = {code + SECTOR_GROUP_ENDING if len(code) == 3 else code: name for code, name in names.items()}
     codes = _by_name(names)
     if dimension == "type":
         codes |= {key: {code} for key, code in SPELLINGS["TransactionType"].items()}
     if dimension != "sector_group":
         held = (code for code in clauses.held_values(dimension) if code != UNSPECIFIED)
-        names = {code: code for code in held if code + clauses.SECTOR_GROUP_ENDING not in names} | names
+        names = {code: code for code in held if code + SECTOR_GROUP_ENDING not in names} | names
     return _Directory(names, codes, {})
 
 

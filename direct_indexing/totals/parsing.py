@@ -7,7 +7,8 @@ from django.conf import settings
 
 from direct_indexing.money.shares import DAC
 from direct_indexing.totals import filter_values
-from direct_indexing.totals.question import DIMENSIONS, SPENDING, Question
+from direct_indexing.totals.dimensions import DIMENSIONS
+from direct_indexing.totals.question import SPENDING, Question
 from iaticloud.errors import Refused
 from iaticloud.text.flags import flag
 
@@ -18,20 +19,14 @@ PRESENTATION = ("wt", "format", "indent", "_")
 
 def parse(parameters: Iterable[tuple[str, str]]) -> Question:
     """The question that the parameters ask. An unknown parameter or value is refused, as its total would mislead."""
-    given: dict[str, list[str]] = {}
-    for name, value in parameters:
-        if name not in (*DIMENSIONS, *OPTIONS, *PRESENTATION):
-            raise Refused(f"Totals have no parameter {name}.{_suggestion(name, (*DIMENSIONS, *OPTIONS))}")
-        if value.strip():
-            given.setdefault(name, []).append(value.strip())
-    for name in set(OPTIONS[1:]) & given.keys():
-        if len(set(given[name])) > 1:
-            raise Refused(f"{name} is given twice, with different values.")
+    given = _by_name(parameters)
     single = {name: texts[0] for name, texts in given.items()}
     group_by = tuple(dict.fromkeys(filter_values.split(",".join(given.get("group_by", ())).lower())))
-    for name in set(group_by) - set(DIMENSIONS):
-        raise Refused(f"Totals cannot be grouped by {name}.{_suggestion(name, DIMENSIONS)}")
-    if (currency := single.get("currency", "USD").upper()) not in settings.IATI_CURRENCIES:
+    for name in group_by:
+        if name not in DIMENSIONS:
+            raise Refused(f"Totals cannot be grouped by {name}.{_suggestion(name, DIMENSIONS)}")
+    currency = single.get("currency", "USD").upper()
+    if currency not in settings.IATI_CURRENCIES:
         raise Refused(f"Values are converted into {', '.join(settings.IATI_CURRENCIES)}, not {currency}.")
     if single.get("duplicates", "all") != "all":
         raise Refused("duplicates can only be all.")
@@ -52,6 +47,21 @@ def parse(parameters: Iterable[tuple[str, str]]) -> Question:
     )
 
 
+def _by_name(parameters: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """The values that are not blank. Only filters and `group_by` may have several."""
+    given: dict[str, list[str]] = {}
+    for name, value in parameters:
+        if name not in (*DIMENSIONS, *OPTIONS, *PRESENTATION):
+            raise Refused(f"Totals have no parameter {name}.{_suggestion(name, (*DIMENSIONS, *OPTIONS))}")
+        if value.strip():
+            given.setdefault(name, []).append(value.strip())
+    for name in OPTIONS:
+        if name != "group_by" and len(set(given.get(name, ()))) > 1:
+            raise Refused(f"{name} is given twice, with different values.")
+    return given
+
+
 def _suggestion(name: str, known: Iterable[str]) -> str:
-    nearest = get_close_matches(name, known, 1)
-    return f" Did you mean {nearest[0]}?" if nearest else f" Choose from {', '.join(known)}."
+    if nearest := get_close_matches(name, known, 1):
+        return f" Did you mean {nearest[0]}?"
+    return f" Choose from {', '.join(known)}."

@@ -1,26 +1,26 @@
 """What a client asks of the totals, checked. Nothing here says how it is computed."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from direct_indexing.money.shares import DAC
+from direct_indexing.money.splitting import BUDGET
 
-# From the fewest distinct values to the most, which is the cheapest order in which to nest them.
-DIMENSIONS = (
-    "humanitarian",
-    "type",
-    "reporting_org_type",
-    "aid_type",
-    "finance_type",
-    "year",
-    "sector_group",
-    "quarter",
-    "country",
-    "sector",
-    "reporting_org",
-    "provider_org",
-    "receiver_org",
-)
+
+class Measure(NamedTuple):
+    """A set of transaction types that is added up under one name."""
+
+    name: str
+    types: tuple[str, ...]
+    meaning: str
+
+
 SPENDING = ("3", "4")
+MEASURES = {
+    "spending": Measure("Spending", SPENDING, "disbursements and expenditure (transaction types 3 and 4)"),
+    "commitments": Measure("Commitments", ("2",), "outgoing commitments (transaction type 2)"),
+    "budgets": Measure("Budgets", (BUDGET,), "budgets, revised where there is a revision and spread over their days"),
+}
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,10 @@ class Question:
 
     @property
     def value_field(self) -> str:
+        """The flow core's field for amounts in the question's currency."""
         return f"value_{self.currency.lower()}"
 
     @property
     def basis(self) -> str:
+        """Whether the total is net or gross, as a reply words it."""
         return "net" if self.net else "gross"

@@ -1,63 +1,90 @@
-"""Totals that add up, with what was estimated and what was left out."""
+"""The reply of /api/v2/totals: the engine's sums with their names, and what was estimated or left out."""
 
-from collections import defaultdict
-from dataclasses import replace
-from math import fsum
+import re
+from functools import cache
 from typing import Any
 
-from direct_indexing.ledger.consistent_reads import read_one_state
+from direct_indexing.ledger import operator_lists
+from direct_indexing.ledger.consistent_reads import current_state, read_one_state
+from direct_indexing.ledger.content import identity_of
+from direct_indexing.ledger.writing import REJECTED
+from direct_indexing.models import Dataset, Problem
 from direct_indexing.money.shares import DAC, UNSPECIFIED
+from direct_indexing.search import asking
 from direct_indexing.totals import code_names
-from direct_indexing.totals.engine import caveats, grouping, selection
-from direct_indexing.totals.engine.caveats import tidy
-from direct_indexing.totals.first_use import making_missing_cores
+from direct_indexing.totals.dimensions import DIMENSIONS
+from direct_indexing.totals.engine import sums
+from direct_indexing.totals.engine.first_use import making_missing_cores
+from direct_indexing.totals.engine.grouping import Breakdown, Groups, tidy
+from direct_indexing.totals.engine.summary import Summary
 from direct_indexing.totals.question import Question
+from iaticloud.text import countries
 from solr.fields import Document
+
+CORES_READ = ("activity", "flow")
+BASIS = {
+    "gross": "Money that one publisher passes to another is counted under both.",
+    "net": "What an activity passes on from its own incoming funds or commitments is taken out.",
+}
 
 
 @making_missing_cores
 def answer(question: Question) -> Document:
-    """The reply of /api/v2/totals."""
-    return read_one_state(lambda state: _answer(question), caveats.CORES_READ)
+    """The reply to a question, read from one state of the index."""
+
+    def read(state: object) -> Document:
+        summary, groups = sums.by_group(question)
+        return without_rows(question, summary) | {"rows": _rows(question, groups)}
+
+    return read_one_state(read, CORES_READ)
 
 
-def _answer(question: Question) -> Document:
-    found = grouping.facets(selection.tagged_rows(question), caveats.facets(question))
-    counted = found.get("counted", {})
-    total = counted.get("value", 0.0)
-    if question.sector_vocabulary != DAC and "sector" in question.filters:
-        groups, without_sector = _in_other_sectors(question)
-        total = fsum(groups.values())
-        found["without_sector"] = {"value": without_sector}
-    elif question.group_by:
-        groups = grouping.grouped(question, selection.valued_rows(question))
-    else:
-        groups = {(): total} if counted.get("count") else {}
-    return caveats.summary(question, found, total) | {"rows": _rows(question, groups)}
-
-
-def _in_other_sectors(question: Question) -> tuple[grouping.Groups, float]:
-    """The groups, and the money that has no sector. Solr knows DAC's alone, so these are picked out after the split."""
-    with_sector = replace(question, group_by=(*question.group_by, "sector"))
-    groups: grouping.Groups = defaultdict(float)
-    without_sector = 0.0
-    for (*key, sector), value in grouping.grouped(with_sector, selection.valued_rows(question)).items():
-        if sector in question.filters["sector"]:
-            groups[tuple(key)] += value
-        elif sector == UNSPECIFIED:
-            without_sector += value
-    return groups, without_sector
+def without_rows(question: Question, summary: Summary) -> Document:
+    """All of a reply but its rows."""
+    unconverted = _unconverted(summary)
+    unclassified = {gap: summary.lacking[gap] for gap in ("country", "sector")}
+    filters = {name: list(values) for name, values in question.filters.items()}
+    if question.q:
+        filters["q"] = [question.q]
+    return {
+        "currency": question.currency,
+        "total": summary.total,
+        "basis": question.basis,
+        "basis_note": BASIS[question.basis],
+        "complete": current_state(CORES_READ).is_whole(),
+        "unconverted": sum(each["values"] for each in unconverted),
+        **summary.flagged,
+        "doubtful_activities": _activities(summary.doubtful_activities),
+        "unclassified": tidy(sum(unclassified.values())),
+        "unclassified_by": unclassified,
+        "left_out": {
+            "unconverted": unconverted,
+            "without_amount": summary.without_amount,
+            "without_date": summary.lacking["date"],
+            "without_type": summary.lacking["type"],
+            "duplicates": summary.uncounted["duplicate"],
+            "secondary_reporters": summary.uncounted["secondary"],
+            "excluded": summary.uncounted["excluded"],
+            "excluded_activities": _with_reasons(_activities(summary.excluded_activities)),
+            **_unread(),
+        },
+        "filters": filters,
+        "group_by": list(question.group_by),
+    }
 
 
 def headings(question: Question) -> list[str]:
-    with_names = ((name, f"{name}_name") if name in code_names.NAMED else (name,) for name in question.group_by)
-    return [*(heading for pair in with_names for heading in pair), "value"]
+    """The columns of a reply's rows: each group's code, its name if it has one, and the value."""
+    columns = []
+    for name in question.group_by:
+        columns.append(name)
+        if DIMENSIONS[name].has_names:
+            columns.append(f"{name}_name")
+    return [*columns, "value"]
 
 
-def _rows(question: Question, groups: grouping.Groups) -> list[Document]:
-    names = {name: code_names.names_of(name) for name in code_names.NAMED.intersection(question.group_by)}
-    if "sector" in names and question.sector_vocabulary != DAC:
-        names["sector"] = {UNSPECIFIED: names["sector"][UNSPECIFIED]}
+def _rows(question: Question, groups: Groups) -> list[Document]:
+    """Sorted and named a column at a time, which is quicker than a row at a time when there are very many."""
     keys = list(groups)
     # One stable sort for each column, from the last, with `unspecified` at the end.
     for position in reversed(range(len(question.group_by))):
@@ -66,10 +93,72 @@ def _rows(question: Question, groups: grouping.Groups) -> list[Document]:
         keys.sort(key=lambda key: rank[key[position]])
     columns: list[list[Any]] = []
     for position, name in enumerate(question.group_by):
-        columns.append(codes := [key[position] for key in keys])
-        if name in names:
-            # An organisation without a reference is listed under its name already.
-            columns.append([names[name].get(code, code if name.endswith("_org") else "") for code in codes])
+        codes = [key[position] for key in keys]
+        columns.append(codes)
+        if DIMENSIONS[name].has_names:
+            columns.append(_names(question, name, codes))
     columns.append([tidy(groups[key]) for key in keys])
     listed = headings(question)
     return [dict(zip(listed, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def _names(question: Question, dimension: str, codes: list[str]) -> list[str]:
+    names = code_names.names_of(dimension)
+    if dimension == "sector" and question.sector_vocabulary != DAC:
+        names = {UNSPECIFIED: names[UNSPECIFIED]}
+    if DIMENSIONS[dimension].is_organisation:
+        # One without a reference is listed under its name already.
+        return [names.get(code, code) for code in codes]
+    return [names.get(code, "") for code in codes]
+
+
+def _activities(values: Breakdown) -> list[Document]:
+    return [
+        {
+            "iati_identifier": activity["iati_identifier"],
+            "title": activity.get("title_narrative_display", ""),
+            "value": values[activity["id"]],
+        }
+        for activity in asking.activities(values, "iati_identifier,title_narrative_display")
+    ]
+
+
+def _with_reasons(activities: list[Document]) -> list[Document]:
+    if not activities:
+        return []
+    reasons = {identity: exclusion.reason for identity, exclusion in operator_lists.exclusions().items()}
+    return [each | {"reason": reasons.get(identity_of(each["iati_identifier"]), "")} for each in activities]
+
+
+def _unread() -> dict[str, int]:
+    """Nobody knows what these hold, so they are counted whatever the filters."""
+    datasets = Dataset.objects.filter(status__in=(Dataset.Status.REFUSED, Dataset.Status.FAILED))
+    activities = Problem.objects.filter(kind__in=("no identifier", REJECTED))
+    return {"unread_datasets": datasets.count(), "unread_activities": activities.count()}
+
+
+def _unconverted(summary: Summary) -> list[Document]:
+    """An entry for each currency, and a last one for the values that have none, or something else in its place."""
+    entries: dict[str, Document] = {}
+    for code, (count, amount) in summary.unconverted.items():
+        currency = code if _is_currency(code) else UNSPECIFIED
+        entry = entries.setdefault(currency, {"currency": currency, "values": 0, "amount": 0.0})
+        entry["values"] += count
+        entry["amount"] = tidy(entry["amount"] + amount)
+    return sorted(entries.values(), key=lambda entry: entry["currency"] == UNSPECIFIED)
+
+
+def _is_currency(code: str) -> bool:
+    """ISO 4217's list lacks the withdrawn ones, such as GHC. They begin with their country's code, as it prescribes."""
+    if not re.fullmatch("[A-Z]{3}", code):
+        return False
+    return code in _current_currencies() or code[:2] in countries.codes()
+
+
+@cache
+def _current_currencies() -> frozenset[str]:
+    # Imported late, since it adds to the start of every command.
+    import pycountry
+
+    # XXX is the code for no currency.
+    return frozenset(currency.alpha_3 for currency in pycountry.currencies) - {"XXX"}

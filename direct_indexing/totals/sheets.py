@@ -8,9 +8,8 @@ from django.utils import timezone
 
 from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.totals import code_names
-from direct_indexing.totals.engine.clauses import SECTOR_GROUP_ENDING
-from direct_indexing.totals.name_lookup import MEASURES
-from direct_indexing.totals.question import Question
+from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING
+from direct_indexing.totals.question import MEASURES, Question
 from direct_indexing.totals.reply import headings
 from iaticloud.errors import Refused
 from iaticloud.exports import csv, xlsx
@@ -46,7 +45,7 @@ METHOD = (
 
 
 def caveats(reply: Document, of_the_index: bool = True) -> list[tuple[str, str]]:
-    """A label and a text for each remark that applies. `of_the_index` adds those that hold for every total."""
+    """A label and a text for each caveat that applies. `of_the_index` adds those that hold for every total."""
     found = []
     if not reply["complete"]:
         found.append(("Incomplete", "The index lacks data, or an update of it stopped. The figures may change."))
@@ -82,12 +81,12 @@ def _amounts(reply: Document) -> list[tuple[str, str]]:
 
 def _unconverted(reply: Document) -> str:
     """Amounts without a currency cannot be added up, so those are only counted."""
-    amounts = [
-        f"{each['values']:,} with no known currency"
-        if each["currency"] == UNSPECIFIED
-        else f"{each['amount']:,.2f} {each['currency']}"
-        for each in reply["left_out"]["unconverted"]
-    ]
+    amounts = []
+    for each in reply["left_out"]["unconverted"]:
+        if each["currency"] == UNSPECIFIED:
+            amounts.append(f"{each['values']:,} with no known currency")
+        else:
+            amounts.append(f"{each['amount']:,.2f} {each['currency']}")
     return f"{_counted(reply['unconverted'], 'value')} ({'; '.join(amounts)})"
 
 
@@ -104,7 +103,7 @@ def _named_activities(reply: Document) -> Iterator[tuple[str, str]]:
 
 
 def notes(question: Question, reply: Document) -> list[tuple[str, str]]:
-    """A label and a text for the total, each part of the question, and each remark."""
+    """A label and a text for the total, each part of the question, and each caveat."""
     found = [
         ("Total", f"{reply['total']:,.2f} {reply['currency']}"),
         ("Basis", f"{reply['basis'].title()}. {reply['basis_note']}"),
@@ -119,7 +118,9 @@ def notes(question: Question, reply: Document) -> list[tuple[str, str]]:
 
 
 def _described(question: Question, dimension: str, code: str) -> str:
-    if dimension not in code_names.NAMED or (dimension == "sector" and question.sector_vocabulary != DAC):
+    if dimension == "q" or not DIMENSIONS[dimension].has_names:
+        return code
+    if dimension == "sector" and question.sector_vocabulary != DAC:
         return code
     name = code_names.names_of(dimension).get(code.removesuffix(SECTOR_GROUP_ENDING))
     return f"{code} ({name})" if name else code
@@ -137,8 +138,8 @@ def _included(question: Question) -> list[str]:
 def measure(question: Question) -> str:
     """What is added up, in a word if there is one: spending, commitments, budgets, or else the types' names."""
     types = question.filters["type"]
-    for name, codes in MEASURES.items():
-        if set(codes) == set(types):
+    for name, each in MEASURES.items():
+        if set(each.types) == set(types):
             return name
     return " and ".join(code_names.listed_names("type").get(code, code).lower() for code in types)
 
@@ -189,5 +190,6 @@ def plain_amount(value: float) -> float:
 
 
 def sheet_notes(question: Question, reply: Document) -> list[tuple[str, str]]:
+    """The notes of a workbook: those of the total, the method, and when it was made."""
     made = ("Made", f"{timezone.now():%Y-%m-%d %H:%M} UTC, from data published to IATI")
     return [*notes(question, reply), *METHOD, made]

@@ -5,14 +5,10 @@ from collections.abc import Collection, Iterator
 from datetime import datetime
 from functools import lru_cache
 
-import orjson
-from django.conf import settings
-
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.search.completion import Completion, Named, Names
+from direct_indexing.search import asking
+from direct_indexing.search.completion import Candidate, Completer, Completion
 from direct_indexing.totals import code_names
-from iaticloud import registry
-from iaticloud.api.interface import ask
 from iaticloud.text import countries
 
 KINDS = ("country", "region", "sector", "sector_group", "organisation")
@@ -21,47 +17,45 @@ MOST_PARTICIPANTS = 50_000
 
 def completions(text: str, kinds: Collection[str], most: int) -> list[Completion]:
     """The things of these kinds that `text` may be the start of."""
-    return _names(code_names.last_run()).completing(text, kinds, most)
+    return _completer(code_names.last_run()).completing(text, kinds, most)
 
 
 @lru_cache(maxsize=1)
-def _names(as_of: datetime | None) -> Names:
+def _completer(as_of: datetime | None) -> Completer:
     """Only a run changes them."""
-    # Asked first, since it creates the core if nothing has been indexed yet.
-    participants = [name for name, _ in _uses("narrative__whole").most_common()]
-    return Names([*_places(), *_sectors(), *_organisations(participants)])
+    return Completer([*_places(), *_sectors(), *_organisations()])
 
 
-def _places() -> Iterator[Named]:
+def _places() -> Iterator[Candidate]:
     named = _coded("country")
     for code in sorted(countries.codes(), key=countries.names_of):
-        yield Named("country", code, (*countries.names_of(code), named[code]))
+        yield Candidate("country", code, (*countries.names_of(code), named[code]))
     for code, name in named.items():
         if code.isdigit():
-            yield Named("region", code, (name,))
+            yield Candidate("region", code, (name,))
 
 
-def _sectors() -> Iterator[Named]:
+def _sectors() -> Iterator[Candidate]:
     groups = _coded("sector_group")
     for code, name in groups.items():
-        yield Named("sector_group", code, (name,))
+        yield Candidate("sector_group", code, (name,))
     for code, name in _coded("sector").items():
         if code not in groups:
-            yield Named("sector", code, (name,))
+            yield Candidate("sector", code, (name,))
 
 
-def _organisations(participants: list[str]) -> Iterator[Named]:
+def _organisations() -> Iterator[Candidate]:
     """Those with a reference, then those known only by name. Of each, the commonest come first."""
     # A publisher's own name wins: others sometimes put a wrong name beside its reference.
     names = _coded("receiver_org") | _coded("provider_org") | _coded("reporting_org")
     uses = _uses("ref")
     for reference in sorted(names, key=lambda reference: -uses[reference.lower()]):
-        yield Named("organisation", reference, (names[reference],))
+        yield Candidate("organisation", reference, (names[reference],))
     known = {name.casefold() for name in names.values()}
-    for name in participants:
+    for name, _ in _uses("narrative__whole").most_common():
         if name.casefold() not in known:
             known.add(name.casefold())
-            yield Named("organisation", None, (name,))
+            yield Candidate("organisation", None, (name,))
 
 
 def _coded(dimension: str) -> dict[str, str]:
@@ -72,13 +66,7 @@ def _coded(dimension: str) -> dict[str, str]:
 
 def _uses(ending: str) -> Counter[str]:
     """How many activities have each value in this field of their publisher or of a participating organisation."""
-    wanted = {
-        element: {"type": "terms", "field": f"{element}_{ending}", "limit": MOST_PARTICIPANTS}
-        for element in ("reporting_org", "participating_org")
-    }
-    asked = [("q", "*:*"), ("rows", "0"), ("json.facet", orjson.dumps(wanted).decode())]
-    facets = ask(registry.cores()["activity"], asked, settings.API_QUERY_SECONDS)[0]["facets"]
     uses: Counter[str] = Counter()
-    for element in wanted:
-        uses.update({bucket["val"]: bucket["count"] for bucket in facets.get(element, {}).get("buckets", ())})
+    for element in ("reporting_org", "participating_org"):
+        uses.update(asking.value_counts("activity", f"{element}_{ending}", limit=MOST_PARTICIPANTS))
     return uses

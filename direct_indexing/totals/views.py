@@ -17,9 +17,11 @@ MOST_ROWS = 100
 
 @public_endpoint
 def totals(request: HttpRequest) -> HttpResponseBase:
+    """A total as JSON, CSV or a workbook."""
     pairs = parameters_of(request)
     shown = {name: value.lower() for name, value in pairs if name in PRESENTATION}
-    if (kind := shown.get("wt") or shown.get("format") or "json") not in ("json", *sheets.CONTENT_TYPES):
+    kind = shown.get("wt") or shown.get("format") or "json"
+    if kind not in ("json", *sheets.CONTENT_TYPES):
         raise Refused(f"Totals come as json, csv or xlsx, not {kind}.")
     question = parse(pairs)
     reply = answer(question)

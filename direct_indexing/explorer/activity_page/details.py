@@ -1,14 +1,14 @@
 """An activity's page, from its record in the ledger."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterable, Iterator
 
 from django.conf import settings
 from django.http import Http404
 
 from direct_indexing.documents.markers import significance_of, standard_marker
 from direct_indexing.explorer.activity_page import finances, plans, relations
+from direct_indexing.explorer.activity_page.results import INDICATOR, results_page
 from direct_indexing.explorer.shared import display_names
 from direct_indexing.explorer.shared.activity_summaries import day_of
 from direct_indexing.explorer.shared.addresses import activity_url
@@ -29,24 +29,23 @@ _DESCRIPTIONS = {"2": "Objectives", "3": "Target groups"}
 _FUNDING = CLOSED_LISTS["OrganisationRole"]["1"]
 _IMPLEMENTING = CLOSED_LISTS["OrganisationRole"]["4"]
 _VOCABULARIES = dict.fromkeys(("98", "99"), "the publisher’s own code")
-_PERCENT = "2"
-_INDICATOR = "result_indicator"
-_PERIOD = f"{_INDICATOR}_period"
 
 
-def details(identifier: str, copy: str, state: State, pager: Pager) -> Document:
-    """Of the copy that counts, unless `copy` is the key of another."""
+def context(identifier: str, copy: str, state: State, pager: Pager) -> Document:
+    """What the template needs for the copy that counts, or for another if `copy` is its key."""
     # Postgres refuses to look for a null character, and XML cannot hold one.
     present = Entry.objects.filter(identity=content.identity_of(identifier.replace("\0", " ")), removed=False)
     copies = present.select_related("dataset__publisher").defer("rates_used").order_by("duplicate", "key")
     counted = copies.first()
-    entry = (copies.filter(key=copy).first() if copy.isalnum() else None) or counted
+    entry = counted
+    if copy.isalnum():
+        entry = copies.filter(key=copy).first() or counted
     if not entry or not (record := dict(content.records([entry.key])).get(entry.key)):
         raise Http404(f"No activity here has the identifier {identifier}.")
     publisher = reporter_of(record).key
     problems = Problem.objects.filter(entry=entry).order_by("line", "id")
     organisations = _organisations(record)
-    money = finances.money(entry, record, state.question.currency, pager)
+    money = finances.Finances(entry, record, state.question.currency)
     related = relations.related(entry, record, pager)
     other_copies = copies.exclude(key=entry.key)
     return {
@@ -69,19 +68,22 @@ def details(identifier: str, copy: str, state: State, pager: Pager) -> Document:
             for each in sorted(group(record, "activity_date"), key=lambda each: each.get("activity_date_type", ""))
             if (day := day_of(each.get("activity_date_iso_date")))
         ],
-        "places": [*_coded(record, "recipient_country", state), *_coded(record, "recipient_region", state)],
-        "sectors": list(_coded(record, "sector", state)),
+        "places": [
+            *_places_or_sectors(record, "recipient_country", state),
+            *_places_or_sectors(record, "recipient_region", state),
+        ],
+        "sectors": list(_places_or_sectors(record, "sector", state)),
         "organisations": pager.of("organisations", organisations),
-        "funders": _without_payments(organisations, _FUNDING, money["paying"]),
-        "implementers": _without_payments(organisations, _IMPLEMENTING, money["paid"]),
+        "funders": _without_payments(organisations, _FUNDING, money.partners_known_as(finances.PROVIDERS)),
+        "implementers": _without_payments(organisations, _IMPLEMENTING, money.partners_known_as(finances.RECEIVERS)),
         "markers": _policy_markers(record),
         "plans": plans.plans(record, pager),
         "doubt": problems.filter(kind=doubts.KIND).first(),
         "exclusion": operator_lists.exclusions().get(entry.identity) if entry.excluded else None,
         "currencies": settings.IATI_CURRENCIES,
-        "money": money,
+        "money": money.context(pager),
         "related": related | {"children": finances.with_spending(related["children"], state.question)},
-        "results": pager.of("results", _indicators(record), _by_result),
+        "results": results_page(record, pager),
         "documents": pager.of("documents", _documents(record)),
         "copies": pager.page("copies", other_copies.count(), lambda start, size: _linked(other_copies[start:][:size])),
         "problems": pager.page("problems", problems.count(), lambda start, size: list(problems[start:][:size])),
@@ -92,7 +94,7 @@ def _linked(copies: Iterable[Entry]) -> list[tuple[Entry, str]]:
     return [(each, activity_url(each.identifier, each.key if each.duplicate else "")) for each in copies]
 
 
-def _coded(record: Record, name: str, state: State) -> Iterator[tuple[str, float | None, str]]:
+def _places_or_sectors(record: Record, name: str, state: State) -> Iterator[tuple[str, float | None, str]]:
     """Name, percentage and link. The explorer cannot filter by a code that is on no list of the DAC's or ISO's."""
     dimension = "sector" if name == "sector" else "country"
     name_of = display_names.namer(dimension)
@@ -158,7 +160,7 @@ def _documents(record: Record) -> list[Document]:
     owners = [
         (record, "document_link"),
         *((result, "result_document_link") for result in results),
-        *((each, f"{_INDICATOR}_document_link") for result in results for each in group(result, _INDICATOR)),
+        *((each, f"{INDICATOR}_document_link") for result in results for each in group(result, INDICATOR)),
     ]
     return [
         {
@@ -169,51 +171,3 @@ def _documents(record: Record) -> list[Document]:
         for owner, name in owners
         for link in group(owner, name)
     ]
-
-
-def _indicators(record: Record) -> list[tuple[Record, Record]]:
-    """Results are paged by indicator, as one result can hold hundreds."""
-    return [(result, each) for result in group(record, "result") for each in group(result, _INDICATOR) or [{}]]
-
-
-def _by_result(pairs: Sequence[tuple[Record, Record]]) -> list[Document]:
-    listed = []
-    for _, same in groupby(pairs, key=lambda pair: id(pair[0])):
-        results, indicators = zip(*same, strict=True)
-        listed.append(
-            {
-                "title": narrative(results[0], "result_title"),
-                "description": narrative(results[0], "result_description"),
-                "type": code_name("ResultType", results[0].get("result_type")),
-                "indicators": [_indicator(each) for each in indicators if each],
-            }
-        )
-    return listed
-
-
-def _indicator(indicator: Record) -> Document:
-    def measured(owner: Record, name: str) -> list[tuple[str, str]]:
-        """Each value with what it is of, such as a year or "female"."""
-        found = []
-        for member in group(owner, name):
-            value = member.get(f"{name}_value", "")
-            is_percent = indicator.get(f"{_INDICATOR}_measure") == _PERCENT and value[-1:].isdigit()
-            dimensions = (each.get(f"{name}_dimension_value") for each in group(member, f"{name}_dimension"))
-            about = ", ".join(str(each) for each in (member.get(f"{name}_year"), *dimensions) if each)
-            if shown := value + "%" * is_percent or narrative(member, f"{name}_comment"):
-                found.append((shown, about))
-        return found
-
-    return {
-        "title": narrative(indicator, f"{_INDICATOR}_title") or narrative(indicator, f"{_INDICATOR}_description"),
-        "baselines": measured(indicator, f"{_INDICATOR}_baseline"),
-        "periods": [
-            {
-                "start": day_of(period.get(f"{_PERIOD}_period_start_iso_date")),
-                "end": day_of(period.get(f"{_PERIOD}_period_end_iso_date")),
-                "targets": measured(period, f"{_PERIOD}_target"),
-                "actuals": measured(period, f"{_PERIOD}_actual"),
-            }
-            for period in group(indicator, _PERIOD)
-        ],
-    }

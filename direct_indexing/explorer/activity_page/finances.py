@@ -3,90 +3,134 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from math import fsum
-from typing import Any
+from typing import Any, NamedTuple
 
 from direct_indexing.explorer.activity_page.relations import INCOMING, OUTGOING, TYPE
 from direct_indexing.explorer.shared import activity_summaries, charts, display_names
+from direct_indexing.explorer.shared.activity_summaries import day_of
 from direct_indexing.explorer.shared.paging import Page, Pager
-from direct_indexing.explorer.shared.state import MEASURES, Measure
 from direct_indexing.models import Entry
 from direct_indexing.money.organisations import organisation_key
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.reading.records import Record, group
+from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import code_names, sheets
-from direct_indexing.totals.engine import breakdowns
-from direct_indexing.totals.question import Question
-from iaticloud.search import get_solr
+from direct_indexing.totals.dimensions import DIMENSIONS
+from direct_indexing.totals.engine import sums
+from direct_indexing.totals.engine.grouping import Breakdown
+from direct_indexing.totals.question import MEASURES, Measure, Question
+from direct_indexing.totals.reply import without_rows
 from solr.fields import Document
 
-SHOWN = {
-    "budgets": MEASURES["budgets"],
-    "commitments": MEASURES["commitments"],
-    "spending": MEASURES["spending"],
-    "received": Measure("Funds received", ("1",), "incoming funds (transaction type 1)"),
-}
-_PROMISED = {"provider_org": ("11",), "receiver_org": ("2",)}
-_PAID = {"provider_org": ("1",), "receiver_org": ("3", "4", "7", "8")}
+SHOWN = {name: MEASURES[name] for name in ("budgets", "commitments", "spending")}
+SHOWN["received"] = Measure("Funds received", ("1",), "incoming funds (transaction type 1)")
+_CHARTED_FIRST = ("spending", "commitments", "budgets", "received")
 
 
-def money(entry: Entry, record: Record, currency: str, pager: Pager) -> Document:
-    question = Question(filters={}, currency=currency, secondary=True, excluded=True, duplicates=True)
-    dimensions = ("year", "country", "sector", *_PAID)
-    reply, by_type = breakdowns.of_one_activity(question, entry.key, dimensions)
+class Side(NamedTuple):
+    """Those who pay an activity, or those whom it pays, with the transaction types that say so."""
 
-    def summed(types: Sequence[str], dimension: str) -> breakdowns.Breakdown:
-        found = [by_type[code][dimension] for code in types if code in by_type]
-        return {code: fsum(each.get(code, 0) for each in found) for code in set().union(*found)}
+    anchor: str
+    dimension: str
+    named_in: tuple[str, ...]
+    promised: tuple[str, ...]
+    paid: tuple[str, ...]
 
-    def partners(anchor: str, role: str, types: Sequence[str]) -> Page:
-        promised, paid = summed(_PROMISED[role], role), summed(_PAID[role], role)
-        codes = sorted({*promised, *paid}, key=lambda code: (-paid.get(code, 0), -promised.get(code, 0), code))
-        names = _names_in(record, role, types) | {UNSPECIFIED: "Not named by the publisher"}
-        return pager.of(anchor, [(names.get(code, code), promised.get(code), paid.get(code)) for code in codes])
 
-    def known_as(role: str, types: Sequence[str]) -> set[str]:
-        """The references and names of all the partners, whichever page of them is shown."""
-        codes = summed((*_PROMISED[role], *_PAID[role]), role).keys()
-        names = _names_in(record, role, types)
+PROVIDERS = Side("providers", "provider_org", INCOMING, promised=("11",), paid=("1",))
+RECEIVERS = Side("receivers", "receiver_org", OUTGOING, promised=("2",), paid=("3", "4", "7", "8"))
+
+
+class Finances:
+    """An activity's money in one currency. All of it is shown, even if totals leave the activity out."""
+
+    def __init__(self, entry: Entry, record: Record, currency: str) -> None:
+        self._entry, self._record = entry, record
+        self._question = Question(filters={}, currency=currency, secondary=True, excluded=True, duplicates=True)
+        dimensions = ("year", "country", "sector", PROVIDERS.dimension, RECEIVERS.dimension)
+        self._summary, self._by_type = sums.of_one_activity(self._question, entry.key, dimensions)
+
+    def context(self, pager: Pager) -> Document:
+        """What the template needs for the figures, charts, partners and transactions."""
+        every_measure = {name: self._summed(measure.types, "year") for name, measure in SHOWN.items()}
+        years = {name: found for name, found in every_measure.items() if found}
+        return {
+            "figures": [(name, SHOWN[name], fsum(found.values())) for name, found in years.items()],
+            "other_figures": self._other_figures(),
+            "year_rows": _year_rows(list(years.values())),
+            **self._charts(years),
+            "caveats": sheets.caveats(without_rows(self._question, self._summary), of_the_index=False),
+            "providers": self._partners(PROVIDERS, pager),
+            "receivers": self._partners(RECEIVERS, pager),
+            "transactions": pager.page("transactions", self._entry.transactions, self._transactions),
+        }
+
+    def partners_known_as(self, side: Side) -> set[str]:
+        """The references and names of all the partners on one side, whichever page of them is shown."""
+        codes = self._summed((*side.promised, *side.paid), side.dimension)
+        names = _names_in(self._record, side)
         return {*codes, *(names[code] for code in codes if code in names)}
 
-    years = {name: found for name, measure in SHOWN.items() if (found := summed(measure.types, "year"))}
-    every_year = sorted(set().union(*years.values()), key=lambda year: (year == UNSPECIFIED, year))
-    main = next((name for name in ("spending", "commitments", "budgets", "received") if name in years), None)
-    others = by_type.keys() - {code for measure in SHOWN.values() for code in measure.types}
-    type_names = CLOSED_LISTS["TransactionType"] | {UNSPECIFIED: "Transactions without a type"}
-    return {
-        "figures": [(name, SHOWN[name], fsum(found.values())) for name, found in years.items()],
-        "other_figures": sorted((type_names.get(code, code), fsum(by_type[code]["year"].values())) for code in others),
-        "year_rows": [
-            ("No date" if year == UNSPECIFIED else year, [found.get(year) for found in years.values()])
-            for year in every_year
-        ],
-        "charted": main and SHOWN[main],
-        "years": main and charts.by_year(years[main]),
-        "rankings": [
-            (title, charts.ranking(summed(SHOWN[main].types, dimension), display_names.namer(dimension)))
-            for dimension, title in (("country", "country or region"), ("sector", "sector"))
-            if main
-        ],
-        "caveats": sheets.caveats(reply, of_the_index=False),
-        "providers": partners("providers", "provider_org", INCOMING),
-        "receivers": partners("receivers", "receiver_org", OUTGOING),
-        "paying": known_as("provider_org", INCOMING),
-        "paid": known_as("receiver_org", OUTGOING),
-        "transactions": pager.page("transactions", entry.transactions, lambda *at: _transactions(entry, question, *at)),
-    }
+    def _summed(self, types: Sequence[str], dimension: str) -> Breakdown:
+        found = [self._by_type[code][dimension] for code in types if code in self._by_type]
+        return {code: fsum(each.get(code, 0) for each in found) for code in set().union(*found)}
+
+    def _other_figures(self) -> list[tuple[str, float]]:
+        others = self._by_type.keys() - {code for measure in SHOWN.values() for code in measure.types}
+        names = CLOSED_LISTS["TransactionType"] | {UNSPECIFIED: "Transactions without a type"}
+        return sorted((names.get(code, code), fsum(self._by_type[code]["year"].values())) for code in others)
+
+    def _charts(self, years: dict[str, Breakdown]) -> Document:
+        charted = next((name for name in _CHARTED_FIRST if name in years), None)
+        if not charted:
+            return {}
+        rankings = []
+        for name in ("country", "sector"):
+            bars = charts.ranking(self._summed(SHOWN[charted].types, name), display_names.namer(name))
+            rankings.append((DIMENSIONS[name].label.lower(), bars))
+        return {"charted": SHOWN[charted], "years": charts.by_year(years[charted]), "rankings": rankings}
+
+    def _partners(self, side: Side, pager: Pager) -> Page:
+        promised, paid = self._summed(side.promised, side.dimension), self._summed(side.paid, side.dimension)
+        codes = sorted({*promised, *paid}, key=lambda code: (-paid.get(code, 0), -promised.get(code, 0), code))
+        names = _names_in(self._record, side) | {UNSPECIFIED: "Not named by the publisher"}
+        return pager.of(side.anchor, [(names.get(code, code), promised.get(code), paid.get(code)) for code in codes])
+
+    def _transactions(self, start: int, size: int) -> list[Document]:
+        fields = {
+            "type": TYPE,
+            "day": "transaction_transaction_date_iso_date",
+            "value": "transaction_value",
+            "currency": "transaction_value_currency",
+            "converted": f"transaction_{self._question.value_field}",
+            "estimated": "transaction_value_estimated",
+            "description": "transaction_description_narrative",
+            **{role: f"transaction_{role}_org_narrative" for role in ("provider", "receiver")},
+            **{f"{role}_ref": f"transaction_{role}_org_ref" for role in ("provider", "receiver")},
+        }
+        asked = {"q": f"activity_id:{self._entry.key}", "fl": ",".join(fields.values()), "start": start, "rows": size}
+        reply = asking.select("transaction", asked | {"sort": f"{fields['day']} desc, id desc"})
+        rows = [{name: _first(each.get(field)) for name, field in fields.items()} for each in reply["response"]["docs"]]
+        types = CLOSED_LISTS["TransactionType"]
+        return [row | {"day": day_of(row["day"]), "type": types.get(row["type"], row["type"])} for row in rows]
+
+
+def _year_rows(columns: list[Breakdown]) -> list[tuple[Any, list[float | None]]]:
+    years = sorted(set().union(*columns), key=lambda year: (year == UNSPECIFIED, year))
+    return [("No date" if year == UNSPECIFIED else year, [column.get(year) for column in columns]) for year in years]
 
 
 def with_spending(activities: Page, question: Question) -> Page:
+    """The page of activities, each with its part of the question's total."""
     keys = [activity["key"] for activity in activities.items if "key" in activity]
-    values = breakdowns.of_activities(question, keys) if keys else {}
+    values = sums.of_activities(question, keys) if keys else {}
     return replace(activities, items=activity_summaries.with_values(activities.items, values))
 
 
-def _names_in(record: Record, role: str, types: Sequence[str]) -> dict[str, str]:
+def _names_in(record: Record, side: Side) -> dict[str, str]:
     """As this activity names the organisations, or else as most others do."""
+    role, types = side.dimension, side.named_in
     ref, name = f"transaction_{role}_ref", f"transaction_{role}_narrative"
     own = (each for each in group(record, "transaction") if each.get(TYPE) in types and ref in each and name in each)
     return {
@@ -94,34 +138,6 @@ def _names_in(record: Record, role: str, types: Sequence[str]) -> dict[str, str]
         **code_names.names_of(role),
         **{organisation_key(each[ref], each[name]): each[name] for each in own},
     }
-
-
-def _transactions(entry: Entry, question: Question, start: int, size: int) -> list[Document]:
-    fields = {
-        "type": TYPE,
-        "day": "transaction_transaction_date_iso_date",
-        "value": "transaction_value",
-        "currency": "transaction_value_currency",
-        "converted": f"transaction_{question.value_field}",
-        "estimated": "transaction_value_estimated",
-        "description": "transaction_description_narrative",
-        **{role: f"transaction_{role}_org_narrative" for role in ("provider", "receiver")},
-        **{f"{role}_ref": f"transaction_{role}_org_ref" for role in ("provider", "receiver")},
-    }
-    parameters = {
-        "q": f"activity_id:{entry.key}",
-        "fl": ",".join(fields.values()),
-        "sort": f"{fields['day']} desc, id desc",
-        "start": start,
-        "rows": size,
-    }
-    documents = get_solr().select("transaction", parameters)["response"]["docs"]
-    rows = [{name: _first(document.get(field)) for name, field in fields.items()} for document in documents]
-    types = CLOSED_LISTS["TransactionType"]
-    return [
-        row | {"day": activity_summaries.day_of(row["day"]), "type": types.get(row["type"], row["type"])}
-        for row in rows
-    ]
 
 
 def _first(value: Any) -> Any:

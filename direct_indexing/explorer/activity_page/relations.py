@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-import orjson
 from django.db.models import QuerySet
 
 from direct_indexing.explorer.shared import activity_summaries
@@ -10,8 +9,8 @@ from direct_indexing.explorer.shared.paging import Page, Pager
 from direct_indexing.ledger.content import identity_of
 from direct_indexing.models import Entry, Link
 from direct_indexing.reading.records import Record, group
+from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
-from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks
 from solr.client import quoted
 from solr.fields import Document
@@ -26,6 +25,8 @@ _FUNDING, _IMPLEMENTING = "1", "4"
 
 
 def related(entry: Entry, record: Record, pager: Pager) -> dict[str, Page]:
+    """A page of each list of related activities."""
+
     def listed(anchor: str, identifiers: Iterable[str]) -> Page:
         distinct = {identity_of(each): each for each in identifiers if each}
         distinct.pop(entry.identity, None)
@@ -40,7 +41,8 @@ def related(entry: Entry, record: Record, pager: Pager) -> dict[str, Page]:
     links = Link.objects.filter(entry__duplicate=False, entry__removed=False)
     parents = _identifiers(_counted().filter(identity__in=links.filter(child=entry.identity).values("parent")))
     children = _identifiers(_counted().filter(identity__in=links.filter(parent=entry.identity).values("child")))
-    paying, paid = _naming(entry.identifier)
+    paying = _naming(entry.identifier, _RECEIVER, OUTGOING)
+    paid = _naming(entry.identifier, _PROVIDER, INCOMING)
     providers = _where(record, "transaction", TYPE, INCOMING, _PROVIDER)
     receivers = _where(record, "transaction", TYPE, OUTGOING, _RECEIVER)
     return {
@@ -64,27 +66,11 @@ def _identifiers(entries: QuerySet[Entry]) -> list[str]:
     return list(entries.values_list("identifier", flat=True))
 
 
-def _naming(identifier: str) -> list[list[str]]:
-    """The activities whose transactions name this one as their receiver, and those that name it as their provider."""
-    wanted = {
-        field: {
-            "type": "terms",
-            "field": "activity_id",
-            "limit": -1,
-            "domain": {"query": f"+{field}:{quoted(identifier)} +{TYPE}:({' '.join(types)})"},
-        }
-        for field, types in ((_RECEIVER, OUTGOING), (_PROVIDER, INCOMING))
-    }
-    naming = " OR ".join(f"{field}:{quoted(identifier)}" for field in wanted)
-    parameters = {"q": naming, "rows": 0, "expandMacros": "false", "json.facet": orjson.dumps(wanted)}
-    facets = get_solr().select("transaction", parameters)["facets"]
-    keys = ([bucket["val"] for bucket in facets.get(field, {}).get("buckets", ())] for field in wanted)
-    return [list(_identified(some)) for some in keys]
-
-
-def _identified(keys: list[str]) -> Iterator[str]:
-    for chunk in chunks(keys):
-        yield from _identifiers(_counted().filter(key__in=chunk))
+def _naming(identifier: str, field: str, types: Sequence[str]) -> Iterator[str]:
+    """The identifiers of the activities whose transactions of these types name this one in the field."""
+    naming = f"{{!cache=false}}+{field}:{quoted(identifier)} +{TYPE}:({' '.join(types)})"
+    for keys in chunks(list(asking.value_counts("transaction", "activity_id", [naming]))):
+        yield from _identifiers(_counted().filter(key__in=keys))
 
 
 def _described(named: Sequence[tuple[str, str]]) -> list[Document]:

@@ -6,28 +6,28 @@ from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-import orjson
 from django.conf import settings
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
 from direct_indexing.explorer.shared import display_names
-from direct_indexing.explorer.shared.state import LISTED_ACTIVITIES, MEASURES, State
+from direct_indexing.explorer.shared.state import LISTED_ACTIVITIES, State
 from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import code_names
-from direct_indexing.totals.engine.clauses import SECTOR_GROUP_ENDING
-from iaticloud.search import get_solr
+from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING
+from direct_indexing.totals.question import MEASURES
 
 Groups = dict[str, dict[str, str]]  # names by code, under headings
 
 LONGEST_OPTION = 90
 _FILTERS = (
-    ("country", "Country or region", "Everywhere"),
-    ("sector", "Sector", "All sectors"),
-    ("publisher", "Publisher", "All publishers"),
-    ("year", "Year", "All years"),
+    ("country", DIMENSIONS["country"].label, "Everywhere"),
+    ("sector", DIMENSIONS["sector"].label, "All sectors"),
+    ("publisher", DIMENSIONS["reporting_org"].label, "All publishers"),
+    ("year", DIMENSIONS["year"].label, "All years"),
     ("status", "Status", "Any status"),
 )
 
@@ -40,6 +40,7 @@ class Choice(NamedTuple):
 
 
 def filters(state: State) -> list[Choice]:
+    """The drop-down list of each filter."""
     offered = _offered(code_names.last_run())
     return [
         _choice(name, label, {"": {"": anything}} | offered[name], getattr(state, name))
@@ -48,6 +49,7 @@ def filters(state: State) -> list[Choice]:
 
 
 def display(state: State) -> list[Choice]:
+    """The drop-down lists of the measure and the currency."""
     return [
         _choice("measure", "Show", {"": {code: each.name for code, each in MEASURES.items()}}, state.measure),
         _choice("currency", "Currency", {"": {code: code for code in settings.IATI_CURRENCIES}}, state.currency),
@@ -72,19 +74,18 @@ def _group(heading: str, names: Mapping[str, str], value: str) -> SafeString:
 # There are thousands, and a template's loop over them would take longer than the totals.
 @lru_cache(maxsize=20_000)
 def _option(code: str, name: str, selected: bool) -> SafeString:
-    shown = Truncator(name).chars(LONGEST_OPTION) if len(name) > LONGEST_OPTION else name
-    return format_html('<option value="{}"{}>{}</option>', code, " selected" * selected, shown)
+    if len(name) > LONGEST_OPTION:
+        name = Truncator(name).chars(LONGEST_OPTION)
+    return format_html('<option value="{}"{}>{}</option>', code, " selected" if selected else "", name)
 
 
 @lru_cache(maxsize=1)
 def _offered(as_of: datetime | None) -> dict[str, Groups]:
     """Only a run changes them."""
-    with_money = _distinct("flow", LISTED_ACTIVITIES, "country", "sector", "reporting_org", "year")
-    named = _distinct("activity", LISTED_ACTIVITIES, "any_country_code", "reporting_org_ref")
-    places = _sorted({*with_money["country"], *named["any_country_code"]}, "country")
-    publishers = {*with_money["reporting_org"], *map(str.upper, named["reporting_org_ref"])}
-    group_names = code_names.names_of("sector_group")
-    groups = _sorted({code[:3] for code in with_money["sector"]} & group_names.keys(), "sector_group")
+    places = _sorted(_held("flow", "country") + _held("activity", "any_country_code"), "country")
+    publishers = {*_held("flow", "reporting_org"), *map(str.upper, _held("activity", "reporting_org_ref"))}
+    sectors = _held("flow", "sector")
+    groups = _sorted({code[:3] for code in sectors} & code_names.names_of("sector_group").keys(), "sector_group")
     return {
         "country": {
             "Countries": {code: name for code, name in places.items() if not code.isdigit()},
@@ -92,18 +93,16 @@ def _offered(as_of: datetime | None) -> dict[str, Groups]:
         },
         "sector": {
             "Sector groups": {code + SECTOR_GROUP_ENDING: name for code, name in groups.items()},
-            "Sectors": _sorted((code for code in with_money["sector"] if len(code) > 3), "sector"),
+            "Sectors": _sorted((code for code in sectors if len(code) > 3), "sector"),
         },
         "publisher": {"Publishers": _sorted(publishers, "reporting_org")},
-        "year": {"Years": {year: year for year in sorted(with_money["year"], key=int, reverse=True)}},
+        "year": {"Years": {year: year for year in sorted(_held("flow", "year"), key=int, reverse=True)}},
         "status": {"Statuses": CLOSED_LISTS["ActivityStatus"]},
     }
 
 
-def _distinct(core: str, query: str, *fields: str) -> dict[str, list[str]]:
-    wanted = {field: {"type": "terms", "field": field, "limit": -1} for field in fields}
-    facets = get_solr().select(core, {"q": query, "rows": 0, "json.facet": orjson.dumps(wanted)})["facets"]
-    return {field: [str(each["val"]) for each in facets.get(field, {}).get("buckets", ())] for field in fields}
+def _held(core: str, field: str) -> list[str]:
+    return [str(value) for value in asking.value_counts(core, field, [LISTED_ACTIVITIES])]
 
 
 def _sorted(codes: Iterable[str], dimension: str) -> dict[str, str]:

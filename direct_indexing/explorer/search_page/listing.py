@@ -10,10 +10,10 @@ from direct_indexing.explorer.shared import activity_summaries
 from direct_indexing.explorer.shared.addresses import activity_url
 from direct_indexing.explorer.shared.paging import Page, Pager
 from direct_indexing.explorer.shared.state import State
-from direct_indexing.search import solr_query, spelling
+from direct_indexing.search import asking, solr_query, spelling
 from direct_indexing.search.meaning import countries_in, understood
 from direct_indexing.totals import sheets
-from direct_indexing.totals.engine import breakdowns
+from direct_indexing.totals.engine import sums
 from iaticloud.search import get_solr
 from solr.fields import Document
 
@@ -29,12 +29,8 @@ class Listing:
     def __init__(self, state: State) -> None:
         self._state = state
         self._words = understood(state.words)
-        self._search: Document = {
-            "q": solr_query.activity_query(state.question.q),
-            "q.op": solr_query.OPERATOR,
-            "fq": list(state.activity_filters()),
-            "expandMacros": "false",
-        }
+        self._search = {"q": solr_query.activity_query(state.question.q), "q.op": solr_query.OPERATOR}
+        self._filters = list(state.activity_filters())
         self.by_relevance = bool(state.words) and state.order != BY_AMOUNT
 
     @cached_property
@@ -44,7 +40,7 @@ class Listing:
 
     def page(self, pager: Pager) -> Page:
         """The page that the address asks for, with the passage that each activity matched in."""
-        return pager.page("activities", self.count, self._cards, parameter="page")
+        return pager.page("activities", self.count, self._summaries, parameter="page")
 
     def respelled(self) -> Document | None:
         """For a search with few matches: another spelling that has more under the same filters."""
@@ -60,15 +56,15 @@ class Listing:
             return None
         return {"text": text, "count": count, "url": state.url()}
 
-    def _cards(self, start: int, size: int) -> list[Document]:
+    def _summaries(self, start: int, size: int) -> list[Document]:
         fetch = self._best_matches if self.by_relevance else self._largest
         listed = fetch(start, size)
         found = passages.of([activity["key"] for activity in listed], self._words)
         return [activity | {"passage": found.get(activity["key"])} for activity in listed]
 
     def _select(self, *filters: str, **parameters: Any) -> Document:
-        sent = self._search | {"fq": [*self._search["fq"], *filters], "fl": "id"} | parameters
-        return get_solr().select("activity", sent)["response"]
+        sent = self._search | {"fl": "id"} | parameters
+        return asking.select("activity", sent, [*self._filters, *filters])["response"]
 
     def _best_matches(self, start: int, size: int) -> list[Document]:
         bonuses = solr_query.written(relevance.bonuses(self._words, self._state.q))
@@ -78,12 +74,12 @@ class Listing:
         ranked = {"q": "{!bool must=$matches should=$bonuses}", "matches": self._search["q"], "bonuses": bonuses}
         keys = _keys(self._select(**ranked, sort="score desc, id asc", start=start, rows=size))
         return activity_summaries.with_values(
-            activity_summaries.of(keys), breakdowns.of_activities(self._state.question, keys)
+            activity_summaries.of(keys), sums.of_activities(self._state.question, keys)
         )
 
     def _largest(self, start: int, size: int) -> list[Document]:
         """Those with no money in the total come last."""
-        values = breakdowns.largest_activities(self._state.question, start, size)
+        values = sums.largest_activities(self._state.question, start, size)
         keys = list(values)
         if len(keys) < size:
             without_money = f"*:* -{self._state.with_money()}"
@@ -96,8 +92,9 @@ class Listing:
         """Every match, under HEADINGS. `site` is the address that links start with."""
         question = self._state.question
         measure = sheets.measure(question)
-        for documents in get_solr().pages("activity", self._search | {"fl": activity_summaries.FIELDS}):
-            values = breakdowns.of_activities(question, (each["id"] for each in documents))
+        sent = self._search | {"fq": self._filters, "fl": activity_summaries.FIELDS, "expandMacros": "false"}
+        for documents in get_solr().pages("activity", sent):
+            values = sums.of_activities(question, (each["id"] for each in documents))
             for activity in activity_summaries.from_documents(documents):
                 yield [
                     *(activity[name] for name in ("identifier", "title", "publisher", "status", "start", "end")),

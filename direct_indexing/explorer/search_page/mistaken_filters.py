@@ -5,8 +5,8 @@ from dataclasses import fields
 from difflib import get_close_matches
 
 from direct_indexing.explorer.shared.state import State
+from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.parsing import OPTIONS
-from direct_indexing.totals.question import DIMENSIONS
 from iaticloud.errors import Refused
 
 _READ = [each.name for each in fields(State)]

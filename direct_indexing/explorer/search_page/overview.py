@@ -1,4 +1,4 @@
-"""The front page: a total, its charts and the activities behind it."""
+"""What the search page shows: a total, its charts and the activities behind it."""
 
 import logging
 from dataclasses import replace
@@ -9,11 +9,12 @@ from direct_indexing.explorer.search_page import filter_choices, search_in_words
 from direct_indexing.explorer.search_page.listing import BY_AMOUNT, Listing
 from direct_indexing.explorer.shared import charts, display_names
 from direct_indexing.explorer.shared.paging import Pager
-from direct_indexing.explorer.shared.state import FILTERS, State
+from direct_indexing.explorer.shared.state import FILTERS, NAMED_FILTERS, State
 from direct_indexing.models import Dataset
 from direct_indexing.search.meaning import understood
 from direct_indexing.totals import sheets
-from direct_indexing.totals.engine.breakdowns import broken_down
+from direct_indexing.totals.engine import sums
+from direct_indexing.totals.reply import without_rows
 from iaticloud import registry
 from iaticloud.search import get_solr
 from solr.client import quoted
@@ -24,20 +25,17 @@ logger = logging.getLogger(__name__)
 
 HDX_DATASETS = 5
 DOWNLOADED_GROUPS = "year,country,sector,reporting_org"
-_RANKINGS = (
-    ("country", "country", "Top countries and regions"),
-    ("sector", "sector", "Top sectors"),
-    ("reporting_org", "publisher", "Top publishers"),
-)
+_RANKINGS = {"country": "Top countries and regions", "sector": "Top sectors", "publisher": "Top publishers"}
 
 
 def form(state: State) -> Document:
+    """What the template needs for the search box and the filters."""
     filters = filter_choices.filters(state)
     applied = [("q", "Search", f"“{state.q}”")] if state.q else []
     applied += [(each.name, each.label, each.chosen) for each in filters if each.chosen]
     return {
         "state": state,
-        "readback": search_in_words.sentence(understood(state.words)),
+        "search_in_words": search_in_words.sentence(understood(state.words)),
         "filters": filters,
         "display": filter_choices.display(state),
         "applied": [(label, text, state.url(**{name: ""})) for name, label, text in applied],
@@ -46,7 +44,9 @@ def form(state: State) -> Document:
 
 
 def results(state: State, pager: Pager) -> Document:
-    reply, totals = broken_down(state.question, ("year", *(dimension for dimension, _, _ in _RANKINGS)))
+    """What the template needs for the total, its charts and the list of activities."""
+    summary, totals = sums.by_each(state.question, ("year", *NAMED_FILTERS.values()))
+    reply = without_rows(state.question, summary)
     listing = Listing(state)
 
     def link(name: str) -> charts.Link:
@@ -60,8 +60,8 @@ def results(state: State, pager: Pager) -> Document:
         "method": sheets.METHOD,
         "years": charts.by_year(totals["year"], link("year")),
         "rankings": [
-            (name, title, charts.ranking(totals[dimension], display_names.namer(dimension), link(name)))
-            for dimension, name, title in _RANKINGS
+            (name, _RANKINGS[name], charts.ranking(totals[dimension], display_names.namer(dimension), link(name)))
+            for name, dimension in NAMED_FILTERS.items()
         ],
         "activities": listing.page(pager),
         "respelled": listing.respelled(),

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
+from direct_indexing.search import asking
 from direct_indexing.search.meaning import countries_in, phrase, sought
 from direct_indexing.search.solr_query import written
 from direct_indexing.totals import code_names
 from iaticloud import registry
 from iaticloud.api.interface import Clause, Group, operators
-from iaticloud.search import get_solr
 
 CHARACTERS_BEFORE = 70
 LONGEST_PASSAGE = 220
@@ -75,7 +75,6 @@ def _highlights(keys: Sequence[str], query: str, fields: Sequence[str]) -> dict[
         "q": "{!terms f=id}" + ",".join(keys),
         "fl": "id",
         "rows": len(keys),
-        "expandMacros": "false",
         "hl": "true",
         "hl.q": query,
         "hl.qparser": "lucene",
@@ -87,7 +86,7 @@ def _highlights(keys: Sequence[str], query: str, fields: Sequence[str]) -> dict[
         "hl.weightMatches": "false",
     }
     best = {}
-    for key, snippets in get_solr().select("activity", asked)["highlighting"].items():
+    for key, snippets in asking.select("activity", asked)["highlighting"].items():
         # A snippet of a list may come with its neighbours in the list.
         found = [_Found(field, text) for field in fields for text in snippets.get(field, ()) if _MARK in text]
         if found:

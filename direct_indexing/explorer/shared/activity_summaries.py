@@ -1,11 +1,11 @@
 """The few facts by which a list shows an activity."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 
+from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import code_names
-from iaticloud.search import get_solr
 from solr.fields import Document
 
 FIELDS = (
@@ -18,16 +18,13 @@ FIELDS = (
 _STANDINGS = {"secondary": "Secondary reporter", "excluded": "Excluded from totals", "doubtful": "Doubtful spending"}
 
 
-def of(keys: Sequence[str]) -> list[Document]:
-    """In the order given. An activity that Solr does not hold yet is passed over."""
-    if not keys:
-        return []
-    reply = get_solr().select("activity", {"q": "{!terms f=id}" + ",".join(keys), "fl": FIELDS, "rows": len(keys)})
-    found = {activity["key"]: activity for activity in from_documents(reply["response"]["docs"])}
-    return [found[key] for key in keys if key in found]
+def of(keys: Collection[str]) -> list[Document]:
+    """The summaries of the activities with these keys, in order. One that Solr does not hold yet is passed over."""
+    return list(from_documents(asking.activities(keys, FIELDS)))
 
 
 def from_documents(documents: Sequence[Document]) -> Iterator[Document]:
+    """Yields the summary of each activity document, which was fetched with FIELDS."""
     names = code_names.names_of("country")
     for document in documents:
         places = (*document.get("any_country_code", ()), *document.get("any_region_code", ()))
@@ -45,8 +42,10 @@ def from_documents(documents: Sequence[Document]) -> Iterator[Document]:
 
 
 def with_values(listed: Sequence[Document], values: Mapping[str, float]) -> list[Document]:
+    """The summaries, each with its amount from `values` or None."""
     return [activity | {"value": values.get(activity.get("key", ""))} for activity in listed]
 
 
 def day_of(moment: str | None) -> date | None:
+    """The day of a date or time as it is stored."""
     return date.fromisoformat(moment[:10]) if moment else None

@@ -1,3 +1,5 @@
+"""The addresses that pages link to."""
+
 import re
 from urllib.parse import quote, urlencode
 
@@ -7,12 +9,16 @@ _WEB_ADDRESS = re.compile(r"https?://[^\s/\\][^\x00-\x1f\x7f]*", re.IGNORECASE)
 
 
 def activity_url(identifier: str, copy: str = "") -> str:
-    """By identifier, so that it outlives re-indexing. `copy` is the key of a hidden duplicate."""
+    """An activity's page, by identifier so as to outlive re-indexing. `copy` is the key of a hidden duplicate."""
     # Browsers and proxies tidy slashes and dots out of a path, even when they are escaped.
-    in_path = not re.search(r"[/\\\x00-\x1f]|^\.+$", identifier)
-    parameters = ({} if in_path else {"id": identifier}) | ({"copy": copy} if copy else {})
-    path = reverse("activity") + (quote(identifier, safe="") if in_path else "")
-    return f"{path}?{urlencode(parameters)}" if parameters else path
+    path, parameters = reverse("activity"), {}
+    if re.search(r"[/\\\x00-\x1f]|^\.+$", identifier):
+        parameters["id"] = identifier
+    else:
+        path += quote(identifier, safe="")
+    if copy:
+        parameters["copy"] = copy
+    return f"{path}?{urlencode(parameters)}".removesuffix("?")
 
 
 def web_address(text: str | None) -> str:

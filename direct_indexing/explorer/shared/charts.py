@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from direct_indexing.explorer.shared.display_names import Namer, told_apart
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.totals.engine.breakdowns import Breakdown
+from direct_indexing.totals.engine.grouping import Breakdown
 
 MOST_YEARS = 16
 YEARS_AHEAD = 5
@@ -31,10 +31,12 @@ class Bar:
 
     @property
     def from_top(self) -> float:
+        """Where an upright bar starts."""
         return round(100 - self.start - self.length, 2)
 
 
 def scaled(bars: list[Bar]) -> list[Bar]:
+    """The bars with their places on one axis."""
     values = [0.0, *(bar.value for bar in bars)]
     low, span = min(values), (max(values) - min(values)) or 1
     return [
@@ -46,30 +48,35 @@ def scaled(bars: list[Bar]) -> list[Bar]:
 
 
 def by_year(values: Breakdown, link: Link = lambda _: "") -> list[Bar]:
-    """A run of years up to the latest that matters, then the sums of before, after and undated."""
-    years = sorted(year for year in values if year != UNSPECIFIED)
+    """Bars for a run of years up to the latest that matters, then the sums of before, after and undated."""
+    dated = {year: value for year, value in values.items() if year != UNSPECIFIED}
     bars = []
-    if years:
-        believable = [year for year in years if year <= timezone.now().year + YEARS_AHEAD] or years
-        least = NOTABLE * max(abs(values[year]) for year in believable)
-        latest = max(year for year in believable if abs(values[year]) >= least)
-        first = min(year for year in years if year > latest - MOST_YEARS)
-        last = max(year for year in years if year < first + MOST_YEARS)
-        bars = scaled([Bar(str(year), values.get(year, 0), link(str(year))) for year in range(first, last + 1)])
-        for label, others in (
-            (f"Before {first}", [year for year in years if year < first]),
-            (f"After {last}", [year for year in years if year > last]),
-        ):
+    if dated:
+        drawn = _years_drawn(dated)
+        bars = scaled([Bar(str(year), dated.get(year, 0), link(str(year))) for year in drawn])
+        before = [year for year in dated if year < drawn[0]]
+        after = [year for year in dated if year > drawn[-1]]
+        for label, others in ((f"Before {drawn[0]}", before), (f"After {drawn[-1]}", after)):
             if others:
-                period = f"{others[0]:04}-{others[-1]:04}"
-                bars.append(Bar(label, fsum(values[year] for year in others), link(period), rest=True))
+                period = f"{min(others):04}-{max(others):04}"
+                bars.append(Bar(label, fsum(dated[year] for year in others), link(period), rest=True))
     if UNSPECIFIED in values:
         bars.append(Bar("No date", values[UNSPECIFIED], link(UNSPECIFIED), rest=True))
     return bars
 
 
+def _years_drawn(values: dict[int, float]) -> range:
+    """At most MOST_YEARS. A slip such as 2109, or a trifling amount, does not pull them away from the rest."""
+    believable = [year for year in values if year <= timezone.now().year + YEARS_AHEAD] or list(values)
+    least = NOTABLE * max(abs(values[year]) for year in believable)
+    latest = max(year for year in believable if abs(values[year]) >= least)
+    first = min(year for year in values if year > latest - MOST_YEARS)
+    last = max(year for year in values if year < first + MOST_YEARS)
+    return range(first, last + 1)
+
+
 def ranking(values: Breakdown, name_of: Namer, link: Link = lambda _: "") -> list[Bar]:
-    """The largest, then the others together and the unspecified."""
+    """Bars for the largest, then for the others together and the unspecified."""
     codes = sorted(values.keys() - {UNSPECIFIED}, key=lambda code: (-values[code], code))
     shown = len(codes) if len(codes) <= MOST_RANKED + 1 else MOST_RANKED
     bars = scaled([Bar(name, values[code], link(code)) for code, name in told_apart(codes[:shown], name_of).items()])

@@ -12,7 +12,7 @@ Namer = Callable[[str], str]
 
 
 def namer(dimension: str) -> Namer:
-    """A sector that no list names, such as 15100, goes by its group. Any other code stands for itself."""
+    """A function that names codes. An unlisted sector, as 15100, goes by its group; any other code by itself."""
     names = code_names.names_of(dimension)
     groups = code_names.names_of("sector_group") if dimension == "sector" else {}
 

@@ -30,7 +30,7 @@ class Pager:
     parameters: QueryDict
 
     def page(self, anchor: str, count: int, fetch: Callable[[int, int], Sequence[Any]], parameter: str = "") -> Page:
-        """`fetch` takes a start and a size. A page past the end is the last one."""
+        """The page that the address asks for, or the last. `fetch` gives the items from a start and a size."""
         parameter = parameter or anchor
         paginator = Paginator(range(count), PAGE_SIZE)
         page = paginator.get_page(self.parameters.get(parameter))
@@ -55,5 +55,5 @@ class Pager:
         )
 
     def of(self, anchor: str, items: Sequence[Any], prepare: Callable[[Any], Sequence[Any]] = list) -> Page:
-        """`prepare` gets only the items that are shown."""
+        """A page of a list that is at hand. `prepare` gets only the items that are shown."""
         return self.page(anchor, len(items), lambda start, size: prepare(items[start : start + size]))

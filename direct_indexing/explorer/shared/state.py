@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
-from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.http import QueryDict
@@ -11,32 +10,22 @@ from django.urls import reverse
 
 from direct_indexing.explorer.shared import search_box
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.money.splitting import BUDGET
 from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
-from direct_indexing.totals.engine.clauses import is_sector_group, sector_prefix, spellings
+from direct_indexing.totals.dimensions import is_sector_group, sector_prefix
+from direct_indexing.totals.engine.clauses import spellings
 from direct_indexing.totals.engine.selection import dimension_filters, valued_rows
 from direct_indexing.totals.filter_values import split
 from direct_indexing.totals.parsing import parse
-from direct_indexing.totals.question import SPENDING, Question
+from direct_indexing.totals.question import MEASURES, Measure, Question
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from iaticloud.text.flags import flag
 from solr.client import quoted
 from solr.joins import join
 
-
-class Measure(NamedTuple):
-    name: str
-    types: tuple[str, ...]
-    meaning: str
-
-
-MEASURES = {
-    "spending": Measure("Spending", SPENDING, "disbursements and expenditure (transaction types 3 and 4)"),
-    "commitments": Measure("Commitments", ("2",), "outgoing commitments (transaction type 2)"),
-    "budgets": Measure("Budgets", (BUDGET,), "budgets, revised where there is a revision and spread over their days"),
-}
 CODED_FILTERS = ("country", "sector", "publisher", "year", "status")
+# The explorer's parameters whose values may be names, with the dimension of each.
+NAMED_FILTERS = {"country": "country", "sector": "sector", "publisher": "reporting_org"}
 FILTERS = ("q", *CODED_FILTERS)
 LISTED_ACTIVITIES = "-duplicate:true"
 
@@ -56,7 +45,7 @@ class State:
 
     @classmethod
     def read(cls, parameters: QueryDict) -> "State":
-        """A repeated filter means any of its values, as it does in the totals."""
+        """The state that an address asks for. A repeated filter means any of its values, as in the totals."""
         given = {each.name: parameters.get(each.name, "").strip() for each in fields(cls)}
         given |= {name: ",".join(filter(None, map(str.strip, parameters.getlist(name)))) for name in CODED_FILTERS}
         state = cls(**{name: value for name, value in given.items() if value})
@@ -72,7 +61,7 @@ class State:
     def with_codes(self) -> "State":
         """The same state, with codes in place of any names that were typed into the address."""
         coded = {}
-        for name, dimension in (("country", "country"), ("sector", "sector"), ("publisher", "reporting_org")):
+        for name, dimension in NAMED_FILTERS.items():
             codes = self.question.filters.get(dimension, ())
             # Names that hold commas could not be told apart in one parameter.
             if not any("," in code for code in codes):
@@ -80,11 +69,13 @@ class State:
         return replace(self, **coded)
 
     def url(self, view: str = "explorer", **changes: str) -> str:
+        """The address of this state with some changes, without the parameters that have their default."""
         chosen = {name: value for name, value in (asdict(self) | changes).items() if value != getattr(State, name, "")}
-        return reverse(view) + (f"?{urlencode(chosen)}" if chosen else "")
+        return f"{reverse(view)}?{urlencode(chosen)}".removesuffix("?")
 
     @property
     def shown(self) -> Measure:
+        """The measure that is added up."""
         if self.measure not in MEASURES:
             raise Refused(f"The explorer shows {', '.join(MEASURES)}, not {self.measure}.")
         return MEASURES[self.measure]
@@ -96,7 +87,7 @@ class State:
 
     @property
     def totals_parameters(self) -> dict[str, str]:
-        """For /api/v2/totals."""
+        """The parameters that ask /api/v2/totals for the same total."""
         statuses = " OR ".join(quoted(code.strip()) for code in self.status.split(","))
         status = [f"activity_status_code:({statuses})"] if self.status else []
         parameters = {
@@ -112,10 +103,12 @@ class State:
         return {name: value for name, value in parameters.items() if value}
 
     def totals_url(self, **options: str) -> str:
+        """The address of the same total in the API."""
         return f"{reverse('totals')}?{urlencode(self.totals_parameters | options, safe=',')}"
 
     @cached_property
     def question(self) -> Question:
+        """The question for the totals. A filter that means nothing is refused."""
         return parse(self.totals_parameters.items())
 
     def with_money(self) -> str:
@@ -123,7 +116,7 @@ class State:
         return _having_rows(valued_rows(self.question))
 
     def activity_filters(self) -> Iterator[str]:
-        """With `question.q`, they select every activity in the total, and those that match but have no money in it."""
+        """Filters that, with `question.q`, select the activities in the total and those that match without money."""
         yield LISTED_ACTIVITIES
         filters = self.question.filters
         for name, clause in _ON_ACTIVITY.items():

@@ -3,8 +3,8 @@ from pathlib import Path
 from typing import Any
 
 from direct_indexing.totals import sheets
+from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.parsing import OPTIONS, parse
-from direct_indexing.totals.question import DIMENSIONS
 from direct_indexing.totals.reply import answer, headings
 from iaticloud.api.interface import as_typed
 from iaticloud.console.commands import ProductCommand

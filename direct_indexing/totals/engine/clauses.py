@@ -2,31 +2,15 @@
 
 from collections.abc import Iterable, Sequence
 
-import orjson
-from django.conf import settings
-
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.standard.dac import BROAD_SECTORS
+from direct_indexing.search import asking
 from direct_indexing.standard.identifiers import plain_identifier, plain_text
-from iaticloud import registry
-from iaticloud.api.interface import ask
-from iaticloud.search import get_solr
+from direct_indexing.totals.dimensions import is_sector_group, sector_prefix
 from solr.client import quoted
-
-# As in 140xx, for every sector that starts with 140.
-SECTOR_GROUP_ENDING = "xx"
-
-# Where an activity names a value, whether or not it has money.
-_ACTIVITY_FIELDS = {
-    "country": ("any_country_code", "any_region_code"),
-    "sector": ("any_sector_code",),
-    "other_sector": ("sector_code", "transaction_sector_code"),
-    "reporting_org": ("reporting_org_ref", "reporting_org_narrative__whole"),
-}
 
 
 def any_of(dimension: str, values: Iterable[str]) -> str:
-    """A query for the flow rows that have one of the values, which `values.checked` has returned."""
+    """A query for the flow rows that have one of the values, which `filter_values.checked` has returned."""
     return " OR ".join(_clause(dimension, value) for value in values)
 
 
@@ -40,19 +24,15 @@ def with_money(dimension: str, values: Sequence[str]) -> set[str]:
     return _matching("flow", {value: _clause(dimension, value) for value in values})
 
 
-def is_named_by_an_activity(dimension: str, value: str) -> bool:
-    """Whether an activity has the value, though it may have no money under it."""
-    if dimension not in _ACTIVITY_FIELDS:
-        return False
-    query = " OR ".join(f"{field}:{quoted(each)}" for field in _ACTIVITY_FIELDS[dimension] for each in spellings(value))
-    return bool(_matching("activity", {value: query}))
+def is_named_by_an_activity(fields: Sequence[str], value: str) -> bool:
+    """Whether an activity has the value in one of these fields, though it may have no money under it."""
+    query = " OR ".join(f"{field}:{quoted(each)}" for field in fields for each in spellings(value))
+    return bool(fields and _matching("activity", {value: query}))
 
 
 def held_values(dimension: str) -> list[str]:
     """Every value that the flow rows have."""
-    terms = {"type": "terms", "field": dimension, "limit": -1}
-    reply = get_solr().select("flow", {"q": "*:*", "rows": 0, "json.facet": orjson.dumps({"values": terms})})
-    return [bucket["val"] for bucket in reply["facets"].get("values", {}).get("buckets", ())]
+    return list(asking.value_counts("flow", dimension))
 
 
 def _matching(core: str, queries: dict[str, str]) -> set[str]:
@@ -60,8 +40,7 @@ def _matching(core: str, queries: dict[str, str]) -> set[str]:
     if not queries:
         return set()
     wanted = {f"value{place}": {"type": "query", "q": query} for place, query in enumerate(queries.values())}
-    asked = [("q", "*:*"), ("rows", "0"), ("json.facet", orjson.dumps(wanted).decode())]
-    found = ask(registry.cores()[core], asked, settings.API_QUERY_SECONDS)[0]["facets"]
+    found = asking.facets(core, (), wanted)
     return {key for key, name in zip(queries, wanted, strict=True) if found.get(name, {}).get("count")}
 
 
@@ -83,14 +62,3 @@ def _clause(dimension: str, value: str) -> str:
     if dimension == "sector" and is_sector_group(value):
         return f"sector:{sector_prefix(value)}*"
     return f"{dimension}:({' OR '.join(map(quoted, spellings(value)))})"
-
-
-def is_sector_group(value: str) -> bool:
-    """Whether a value of the `sector` filter stands for a whole group, as 140xx does."""
-    return value[:3].isascii() and value[:3].isdigit() and value[3:] == SECTOR_GROUP_ENDING
-
-
-def sector_prefix(group: str) -> str:
-    """What the codes in a group start with. A heading above the groups, such as 120 for health, holds 121 and 122."""
-    code = group[:3]
-    return code.rstrip("0") if code in BROAD_SECTORS else code

@@ -14,33 +14,61 @@ from direct_indexing.models import Entry
 from direct_indexing.money import amounts
 from direct_indexing.money.shares import DAC, UNSPECIFIED, Shares
 from direct_indexing.money.splitting import Splitter
-from direct_indexing.totals.question import DIMENSIONS, Question
+from direct_indexing.search import asking
+from direct_indexing.totals.dimensions import DIMENSIONS
+from direct_indexing.totals.question import Question
 from iaticloud import registry
-from iaticloud.api.interface import ask_for_facets, rows_in_time
+from iaticloud.api.interface import SPARE_VALUES, rows_in_time
 from iaticloud.errors import IndexChanging, Refused
+from iaticloud.search import get_solr
 from solr.fields import Document
 
+Breakdown = dict[Any, float]  # by code
 Groups = dict[tuple[Any, ...], float]  # by the values of `group_by`
 
 # Solr runs a query for every bucket that has buckets within it.
 MOST_OUTER_BUCKETS = 30_000
 MOST_ROWS_READ = 1_000_000
-LARGEST_REPLY_BYTES = 1 << 30
 _BEING_UPDATED = "The index is being updated. Ask again when the update has finished."
 _IN_CELL = ("year", "country", "sector")
 
 
 def sum_of(question: Question) -> str:
-    return f"sum(mul({question.value_field},def(net_share,1)))" if question.net else f"sum({question.value_field})"
+    """Solr's function for the sum that the question asks for."""
+    if question.net:
+        return f"sum(mul({question.value_field},def(net_share,1)))"
+    return f"sum({question.value_field})"
 
 
-def facets(filters: list[str], wanted: dict[str, Any]) -> Document:
-    """Under the API's limits of time and memory, as the filters hold a client's search. A partial answer is refused."""
-    return ask_for_facets(registry.cores()["flow"], filters, wanted, settings.API_QUERY_SECONDS, LARGEST_REPLY_BYTES)
+def sums_by(question: Question, field: str, **options: Any) -> Document:
+    """A facet for the sum under each value of a field. `options` are a terms facet's."""
+    return {"type": "terms", "field": field, "limit": -1, "facet": {"value": sum_of(question)}, **options}
+
+
+def largest(question: Question, size: int, start: int = 0) -> Document:
+    """A facet for the activities with the largest sums."""
+    spare = SPARE_VALUES if get_solr().shards > 1 else 0
+    return sums_by(question, "activity_id", offset=start, limit=size, sort="value desc", refine=True, overrequest=spare)
+
+
+def buckets(facet: Document) -> dict[Any, Document]:
+    """The buckets of a terms facet that hold rows, by value. The rows without a value are under `unspecified`."""
+    every = [*facet.get("buckets", ()), facet.get("missing", {})]
+    return {bucket.get("val", UNSPECIFIED): bucket for bucket in every if bucket.get("count")}
+
+
+def sums_in(facet: Document) -> Breakdown:
+    """The sums in Solr's answer to `sums_by` or `largest`."""
+    return {code: tidy(bucket.get("value", 0.0)) for code, bucket in buckets(facet).items()}
+
+
+def tidy(value: float) -> float:
+    """The value without the noise in a sum's last digits."""
+    return float(f"{value:.14g}")
 
 
 def grouped(question: Question, filters: list[str]) -> Groups:
-    """`filters` select the rows that count, all of which have a value."""
+    """The sum of each group. `filters` select the rows that count, all of which have a value."""
     fields = {"sector" if name == "sector_group" else name for name in question.group_by}
     levels = [name for name in DIMENSIONS if name in fields]
     if {"country", "sector"} <= fields:
@@ -52,7 +80,7 @@ def grouped(question: Question, filters: list[str]) -> Groups:
         for level in reversed(levels):
             terms = {"type": "terms", "field": level, "limit": -1, "missing": True, "sort": "index", "facet": nested}
             nested = {"by": terms}
-        rows = _leaves(facets(filters, nested), levels, {})
+        rows = _leaves(asking.facets("flow", filters, nested), levels, {})
     groups: Groups = defaultdict(float)
     for row, value in rows:
         if "sector_group" in question.group_by:
@@ -62,7 +90,7 @@ def grouped(question: Question, filters: list[str]) -> Groups:
 
 
 def _outer_buckets(filters: list[str], levels: list[str]) -> int:
-    counted = facets(filters, {level: f"hll({level})" for level in levels[:-1]})
+    counted = asking.facets("flow", filters, {level: f"hll({level})" for level in levels[:-1]})
     return min(counted["count"], prod(counted.get(level, 0) + 1 for level in levels[:-1]))
 
 
@@ -82,7 +110,8 @@ def _leaves(bucket: Document, levels: list[str], row: Document) -> Iterator[tupl
 
 
 def _read_rows(question: Question, filters: list[str], fields: set[str]) -> Iterator[tuple[Document, float]]:
-    if (count := facets(filters, {"rows": {"type": "query", "q": "*:*"}})["count"]) > MOST_ROWS_READ:
+    count = asking.facets("flow", filters, {"rows": {"type": "query", "q": "*:*"}})["count"]
+    if count > MOST_ROWS_READ:
         raise Refused(
             f"This question needs {count:,} split rows to be read, and the limit is {MOST_ROWS_READ:,}. "
             "Filter by reporting_org, country or year, or group by less."

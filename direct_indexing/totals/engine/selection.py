@@ -1,9 +1,11 @@
 """The flow rows that a question selects, as Solr's filters."""
 
 from direct_indexing.money.shares import DAC
-from direct_indexing.search import solr_query
+from direct_indexing.search.solr_query import OPERATOR, activity_query
 from direct_indexing.totals.engine import clauses
 from direct_indexing.totals.question import Question
+from iaticloud.search import get_solr
+from solr.joins import join
 
 
 def dimension_filters(question: Question) -> dict[str, str]:
@@ -14,13 +16,8 @@ def dimension_filters(question: Question) -> dict[str, str]:
     return filters
 
 
-def matching_rows(question: Question) -> list[str]:
-    """Filters for the rows that match, whether or not they count."""
-    return [*dimension_filters(question).values(), *_search_filters(question)]
-
-
 def tagged_rows(question: Question) -> list[str]:
-    """Like `matching_rows`, with each dimension's name as a tag, so that a facet can set its filter aside."""
+    """Filters for the rows that match, counted or not. Each has its dimension as a tag, so a facet can set it aside."""
     tagged = [f"{{!tag={name}}}{query}" for name, query in dimension_filters(question).items()]
     return [*tagged, *_search_filters(question)]
 
@@ -43,8 +40,11 @@ def converted_rows(question: Question) -> str:
 
 def valued_rows(question: Question) -> list[str]:
     """Filters for exactly the rows that make up the total."""
-    return [*matching_rows(question), counted_rows(question), converted_rows(question)]
+    matching = [*dimension_filters(question).values(), *_search_filters(question)]
+    return [*matching, counted_rows(question), converted_rows(question)]
 
 
 def _search_filters(question: Question) -> list[str]:
-    return [solr_query.flow_filter(question.q)] if question.q else []
+    if not question.q:
+        return []
+    return [join(get_solr(), "activity", "id", "activity_id", activity_query(question.q), OPERATOR)]
