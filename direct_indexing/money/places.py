@@ -9,7 +9,7 @@ from direct_indexing.standard.codes import Codelists, spelling_key
 from iaticloud.text.countries import code_of as country_code
 
 # The short name of one country, and what people call its neighbour too.
-_TWO_MEANINGS = "congo"
+AMBIGUOUS_NAMES = {"congo": {"CD": "Democratic Republic of the Congo", "CG": "Republic of the Congo"}}
 
 
 def is_region(code: str) -> bool:
@@ -40,7 +40,7 @@ def _place_meant(text: str, codelists: Codelists) -> str:
     if text in codelists.get("Country", ()) or text in dac.REGIONS or text in regions:
         return text
     spelling = spelling_key(text)
-    if spelling == _TWO_MEANINGS:
+    if spelling in AMBIGUOUS_NAMES:
         return UNSPECIFIED
     named_regions = (code for code, name in regions.items() if spelling_key(name) == spelling)
     return country_code(text) or next(named_regions, UNSPECIFIED)

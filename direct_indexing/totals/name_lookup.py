@@ -9,6 +9,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from direct_indexing.models import Publisher
+from direct_indexing.money.places import AMBIGUOUS_NAMES
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.standard.codes import SPELLINGS, spelling_key
 from direct_indexing.standard.dac import SECTOR_GROUPS
@@ -48,9 +49,12 @@ def is_a_name(dimension: str, text: str) -> bool:
 
 def codes_named(dimension: str, name: str) -> list[str]:
     """The values that a name stands for; none if nothing is called so. A name with several meanings is refused."""
-    if dimension == "country" and (code := countries.code_of(name)):
-        return [code]
     key = _key(name)
+    if dimension == "country":
+        if meanings := AMBIGUOUS_NAMES.get(key.removeprefix("the")):
+            raise _several_meanings(dimension, name, _listed(meanings, meanings))
+        if code := countries.code_of(name):
+            return [code]
     if dimension == "type" and key in MEASURES:
         return list(MEASURES[key].types)
     directory = _directory(dimension, code_names.last_run())

@@ -61,3 +61,15 @@ def test_the_rows_add_up_when_an_update_lands_in_between(client, tmp_path, monke
     monkeypatch.setattr(grouping, "grouped", after_an_update)
     reply = client.get("/api/v2/totals", {"group_by": "year"}).json()
     assert [row["value"] for row in reply["rows"]] == [reply["total"]] == [4321]
+
+
+@pytest.mark.parametrize("name", ["Congo", "the congo", "Kenya,Congo"])
+def test_congo_is_refused_with_both_its_meanings(client, name):
+    refusal = client.get("/api/v2/totals", {"country": name})
+    assert refusal.status_code == 400
+    assert "CD (Democratic Republic of the Congo) or CG (Republic of the Congo)" in refusal.json()["error"]["msg"]
+
+
+@pytest.mark.parametrize(("name", "code"), [("Republic of the Congo", "CG"), ("Congo (the)", "CG"), ("DR Congo", "CD")])
+def test_either_congo_is_found_by_its_own_name(client, name, code):
+    assert client.get("/api/v2/totals", {"country": name}).json()["filters"]["country"] == [code]
