@@ -2,8 +2,8 @@ import pytest
 
 from harness.servers import free_port
 from iaticloud.search import get_solr
-from tests.direct_indexing.support import activity, iati, index_paths, write
-from tests.explorer.pages import section, text, visit
+from tests.direct_indexing.support import activity, iati, index_paths, transaction, write
+from tests.explorer.pages import figure, listed, section, text, visit
 
 
 def test_an_empty_index_says_what_to_run(solr, tmp_path, monkeypatch):
@@ -32,3 +32,17 @@ def test_an_outage_is_a_plain_page(solr, tmp_path, monkeypatch, path):
 
 def test_totals_of_a_search_before_any_core_exists(site):
     assert site.json("totals", "q=water&group_by=country")["rows"] == []
+
+
+def test_a_reporter_with_a_generic_reference_is_listed_under_its_name(solr, tmp_path):
+    file = iati(
+        activity("XM-1", transaction(20), title="Generic", reporter='ref="XM-DAC-12000"'),
+        activity("XM-2", transaction(1), title="Without", reporter='type="10"'),
+        activity("XM-3", transaction(300), title="Another's", reporter='ref="XM-OTHER-1"').replace("Test", "Other"),
+    )
+    index_paths(*write(tmp_path, {"p/a": file}))
+    page = visit(publisher="Test agency")
+    assert figure(page) == 21
+    assert listed(page) == [("Generic", 20), ("Without", 1)]
+    assert "2 activities" in section(page, "activities")
+    assert not page.xpath("//option[@value='XM-DAC-12000']")

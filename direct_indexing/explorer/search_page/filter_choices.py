@@ -13,6 +13,7 @@ from django.utils.text import Truncator
 
 from direct_indexing.explorer.shared import display_names
 from direct_indexing.explorer.shared.state import LISTED_ACTIVITIES, State
+from direct_indexing.money.organisations import organisation_key
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
@@ -83,7 +84,8 @@ def _option(code: str, name: str, selected: bool) -> SafeString:
 def _offered(as_of: datetime | None) -> dict[str, Groups]:
     """Only a run changes them."""
     places = _sorted(_held("flow", "country") + _held("activity", "any_country_code"), "country")
-    publishers = {*_held("flow", "reporting_org"), *map(str.upper, _held("activity", "reporting_org_ref"))}
+    references = {organisation_key(each, name="") for each in _held("activity", "reporting_org_ref")} - {""}
+    publishers = {*_held("flow", "reporting_org"), *references}
     sectors = _held("flow", "sector")
     groups = _sorted({code[:3] for code in sectors} & code_names.names_of("sector_group").keys(), "sector_group")
     return {

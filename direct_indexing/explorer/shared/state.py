@@ -2,15 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, fields, replace
-from functools import cached_property
+from datetime import datetime
+from functools import cached_property, lru_cache
 from urllib.parse import urlencode
 
 from django.http import QueryDict
 from django.urls import reverse
 
 from direct_indexing.explorer.shared import search_box
+from direct_indexing.money.organisations import organisation_key
 from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
+from direct_indexing.totals import code_names
 from direct_indexing.totals.dimensions import is_sector_group, sector_prefix
 from direct_indexing.totals.engine.clauses import spellings
 from direct_indexing.totals.engine.selection import dimension_filters, valued_rows
@@ -127,13 +131,30 @@ class State:
             yield _having_rows(list(dimension_filters(self.question).values()))
 
 
-_ON_ACTIVITY = {
-    "country": lambda code: f"any_country_code:{quoted(code)} OR any_region_code:{quoted(code)}",
-    "sector": lambda code: f"any_sector_code:{sector_prefix(code) + '*' if is_sector_group(code) else quoted(code)}",
-    "reporting_org": lambda name: (
-        f"reporting_org_ref:{quoted(name)} OR (+reporting_org_narrative__whole:{quoted(name)} -reporting_org_ref:*)"
-    ),
-}
+def _in_place(code: str) -> str:
+    return f"any_country_code:{quoted(code)} OR any_region_code:{quoted(code)}"
+
+
+def _in_sector(code: str) -> str:
+    if is_sector_group(code):
+        return f"any_sector_code:{sector_prefix(code)}*"
+    return f"any_sector_code:{quoted(code)}"
+
+
+def _reported_by(publisher: str) -> str:
+    """As in the totals, a reporter goes by its name if it has no reference, or one that many share."""
+    generic = "".join(f" -reporting_org_ref:{quoted(each)}" for each in _generic_references(code_names.last_run()))
+    by_name = f"+reporting_org_narrative__whole:{quoted(publisher)} -(+reporting_org_ref:*{generic})"
+    return f"reporting_org_ref:{quoted(publisher)} OR ({by_name})"
+
+
+@lru_cache(maxsize=1)
+def _generic_references(as_of: datetime | None) -> list[str]:
+    references = asking.value_counts("activity", "reporting_org_ref")
+    return [each for each in references if not organisation_key(each, name="")]
+
+
+_ON_ACTIVITY = {"country": _in_place, "sector": _in_sector, "reporting_org": _reported_by}
 
 
 def _status_codes(typed: str) -> str:
