@@ -1,9 +1,3 @@
-from django.urls import include, path, re_path
+from django.urls import include, path
 
-from direct_indexing.totals.views import suggest, totals
-
-urlpatterns = [
-    re_path(r"^api/v2/totals/?$", totals, name="totals"),
-    re_path(r"^api/v2/suggest/?$", suggest, name="suggest"),
-    path("", include("direct_indexing.explorer.urls")),
-]
+urlpatterns = [path("", include("direct_indexing.explorer.urls"))]

@@ -64,6 +64,7 @@ class Parent:
 
     core: str
     field: str
+    identifier: str = ""  # a field that each document repeats from its parent, and on which clients may join
 
 
 class Core:

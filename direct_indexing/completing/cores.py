@@ -106,7 +106,7 @@ class RowCore(BorrowingCore, RecordCore):
 
     def __init__(self, name: str, activities: Core, *parts: Iterable[Any], **options: Any) -> None:
         self.activities = activities
-        super().__init__(name, *parts, parent=Parent(activities.name, ACTIVITY_ID.name), **options)
+        super().__init__(name, *parts, parent=Parent(activities.name, ACTIVITY_ID.name, "iati_identifier"), **options)
 
 
 class FlowCore(BorrowingCore):
@@ -118,7 +118,7 @@ class FlowCore(BorrowingCore):
             "flow",
             fields,
             description="Every transaction and effective budget, split by place, sector and quarter. The rows add up.",
-            parent=Parent(activities.name, ACTIVITY_ID.name),
+            parent=Parent(activities.name, ACTIVITY_ID.name, "iati_identifier"),
             hides_duplicates=True,
             hidden_flags=("secondary", "excluded"),
             needs_update_log=False,

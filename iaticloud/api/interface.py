@@ -1,8 +1,15 @@
-"""All that an app may use of the API. The rest of the package is free to change."""
+"""All that an app may use of the API. The rest of the package is free to change.
+
+- To add to the API, declare an Endpoint, Parameter, Example or Dialect in api.py, or a Format in formats.py.
+- To write an endpoint, wrap a view in `public_endpoint`, read `parameters_of` its request, and return a response.
+- To read a search, parse it with `syntax`, rework its tree with `operators` and `terms`, and give it to a Translator.
+- To query Solr within the limits that all queries share, call `ask`, `ask_for_facets` or `rows_in_time`.
+"""
 
 from iaticloud.api.components.shards import SPARE_VALUES
 from iaticloud.api.components.sizes import ask_for_facets
 from iaticloud.api.csv_options import csv_with_options
+from iaticloud.api.declarations import Dialect, Endpoint, Example, Parameter
 from iaticloud.api.formats import Format
 from iaticloud.api.protocol.limits import TooSlow
 from iaticloud.api.protocol.parameters import Parameters, as_typed
@@ -11,3 +18,33 @@ from iaticloud.api.query import operators, syntax, terms
 from iaticloud.api.query.syntax import QUOTED, Clause, Group, Term
 from iaticloud.api.query.translation import Translator
 from iaticloud.api.results.fetching import Results, ask, rows_in_time
+
+__all__ = [
+    "QUOTED",
+    "SPARE_VALUES",
+    "Clause",
+    "Dialect",
+    "Endpoint",
+    "Example",
+    "Format",
+    "Group",
+    "Parameter",
+    "Parameters",
+    "Results",
+    "Term",
+    "TooSlow",
+    "Translator",
+    "View",
+    "as_typed",
+    "ask",
+    "ask_for_facets",
+    "csv_with_options",
+    "download_response",
+    "json_response",
+    "operators",
+    "parameters_of",
+    "public_endpoint",
+    "rows_in_time",
+    "syntax",
+    "terms",
+]

@@ -1,8 +1,10 @@
+from collections.abc import Callable
 from urllib.parse import quote
 
 from django.http import HttpRequest, HttpResponseBase
 
 from iaticloud.api import formats
+from iaticloud.api.protocol.parameters import Pairs
 from iaticloud.api.protocol.responses import download_response, json_response, parameters_of, public_endpoint
 from iaticloud.api.select import public_core, select
 from iaticloud.errors import Refused
@@ -14,7 +16,10 @@ LONGEST_HEADER = 1500
 
 
 @public_endpoint
-def search(request: HttpRequest, name: str, handler: str = "") -> HttpResponseBase:
+def search(
+    request: HttpRequest, name: str, handler: str = "", translate: Callable[[Pairs], Pairs] = list
+) -> HttpResponseBase:
+    """Answers a select request or a ping for the core `name`. `translate` is that of the request's dialect."""
     core = public_core(next((each.cores[0] for each in formats.formats() if each.path == name), name))
     handler = "/".join(filter(None, handler.split("/")))
     if handler == "admin/ping":
@@ -22,11 +27,11 @@ def search(request: HttpRequest, name: str, handler: str = "") -> HttpResponseBa
         return json_response({"responseHeader": header, "status": "OK"})
     if handler not in ("", "select"):
         raise Refused(f"The handler {handler[:60]} is not allowed. The API is read-only: it has select and admin/ping.")
-    # Rows read some fields from their activities as they are written out.
-    return on_one_state(core, lambda: _response(core, parameters_of(request)))
+    # Rows read some fields from their parents as they are written out.
+    return on_one_state(core, lambda: _response(core, translate(parameters_of(request))))
 
 
-def _response(core: Core, parameters: list[tuple[str, str]]) -> HttpResponseBase:
+def _response(core: Core, parameters: Pairs) -> HttpResponseBase:
     chosen, results = formats.run(core, parameters)
     filename = "" if chosen is formats.JSON else f"{core.name}.{chosen.extension}"
     response = download_response(chosen.write(results), filename, chosen.content_type)

@@ -3,12 +3,24 @@
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from solr.fields import Kind
+
 LIST_SEPARATOR = "|"
 CHUNK_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of a format that has types."""
+
+    heading: str
+    kind: Kind | None = None  # None when only the values can tell
+    many: bool = False
 
 
 def as_text(value: Any) -> str:
@@ -53,7 +65,7 @@ def _ending_doubled(text: str) -> str:
 
 
 def gathered(pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """Chunks of one size, since rows differ in theirs a thousandfold."""
+    """Yields the pieces joined into chunks of about one size, since rows differ in theirs a thousandfold."""
     chunk = bytearray()
     for piece in pieces:
         chunk += piece
@@ -78,5 +90,6 @@ class Pipe(io.RawIOBase):
         return len(self._parts[-1])
 
     def drain(self) -> bytes:
+        """Returns what has been written since the last call, and forgets it."""
         parts, self._parts = self._parts, []
         return b"".join(parts)

@@ -7,8 +7,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from iaticloud.api.results.presentation import Column
-from iaticloud.exports.cells import Pipe, as_text
+from iaticloud.exports.cells import Column, Pipe, as_text
 from solr.fields import Kind
 
 BATCH_ROWS = 400
@@ -22,6 +21,7 @@ _TYPES = {
 
 
 def parquet_chunks(columns: Sequence[Column], rows: Iterator[list[Any]]) -> Iterator[bytes]:
+    """Yields a Parquet file, a row group at a time. A column of no kind takes that of its first values."""
     pages = iter(lambda: list(islice(rows, BATCH_ROWS)), [])
     first = next(pages, [])
     kinds = [column.kind or _kind_of([row[position] for row in first]) for position, column in enumerate(columns)]

@@ -33,8 +33,8 @@ OVERLAPPING = ",".join(f"{{from:-{number}}}" for number in range(5000))
 HOLD_ALL = """
 import sys, django
 django.setup()
-from iaticloud.api import heap
-with heap.reserved(heap.allowance()):
+from iaticloud.api.results import solr_memory
+with solr_memory.reserved(solr_memory.allowance()):
     print("held", flush=True)
     sys.stdin.read()
 """

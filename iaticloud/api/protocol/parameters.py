@@ -8,6 +8,7 @@ from iaticloud.api.protocol import limits
 from iaticloud.errors import Refused
 
 LARGEST_INTEGER = 2**31 - 1
+Pairs = list[tuple[str, str]]  # names and values, in order
 Check = Callable[[str, str], str]  # from a parameter's name and value to the value for Solr
 
 # Solr knows these. Ignoring them would answer another question than the one asked.
@@ -52,7 +53,7 @@ class Parameters:
     def count(self, name: str, default: int) -> int:
         return int(counted(name, self.first[name])) if name in self.first else default
 
-    def checked(self, checks: dict[str, Check]) -> list[tuple[str, str]]:
+    def checked(self, checks: dict[str, Check]) -> Pairs:
         return [
             (name, checks[name](name, value))
             for name, values in self.lists.items()
@@ -101,7 +102,7 @@ def one_of(choices: Collection[str]) -> Check:
     return check
 
 
-def as_typed(line: str) -> list[tuple[str, str]]:
+def as_typed(line: str) -> Pairs:
     """Parameters from a terminal, where `NOW+1DAY`, `100%` and `"R&D"` mean what they say.
 
     A line that was copied from an address works too: it has %XX escapes and no blanks, and its + is a blank.

@@ -1,0 +1,1 @@
+"""Reads a client's queries and functions, and writes them anew for Solr, with only what is known to be safe."""

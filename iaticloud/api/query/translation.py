@@ -247,7 +247,7 @@ class Translator:
                 fields.named(self.core, options.get("to", link.field)),
             ]
             # A row repeats its parent's identifier, so a join on that means the same.
-            if [end.name for end in ends] == ["id", link.field] or ends[0].name == ends[1].name == "iati_identifier":
+            if [end.name for end in ends] == ["id", link.field] or ends[0].name == ends[1].name == link.identifier:
                 return self._joined(self._in(parent).query(body))
         hint = f" To select rows by their {link.core}, write {link.core}:(...)." if link else ""
         raise Refused(f"This join is not allowed: the only one leads from a row to its own parent.{hint}")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+from iaticloud.api.declarations import Parameter, endpoints
 from iaticloud.api.formats import formats
 from iaticloud.api.query import fields
 from iaticloud.api.reference import guide
@@ -18,16 +19,17 @@ _FAILURES = {
 
 
 def description() -> Document:
+    """Returns the OpenAPI document of every public core and declared endpoint."""
     cores = fields.public_cores().values()
     error = _object(error=_object(msg={"type": "string"}, code={"type": "integer"}))
-    others = {
-        f"/api/v2/{name}": _operations(name, summary, parameters, {"application/json": {"schema": {"type": "object"}}})
-        for name, (summary, parameters) in guide.OTHER_ENDPOINTS.items()
-    }
+    paths = {f"/api/v2/{core.name}": _select(core) for core in cores}
+    any_object = {"application/json": {"schema": {"type": "object"}}}
+    for each in endpoints():
+        paths[f"/api/v2/{each.name}"] = _operations(each.name, each.summary, each.parameters, any_object)
     return {
         "openapi": "3.1.0",
         "info": {"title": "iaticloud", "version": "2", "description": "Read-only search with Solr's parameters."},
-        "paths": {f"/api/v2/{core.name}": _select(core) for core in cores} | others,
+        "paths": paths,
         "components": {"schemas": {core.name: _document(core) for core in cores} | {"Error": error}},
     }
 
@@ -45,18 +47,20 @@ def _select(core: Core) -> Document:
     documents = {"type": "array", "items": _reference(core.name)}
     reply = _object(response=_object(numFound={"type": "integer"}, start={"type": "integer"}, docs=documents))
     content: Document = {each.content_type: {} for each in offered} | {"application/json": {"schema": reply}}
-    parameters = [
-        (name, kind, f"One of: {', '.join(each.name for each in offered)}." if name == "wt" else meaning)
-        for name, kind, meaning in guide.SELECT_PARAMETERS
-    ]
+    own_formats = Parameter("wt", f"One of: {', '.join(each.name for each in offered)}.")
+    parameters = [own_formats if each.name == "wt" else each for each in guide.select_parameters()]
     return _operations(core.name, core.description, parameters, content)
 
 
-def _operations(name: str, summary: str, parameters: Iterable[tuple[str, str, str]], content: Document) -> Document:
-    schemas: dict[str, Document] = {
-        parameter: {"type": kind, "description": meaning, **({"items": {"type": "string"}} if kind == "array" else {})}
-        for parameter, kind, meaning in parameters
-    }
+def _schema(parameter: Parameter) -> Document:
+    schema: Document = {"type": parameter.type, "description": parameter.meaning}
+    if parameter.type == "array":
+        schema["items"] = {"type": "string"}
+    return schema
+
+
+def _operations(name: str, summary: str, parameters: Iterable[Parameter], content: Document) -> Document:
+    schemas = {parameter.name: _schema(parameter) for parameter in parameters}
     responses = {"200": {"description": "The result.", "content": content}} | {
         status: {"description": meaning, "content": {"application/json": {"schema": _reference("Error")}}}
         for status, meaning in _FAILURES.items()
@@ -78,7 +82,11 @@ def _document(core: Core) -> Document:
 
 def _value(field: Field, name: Name) -> Document:
     kind = "string" if name.digits else _TYPES.get(field.kind, "string")
-    schema: Document = {"type": kind, **({"format": "date-time"} if field.kind is Kind.DATE else {})}
+    schema: Document = {"type": kind}
+    if field.kind is Kind.DATE:
+        schema["format"] = "date-time"
     if name.shape == "list" or (field.many and name.shape == "same"):
         schema = {"type": "array", "items": schema | {"type": [kind, "null"]}}
-    return schema | ({"description": field.description} if field.description else {})
+    if field.description:
+        schema["description"] = field.description
+    return schema

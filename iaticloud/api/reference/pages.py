@@ -6,6 +6,8 @@ import orjson
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
+from iaticloud import registry
+from iaticloud.api.declarations import dialects, endpoints
 from iaticloud.api.formats import formats
 from iaticloud.api.protocol.responses import public_endpoint
 from iaticloud.api.query import fields
@@ -14,11 +16,13 @@ from iaticloud.api.reference import guide, openapi
 
 @public_endpoint
 def index(request: HttpRequest) -> HttpResponse:
+    """Serves the page that describes the API and runs its examples."""
     return HttpResponse(_index(), headers={"Content-Security-Policy": "default-src 'self'"})
 
 
 @public_endpoint
 def openapi_file(request: HttpRequest) -> HttpResponse:
+    """Serves the API's description for programs."""
     return HttpResponse(_openapi(), content_type="application/json")
 
 
@@ -35,9 +39,10 @@ def _index() -> str:
             }
             for core in fields.public_cores().values()
         ],
-        "others": {name: summary for name, (summary, _) in guide.OTHER_ENDPOINTS.items()},
-        "examples": guide.EXAMPLES,
-        "parameters": guide.SELECT_PARAMETERS,
+        "endpoints": endpoints(),
+        "dialects": dialects(),
+        "examples": registry.declared("api", "EXAMPLES"),
+        "parameters": guide.select_parameters(),
         "formats": named,
         "kinds": guide.KINDS.values(),
         "limits": guide.stated_limits(),

@@ -13,6 +13,7 @@ from iaticloud.api.query import local_params
 from iaticloud.api.query.syntax import QUOTED, SINGLE_QUOTED
 from iaticloud.api.query.translation import Translator
 from iaticloud.errors import Refused
+from iaticloud.exports.cells import Column
 from solr.fields import Core, Document, Field, Kind, Name
 
 # A short field list must not be able to multiply a page of documents past any memory.
@@ -31,11 +32,10 @@ _CONSTANT_TYPES: dict[str, tuple[Callable[[str], Any], Kind]] = {
 
 
 @dataclass(frozen=True)
-class Column:
-    heading: str
-    source: str  # its key in a completed document
-    kind: Kind | None = None  # None when only the values can tell
-    many: bool = False
+class ViewColumn(Column):
+    """A column, and how its values are read from a document."""
+
+    source: str = ""  # its key in a completed document
     shape: Callable[[Any], Any] | None = None  # how it differs under this name
     is_first: bool = False  # the name stands for a list's first item
 
@@ -45,7 +45,7 @@ class View:
 
     def __init__(self, core: Core, requested: tuple[str, ...], translator: Translator | None = None) -> None:
         self.core = core
-        self.columns: dict[str, Column] = {}
+        self.columns: dict[str, ViewColumn] = {}
         self.headings: list[str] = []  # with the unknown names, for a CSV that is read by position
         self.unknown: list[str] = []  # names and globs that match no field
         self._translator = translator or Translator(core)
@@ -81,7 +81,7 @@ class View:
 
     def rows(self, documents: list[Document], headings: list[str], digits: bool = True) -> list[list[Any]]:
         """For a table, where a list of one looks like its item. Without `digits`, booleans stay booleans."""
-        columns = [self.columns.get(heading, Column(heading, "")) for heading in headings]
+        columns = [self.columns.get(heading, ViewColumn(heading)) for heading in headings]
         sources = [column.source for column in columns]
         rows = [list(map(document.get, sources)) for document in self._completed(documents)]
         for position, column in enumerate(columns):
@@ -99,19 +99,19 @@ class View:
                 document[key] = self._translator.respelled(document[key])
         return documents
 
-    def _columns_of(self, entry: str) -> list[Column]:
+    def _columns_of(self, entry: str) -> list[ViewColumn]:
         heading, source = match.groups() if (match := _ALIASED.fullmatch(entry)) else (entry, entry)
         if source in self.core.names:
             return [_column(heading, *self.core.names[source])]
         if source == "score":
             self._asked_of_solr.append(source)
-            return [Column(heading, source, Kind.NUMBER)]
+            return [ViewColumn(heading, Kind.NUMBER, source=source)]
         key = f"asked_{len(self.columns)}"
         if source.startswith("["):
             return self._transformed(heading, source, key)
         if re.search(r"""[({$"']""", source):
             self._asked_of_solr.append(f"{key}:{self._translator.function(source)}")
-            return [Column(heading, key)]
+            return [ViewColumn(heading, source=key)]
         if "*" in entry or "?" in entry:
             names = self._translator.names_like(entry)
             if not names:
@@ -121,7 +121,7 @@ class View:
         self.headings.append(heading)
         return []
 
-    def _transformed(self, heading: str, source: str, key: str) -> list[Column]:
+    def _transformed(self, heading: str, source: str, key: str) -> list[ViewColumn]:
         options = local_params.read(f"{{!{source[1:].removesuffix(']')} }}", self._translator.look_up)
         name = options.options.get("type", "")
         if name == "value":
@@ -130,14 +130,14 @@ class View:
                 self._constants[key] = convert(options.body)
             except ValueError:
                 raise Refused(f"The value in {source} is not of its type.") from None
-            return [Column(heading, key, kind)]
+            return [ViewColumn(heading, kind, source=key)]
         if name == "explain":
             self._asked_of_solr.append(f"{key}:[explain style=text]")
             self._explanations.append(key)
-            return [Column(heading, key, Kind.STORED)]
+            return [ViewColumn(heading, Kind.STORED, source=key)]
         if name == "json":
             known = self.core.names.get(heading)
-            return [Column(heading, known[0].name, Kind.STORED, known[0].many, _parsed)] if known else []
+            return [ViewColumn(heading, Kind.STORED, known[0].many, known[0].name, _parsed)] if known else []
         raise Refused(f"The transformer [{name[:60]}] is not allowed. These are: [value], [explain], [json].")
 
 
@@ -172,9 +172,11 @@ def _entries(field_list: str) -> tuple[str, ...]:
     return tuple("".join(pieces) for pieces in entries if pieces)
 
 
-def _column(heading: str, field: Field, name: Name) -> Column:
+def _column(heading: str, field: Field, name: Name) -> ViewColumn:
     shape = partial(_shaped, name) if name.shape != "same" or name.digits else None
-    return Column(heading, field.name, field.kind, field.many and name.shape != "first", shape, name.shape == "first")
+    return ViewColumn(
+        heading, field.kind, field.many and name.shape != "first", field.name, shape, name.shape == "first"
+    )
 
 
 def _shaped(name: Name, value: Any) -> Any:

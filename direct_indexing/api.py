@@ -1,0 +1,97 @@
+"""What the IATI app adds to the API, beside its cores and formats."""
+
+from direct_indexing.totals.question import DIMENSIONS
+from direct_indexing.totals.suggestions import KINDS
+from direct_indexing.totals.views import USUAL_ROWS, suggest, totals
+from iaticloud.api.interface import Dialect, Endpoint, Example, Parameter
+
+_FILTERS = [Parameter(name, "A filter: codes or names, with commas between.") for name in DIMENSIONS if name != "type"]
+
+ENDPOINTS = [
+    Endpoint(
+        "totals",
+        totals,
+        "Money split by place, sector and time, so that the rows add up.",
+        [
+            Parameter("type", "Transaction type codes, or budget. The default is 3,4."),
+            Parameter("group_by", f"Any of {', '.join(DIMENSIONS)}. Each is also a filter."),
+            Parameter("q", "A search of activities. A match needs every word."),
+            Parameter("currency", "A converted currency. The default is USD."),
+            Parameter("net", "Takes out money that an activity passes on from its own incoming funds.", "boolean"),
+            Parameter("secondary", "Counts secondary reporters and republishers too.", "boolean"),
+            Parameter("excluded", "Counts the activities that an operator has excluded too.", "boolean"),
+            Parameter("duplicates", "With all, every copy of an activity is counted."),
+            Parameter("sector_vocabulary", "Splits by another vocabulary than DAC's, such as 99."),
+            Parameter("wt", "json, csv or xlsx."),
+            *_FILTERS,
+        ],
+        advice="To add money up by country or sector, use totals. A facet on the transaction core counts a transaction "
+        "in full under each of its activity's countries.",
+    ),
+    Endpoint(
+        "suggest",
+        suggest,
+        "Countries, sectors and organisations whose names complete a text.",
+        [
+            Parameter("q", "The start of a name, or a code."),
+            Parameter("kind", f"Any of {', '.join(KINDS)}, with commas between."),
+            Parameter("rows", f"How many to return. The default is {USUAL_ROWS}.", "integer"),
+        ],
+    ),
+]
+PARAMETERS = [
+    Parameter("duplicates", "With all, the copies of an identifier that lost to another are included."),
+    Parameter("secondary", "On the flow core, includes secondary reporters and republishers.", "boolean"),
+    Parameter("excluded", "On the flow core, includes the activities that an operator has excluded.", "boolean"),
+]
+DIALECTS = [Dialect("search", "A client of IATI.cloud changes only the host name.")]
+
+_BRIEFLY = "fl=iati_identifier,title_narrative"
+EXAMPLES = [
+    Example("Search all text", "activity", "q=water", f"{_BRIEFLY},reporting_org_narrative", "rows=3"),
+    Example(
+        "Filter by country, sector and date",
+        "activity",
+        "fq=any_country_code:KE",
+        "fq=any_sector_code:14*",
+        "fq=activity_date_start_common:[2020 TO NOW]",
+        _BRIEFLY,
+    ),
+    Example("Phrases, wildcards and near misses", "activity", 'q="clean water" OR sanit* OR helth~1', _BRIEFLY),
+    Example(
+        "A search box, with highlights",
+        "activity",
+        "q=water schools",
+        "defType=edismax",
+        "qf=title_narrative^3 description_narrative",
+        "hl=true",
+        "fl=id,title_narrative",
+        "rows=3",
+    ),
+    Example("Count by publisher", "activity", "facet.field=reporting_org_narrative", "facet.limit=10", "rows=0"),
+    Example(
+        "Count by year",
+        "activity",
+        "facet.range=activity_date_start_common",
+        "facet.range.start=NOW/YEAR-10YEARS",
+        "facet.range.end=NOW",
+        "facet.range.gap=+1YEAR",
+        "rows=0",
+    ),
+    Example(
+        "Sum disbursements by publisher",
+        "transaction",
+        "fq=transaction_type:3",
+        "json.facet={by:{type:terms, field:reporting_org_ref, facet:{usd:'sum(transaction_value_usd)'}}}",
+        "rows=0",
+    ),
+    Example(
+        "Transactions, chosen by their activity",
+        "transaction",
+        "fq=activity:(water AND activity_status_code:2)",
+        "fl=iati_identifier,transaction_date_iso_date,transaction_value_usd",
+        "sort=transaction_value_usd desc",
+        "rows=5",
+    ),
+    Example("Spending by country and year", "totals", "type=3,4", "group_by=country,year", "q=water"),
+]

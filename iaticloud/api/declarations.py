@@ -1,0 +1,61 @@
+"""What an app adds to the API, in the lists ENDPOINTS, PARAMETERS, EXAMPLES and DIALECTS of its api.py.
+
+The routes, the page at /api/ and the OpenAPI file are made from these. For the values of `wt`, see formats.py.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+from urllib.parse import urlencode
+
+from iaticloud import registry
+from iaticloud.api.protocol.parameters import Pairs
+from iaticloud.api.protocol.responses import View
+
+
+class Parameter(NamedTuple):
+    """A parameter as clients are told of it. An array is one that may be repeated."""
+
+    name: str
+    meaning: str
+    type: Literal["string", "integer", "number", "boolean", "array"] = "string"
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Serves a `public_endpoint` at /api/v2/NAME."""
+
+    name: str
+    view: View
+    summary: str
+    parameters: Sequence[Parameter]
+    advice: str = ""  # when to prefer it to a core
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """Serves every public core at /PREFIX/CORE too, for the clients of another service."""
+
+    prefix: str
+    description: str
+    translate: Callable[[Pairs], Pairs] = list  # from that service's parameters to ours
+
+
+class Example:
+    """A request that the page offers to run. Each parameter is written `name=value`, with no escapes."""
+
+    def __init__(self, title: str, endpoint: str, *parameters: str) -> None:
+        self.title = title
+        self.endpoint = endpoint
+        self.lines = "\n".join(parameters)
+        self.address = f"/api/v2/{endpoint}?{urlencode([each.partition('=')[::2] for each in parameters])}"
+
+
+def endpoints() -> list[Endpoint]:
+    """Returns every app's endpoints."""
+    return registry.declared("api", "ENDPOINTS")
+
+
+def dialects() -> list[Dialect]:
+    """Returns every app's dialects."""
+    return registry.declared("api", "DIALECTS")
