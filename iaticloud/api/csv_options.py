@@ -12,6 +12,7 @@ LONGEST_NULL = 100
 
 
 def csv_with_options(parameters: Parameters, headings: Sequence[str], rows: Iterable[list[Any]]) -> Iterator[bytes]:
+    """Yields the rows as CSV, in the style that the request's `csv.*` parameters ask for."""
     escape = _character(parameters, "csv.escape")
     style = CsvStyle(
         separator=_character(parameters, "csv.separator") or ",",

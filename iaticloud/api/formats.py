@@ -34,6 +34,7 @@ class Format:
     path: str = ""  # another name for its first core in addresses
 
     def suits(self, core: Core) -> bool:
+        """Returns whether the core can be written in this format."""
         return not self.cores or core.name in self.cores
 
 
@@ -66,6 +67,7 @@ def _moment(text: str | None) -> datetime | str | None:
 
 
 def _parquet(results: Results) -> Iterator[bytes]:
+    # pyarrow is slow to import.
     from iaticloud.exports.parquet import parquet_chunks
 
     columns = results.plan.view.columns
@@ -84,10 +86,12 @@ _BUILT_IN = (
 
 @cache
 def formats() -> tuple[Format, ...]:
+    """Returns the formats of every core, and then those that apps declare."""
     return (*_BUILT_IN, *registry.declared("formats", "FORMATS"))
 
 
 def format_for(core: Core, parameters: Parameters) -> Format:
+    """Returns the format that `wt` names, or refuses it with those that the core offers."""
     name = parameters.get("wt", "json").strip().lower()
     # The plainest query need not load every app's formats.
     if name == JSON.name:
@@ -106,6 +110,7 @@ def format_for(core: Core, parameters: Parameters) -> Format:
 
 
 def run(core: Core, pairs: Iterable[tuple[str, str]]) -> tuple[Format, Results]:
+    """Runs a select request, and returns its format and the results for that format to write."""
     parameters = Parameters(pairs)
     chosen = format_for(core, parameters)
     if own := dict(chosen.parameters):

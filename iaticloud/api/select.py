@@ -20,6 +20,7 @@ _LIST_STYLE = {"json.nl": one_of(("flat", "map", "arrarr", "arrmap", "arrntv"))}
 
 
 def public_core(name: str) -> Core:
+    """Returns the public core of this name, or refuses the name."""
     public = fields.public_cores()
     if name not in public:
         raise Refused(f"There is no core {name[:60]}. The cores are: {', '.join(public)}.")
@@ -47,12 +48,13 @@ def _search(core: Core, parameters: Parameters) -> Results:
 
 
 def select(core: Core, parameters: Iterable[tuple[str, str]]) -> Document:
-    """The whole reply, in memory."""
+    """Returns the whole reply to a select request, in memory."""
     given = Parameters(parameters)
     return on_one_state(core, lambda: as_reply(search(core, given)))
 
 
 def as_reply(results: Results) -> Document:
+    """Returns the results as one whole reply in Solr's form."""
     reply, view = _with_header(results), results.plan.view
     if "response" in reply:
         reply["response"]["docs"] = list(results.rendered())
@@ -62,6 +64,7 @@ def as_reply(results: Results) -> Document:
 
 
 def json_chunks(results: Results) -> Iterator[bytes]:
+    """Yields the reply as JSON, streamed if it has several pages."""
     if results.is_whole:
         indent = orjson.OPT_INDENT_2 if results.plan.parameters.is_on("indent") else 0
         return iter([orjson.dumps(as_reply(results), option=indent)])

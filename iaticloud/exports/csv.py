@@ -35,6 +35,7 @@ class CsvStyle:
 def csv_chunks(
     headings: Sequence[str], rows: Iterable[Sequence[Any]], style: CsvStyle | None = None
 ) -> Iterator[bytes]:
+    """Yields a CSV file in chunks. A text that a spreadsheet would run as a formula gets a ' in front."""
     return gathered(_lines(headings, rows, style or CsvStyle()))
 
 
@@ -58,19 +59,23 @@ def _lines(headings: Sequence[str], rows: Iterable[Sequence[Any]], style: CsvSty
     null = style.null and line_of([style.null])[:-2]
     yield codecs.BOM_UTF8 if style.bom else b""
     for row in chain([headings] if style.header else [], rows):
-        cells = [
-            null
-            if cell is None
-            else written(text)
-            if (text := cell if type(cell) is str else as_text(cell))[:1] in _FORMULA_STARTS
-            or separator in text
-            or quote in text
-            or escape in text
-            or "\n" in text
-            or "\r" in text
-            else text
-            for cell in row
-        ]
+        # The test is written in the loop, as a call for each cell would slow a download.
+        cells = []
+        for cell in row:
+            if cell is None:
+                cells.append(null)
+                continue
+            text = cell if type(cell) is str else as_text(cell)
+            if (
+                text[:1] in _FORMULA_STARTS
+                or separator in text
+                or quote in text
+                or escape in text
+                or "\n" in text
+                or "\r" in text
+            ):
+                text = written(text)
+            cells.append(text)
         # A row of one empty cell must not look like a blank line.
         yield ((separator.join(cells) or line_of(cells)[:-2]) + style.newline).encode()
 

@@ -13,7 +13,7 @@ from openpyxl.utils.escape import unescape
 
 from iaticloud.api.protocol.parameters import as_typed
 from iaticloud.api.query import local_params, relaxed_json, syntax, terms
-from iaticloud.api.query.translation import translate_query
+from iaticloud.api.query.translation import Translator
 from iaticloud.errors import Refused
 from iaticloud.exports.cells import as_text
 from iaticloud.exports.csv import csv_chunks
@@ -49,7 +49,7 @@ def test_a_query_is_refused_or_written_with_known_fields_alone(text):
 
     written = "*:*"
     with suppress(Refused):
-        written = translate_query(CORE, text)
+        written = Translator(CORE).query(text)
     assert set(names(syntax.parse(written))) <= {"", "*", "real"}
     assert "${" not in written and "{!" not in written
 

@@ -41,6 +41,7 @@ _DEBUG_SHOWN = ("parsedquery", "parsedquery_toString", "QParser", "parsed_filter
 
 
 def add_highlighting(plan: Plan) -> None:
+    """Adds highlighting to the plan, if the request asks for it."""
     parameters = plan.parameters
     if not parameters.is_on("hl"):
         return
@@ -63,9 +64,9 @@ def add_highlighting(plan: Plan) -> None:
 
     def marked(snippet: str) -> str:
         # Portals put snippets into their pages as they are, so a publisher's < must not open a tag.
-        return (
-            (html.escape(snippet, quote=False) if is_html else snippet).replace(_OPENS, before).replace(_CLOSES, after)
-        )
+        if is_html:
+            snippet = html.escape(snippet, quote=False)
+        return snippet.replace(_OPENS, before).replace(_CLOSES, after)
 
     def restore(reply: Document) -> None:
         reply["highlighting"] = {
@@ -90,9 +91,14 @@ def _highlighted_fields(plan: Plan) -> dict[str, list[str]]:
 
 
 def add_debugging(plan: Plan) -> None:
+    """Adds the parsed query, explanations and timing to the plan, if the request asks for them."""
     parameters = plan.parameters
-    parts = [_DEBUG("debug", part) for part in parameters.all("debug")] + ["all"] * parameters.is_on("debugQuery")
-    if not (parts := [part for part in parts if part not in ("false", "off")]):
+    parts = [
+        part for part in (_DEBUG("debug", each) for each in parameters.all("debug")) if part not in ("false", "off")
+    ]
+    if parameters.is_on("debugQuery"):
+        parts.append("all")
+    if not parts:
         return
     _keep_in_one_piece(plan, "debugging")
     wanted = ("query", "results", "timing") if {"true", "on", "all"} & set(parts) else parts

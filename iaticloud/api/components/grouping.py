@@ -31,6 +31,7 @@ _OPTIONS = {
 
 
 def add(plan: Plan) -> None:
+    """Adds grouping to the plan, if the request asks for it."""
     parameters, translator = plan.parameters, plan.translator
     if not parameters.is_on("group"):
         return
@@ -50,6 +51,20 @@ def add(plan: Plan) -> None:
     limit = _fitted_limit(plan, commands)
     plan.summaries.append(("group.limit", str(limit)))
     plan.summary_bytes += _heap_for_groups(plan, commands, limit)
+    _add_commands(plan, commands)
+    if order := parameters.get("group.sort"):
+        plan.summaries.append(("group.sort", ",".join(translator.sort(order))))
+
+    def restore(reply: Document) -> None:
+        if found := reply.get("grouped"):
+            is_shared = len(asked) > len(commands)
+            reply["grouped"] = {name: deepcopy(found[sent]) if is_shared else found[sent] for _, name, sent in asked}
+
+    plan.restorers.append(restore)
+
+
+def _add_commands(plan: Plan, commands: list[tuple[str, str]]) -> None:
+    parameters = plan.parameters
     for kind, sent in commands:
         field = plan.core.fields.get(sent) if kind == "group.field" else None
         # SolrCloud refuses to group on a field that it analyses, though it will on a function of one.
@@ -61,15 +76,6 @@ def add(plan: Plan) -> None:
             raise Refused(f"On this sharded index, {sent} must be the only grouping, in the grouped format.")
         else:
             _group_by_queries(plan, sent)
-    if order := parameters.get("group.sort"):
-        plan.summaries.append(("group.sort", ",".join(translator.sort(order))))
-
-    def restore(reply: Document) -> None:
-        if found := reply.get("grouped"):
-            is_shared = len(asked) > len(commands)
-            reply["grouped"] = {name: deepcopy(found[sent]) if is_shared else found[sent] for _, name, sent in asked}
-
-    plan.restorers.append(restore)
 
 
 def _field(plan: Plan, name: str) -> str:

@@ -14,7 +14,7 @@ _UNIQUE, _BUCKETS = "__unique_", "__buckets_"
 
 
 def exact(block: Document) -> Document:
-    """Distinct values are listed, for `restore` to count."""
+    """Returns the facets with their distinct values listed, for `restore` to count."""
     written: Document = {}
     for label, facet in block.items():
         if label.startswith((_UNIQUE, _BUCKETS)):
@@ -39,6 +39,7 @@ def exact(block: Document) -> Document:
 
 
 def restore(reply: Any) -> None:
+    """Replaces the lists that `exact` asked for by their lengths, in place."""
     if isinstance(reply, list):
         for each in reply:
             restore(each)

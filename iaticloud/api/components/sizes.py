@@ -11,11 +11,12 @@ from django.conf import settings
 from iaticloud.api.components import footprint
 from iaticloud.api.components.footprint import Census, Estimate, Nest
 from iaticloud.api.protocol import limits
+from iaticloud.api.protocol.parameters import Pairs
 from iaticloud.api.query import terms
 from iaticloud.api.query.translation import EVERYTHING
 from iaticloud.api.results import solr_memory
 from iaticloud.api.results.fetching import ask
-from iaticloud.api.results.plan import Pairs, Plan
+from iaticloud.api.results.plan import Plan
 from iaticloud.errors import Refused
 from solr.fields import Core, Document, Field, Kind
 

@@ -20,11 +20,12 @@ _INNER_DETAIL = re.compile(
 
 
 def without_inner_detail(text: str) -> str:
+    """Returns Solr's message without its addresses, class names and internal names."""
     return _INNER_DETAIL.sub("", text)
 
 
 def may_be_a_mistake(error: SolrError) -> bool:
-    """Solr also answers 500 when a query makes it throw, as a pattern with an open bracket does."""
+    """Returns whether a 500 may be the query's fault, as when a pattern has an open bracket."""
     return str(error).startswith("Solr answered 500") and not _OUTAGES.search(str(error))
 
 

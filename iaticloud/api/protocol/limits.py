@@ -42,6 +42,7 @@ class TooSlow(Refused):
 
 
 def check_nesting(depth: int) -> None:
+    """Refuses a depth past the limit."""
     if depth > NESTING:
         raise Refused(f"The request is nested more than {NESTING} levels deep.")
 
@@ -66,6 +67,7 @@ class RequestRate:
         self._lock = threading.Lock()
 
     def count(self, client: str) -> None:
+        """Counts one request, and raises TooBusy if the client has used its allowance."""
         if not (allowance := settings.API_REQUESTS_PER_MINUTE):
             return
         with self._lock:

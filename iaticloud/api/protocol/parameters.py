@@ -42,18 +42,23 @@ class Parameters:
         self.first = {name: values[0] for name, values in self.lists.items()}
 
     def get(self, name: str, default: str = "") -> str:
+        """Returns the parameter's first value."""
         return self.first.get(name, default)
 
     def all(self, name: str) -> list[str]:
+        """Returns all of the parameter's values."""
         return self.lists.get(name, [])
 
     def is_on(self, name: str, default: bool = False) -> bool:
+        """Returns a parameter that is true or false."""
         return switch(name, self.first[name]) == "true" if name in self.first else default
 
     def count(self, name: str, default: int) -> int:
+        """Returns a parameter that is a whole number, and not negative."""
         return int(counted(name, self.first[name])) if name in self.first else default
 
     def checked(self, checks: dict[str, Check]) -> Pairs:
+        """Returns the parameters that have a check, with their values as Solr gets them."""
         return [
             (name, checks[name](name, value))
             for name, values in self.lists.items()
@@ -62,38 +67,45 @@ class Parameters:
         ]
 
     def echoed(self) -> dict[str, str | list[str]]:
+        """Returns the parameters as a reply's header repeats them."""
         return {name: values[0] if len(values) == 1 else values for name, values in self.lists.items()}
 
 
 def refuse_macros(text: str, where: str) -> None:
+    """Refuses a text that Solr could expand as a macro."""
     if "${" in text:
         raise Refused(f"Macros such as ${{...}} are not allowed, and {where} has one.")
 
 
 def switch(name: str, value: str) -> str:
+    """Returns true or false as Solr spells it."""
     if (on := _SWITCH.get(value.strip().lower())) is None:
         raise Refused(f"{name} is true or false, not {value[:60]}.")
     return str(on).lower()
 
 
 def integer(name: str, value: str) -> str:
-    """Clients send more than Solr's integers hold when they mean "all"."""
+    """Returns a whole number that fits Solr's integers. Clients send a larger one when they mean all."""
     if not re.fullmatch(r"\s*[+-]?\d{1,100}\s*", value, re.ASCII):
         raise Refused(f"{name} is a whole number, not {value[:60]}.")
     return str(max(-1, min(int(value), LARGEST_INTEGER)))
 
 
 def counted(name: str, value: str) -> str:
+    """Like `integer`, and refuses a negative number."""
     if (number := integer(name, value)) == "-1":
         raise Refused(f"{name} cannot be negative.")
     return number
 
 
 def text(name: str, value: str) -> str:
+    """Returns the value as it is: the check for free text."""
     return value
 
 
 def one_of(choices: Collection[str]) -> Check:
+    """Returns a check that allows only these values."""
+
     def check(name: str, value: str) -> str:
         if value.strip() not in choices:
             raise Refused(f"{name} cannot be {value[:60]}. It is one of: {', '.join(choices)}.")

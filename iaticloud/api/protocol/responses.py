@@ -48,7 +48,7 @@ View = Callable[..., HttpResponseBase]
 
 
 def parameters_of(request: HttpRequest) -> list[tuple[str, str]]:
-    """Those of the address and of a form. Any other body is refused, since ignoring it would drop its filters."""
+    """Returns the parameters of the address and of a form. Any other body is refused, as it may hold filters."""
     sources = [request.GET]
     length = request.META.get("CONTENT_LENGTH") or ""
     if length.strip("0") or "HTTP_TRANSFER_ENCODING" in request.META:
@@ -64,11 +64,13 @@ def parameters_of(request: HttpRequest) -> list[tuple[str, str]]:
 
 
 def json_response(body: object, status: int = 200, indent: bool = False) -> HttpResponse:
+    """Returns the body as JSON."""
     content = orjson.dumps(body, option=orjson.OPT_INDENT_2 if indent else 0)
     return HttpResponse(content, content_type="application/json", status=status)
 
 
 def error_response(message: str, status: int) -> HttpResponse:
+    """Returns an error in the form that Solr gives one."""
     message = message.encode(errors="replace").decode()
     response = json_response({"responseHeader": {"status": status}, "error": {"msg": message, "code": status}}, status)
     if status in (429, 503):
@@ -94,6 +96,8 @@ def download_response(chunks: Iterable[bytes], filename: str, content_type: str)
 
 
 def public_endpoint(view: View) -> View:
+    """Gives a view open CORS, gzip and the rate limit, and turns its exceptions into errors for clients."""
+
     @csrf_exempt
     @wraps(view)
     def endpoint(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -131,10 +135,8 @@ def _answer(request: HttpRequest, view: Callable[[], HttpResponseBase]) -> HttpR
         response["Content-Length"] = size = len(response.content)
         if size < DOWNLOAD_FROM_BYTES:
             return response
-        response, gzip = (
-            StreamingHttpResponse([response.content], None, response.status_code, headers=response.headers),
-            False,
-        )
+        response = StreamingHttpResponse([response.content], None, response.status_code, headers=response.headers)
+        gzip = False
     assert isinstance(response, StreamingHttpResponse)
     if gzip:
         response["Content-Encoding"] = "gzip"
@@ -147,7 +149,9 @@ class _Download:
     """Holds a slot until Django closes it, which it does whether or not anything was read."""
 
     def __init__(self, request: HttpRequest, client: str, chunks: Iterator[bytes], gzip: bool) -> None:
-        self._chunks = iter(()) if request.method == "HEAD" else _gzipped(chunks) if gzip else _marked(chunks)
+        self._chunks = _gzipped(chunks) if gzip else _marked(chunks)
+        if request.method == "HEAD":
+            self._chunks = iter(())
         self._held = ExitStack()
         try:
             self._held.callback(limits.download_slots.take(client))

@@ -16,10 +16,12 @@ _creating = threading.Lock()
 
 
 def public_cores() -> dict[str, Core]:
+    """Returns the cores that clients may search, by name."""
     return {core.name: core for core in registry.cores().values() if core.public}
 
 
 def parent_of(core: Core) -> Core | None:
+    """Returns the core that this one's rows belong to, if any."""
     return registry.cores()[core.parent.core] if core.parent else None
 
 
@@ -30,10 +32,12 @@ def create_if_missing(core: Core) -> None:
 
 
 def is_in_solr(field: Field) -> bool:
+    """Returns whether Solr can search the field in its own core."""
     return field.computed_from is None and field.kind is not Kind.STORED
 
 
 def named(core: Core, name: str) -> Field:
+    """Returns the field behind a public name, or refuses the name with the nearest one."""
     if name in core.names:
         return core.names[name][0]
     if name == CATCH_ALL:

@@ -1,16 +1,13 @@
 """Checks and rewrites Solr's functions, and the sorts that are made of them."""
 
 import re
-from typing import TYPE_CHECKING
 
 from iaticloud.api.protocol import limits
 from iaticloud.api.query import fields, local_params, terms
+from iaticloud.api.query.scope import Scope
 from iaticloud.api.query.syntax import LOCAL_PARAMETERS, QUOTED, SINGLE_QUOTED, Scanner, unescaped
 from iaticloud.errors import Refused
 from solr.fields import Field, Kind
-
-if TYPE_CHECKING:
-    from iaticloud.api.query.translation import Translator
 
 ARITHMETIC = frozenset(
     """abs acos add and asin atan atan2 cbrt ceil cos cosh def deg div e eq exists exp floor gt gte hypot if isnan
@@ -39,22 +36,26 @@ _DATE = re.compile(r"NOW\b|\d{4}-")
 
 
 class FunctionReader(Scanner):
-    def __init__(self, translator: "Translator", text: str, purpose: str = "calculate") -> None:
+    def __init__(self, scope: Scope, text: str, purpose: str = "calculate") -> None:
         super().__init__(text.strip())
-        self._translator = translator
+        self._scope = scope
         self._purpose = purpose
 
     def function(self) -> str:
+        """Reads the whole text as one function, and returns it as Solr gets it."""
         return self._ended(self._value(0))
 
     def boosts(self) -> str:
         """Functions with blanks between, each with an optional ^weight."""
         found = []
         while self._at < len(self._text):
-            found.append(self._value(0) + (weight[0] if (weight := self._take(_BOOST)) else ""))
+            found.append(self._value(0))
+            if weight := self._take(_BOOST):
+                found[-1] += weight[0]
         return " ".join(found)
 
     def sort(self) -> list[str]:
+        """Reads the whole text as a sort, and returns its keys as Solr gets them."""
         keys = []
         while self._at < len(self._text):
             if (bare := self._peek(_BARE)) and bare[1] in _OWN_ORDERS:
@@ -69,13 +70,14 @@ class FunctionReader(Scanner):
         return keys
 
     def aggregate(self) -> str:
+        """Reads the whole text as a facet's figure, such as sum(value), and returns it as Solr gets it."""
         name = self._need(_CALL, "a function such as sum(...)")[1]
         if name not in AGGREGATES:
             raise Refused(f"The facet function {name} is not allowed. These are: {', '.join(sorted(AGGREGATES))}.")
         bare = self._peek(_BARE)
-        named = bare[1] if bare and bare[1] in self._translator.core.names else ""
-        if named and name in _OF_NUMBERS and self._field(named).kind not in (*terms.NUMERIC, Kind.DATE):
-            raise Refused(f"{name}() needs a number, and {named} is not one.")
+        is_of_field = bare and name in _OF_NUMBERS and bare[1] in self._scope.core.names
+        if bare and is_of_field and self._field(bare[1]).kind not in (*terms.NUMERIC, Kind.DATE):
+            raise Refused(f"{name}() needs a number, and {bare[1]} is not one.")
         arguments = [self._value(1, any_column=True)]
         while self._take(_COMMA):
             arguments.append(self._value(1))
@@ -92,14 +94,16 @@ class FunctionReader(Scanner):
         return result
 
     def _field(self, name: str) -> Field:
-        return self._translator.column(name, self._purpose)
+        return self._scope.column(name, self._purpose)
 
     def _word(self, what: str) -> str:
-        return unescaped(match[1][1:-1]) if (match := self._take(_STRING)) else self._need(_BARE, what)[1]
+        if string := self._take(_STRING):
+            return unescaped(string[1][1:-1])
+        return self._need(_BARE, what)[1]
 
     def _value(self, depth: int, any_column: bool = False) -> str:
         limits.check_nesting(depth)
-        self._translator.count_clause()
+        self._scope.count_clause()
         if call := self._take(_CALL):
             written = self._call(call[1], depth, any_column)
             self._need(_CLOSING, "a )")
@@ -110,8 +114,8 @@ class FunctionReader(Scanner):
             return f"query({self._subquery()})"
         bare = self._need(_BARE, "a field, number or function")[1]
         if bare.startswith("$"):
-            with self._translator.deeper():
-                return self._translator.function(self._translator.look_up(bare[1:]))
+            with self._scope.deeper():
+                return FunctionReader(self._scope, self._scope.look_up(bare[1:])).function()
         if _CONSTANT.fullmatch(bare):
             return bare
         return terms.moment("The value", bare) if _DATE.match(bare) else self._column(bare, any_column)
@@ -124,7 +128,7 @@ class FunctionReader(Scanner):
 
     def _subquery(self) -> str:
         reference, text = self._need(_SUBQUERY, "$name or {!...}").groups()
-        query = self._translator.query(self._translator.look_up(reference) if reference else text)
+        query = self._scope.query(self._scope.look_up(reference) if reference else text)
         return local_params.write({"type": "lucene", "v": query})
 
     def _call(self, name: str, depth: int, any_column: bool) -> str:
@@ -144,20 +148,24 @@ class FunctionReader(Scanner):
             arguments.append(self._value(depth + 1))
         while self._take(_COMMA):
             arguments.append(self._value(depth + 1))
-        for argument in arguments if name not in _OF_ANY_VALUE else ():
-            named = self._translator.core.fields.get(argument.removesuffix("__whole"))
-            if named and named.kind in (Kind.CODE, Kind.REFERENCE, Kind.NAME):
-                raise Refused(f"{name}() needs numbers, and {self._translator.respelled(argument)} is text.")
+        if name not in _OF_ANY_VALUE:
+            self._refuse_text(name, arguments)
         return f"{name}({','.join(arguments)})"
+
+    def _refuse_text(self, name: str, arguments: list[str]) -> None:
+        for argument in arguments:
+            named = self._scope.core.fields.get(argument.removesuffix("__whole"))
+            if named and named.kind in (Kind.CODE, Kind.REFERENCE, Kind.NAME):
+                raise Refused(f"{name}() needs numbers, and {self._scope.respelled(argument)} is text.")
 
     def _of_term(self, function: str) -> str:
         name = self._word("a field")
         self._need(_COMMA, "a comma")
         term = terms.phrase(self._word("a term"))
-        field = fields.usable(self._translator.core, name, self._purpose)
+        field = fields.usable(self._scope.core, name, self._purpose)
         if field.kind in (Kind.TEXT, Kind.NAME, Kind.REFERENCE) or (field.kind is Kind.CODE and field.indexed):
             return f"{function}({field.name},{term})"
         if function != "termfreq":
             raise Refused(f"{function}() cannot be used on {name}.")
         # Without an inverted index, Solr would count every term as absent.
-        return f"query({local_params.write({'type': 'lucene', 'v': self._translator.query(f'{name}:{term}^=1')})},0)"
+        return f"query({local_params.write({'type': 'lucene', 'v': self._scope.query(f'{name}:{term}^=1')})},0)"

@@ -19,6 +19,7 @@ class Local:
     body: str
 
     def allow(self, names: Collection[str], where: str) -> None:
+        """Refuses any option but those named."""
         for name in self.options:
             if name not in names:
                 shown = self.options[name] if name == "type" else name
@@ -26,7 +27,7 @@ class Local:
 
 
 def read(text: str, look_up: Callable[[str], str]) -> Local:
-    """`look_up` gives the value of a `$reference`."""
+    """Returns the text's options and body. `look_up` gives the value of a `$reference`."""
     if not text.lstrip().startswith("{!"):
         return Local({}, text)
     if not (block := _BLOCK.match(text)):
@@ -36,9 +37,7 @@ def read(text: str, look_up: Callable[[str], str]) -> Local:
     while at < len(inside):
         if not (item := _ITEM.match(inside, at)):
             raise Refused(f"These local parameters cannot be read: {block[1][:100]}")
-        name, in_quotes, reference, bare = item.groups()
-        value = unescaped(in_quotes[1:-1]) if in_quotes else look_up(reference) if reference else bare
-        name, value = ("type", name) if value is None else (name, value)
+        name, value = _option(item, look_up)
         if name in options:
             raise Refused(f"The local parameter {name} is given twice: {options[name][:60]} and {value[:60]}.")
         options[name] = value
@@ -46,13 +45,24 @@ def read(text: str, look_up: Callable[[str], str]) -> Local:
     return Local(options, options.pop("v", text[block.end() :]))
 
 
+def _option(item: re.Match[str], look_up: Callable[[str], str]) -> tuple[str, str]:
+    name, in_quotes, reference, bare = item.groups()
+    if in_quotes:
+        return name, unescaped(in_quotes[1:-1])
+    if reference:
+        return name, look_up(reference)
+    # A name with no value is the parser's.
+    return (name, bare) if bare else ("type", name)
+
+
 def write(options: Mapping[str, str], body: str = "") -> str:
+    """Returns the body with the options in front, quoted."""
     listed = " ".join(f"{name}={quoted(value)}" for name, value in options.items())
     return f"{{!{listed}}}{body}" if options else body
 
 
 def labels(text: str) -> str:
-    """Tags, with commas between."""
+    """Returns tags with commas between as they are, or refuses them."""
     if not _LABELS.fullmatch(text):
         raise Refused(f"A tag may hold only letters, digits, dots, hyphens and underscores, unlike {text[:60]}.")
     return text

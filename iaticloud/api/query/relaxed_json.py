@@ -16,6 +16,7 @@ _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 
 
 def loads(text: str, where: str) -> Any:
+    """Returns the text's value. `where` names the text in a refusal."""
     reader = _Reader(text, where)
     value = reader.value(reader.token(), 0)
     if token := reader.token():

@@ -90,7 +90,7 @@ _ESCAPE = _pattern(r"\\(?:u([0-9a-fA-F]{4})|(.))")
 
 
 def unescaped(text: str, letters: Mapping[str, str] | None = None) -> str:
-    """`letters` are those that stand for another character after a backslash."""
+    """Returns the text without its escapes. `letters` stand for another character after a backslash."""
     if "\\" not in text:
         return text
     meanings = letters or {}
@@ -99,6 +99,7 @@ def unescaped(text: str, letters: Mapping[str, str] | None = None) -> str:
 
 
 def parse(text: str) -> Group:
+    """Returns the tree of a query, or raises BadSyntax."""
     return _Reader(text).group(0)
 
 

@@ -42,16 +42,20 @@ _UNIT_SECONDS = {
     "MINUTE": 60,
     "SECOND": 1,
 }
+# Months and years differ in length by up to three days.
+_UNEVEN_SECONDS = dict.fromkeys(("YEAR", "MONTH"), 3 * 86_400)
 _DATE_MATH = re.compile(rf"(?:{_STEP.pattern})*")
 NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 _BOOLEANS = {"1": "true", "t": "true", "true": "true", "0": "false", "f": "false", "false": "false"}
 
 
 def word(text: str) -> str:
+    """Returns the text as one word of a query, with its special characters escaped."""
     return _SPECIAL.sub(r"\\\g<0>", text)
 
 
 def phrase(text: str) -> str:
+    """Returns the text as a quoted phrase of a query."""
     return '"' + _SPECIAL_IN_PHRASE.sub(r"\\\g<0>", text) + '"'
 
 
@@ -62,16 +66,25 @@ def written(field: Field, name: str, value: Term | Range, fuzziness: str = "") -
     if value.form == "word" and value.text == "*":
         return "*"
     if field.kind in _WORDLESS:
-        if fuzziness:
-            raise Refused(f"{name} is not text, so it cannot be searched with ~.")
-        text = unescaped(value.text)
-        if field.kind is Kind.DATE and _PERIOD.fullmatch(text):
-            return _range(field, name, Range("[", text, text, "]"))
-        return word(exact(field, name, text))
+        return _wordless(field, name, unescaped(value.text), fuzziness)
     if field.kind in BY_WORD and is_plain(value, fuzziness):
         return in_any_form(value, fuzziness)
     if value.form == "phrase":
         return phrase(unescaped(value.text)) + fuzziness
+    return _inexact(field, name, value, fuzziness)
+
+
+def _wordless(field: Field, name: str, text: str, fuzziness: str) -> str:
+    """A number, date or boolean. A year, month or day stands for all its moments."""
+    if fuzziness:
+        raise Refused(f"{name} is not text, so it cannot be searched with ~.")
+    if field.kind is Kind.DATE and _PERIOD.fullmatch(text):
+        return _range(field, name, Range("[", text, text, "]"))
+    return word(exact(field, name, text))
+
+
+def _inexact(field: Field, name: str, value: Term, fuzziness: str) -> str:
+    """A code, or a word with wildcards, a fuzzy word or a regular expression."""
     parts = _WILDCARD_PARTS.findall(value.text)
     is_pattern = value.form == "pattern" or any(wildcard for wildcard, _ in parts)
     if (is_pattern or fuzziness) and len(value.text) > limits.PATTERN_CHARACTERS:
@@ -150,13 +163,10 @@ def exact(field: Field, name: str, text: str, end_of_period: bool = False) -> st
 
 
 def moment(name: str, text: str, end_of_period: bool = False) -> str:
-    """A year, month or day stands for its first moment, or its last."""
+    """Returns a date as Solr spells it. A year, month or day stands for its first moment, or its last."""
     if period := _PERIOD.fullmatch(text):
-        year, month = int(period[1]), int(period[2] or (12 if end_of_period else 1))
-        if 1 <= month <= 12:
-            days = calendar.monthrange(year, month)[1]
-            if 1 <= (day := int(period[3] or (days if end_of_period else 1))) <= days:
-                return f"{year:04}-{month:02}-{day:02}T{'23:59:59.999' if end_of_period else '00:00:00'}Z"
+        if day := _day_of(period, end_of_period):
+            return day + ("T23:59:59.999Z" if end_of_period else "T00:00:00Z")
     elif (full := _MOMENT.fullmatch(text)) and _DATE_MATH.fullmatch(full[6].upper()):
         return f"{full[1]}T{full[2]:0>2}:{full[3]:0>2}:{full[4]:0>2}{full[5] or ''}Z{full[6].upper()}"
     elif _WITH_TIME.match(text):
@@ -170,6 +180,16 @@ def moment(name: str, text: str, end_of_period: bool = False) -> str:
     )
 
 
+def _day_of(period: re.Match[str], is_last: bool) -> str:
+    """The first or last day of a year, month or day. Nothing, if the calendar has no such period."""
+    year, month = int(period[1]), int(period[2] or (12 if is_last else 1))
+    if not 1 <= month <= 12:
+        return ""
+    days = calendar.monthrange(year, month)[1]
+    day = int(period[3] or (days if is_last else 1))
+    return f"{year:04}-{month:02}-{day:02}" if 1 <= day <= days else ""
+
+
 def rough_seconds(text: str) -> tuple[float, float]:
     """The earliest and latest time that a checked moment can be. Solr does the calendar's arithmetic."""
     base, _, steps = text.partition("NOW" if text.startswith("NOW") else "Z")
@@ -180,14 +200,18 @@ def rough_seconds(text: str) -> tuple[float, float]:
     earliest = latest = start.timestamp()
     for count, unit in _STEP.findall(steps):
         size = _UNIT_SECONDS.get(unit, 0.001)
-        shift = 0 if count == "/" else int(count) * size
-        # Rounding loses up to one unit, and months and years differ in length by up to three days.
-        slack = size if count == "/" else 3 * 86_400 if unit in ("YEAR", "MONTH") else 0
-        earliest, latest = earliest + shift - slack, latest + shift + (0 if count == "/" else slack)
+        if count == "/":
+            # Rounding loses up to one unit.
+            earliest -= size
+        else:
+            slack = _UNEVEN_SECONDS.get(unit, 0)
+            earliest += int(count) * size - slack
+            latest += int(count) * size + slack
     return earliest, latest
 
 
 def gap_seconds(text: str) -> float:
+    """Returns the average length in seconds of a gap such as +1MONTH."""
     if not (step := _STEP.fullmatch(text)):
         raise Refused(f"A gap between dates is written like +1MONTH, not {text[:60]}.")
     return int(step[1]) * _UNIT_SECONDS.get(step[2], 0.001)

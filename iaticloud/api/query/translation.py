@@ -1,19 +1,19 @@
 """Turns a client's query into Solr's: public names become fields, and only what is known to be safe is written."""
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from copy import copy
-from dataclasses import dataclass, replace
-from fnmatch import filter as matching
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
 from iaticloud.api.protocol import limits
-from iaticloud.api.protocol.failures import without_inner_detail
+from iaticloud.api.protocol.parameters import Pairs
 from iaticloud.api.query import fields, local_params, syntax, terms, tied_values
 from iaticloud.api.query.edismax import WEIGHTED_FIELD, Edismax
 from iaticloud.api.query.functions import FunctionReader
+from iaticloud.api.query.scope import Scope
 from iaticloud.api.query.syntax import BadSyntax, Clause, Embedded, Group, Range, Term
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
@@ -21,10 +21,8 @@ from iaticloud.words.phrases import run_together
 from solr.analysis import fold
 from solr.client import quoted
 from solr.errors import SolrRejected
-from solr.fields import Core, Field
+from solr.fields import CATCH_ALL, Core
 from solr.joins import join
-
-Pairs = list[tuple[str, str]]
 
 EVERYTHING = "*:*"
 NOTHING = "(+*:* -*:*)"
@@ -49,82 +47,25 @@ _PARSER_OPTIONS = {
 _PLAIN_WORDS = re.compile(rf'([+-]?)(?:(=?)("[^"]*"|{syntax.CURLY_QUOTED})|([^\s"]+))')
 
 
-def translate_query(core: Core, text: str) -> str:
-    """Safe as `q` or `fq`, or in brackets as part of one. It does not hide duplicates."""
-    return Translator(core).query(text)
-
-
-@dataclass
-class _Spent:
-    """Shared by all parts of a request, so that references cannot multiply it past the limits."""
-
-    depth: int = 0
-    clauses: int = 0
-    joins: int = 0
-    globs: int = 0
-    characters: int = 0
-
-
-class Translator:
-    """`parameters` are the request's, for `$references`, `df` and `q.op`."""
+class Translator(Scope):
+    """Writes a request's queries for Solr. `parameters` are the request's, for `$references`, `df` and `q.op`."""
 
     def __init__(self, core: Core, parameters: Mapping[str, str] | None = None) -> None:
-        self.core = core
-        self.spellings: dict[str, str] = {}  # what the client called each Solr field
-        self._parameters = parameters or {}
-        self._spent = _Spent()
+        super().__init__(core, parameters or {})
         self._edismax: Edismax | None = None  # while its text is being translated
         self.operator = _operator(self._parameters.get("q.op", "OR"))
         self._default_field = self._parameters.get("df", "")
 
-    def look_up(self, name: str) -> str:
-        if name not in self._parameters:
-            raise Refused(f"${name} refers to a parameter that the request does not have.")
-        return self._counted(self._parameters[name])
-
-    def _counted(self, text: str) -> str:
-        """References repeat text, and each level of nesting doubles its escapes."""
-        self._spent.characters += len(text)
-        if self._spent.characters > 4 * limits.REQUEST_CHARACTERS:
-            raise Refused("The request is too large once its references and nested queries are written out.")
-        return text
-
-    def count_clause(self) -> None:
-        self._spent.clauses += 1
-        if self._spent.clauses > limits.CLAUSES:
-            raise Refused(f"The request has more than {limits.CLAUSES:,} clauses.")
-
-    @contextmanager
-    def deeper(self) -> Iterator[None]:
-        self._spent.depth += 1
-        limits.check_nesting(self._spent.depth)
-        yield
-        self._spent.depth -= 1
-
     def function(self, text: str) -> str:
+        """Returns a function as Solr gets it."""
         return FunctionReader(self, text).function()
 
-    def names_like(self, glob: str) -> list[str]:
-        if "*" not in glob and "?" not in glob:
-            return [glob] if glob in self.core.names else []
-        self._spent.globs += 1
-        if self._spent.globs > limits.GLOBS or len(glob) > fields.LONGEST_NAME:
-            raise Refused(f"A request can have {limits.GLOBS} field globs of {fields.LONGEST_NAME} characters at most.")
-        return matching(self.core.names, glob)
-
-    def column(self, name: str, purpose: str) -> Field:
-        field = fields.column(self.core, name.strip(), purpose)
-        self.spelled(field, name.strip())
-        return field
-
-    def respelled(self, text: str) -> str:
-        """Solr's own words about the request, with the fields named as the client named them."""
-        return re.sub(r"\w+", lambda word: self.spellings.get(word[0], word[0]), without_inner_detail(text))
-
     def sort(self, text: str) -> list[str]:
+        """Returns a sort's keys as Solr gets them, each with its direction."""
         return FunctionReader(self, text, "sort").sort()
 
     def query(self, text: str) -> str:
+        """Returns a query that is safe as `q` or `fq`, or in brackets as part of one. It does not hide duplicates."""
         return self._counted(self._parsed(local_params.read(text, self.look_up)))
 
     def tree(self, group: Group) -> str:
@@ -152,6 +93,7 @@ class Translator:
         return forgiving._group(_as_plain_words(text), ""), search.for_solr()
 
     def relevance_option(self, name: str, value: str) -> str:
+        """Returns the value of one of edismax's options as Solr gets it."""
         if name in RELEVANCE_FIELDS:
             return self._weighted_fields(name, value)
         if name in RELEVANCE_NUMBERS:
@@ -169,21 +111,16 @@ class Translator:
             if not (match := WEIGHTED_FIELD.fullmatch(entry)):
                 raise Refused(f"{parameter} takes names with an optional ^weight, not {entry[:60]}.")
             if "*" in match[1]:
-                names = [each for each in self.names_like(match[1]) if self._is_in_solr(each)]
+                names = [each for each in self.names_like(match[1]) if fields.is_in_solr(self.core.names[each][0])]
+            elif match[1] in self.core.names or match[1] == CATCH_ALL:
+                names = [match[1]]
             else:
-                names = [match[1]] if match[1] in self.core.names or match[1] == fields.BARE_SEARCH.name else []
+                continue
             for name in names:
                 found[self.spelled(fields.usable(self.core, name, "rank results"), name)] = entry[match.end(1) :]
         if text.strip() and not found:
             fields.named(self.core, text.split()[0].partition("^")[0])
         return " ".join(name + weight for name, weight in found.items())
-
-    def _is_in_solr(self, name: str) -> bool:
-        return fields.is_in_solr(self.core.names[name][0])
-
-    def spelled(self, field: Field, name: str) -> str:
-        self.spellings.setdefault(field.name, name)
-        return field.name
 
     def _parsed(self, given: local_params.Local) -> str:
         options, body = given.options, given.body
@@ -290,23 +227,12 @@ class Translator:
             return f"({self.query(text)})" if name == "_query_" else _nested("func", {}, self.function(text))
         if value == Term("word", "*") and name in ("", "*"):
             return EVERYTHING
-        parent = fields.parent_of(self.core)
-        bare = replace(clause, field="")
-        if parent and name == parent.name and name not in self.core.names:
-            return self._joined(self._in(parent)._clause(bare, ""))
-        if isinstance(value, Group) and _names_other_fields(value):
-            if tie := tied_values.tie_named(self.core, name):
-                return tied_values.query(tie, value)
-            if parent and tied_values.tie_named(parent, name):
-                return self._joined(self._in(parent)._clause(clause, name))
+        if related := self._of_parent_or_element(clause, value, name):
+            return related
         if self._edismax and clause.field and name not in self.core.names:
             raise BadSyntax(name)
-        field = fields.named(self.core, name) if name else fields.BARE_SEARCH
-        if parent and field.searched_in == parent.name and not _names_other_fields(value):
-            above = fields.named(parent, parent.fields[field.name].names[0].text)
-            if fields.is_in_solr(above):
-                self.spelled(above, name)
-                return self._joined(self._in(parent)._clause(bare, above.names[0].text))
+        if borrowed := self._of_borrowed_field(clause, value, name):
+            return borrowed
         if isinstance(value, Group):
             with self.deeper():
                 inner = f"({self._group(value, name)})"
@@ -314,8 +240,31 @@ class Translator:
             return f"({inner}^=0)" if value.is_filter else inner
         return self._term(name, value, clause.fuzziness)
 
+    def _of_parent_or_element(self, clause: Clause, value: Term | Range | Group, name: str) -> str:
+        """The query if `name` is the parent core, or an element whose values are tied together. Otherwise nothing."""
+        parent = fields.parent_of(self.core)
+        if parent and name == parent.name and name not in self.core.names:
+            return self._joined(self._in(parent)._clause(replace(clause, field=""), ""))
+        if isinstance(value, Group) and _names_other_fields(value):
+            if tie := tied_values.tie_named(self.core, name):
+                return tied_values.query(tie, value)
+            if parent and tied_values.tie_named(parent, name):
+                return self._joined(self._in(parent)._clause(clause, name))
+        return ""
+
+    def _of_borrowed_field(self, clause: Clause, value: Term | Range | Group, name: str) -> str:
+        """The join if `name` is a field that Solr holds only in the parent core. Otherwise nothing."""
+        parent = fields.parent_of(self.core)
+        field = fields.named(self.core, name or CATCH_ALL)
+        if parent and field.searched_in == parent.name and not _names_other_fields(value):
+            above = fields.named(parent, parent.fields[field.name].names[0].text)
+            if fields.is_in_solr(above):
+                self.spelled(above, name)
+                return self._joined(self._in(parent)._clause(replace(clause, field=""), above.names[0].text))
+        return ""
+
     def _term(self, name: str, value: Term | Range, fuzziness: str) -> str:
-        field = fields.usable(self.core, name, "search") if name else fields.BARE_SEARCH
+        field = fields.usable(self.core, name or CATCH_ALL, "search")
         term = terms.written(field, name or "The text", value, fuzziness)
         written = f"{self.spelled(field, name)}:{term}" if name else term
         if not self._edismax or field.kind not in terms.BY_WORD or isinstance(value, Range):

@@ -13,9 +13,10 @@ from django.db import connections
 
 from iaticloud.api.protocol import limits
 from iaticloud.api.protocol.failures import may_be_a_mistake, mistake_in
+from iaticloud.api.protocol.parameters import Pairs
 from iaticloud.api.query import fields, local_params
 from iaticloud.api.results import solr_memory
-from iaticloud.api.results.plan import Pairs, Plan
+from iaticloud.api.results.plan import Plan
 from iaticloud.api.results.row_order import Listing, can_shift
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr, on_one_state
@@ -42,7 +43,7 @@ _BETWEEN_IDS = "\x1f"
 def ask(
     core: Core, parameters: Pairs, seconds: float, most_bytes: int = limits.REPLY_BYTES, held: ExitStack | None = None
 ) -> tuple[Document, int]:
-    """Solr's reply, whole or not at all, and its size. `held` is what `heap.reserved` gave for it."""
+    """Solr's reply, whole or not at all, and its size. `held` is what `solr_memory.reserved` gave for it."""
     solr = get_solr()
     sent = [("expandMacros", "false"), ("indent", "false"), ("timeAllowed", max(1, round(seconds * 1000))), *parameters]
 
@@ -124,6 +125,7 @@ class Results:
         self.size = max(0, min(plan.rows, self.found - plan.start))
 
     def pages(self) -> Iterator[list[Document]]:
+        """Yields the documents as Solr holds them, a page at a time. It can be read only once."""
         first, self._first = self._first, []
         groups = (found["docs"] for found in grouped_lists(self.reply))
         later = () if self.is_whole else self._next_pages(self.plan.rows - len(first), self._next_size)
@@ -137,9 +139,11 @@ class Results:
             self.on_progress(self.delivered)
 
     def rendered(self) -> Iterator[Document]:
+        """Yields each document as the client sees it."""
         return chain.from_iterable(map(self.plan.view.render, self.pages()))
 
     def rows(self, headings: list[str], digits: bool = True) -> Iterator[list[Any]]:
+        """Yields each document as a table's row, with a cell for each heading."""
         return chain.from_iterable(self.plan.view.rows(page, headings, digits) for page in self.pages())
 
     def _ask(
@@ -275,6 +279,7 @@ class Results:
 
 
 def grouped_lists(reply: Document) -> Iterator[dict[str, Any]]:
+    """Yields the list of documents of each group in a reply."""
     for grouping in reply.get("grouped", {}).values():
         for group in grouping.get("groups", [grouping]):
             yield group["doclist"]

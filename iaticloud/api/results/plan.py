@@ -6,13 +6,11 @@ from collections.abc import Callable
 
 from django.conf import settings
 
-from iaticloud.api.protocol.parameters import LARGEST_INTEGER, Parameters, one_of
+from iaticloud.api.protocol.parameters import LARGEST_INTEGER, Pairs, Parameters, one_of
 from iaticloud.api.query.translation import EVERYTHING, NO_DUPLICATES, RELEVANCE_OPTIONS, Translator
 from iaticloud.api.results.presentation import view_of
 from iaticloud.errors import Refused
 from solr.fields import CATCH_ALL, Core, Document
-
-Pairs = list[tuple[str, str]]
 
 
 class Plan:

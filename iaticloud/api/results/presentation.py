@@ -22,6 +22,7 @@ MOST_NAMES_FOR_A_FIELD = 12
 CHARACTERS_AT_ONCE = 4_000_000
 _PIECES = re.compile(rf"""{QUOTED}?|{SINGLE_QUOTED}?|[^\s,()\[\]{{}}"']++|[\s,]++|.""", re.DOTALL)
 _ALIASED = re.compile(r"([^\s:(\[{\"']+):(.+)", re.DOTALL)
+_DEPTH_CHANGE = dict.fromkeys("([{", 1) | dict.fromkeys(")]}", -1)
 _IS_PLAIN = re.compile(r"[\w\s,.*?-]*")
 _CONSTANT_TYPES: dict[str, tuple[Callable[[str], Any], Kind]] = {
     "string": (str, Kind.CODE),
@@ -69,6 +70,7 @@ class View:
         self.solr_fields += self._asked_of_solr
 
     def render(self, documents: list[Document]) -> list[Document]:
+        """Returns the documents with their values under the names asked for."""
         names = self._by_source.get
         return [
             {
@@ -85,22 +87,26 @@ class View:
         sources = [column.source for column in columns]
         rows = [list(map(document.get, sources)) for document in self._completed(documents)]
         for position, column in enumerate(columns):
-            shape = column.shape if digits and column.kind is Kind.BOOLEAN else _first if column.is_first else None
-            for row in rows if shape else ():
-                if shape and row[position] is not None:
-                    row[position] = shape(row[position])
+            if digits and column.kind is Kind.BOOLEAN:
+                _reshape(rows, position, column.shape)
+            elif column.is_first:
+                _reshape(rows, position, _first)
         return rows
 
     def _completed(self, documents: list[Document]) -> list[Document]:
         self.core.complete(documents, self._wanted)
-        for document in documents if self._constants or self._explanations else ():
+        if not (self._constants or self._explanations):
+            return documents
+        for document in documents:
             document.update(self._constants)
             for key in document.keys() & self._explanations:
                 document[key] = self._translator.respelled(document[key])
         return documents
 
     def _columns_of(self, entry: str) -> list[ViewColumn]:
-        heading, source = match.groups() if (match := _ALIASED.fullmatch(entry)) else (entry, entry)
+        heading = source = entry
+        if aliased := _ALIASED.fullmatch(entry):
+            heading, source = aliased.groups()
         if source in self.core.names:
             return [_column(heading, *self.core.names[source])]
         if source == "score":
@@ -142,6 +148,7 @@ class View:
 
 
 def view_of(core: Core, field_list: str, translator: Translator | None = None) -> View:
+    """Returns the view of a field list, or of the core's default fields for an empty one."""
     if len(field_list) > MOST_CHARACTERS:
         raise Refused(f"fl is longer than {MOST_CHARACTERS:,} characters. Use globs, such as sector*.")
     if len(field_list) < 10_000 and _IS_PLAIN.fullmatch(field_list):
@@ -164,7 +171,7 @@ def _entries(field_list: str) -> tuple[str, ...]:
     entries: list[list[str]] = [[]]
     depth = 0
     for piece in _PIECES.findall(field_list):
-        depth += (piece in "([{") - (piece in ")]}")
+        depth += _DEPTH_CHANGE.get(piece, 0)
         if depth <= 0 and (piece[0] == "," or piece[0].isspace()):
             entries.append([])
         else:
@@ -177,6 +184,12 @@ def _column(heading: str, field: Field, name: Name) -> ViewColumn:
     return ViewColumn(
         heading, field.kind, field.many and name.shape != "first", field.name, shape, name.shape == "first"
     )
+
+
+def _reshape(rows: list[list[Any]], position: int, shape: Callable[[Any], Any] | None) -> None:
+    for row in rows:
+        if shape and row[position] is not None:
+            row[position] = shape(row[position])
 
 
 def _shaped(name: Name, value: Any) -> Any:
