@@ -57,6 +57,7 @@ PACKAGES = {
 
 
 def programs_needed(command: str) -> list[str]:
+    """Returns the system programs that the command cannot do without."""
     if command in ("test", "benchmark"):
         return ["java", "redis-server", "initdb", "chromium"]
     needed = []
@@ -68,12 +69,14 @@ def programs_needed(command: str) -> list[str]:
 
 
 def is_installed(program: str) -> bool:
+    """Returns whether the program is on this machine."""
     if program == "initdb" and glob.glob("/usr/lib/postgresql/*/bin/initdb"):
         return True
     return bool(shutil.which(program) or (program == "chromium" and shutil.which("chromium-browser")))
 
 
 def run(*command: str) -> bool:
+    """Runs a program, and returns whether it succeeded."""
     import subprocess
 
     # Standard output belongs to the user's command, which may be printing JSON.
@@ -81,6 +84,7 @@ def run(*command: str) -> bool:
 
 
 def install_programs(programs: list[str]) -> None:
+    """Installs programs with the system's package manager, or exits with the command that would."""
     missing = ", ".join(programs)
     managers = [(column, name) for column, name in enumerate(INSTALL_COMMANDS) if shutil.which(name)]
     if not managers:
@@ -100,6 +104,7 @@ def install_programs(programs: list[str]) -> None:
 
 
 def read(path: str) -> str:
+    """Returns the file's text, which is empty if there is no file."""
     if not os.path.exists(path):
         return ""
     with open(path, encoding="utf-8") as file:
@@ -107,6 +112,8 @@ def read(path: str) -> str:
 
 
 def install_requirements(names: list[str]) -> None:
+    """Makes the virtual environment, and installs each requirements file that has changed since last time."""
+
     def stale() -> list[str]:
         return [name for name in names if read(os.path.join(ROOT, name)) != read(os.path.join(VENV, name))]
 
@@ -130,10 +137,12 @@ def install_requirements(names: list[str]) -> None:
 
 
 def main() -> None:
+    """Installs what the command needs, and then becomes that command."""
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("iaticloud needs Python 3.11 or newer.")
     command = sys.argv[1] if len(sys.argv) > 1 else ""
-    if missing := [program for program in programs_needed(command) if not is_installed(program)]:
+    missing = [program for program in programs_needed(command) if not is_installed(program)]
+    if missing:
         install_programs(missing)
     extra = ["requirements-dev.txt"] if command in DEVELOPER_COMMANDS else []
     install_requirements(["requirements.txt", *extra])

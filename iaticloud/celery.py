@@ -41,6 +41,7 @@ app.autodiscover_tasks()
 
 @heartbeat_sent.connect
 def show_worker_is_up(**kwargs: Any) -> None:
+    """Passes each of Celery's heartbeats on to the health check."""
     from iaticloud.stack import heartbeats
 
     heartbeats.send_for_queues(set(app.amqp.queues.consume_from))
@@ -48,5 +49,6 @@ def show_worker_is_up(**kwargs: Any) -> None:
 
 @worker_init.connect
 def prepare_worker(**kwargs: Any) -> None:
+    """Installs the hooks that keep runs true to what happens on a worker."""
     # Only workers need it, and it cannot be loaded before Django is.
     import_module("iaticloud.stack.worker_hooks")

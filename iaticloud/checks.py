@@ -14,6 +14,7 @@ _COUNTS = ("WORKERS", "WEB_PROCESSES", "WEB_THREADS", "SOLR_SHARDS", "SOLR_REPLI
 
 
 def check_settings(**kwargs: Any) -> list[CheckMessage]:
+    """Returns an error for each setting that cannot work."""
     return [Error(fault, id="iaticloud.E001") for fault in _faults()]
 
 

@@ -17,11 +17,13 @@ Result = TypeVar("Result")
 
 @cache
 def local_solr() -> LocalSolr:
+    """Returns the home's own Solr server, whether it is running or not."""
     return LocalSolr(settings.HOME / "solr", settings.CACHE, settings.SOLR_HEAP)
 
 
 @cache
 def get_solr() -> Solr:
+    """Returns the client that this process shares."""
     layout = (settings.SOLR_PREFIX, settings.SOLR_SHARDS, settings.SOLR_REPLICAS)
     if settings.SOLR_URLS_WITH_PASSWORD:
         return Solr(settings.SOLR_URLS_WITH_PASSWORD, *layout)
@@ -29,6 +31,7 @@ def get_solr() -> Solr:
 
 
 def solr_running() -> AbstractContextManager[None]:
+    """Returns a context in which Solr is up. Unless SOLR_URL is set, it starts the home's own."""
     return nullcontext() if settings.SOLR_URLS else local_solr().running()
 
 

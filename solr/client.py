@@ -39,13 +39,13 @@ class Solr:
         self.shards = shards
         self.replicas = replicas
         self.nodes: list[str] = []
-        self._headers: dict[str, str] = {}
+        self.login_headers: dict[str, str] = {}
         for url in urls:
             parts = urlsplit(url)
             self.nodes.append(f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/') or '/solr'}")
             if parts.username:
                 login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
-                self._headers = urllib3.make_headers(basic_auth=login)
+                self.login_headers = urllib3.make_headers(basic_auth=login)
         self._pools: dict[int, urllib3.PoolManager] = {}
         self._lock = threading.Lock()
 
@@ -65,17 +65,21 @@ class Solr:
         seconds: float | None = None,
         most_bytes: int | None = None,
     ) -> bytes:
-        """A request that outlasts `seconds` is not sent to another node, which it would only burden too."""
+        """Returns the body of the reply from the first node that gives one.
+
+        A request that outlasts `seconds` is not sent to another node, which it would only burden too.
+        """
+        method = "GET" if body is None else "POST"
         options: dict[str, Any] = {
             "body": body,
-            "headers": {**self._headers, "Content-Type": content_type},
+            "headers": {**self.login_headers, "Content-Type": content_type},
             "timeout": PATIENCE_SECONDS if seconds is None else seconds,
             "preload_content": False,
         }
         outage = ""
         for node in list(self.nodes):
             try:
-                reply = self._pool().request("GET" if body is None else "POST", node + path, **options)
+                reply = self._pool().request(method, node + path, **options)
                 data = _read(reply, most_bytes)
             except urllib3.exceptions.HTTPError as error:
                 outage = f"Solr did not answer ({type(error).__name__})"
@@ -99,21 +103,28 @@ class Solr:
             self.nodes = [*(other for other in self.nodes if other != node), node]
 
     def admin(self, handler: str, body: bytes | None = None, /, **parameters: Any) -> Document:
+        """Returns the reply of one of Solr's admin handlers, such as `collections`."""
         return orjson.loads(self.send(f"/admin/{handler}?{urlencode(parameters)}", body, "application/octet-stream"))
 
+    def cluster_status(self, **parameters: Any) -> Document:
+        """Returns the cluster's live nodes and its collections, with their shards and replicas."""
+        return self.admin("collections", action="CLUSTERSTATUS", **parameters)["cluster"]
+
     def select(self, core: str, parameters: Parameters) -> Document:
+        """Returns the reply to a query."""
         return orjson.loads(self.select_bytes(core, parameters))
 
     def select_bytes(self, core: str, parameters: Parameters, **limits: Any) -> bytes:
-        """The reply as Solr sent it. `limits` are those of `send`."""
+        """Returns the reply to a query as Solr sent it. `limits` are those of `send`."""
         body = urlencode(parameters, doseq=True).encode()
         return self.send(f"/{self.prefix}{core}/select", body, "application/x-www-form-urlencoded", **limits)
 
     def count(self, core: str, query: str = "*:*") -> int:
+        """Returns the number of documents that match the query."""
         return int(self.select(core, {"q": query, "rows": 0})["response"]["numFound"])
 
     def pages(self, core: str, parameters: Mapping[str, Any], size: int = 2000) -> Iterator[list[Document]]:
-        """Every match, by cursor. A `sort` must end with the id."""
+        """Yields every match, a page at a time, by cursor. A `sort` must end with the id."""
         cursor = "*"
         while True:
             reply = self.select(core, {"q": "*:*", "sort": "id asc", **parameters, "rows": size, "cursorMark": cursor})
@@ -124,14 +135,17 @@ class Solr:
             cursor = reply["nextCursorMark"]
 
     def update(self, core: str, body: bytes) -> None:
+        """Sends documents or a command, as JSON, to the core's update handler."""
         self.send(f"/{self.prefix}{core}/update", body)
 
     def delete(self, core: str, ids: Iterable[str]) -> None:
+        """Deletes documents by id. Readers see them until the next commit."""
         listed = list(ids)
         for start in range(0, len(listed), IDS_PER_DELETE):
             self.update(core, orjson.dumps({"delete": listed[start : start + IDS_PER_DELETE]}))
 
     def delete_matching(self, core: str, query: str) -> None:
+        """Deletes the documents that match the query. Readers see them until the next commit."""
         self.update(core, orjson.dumps({"delete": {"query": query}}))
 
     def commit(self, *cores: str) -> None:
@@ -153,7 +167,8 @@ def _read(reply: urllib3.BaseHTTPResponse, most_bytes: int | None) -> bytes:
     parts, size = [], 0
     for part in reply.stream(1 << 18):
         parts.append(part)
-        if (size := size + len(part)) > most_bytes:
+        size += len(part)
+        if size > most_bytes:
             reply.close()
             reply.release_conn()
             raise ReplyTooLarge(f"Solr's reply is longer than {most_bytes} bytes")
@@ -169,5 +184,5 @@ def _error_message(data: bytes) -> str:
 
 
 def quoted(value: str) -> str:
-    """Any text as one literal term or phrase of a query."""
+    """Returns any text as one literal term or phrase of a query."""
     return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'

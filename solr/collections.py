@@ -13,6 +13,7 @@ from solr.fields import Core
 
 
 def aliases(solr: Solr) -> dict[str, str]:
+    """Returns the collection that each core's name points to."""
     listed = solr.admin("collections", action="LISTALIASES")["aliases"]
     return {
         alias.removeprefix(solr.prefix): collection.removeprefix(solr.prefix)
@@ -22,18 +23,16 @@ def aliases(solr: Solr) -> dict[str, str]:
 
 
 def missing(solr: Solr, cores: Iterable[Core]) -> list[Core]:
+    """Returns the cores that do not exist."""
     existing = aliases(solr)
     return [core for core in cores if core.name not in existing]
 
 
 def outdated(solr: Solr, cores: Iterable[Core]) -> list[Core]:
-    """The cores that were built with another schema than today's."""
+    """Returns the cores that were built with another schema than today's."""
     existing = aliases(solr)
-    return [
-        core
-        for core in cores
-        if core.name in existing and not existing[core.name].startswith(f"{core.name}_{schema.version(core)}_")
-    ]
+    present = [core for core in cores if core.name in existing]
+    return [core for core in present if not existing[core.name].startswith(_collection_name(core))]
 
 
 def ensure(solr: Solr, cores: Iterable[Core]) -> list[Core]:
@@ -42,7 +41,7 @@ def ensure(solr: Solr, cores: Iterable[Core]) -> list[Core]:
 
     def create(core: Core) -> str:
         # A fixed token: two processes that race to create a core end up with the same collection.
-        name = f"{core.name}_{schema.version(core)}_first"
+        name = _collection_name(core, "first")
         with suppress(SolrRejected):
             return _create(solr, core, name)
         if name in _collections(solr):
@@ -61,14 +60,14 @@ def ensure(solr: Solr, cores: Iterable[Core]) -> list[Core]:
 def staging(
     solr: Solr, cores: Sequence[Core], swapping: Callable[[], AbstractContextManager[None]] = nullcontext
 ) -> Iterator[dict[str, str]]:
-    """Empty collections beside the live ones, by core: swapped in on success, dropped on any error.
+    """Yields empty collections beside the live ones, by core: swapped in on success, dropped on any error.
 
     The caller commits and checks them, and makes sure that only one rebuild of a core runs at a time. The aliases
     move one by one, within `swapping`.
     """
     drop_unused(solr, cores)
     token = secrets.token_hex(4)
-    staged = {core.name: f"{core.name}_{schema.version(core)}_{token}" for core in cores}
+    staged = {core.name: _collection_name(core, token) for core in cores}
     try:
         with ThreadPoolExecutor(8) as threads:
             list(threads.map(lambda core: _create(solr, core, staged[core.name]), cores))
@@ -83,6 +82,7 @@ def staging(
 
 
 def drop_unused(solr: Solr, cores: Sequence[Core]) -> None:
+    """Deletes the cores' collections that no alias points to."""
     live = set(aliases(solr).values())
     for name in _collections(solr):
         if name not in live and any(fullmatch(rf"{escape(core.name)}_[0-9a-f]{{8}}_\w+", name) for core in cores):
@@ -90,7 +90,7 @@ def drop_unused(solr: Solr, cores: Sequence[Core]) -> None:
 
 
 def sizes(solr: Solr) -> dict[str, int]:
-    """Bytes on disk by core, counting each shard's leader."""
+    """Returns the bytes on disk by core, counting each shard's leader."""
 
     def size(collection: str) -> int:
         name = solr.prefix + collection
@@ -102,6 +102,10 @@ def sizes(solr: Solr) -> dict[str, int]:
     return {core: size(collection) for core, collection in aliases(solr).items()}
 
 
+def _collection_name(core: Core, token: str = "") -> str:
+    return f"{core.name}_{schema.version(core)}_{token}"
+
+
 def _collections(solr: Solr) -> list[str]:
     listed = solr.admin("collections", action="LIST")["collections"]
     return [name.removeprefix(solr.prefix) for name in listed if name.startswith(solr.prefix)]
@@ -109,8 +113,7 @@ def _collections(solr: Solr) -> list[str]:
 
 def _is_half_made(solr: Solr, name: str) -> bool:
     """Solr was stopped while creating it. It takes one order for a collection at a time, so nobody is still at it."""
-    status = solr.admin("collections", action="CLUSTERSTATUS", collection=solr.prefix + name)
-    collection = status["cluster"]["collections"][solr.prefix + name]
+    collection = solr.cluster_status(collection=solr.prefix + name)["collections"][solr.prefix + name]
     states = [{replica["state"] for replica in shard["replicas"].values()} for shard in collection["shards"].values()]
     return not collection.get("aliases") and not (states and all("active" in each for each in states))
 

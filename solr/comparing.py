@@ -59,9 +59,9 @@ def fingerprint(core: Core, document: Document, ignored: Collection[str] = ()) -
     """Returns a hash that is equal, within one process, for a document as sent and as returned for `fl=*`."""
     readers = _readers(core)
     values = {
-        name: read(value)
+        name: readers[name](value)
         for name, value in document.items()
-        if value is not None and value != [] and name not in ignored and (read := readers.get(name))
+        if value is not None and value != [] and name not in ignored and name in readers
     }
     return hash(orjson.dumps(values, option=orjson.OPT_SORT_KEYS))
 
@@ -75,7 +75,9 @@ def _reader(field: Field) -> Callable[[Any], Any]:
     read = _READERS.get(field.kind, str)
 
     def read_all(given: Any) -> list[Any]:
-        values = [read(each) for each in (given if isinstance(given, list) else [given]) if each is not None]
+        listed = given if isinstance(given, list) else [given]
+        values = [read(each) for each in listed if each is not None]
+        # A field that is not stored comes back from its column, sorted and distinct.
         return values if field.stored else sorted(set(values))
 
     return read_all

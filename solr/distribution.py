@@ -14,7 +14,7 @@ SHA256 = "fcf4ba0f47e6280fb4e3df6047e718cb3fd4f04ecc6bf5be920d0df272e3cccc"
 
 
 def installed(cache: Path) -> Path:
-    """The folder that holds Solr's `server` directory."""
+    """Returns the folder that holds Solr's `server` directory, fetching Solr first if need be."""
     target = cache / f"solr-{VERSION}"
     if not target.exists():
         cache.mkdir(parents=True, exist_ok=True)

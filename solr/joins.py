@@ -11,7 +11,7 @@ SECONDS_TO_TRUST_LAYOUT = 5
 
 
 def join(solr: Solr, from_core: str, from_field: str, to_field: str, query: str, operator: str = "OR") -> str:
-    """A filter for the documents whose `to_field` equals the `from_field` of a match of `query` in `from_core`.
+    """Returns a filter for documents whose `to_field` equals the `from_field` of a match of `query` in `from_core`.
 
     Both fields are codes, and `to_field` is indexed. The result is one clause, so it can be part of a larger query.
     `query` is trusted: a client's text must be translated first. The result serves one answer: a cluster may
@@ -32,6 +32,6 @@ def join(solr: Solr, from_core: str, from_field: str, to_field: str, query: str,
 @lru_cache(maxsize=32)
 def _is_local(solr: Solr, core: str, period: int) -> bool:
     """Whether every document of the core is beside every other core, which Solr's plain join needs."""
-    cluster = solr.admin("collections", action="CLUSTERSTATUS", collection=solr.prefix + core)["cluster"]
+    cluster = solr.cluster_status(collection=solr.prefix + core)
     shards = [shard for collection in cluster["collections"].values() for shard in collection["shards"].values()]
     return len(cluster["live_nodes"]) == len(shards) == len(shards[0]["replicas"]) == 1

@@ -61,6 +61,7 @@ def _render_field(field: Field) -> str:
 
 @cache
 def config_files(core: Core) -> dict[str, str]:
+    """Returns the text of each file of the core's config set, by name."""
     fields = "".join(_render_field(field) for field in core.declared if field.computed_from is None)
     config = (CONFIG / "solrconfig.xml").read_text()
     if not core.needs_update_log:
@@ -74,11 +75,12 @@ def config_files(core: Core) -> dict[str, str]:
 
 
 def version(core: Core) -> str:
-    """Changes whenever the schema does, which is how a new release notices that it must rebuild."""
+    """Returns a hash that changes whenever the schema does, which is how a release notices that it must rebuild."""
     return hashlib.sha1("".join(config_files(core).values()).encode()).hexdigest()[:8]
 
 
 def config_archive(core: Core) -> bytes:
+    """Returns the core's config set as the zip file that Solr takes."""
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, text in config_files(core).items():

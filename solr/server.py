@@ -33,6 +33,7 @@ SECONDS_TO_TRUST_ADDRESS = 1
 
 
 def is_free(port: int) -> bool:
+    """Returns whether a server could listen on this port of the loopback."""
     with socket.socket() as probe:
         probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
         try:
@@ -43,7 +44,7 @@ def is_free(port: int) -> bool:
 
 
 class LocalSolr:
-    """`zookeeper` joins the cluster of another node instead of starting one."""
+    """The Solr node of one folder. With `zookeeper` it joins the cluster of another node instead of starting one."""
 
     def __init__(
         self, folder: Path, cache: Path, heap: str = "2g", zookeeper: str = "", java_options: Sequence[str] = ()
@@ -113,9 +114,11 @@ class LocalSolr:
 
     @property
     def url(self) -> str:
+        """The address of this folder's Solr."""
         return f"http://127.0.0.1:{self.port}/solr"
 
     def process(self) -> psutil.Process | None:
+        """Returns this folder's Solr process, if it is running."""
         with suppress(FileNotFoundError, ValueError, psutil.Error):
             process = psutil.Process(int((self.folder / "pid").read_text()))
             if process.status() != psutil.STATUS_ZOMBIE and f"-Dsolr.solr.home={self._data}" in process.cmdline():
@@ -140,6 +143,7 @@ class LocalSolr:
                         fcntl.flock(users, fcntl.LOCK_UN)
 
     def start(self) -> None:
+        """Starts Solr unless it runs already, and waits until its cores answer."""
         with self._changing:
             if self.process() is None:
                 self._launch()
@@ -147,6 +151,7 @@ class LocalSolr:
             self._moving_mark.unlink(missing_ok=True)
 
     def stop(self) -> None:
+        """Stops Solr, by force if it takes longer than `STOP_SECONDS`."""
         with self._changing:
             if process := self.process():
                 process.terminate()
@@ -218,8 +223,11 @@ class LocalSolr:
             "solr.hideStackTrace": "true",
             "solr.max.booleanClauses": 8192,
             **UNDISTRIBUTED,
-            **({"zkHost": self.zookeeper} if self.zookeeper else {"zkRun": "", "solr.zk.embedded.host": "127.0.0.1"}),
         }
+        if self.zookeeper:
+            properties["zkHost"] = self.zookeeper
+        else:
+            properties |= {"zkRun": "", "solr.zk.embedded.host": "127.0.0.1"}
         java = [
             "java",
             f"-Xmx{self.heap}",
@@ -268,7 +276,7 @@ class LocalSolr:
         # Asked first: after a crash, a replica is still listed as active until its core has begun to load.
         cores = solr.admin("cores", action="STATUS", indexInfo="false")["status"]
         loaded = {name for name, core in cores.items() if "startTime" in core and not core.get("isLoading")}
-        cluster = solr.admin("collections", action="CLUSTERSTATUS")["cluster"]
+        cluster = solr.cluster_status()
         # Only cores behind an alias count: a half-made staging collection may never come up.
         replicas = [
             replica

@@ -25,10 +25,11 @@ class BatchWriter:
         self._sizes: Counter[str] = Counter()
 
     def add(self, core: str, documents: Iterable[Document]) -> None:
+        """Adds documents to the core's batch, and posts the batch whenever it is full."""
         self.add_json(core, map(orjson.dumps, documents))
 
     def add_json(self, core: str, documents: Iterable[bytes]) -> int:
-        """How many there were."""
+        """Like `add`, for documents that are JSON already. Returns how many it was given."""
         batch, size = self._batches[core], self._sizes[core]
         before = self.counts[core] + len(batch)
         for document in documents:
@@ -41,6 +42,7 @@ class BatchWriter:
         return self.counts[core] + len(batch) - before
 
     def flush(self) -> None:
+        """Posts every batch that holds documents."""
         for core in self._batches:
             self._post(core)
 

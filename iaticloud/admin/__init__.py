@@ -1,3 +1,5 @@
+"""The admin's overview, its pages for runs and tasks, and what the apps' own pages share."""
+
 from django.contrib import admin
 
 from iaticloud.admin import periodic, results, runs

@@ -42,10 +42,12 @@ class ReadOnlyAdmin(admin.ModelAdmin):
         return False
 
     def has_run_permission(self, request: HttpRequest) -> bool:
+        """Decides who sees the actions that declare `permissions=["run"]`."""
         return may_run_tasks(request)
 
 
 def may_run_tasks(request: HttpRequest) -> bool:
+    """Returns whether the user may queue tasks."""
     return request.user.has_perm(dispatch.PERMISSION)
 
 
@@ -61,6 +63,7 @@ def queue_task(request: HttpRequest, what: str, task: str, **kwargs: Any) -> boo
 
 
 def report_queued(request: HttpRequest, what: str) -> None:
+    """Tells the operator that a task is queued, and where to follow it."""
     home, results = reverse("admin:index"), reverse("admin:django_celery_results_taskresult_changelist")
     text = 'Queued: {}. Follow it in the <a href="{}">overview</a> or the <a href="{}">task results</a>.'
     messages.success(request, format_html(text, what, home, results))
@@ -73,31 +76,34 @@ def confirmation(
     items: Sequence[object] = (),
     hidden: Iterable[tuple[str, Any]] = (),
 ) -> TemplateResponse:
-    """A page that asks first. Its form posts `hidden` and `confirmed` back to the same address."""
+    """Returns a page that asks first. Its form posts `hidden` and `confirmed` back to the same address."""
     context = {"title": title, "question": question, "items": items, "hidden": hidden}
     return TemplateResponse(request, "admin/iaticloud/confirm.html", admin.site.each_context(request) | context)
 
 
 def selection(request: HttpRequest) -> list[tuple[str, str]]:
-    """The hidden fields with which a confirmation page repeats a list's action on the same rows."""
+    """Returns the hidden fields with which a confirmation page repeats a list's action on the same rows."""
     names = ("action", "select_across", ACTION_CHECKBOX_NAME)
     return [(name, value) for name in names for value in request.POST.getlist(name)]
 
 
 def badge(state: str) -> SafeString:
+    """Returns a state as a coloured label."""
     return format_html('<span class="badge {}">{}</span>', state.lower(), state)
 
 
 def link(address: str, text: object) -> SafeString:
+    """Returns a link, with both parts escaped."""
     return format_html('<a href="{}">{}</a>', address, text)
 
 
 def list_address(model: type[Model], **filters: object) -> str:
+    """Returns the address of a model's list in the admin, with these filters."""
     return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist") + "?" + urlencode(filters)
 
 
 def number_column(name: str) -> Callable[[Any], str]:
-    """A sortable column with thousands separators."""
+    """Returns a sortable column with thousands separators."""
 
     def column(row: Any) -> str:
         return f"{getattr(row, name):,}"
@@ -107,7 +113,7 @@ def number_column(name: str) -> Callable[[Any], str]:
 
 
 def facts(value: Any) -> str:
-    """A JSON value as tables within tables."""
+    """Returns a JSON value as tables within tables."""
     if isinstance(value, dict) and value:
         rows = format_html_join("", "<tr><th>{}</th> <td>{}</td></tr>", ((name, facts(value[name])) for name in value))
         return format_html('<table class="facts">{}</table>', rows)
@@ -117,7 +123,7 @@ def facts(value: Any) -> str:
 
 
 def in_words(value: Any) -> str:
-    """A single or empty JSON value, as people write it."""
+    """Returns a single or empty JSON value, as people write it."""
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int):
@@ -128,10 +134,16 @@ def in_words(value: Any) -> str:
 
 
 def shortened(items: list[Any], limit: int) -> list[Any]:
+    """Returns the first items, followed by a count of the rest."""
     return [*items[:limit], f"and {len(items) - limit:,} more"] if len(items) > limit else items
 
 
 def duration(span: timedelta) -> str:
+    """Returns a span of time in its two largest units, such as `3 min 5 s`."""
     minutes, seconds = divmod(max(0, round(span.total_seconds())), 60)
     hours, minutes = divmod(minutes, 60)
-    return f"{hours} h {minutes} min" if hours else f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+    if hours:
+        return f"{hours} h {minutes} min"
+    if minutes:
+        return f"{minutes} min {seconds} s"
+    return f"{seconds} s"

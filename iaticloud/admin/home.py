@@ -24,6 +24,7 @@ FIRST_APPS = ("django_celery_beat", "django_celery_results", "iaticloud")
 
 
 def overview(request: HttpRequest) -> HttpResponse:
+    """Shows the admin's first page."""
     actions = registry.declared("actions", "ACTIONS") if may_run_tasks(request) else []
     order = {app: place for place, app in enumerate([*FIRST_APPS, *settings.PRODUCT_APPS])}
     apps = sorted(admin.site.get_app_list(request), key=lambda app: order.get(app["app_label"], len(order)))
@@ -31,14 +32,17 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 
 def activity(request: HttpRequest) -> HttpResponse:
+    """Shows the stack's health and the runs, for the overview to refresh."""
     return render(request, "admin/iaticloud/activity.html", _activity(request))
 
 
 def cores(request: HttpRequest) -> HttpResponse:
+    """Shows each core's documents and size, for the overview to refresh."""
     return render(request, "admin/iaticloud/cores.html", _cores())
 
 
 def act(request: HttpRequest, name: str) -> HttpResponse:
+    """Queues the task behind one of the overview's buttons, asking first if the button says so."""
     action = next((each for each in registry.declared("actions", "ACTIONS") if each.name == name), None)
     if action is None:
         raise Http404

@@ -19,7 +19,7 @@ _REVOKED = {"expired": "It was not started before its expiry time.", "terminated
 
 
 def stored_value(text: str | None) -> Any:
-    """The value in a JSON column, or its text if that is not JSON."""
+    """Returns the value in a JSON column, or its text if that is not JSON."""
     try:
         return json.loads(text or "null")
     except (ValueError, RecursionError):
@@ -27,7 +27,7 @@ def stored_value(text: str | None) -> Any:
 
 
 def arguments_in(text: str | None) -> Any:
-    """A task's arguments. Celery stores Python's spelling of them inside JSON, and cuts long ones short."""
+    """Returns a task's arguments. Celery stores Python's spelling of them inside JSON, and cuts long ones short."""
     value = stored_value(text)
     if isinstance(value, str):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError):
@@ -36,7 +36,7 @@ def arguments_in(text: str | None) -> Any:
 
 
 def button_label(task: str | None, given: Any) -> str:
-    """The label of the overview's button that does the same as this call, or an empty text."""
+    """Returns the label of the overview's button that does the same as this call, or an empty text."""
     for action in registry.declared("actions", "ACTIONS"):
         if action.task == task and action.arguments:
             with suppress(Refused):
@@ -48,14 +48,14 @@ def button_label(task: str | None, given: Any) -> str:
 
 
 def title(result: TaskResult) -> str:
-    """What the task was, in the words of its button or its periodic task, or else from its name."""
+    """Returns what the task was, in the words of its button or its periodic task, or else from its name."""
     label = button_label(result.task_name, arguments_in(result.task_kwargs))
     from_name = (result.task_name or "").rpartition(".")[2].replace("_", " ").capitalize()
     return label or result.periodic_task_name or from_name or result.task_id
 
 
 def in_a_line(value: Any) -> str:
-    """A JSON value on one line, without the counts that are zero."""
+    """Returns a JSON value on one line, without the counts that are zero."""
     if isinstance(value, list | tuple):
         return ", ".join(map(in_a_line, value))
     if not isinstance(value, dict):
@@ -72,7 +72,7 @@ def in_a_line(value: Any) -> str:
 
 
 def described(result: TaskResult) -> str:
-    """How the task ended, or why it has not, in a line."""
+    """Returns how the task ended, or why it has not, in a line."""
     value = stored_value(result.result)
     if result.status == states.STARTED:
         return "Running."
@@ -89,7 +89,7 @@ def described(result: TaskResult) -> str:
 
 
 def is_expected(result: TaskResult) -> bool:
-    """Whether the task ended in a refusal or an outage, whose message says all, rather than in a bug."""
+    """Returns whether the task ended in a refusal or an outage, whose message says all, rather than in a bug."""
     failure = stored_value(result.result)
     if not isinstance(failure, dict):
         return False

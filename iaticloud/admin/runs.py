@@ -14,11 +14,12 @@ from iaticloud.runs.tracking import RETRY_LOST_AFTER, release_dead
 
 
 def took(run: Run) -> str:
+    """Returns how long the run took, or has taken so far."""
     return duration((run.finished or timezone.now()) - run.started)
 
 
 def next_try(run: Run) -> str:
-    """When the run's task will try again, in a sentence, or nothing if it will not."""
+    """Returns a sentence on when the run's task will try again, or nothing if it will not."""
     if run.retry_at is None or run.retry_at < timezone.now() - RETRY_LOST_AFTER:
         return ""
     if run.retry_at <= timezone.now():
@@ -27,7 +28,7 @@ def next_try(run: Run) -> str:
 
 
 def progress(run: Run) -> dict[str, Any]:
-    """For progress.html."""
+    """Returns what progress.html shows of a run."""
     left = run.time_left
     percent = min(100, 100 * run.done // run.total) if run.total else None
     return {"run": run, "percent": percent, "took": took(run), "left": left and duration(left)}

@@ -15,7 +15,7 @@ WIDTH = 118
 
 
 def help_text(with_others: bool = False) -> str:
-    """The list of commands. Those of Django and other libraries come last, and only `with_others`."""
+    """Returns the list of commands. Those of Django and other libraries come last, and only `with_others`."""
     our_apps = {"iaticloud", *settings.PRODUCT_APPS}
     ours = {name for name, app in get_commands().items() if app in our_apps}
     sections = [

@@ -1,7 +1,8 @@
 import signal
 import sys
 import threading
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import orjson
@@ -15,8 +16,21 @@ from solr.errors import SolrError
 
 
 def invocation() -> str:
-    """How the user runs commands, for hints."""
+    """Returns the words with which the user runs commands, for hints."""
     return "python3 run.py" if sys.argv[0].endswith(".py") else "iaticloud"
+
+
+@contextmanager
+def failures_as_messages() -> Iterator[None]:
+    """Ends the command with a message, and no traceback, on Ctrl-C or on a failure that is no bug."""
+    try:
+        yield
+    except BrokenPipeError:
+        sys.exit(141)
+    except (Refused, SolrError, OSError, OperationalError) as error:
+        raise CommandError(str(error)) from error
+    except KeyboardInterrupt:
+        raise CommandError("Interrupted.", returncode=130) from None
 
 
 class ProductCommand(BaseCommand):
@@ -30,18 +44,13 @@ class ProductCommand(BaseCommand):
     def execute(self, *args: Any, **options: Any) -> Any:
         if threading.current_thread() is threading.main_thread():
             signal.signal(signal.SIGTERM, signal.default_int_handler)
-        try:
+        with failures_as_messages():
             migrate_if_needed()
             with solr_running() if self.needs_solr else nullcontext():
                 if self.reads_the_index:
                     finish_stopped_work()
                 return super().execute(*args, **options)
-        except BrokenPipeError:
-            sys.exit(141)
-        except (Refused, SolrError, OSError, OperationalError) as error:
-            raise CommandError(str(error)) from error
-        except KeyboardInterrupt:
-            raise CommandError("Interrupted.", returncode=130) from None
 
     def print_json(self, value: Any) -> None:
+        """Prints a value as indented JSON."""
         self.stdout.write(orjson.dumps(value, option=orjson.OPT_INDENT_2).decode())

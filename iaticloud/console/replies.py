@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from iaticloud.console.terminal import printable, table
+from iaticloud.console.terminal import cut, printable, table
 from iaticloud.exports.cells import as_text
 from solr.fields import Document
 
@@ -12,7 +12,7 @@ WIDEST_VALUE = 160
 
 
 def sections(reply: Document, order: list[str]) -> Iterator[str]:
-    """`order` lists the names as the user asked for them."""
+    """Yields each part of a reply as text. `order` lists the field names as the user asked for them."""
     if listed := reply.get("response"):
         yield from _documents(listed["docs"], order)
         yield f"{len(listed['docs'])} of {listed['numFound']} shown"
@@ -37,7 +37,7 @@ def _documents(documents: list[Document], order: list[str]) -> Iterator[str]:
     if len(headings) > MOST_COLUMNS:
         # Too wide for a terminal, so each document gets a table of its own.
         for document in documents:
-            values = ((name, _cut(as_text(document[name]))) for name in headings if name in document)
+            values = ((name, cut(as_text(document[name]), WIDEST_VALUE)) for name in headings if name in document)
             yield table(("field", "value"), values)
     elif headings:
         yield table(headings, ([_cell(document.get(name)) for name in headings] for document in documents))
@@ -72,10 +72,11 @@ def _json_facet_rows(facet: Document, path: str) -> Iterator[tuple[str, Any]]:
 
 
 def _cell(value: Any) -> Any:
+    """Numbers stay numbers, to be aligned right, unless Python would write them with an exponent."""
+    if isinstance(value, list) and len(value) == 1:
+        return _cell(value[0])
     if isinstance(value, list):
-        return _cell(value[0]) if len(value) == 1 else " | ".join(map(as_text, value))
-    return as_text(value) if isinstance(value, bool) or (isinstance(value, float) and "e" in repr(value)) else value
-
-
-def _cut(text: str) -> str:
-    return text if len(text) <= WIDEST_VALUE else text[: WIDEST_VALUE - 1] + "…"
+        return " | ".join(map(as_text, value))
+    if isinstance(value, bool) or (isinstance(value, float) and "e" in repr(value)):
+        return as_text(value)
+    return value

@@ -14,30 +14,35 @@ SECONDS_BETWEEN_PLAIN_LINES = 5
 
 
 def printable(value: object) -> str:
-    return _CONTROL.sub(" ", "" if value is None else str(value))
+    """Returns a value as text without control characters."""
+    if value is None:
+        return ""
+    return _CONTROL.sub(" ", str(value))
+
+
+def cut(text: str, widest: int) -> str:
+    """Returns the text, cut short with an ellipsis if it is longer than `widest`."""
+    return text if len(text) <= widest else text[: widest - 1] + "…"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[object]], widest: int = 80) -> str:
-    """Columns of numbers are aligned right; a cell longer than `widest` is cut, except in the last column."""
-    body = [list(row) for row in rows]
-    numeric = [all(isinstance(row[column], int | float | None) for row in body) for column in range(len(headings))]
-    lines = [[printable(cell) for cell in row] for row in [headings, *body]]
-    lines = [
-        [cell if len(cell) <= widest else cell[: widest - 1] + "…" for cell in line[:-1]] + line[-1:] for line in lines
-    ]
-    widths = [max(len(line[column]) for line in lines) for column in range(len(headings))]
-    lines.insert(1, ["-" * width for width in widths])
-    return "\n".join(
-        "  ".join(
-            cell.rjust(width) if right else cell.ljust(width)
-            for cell, width, right in zip(line, widths, numeric, strict=True)
-        ).rstrip()
-        for line in lines
-    )
+    """Returns rows as text, with numbers aligned right. Cells longer than `widest` are cut, but not the last."""
+    columns = list(zip(headings, *rows, strict=True))
+    laid_out = []
+    for number, (heading, *cells) in enumerate(columns, start=1):
+        texts = [printable(cell) for cell in (heading, *cells)]
+        if number < len(columns):
+            texts = [cut(text, widest) for text in texts]
+        width = max(map(len, texts))
+        texts.insert(1, "-" * width)
+        align = str.rjust if all(isinstance(cell, int | float | None) for cell in cells) else str.ljust
+        laid_out.append([align(text, width) for text in texts])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*laid_out, strict=True))
 
 
 @contextmanager
 def progress_bar() -> Iterator[ShowProgress]:
+    """Yields a function that shows progress: as bars on a terminal, and otherwise as an occasional line."""
     if not sys.stderr.isatty():
         yield _plain_progress()
         return

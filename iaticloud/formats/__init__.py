@@ -1,0 +1,1 @@
+"""How Django writes dates in pages, by language."""

@@ -34,10 +34,12 @@ class Pool(Protocol):
     shares_files: bool  # whether the workers see this machine's file system
 
     def run(self, tracker: Tracker, function: StepFunction, payloads: Iterable[Any]) -> Iterator[Any]:
-        """The results, in the order in which they finish."""
+        """Yields the results, in the order in which they finish."""
 
 
 class InlinePool:
+    """Does steps one by one, in this process."""
+
     shares_files = True
 
     def run(self, tracker: Tracker, function: StepFunction, payloads: Iterable[Any]) -> Iterator[Any]:
@@ -45,6 +47,8 @@ class InlinePool:
 
 
 class ProcessPool:
+    """Does steps in forked processes, keeping at most two in flight for each."""
+
     shares_files = True
 
     def __init__(self, executor: ProcessPoolExecutor) -> None:
@@ -71,7 +75,7 @@ class ProcessPool:
 
 @contextmanager
 def process_pool() -> Iterator[Pool]:
-    """Enter this before starting a run: forking is only safe with no thread running and no connection open."""
+    """Yields a pool of processes. Enter it before starting a run: forking needs no thread or connection open."""
     connections.close_all()
     gc.freeze()
     context = multiprocessing.get_context("fork")

@@ -15,7 +15,7 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 from kombu.exceptions import OperationalError as BrokerError
@@ -26,14 +26,7 @@ from iaticloud.models import Run, Step
 from iaticloud.outages import is_outage
 from iaticloud.runs import task_results
 from iaticloud.runs.pool import Lost, StepFunction
-from iaticloud.runs.tracking import (
-    SILENCE,
-    Tracker,
-    beating,
-    is_dead,
-    record_end,
-    wait_for_steps,
-)
+from iaticloud.runs.tracking import SILENCE, Tracker, beating, is_dead, record_end, wait_for_steps
 
 IN_FLIGHT = 64
 DEATHS = 3
@@ -44,7 +37,7 @@ QUIET_SECONDS = SILENCE.total_seconds() / 6
 
 
 def perform(step_id: int) -> None:
-    """On a worker. Whichever delivery claims the step first does it, and the others do nothing."""
+    """Does a step, on a worker. Whichever delivery claims it first does it, and the others do nothing."""
     row = Step.objects.filter(pk=step_id)
     task_id = task_results.current_id()
     claim: dict[str, Any] = {"host": socket.gethostname(), "process": os.getpid(), "heartbeat": timezone.now()}
@@ -65,6 +58,8 @@ def perform(step_id: int) -> None:
 
 
 class CeleryPool:
+    """Does steps on the Celery workers, and sends again those that are lost or delayed."""
+
     shares_files = False
 
     def run(self, tracker: Tracker, function: StepFunction, payloads: Iterable[Any]) -> Iterator[Any]:
@@ -82,20 +77,21 @@ class CeleryPool:
                 ]
                 for step in fresh:
                     _send(step.pk)
-                if not (in_flight := in_flight + len(fresh)):
+                in_flight += len(fresh)
+                if not in_flight:
                     return
                 started = list(steps.exclude(state=Step.State.QUEUED).defer("payload"))
                 for step in started:
                     for result in _collect(step, deaths):
                         in_flight -= 1
                         yield result
-                if (seen := [(step.pk, step.state) for step in started]) != last_seen:
+                seen = [(step.pk, step.state) for step in started]
+                if seen != last_seen:
                     last_seen, quiet_since = seen, time.monotonic()
                 elif time.monotonic() - quiet_since > QUIET_SECONDS:
                     quiet_since = time.monotonic()
-                    for step_id in steps.filter(state=Step.State.QUEUED, heartbeat__lt=timezone.now()).values_list(
-                        "pk", flat=True
-                    )[:8]:
+                    overdue = steps.filter(state=Step.State.QUEUED, heartbeat__lt=timezone.now())
+                    for step_id in overdue.values_list("pk", flat=True)[:8]:
                         _send(step_id)
                 tracker.advance(0)
                 if not fresh:
@@ -128,7 +124,7 @@ def _collect(step: Step, deaths: Counter[int]) -> Iterator[Any]:
             yield lost
 
 
-def _requeue(row: Any, step_id: int, delay: int = 0) -> None:
+def _requeue(row: QuerySet[Step], step_id: int, delay: int = 0) -> None:
     # A queued step's heartbeat is the time at which it is due.
     if row.update(state=Step.State.QUEUED, heartbeat=timezone.now() + timedelta(seconds=delay)):
         _send(step_id, delay)

@@ -11,14 +11,14 @@ from django_celery_results.models import TaskResult
 
 
 def current_id() -> str:
-    """The id of the task that this thread is running, or an empty text outside a task."""
+    """Returns the id of the task that this thread is running, or an empty text outside a task."""
     if not current_task:
         return ""
     return current_task.request.id or ""
 
 
 def ending(status: str, error: Exception) -> dict[str, Any]:
-    """The columns of a result that ended with the error, as Celery writes them."""
+    """Returns the columns of a result that ended with the error, as Celery writes them."""
     kind = type(error)
     described = {"exc_type": kind.__name__, "exc_message": [str(error)], "exc_module": kind.__module__}
     return {
@@ -32,7 +32,7 @@ def ending(status: str, error: Exception) -> dict[str, Any]:
 
 
 def ids_in_state(*wanted: str) -> set[str]:
-    """The ids of the tasks whose state is one of those."""
+    """Returns the ids of the tasks whose state is one of those."""
     return set(TaskResult.objects.filter(status__in=wanted).values_list("task_id", flat=True))
 
 

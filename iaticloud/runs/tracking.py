@@ -44,6 +44,8 @@ class Cancelled(Refused):
 
 
 class Tracker:
+    """A running job's handle on its run: it reports progress, and learns of a cancellation."""
+
     def __init__(self, run: Run, show: ShowProgress | None) -> None:
         self.run = run
         self.summary: dict[str, Any] = {}
@@ -51,6 +53,7 @@ class Tracker:
         self._saved = 0.0
 
     def phase(self, name: str, total: int = 0) -> None:
+        """Starts a named part of the job, which has `total` units of work."""
         self.run.phase, self.run.done, self.run.total = name, 0, total
         self._save(phase=name, phase_started=timezone.now())
         if self._show:
@@ -92,7 +95,7 @@ def beating(row: QuerySet[Any]) -> Iterator[None]:
 
 
 def record_end(write: Callable[[], object]) -> None:
-    """Now, or else once the database is back: until then, others wait for work that has ended in a live process."""
+    """Calls `write` now, or else once the database is back: until then, others wait for work that has ended."""
 
     def keep_trying() -> None:
         while True:
@@ -152,8 +155,10 @@ def tracked(
             raise Cancelled(f"{run} was cancelled.") from failure
         if isinstance(failure, Cancelled | KeyboardInterrupt):
             state = Run.State.CANCELLED
+        elif is_outage(failure):
+            state = Run.State.INTERRUPTED
         else:
-            state = Run.State.INTERRUPTED if is_outage(failure) else Run.State.FAILED
+            state = Run.State.FAILED
         error = str(failure) or type(failure).__name__
         raise
     finally:
@@ -183,12 +188,12 @@ def expect_retry(task_id: str, due: datetime) -> None:
 
 
 def awaiting_retry() -> QuerySet[Run]:
-    """The runs whose task is going to try again."""
+    """Returns the runs whose task is going to try again."""
     return Run.objects.filter(retry_at__gt=timezone.now() - RETRY_LOST_AFTER)
 
 
 def cancel_all() -> int:
-    """Each run stops at its next step, and keeps its lock until it has."""
+    """Cancels every run, and returns how many. Each stops at its next step, and keeps its lock until it has."""
     return Run.objects.filter(state=Run.State.RUNNING).update(state=Run.State.CANCELLED, error=CANCELLED)
 
 
@@ -205,7 +210,7 @@ def release_dead() -> None:
 
 
 def is_dead(work: Run | Step) -> bool:
-    """A process on this machine is known to be dead at once, and one elsewhere when it has been silent too long."""
+    """Returns whether the work's process has gone: at once on this machine, and elsewhere after a long silence."""
     if work.heartbeat < timezone.now() - SILENCE:
         return True
     try:
@@ -215,6 +220,7 @@ def is_dead(work: Run | Step) -> bool:
 
 
 def wait_for_steps(steps: QuerySet[Step]) -> None:
+    """Waits until no live process is still doing one of the steps."""
     while not all(map(is_dead, steps.filter(state=Step.State.RUNNING).defer("payload"))):
         time.sleep(0.2)
 
@@ -231,7 +237,8 @@ def _take(lock: str, tracker: Tracker, wait: bool) -> None:
                 if not wait:
                     Run.objects.filter(pk=tracker.run.pk).delete()
                     raise Busy(f"{holder} is still working. Try again when it has finished.") from None
-                if tracker.run.phase != (phase := f"Waiting for {holder}"[:100]):
+                phase = f"Waiting for {holder}"[:100]
+                if tracker.run.phase != phase:
                     tracker.phase(phase)
             time.sleep(0.3)
             tracker.advance(0)

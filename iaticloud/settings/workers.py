@@ -5,9 +5,8 @@ from iaticloud.settings.environment import HOME
 from iaticloud.settings.parsing import env
 from iaticloud.storage.home import socket_path
 
-WORKERS = env.int(
-    "WORKERS", default=len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-)
+_PROCESSORS = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+WORKERS = env.int("WORKERS", default=_PROCESSORS)
 # Named so that Flower and the debug page hide it.
 REDIS_URL_WITH_PASSWORD = env.str("REDIS_URL", default="")
 # Unless REDIS_URL is set, `serve` runs a Redis that listens on this socket alone.

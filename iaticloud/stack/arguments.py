@@ -23,7 +23,7 @@ _GATHERING = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
 
 
 def checked(function: Callable[..., Any], args: Any, kwargs: Any, complete: bool = True) -> inspect.BoundArguments:
-    """The arguments, with flags made booleans. Unless `complete`, required ones may still be missing or blank."""
+    """Returns the arguments, with flags made booleans. Unless `complete`, required ones may be missing or blank."""
     if not isinstance(args, list):
         raise Refused("Positional arguments must be a JSON list, such as [].")
     if not isinstance(kwargs, dict):
@@ -53,7 +53,7 @@ def checked(function: Callable[..., Any], args: Any, kwargs: Any, complete: bool
 
 
 def described(function: Callable[..., Any]) -> Iterator[tuple[str, str, str]]:
-    """Each parameter's name, what it accepts, and its default."""
+    """Yields each parameter's name, what it accepts, and its default."""
     for name, parameter in inspect.signature(function, eval_str=True).parameters.items():
         if parameter.kind not in _GATHERING:
             default = "required" if parameter.default is parameter.empty else f"default {_shown(parameter.default)}"
@@ -61,39 +61,52 @@ def described(function: Callable[..., Any]) -> Iterator[tuple[str, str, str]]:
 
 
 def _is_blank(value: Any) -> bool:
-    return (value.strip() if isinstance(value, str) else value) in (None, "", [], {})
+    if isinstance(value, str):
+        return not value.strip()
+    return value in (None, [], {})
 
 
 def _shown(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, default=str)[:100]
 
 
-def _kind(annotation: Any) -> Any:
-    kind = dict if is_typeddict(annotation) else get_origin(annotation) or annotation
-    return UnionType if kind is Union else kind
+def _kind_and_members(annotation: Any) -> tuple[Any, tuple[Any, ...]]:
+    """Takes an annotation apart: `list[int]` is `(list, (int,))`."""
+    kind, members = get_origin(annotation) or annotation, get_args(annotation)
+    if is_typeddict(annotation):
+        return dict, ()
+    if kind is Union:
+        return UnionType, members
+    return kind, members
 
 
 def _converted(value: Any, annotation: Any) -> Any:
-    kind, members = _kind(annotation), get_args(annotation)
+    kind, members = _kind_and_members(annotation)
     if kind is bool:
         return flag(value)
     if kind is UnionType:
-        # Flags first: `bool | str` says that a flag may be spelt as text, not that any text will do.
-        for member in [each for each in members if each in (bool, NoneType)] if bool in members else members:
+        if bool in members:
+            # `bool | str` says that a flag may be spelt as text, not that any text will do.
+            members = tuple(each for each in members if each in (bool, NoneType))
+        for member in members:
             with suppress(Refused):
                 return _converted(value, member)
         raise Refused
     if (kind is Literal and value not in members) or (kind in _JSON_TYPES and type(value) not in _JSON_TYPES[kind][1]):
         raise Refused
-    return [_converted(item, members[0]) for item in value] if kind is list and members else value
+    if kind is list and members:
+        return [_converted(item, members[0]) for item in value]
+    return value
 
 
 def _expected(annotation: Any) -> str:
-    kind, members = _kind(annotation), get_args(annotation)
+    kind, members = _kind_and_members(annotation)
     if kind is Literal:
         return "one of " + ", ".join(map(_shown, members))
+    if kind is UnionType and bool in members:
+        return _expected(bool)
     if kind is UnionType:
-        return _expected(bool) if bool in members else " or ".join(map(_expected, members))
+        return " or ".join(map(_expected, members))
     if kind is list and members:
         return f"a list, each item {_expected(members[0])}"
     return _JSON_TYPES[kind][0] if kind in _JSON_TYPES else "any value"

@@ -23,6 +23,7 @@ class QueueDown(Refused):
 
 @cache
 def tasks() -> dict[str, Task]:
+    """Returns the tasks that an operator may run, by name."""
     app.loader.import_default_modules()
     return {
         name: task
@@ -32,17 +33,19 @@ def tasks() -> dict[str, Task]:
 
 
 def task_named(name: str) -> Task:
+    """Returns the task of that name, or raises `Refused`."""
     if name not in tasks():
         raise Refused(f"There is no task named “{name}”.")
     return tasks()[name]
 
 
 def queue(name: str, kwargs: dict[str, Any]) -> str:
-    """The id of the queued task."""
+    """Queues a task after checking its arguments, and returns its id."""
     return _send(name, arguments.checked(task_named(name).run, [], kwargs))
 
 
 def checked(periodic: PeriodicTask, complete: bool = True) -> BoundArguments:
+    """Returns a periodic task's arguments, or raises `Refused` if it could not be sent as it stands."""
     args, kwargs = _json(periodic.args or "[]"), _json(periodic.kwargs or "{}")
     if periodic.queue and periodic.queue not in app.conf.task_queues:
         raise Refused(f"No worker reads the queue “{periodic.queue}”. Leave it empty to use the task's own.")
@@ -52,6 +55,7 @@ def checked(periodic: PeriodicTask, complete: bool = True) -> BoundArguments:
 
 
 def queue_periodic(periodic: PeriodicTask) -> str:
+    """Queues a periodic task with its own arguments and options, and returns the id."""
     bound = checked(periodic)
     options = {name: getattr(periodic, name) for name in ("queue", "exchange", "routing_key", "priority")}
     options["expires"] = periodic.expires_

@@ -27,6 +27,8 @@ _accepted: dict[bytes, str] = {}
 
 
 def run(host: str, port: int) -> None:
+    """Runs Flower until it is stopped."""
+
     def show_it_is_up() -> None:
         heartbeats.send("flower", str(port))
 

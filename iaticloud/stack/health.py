@@ -1,10 +1,13 @@
 """Which parts of the installation work. The answer comes within `PATIENCE_SECONDS`, even if a part hangs."""
 
+import ssl
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, wait
 from typing import Any
 
+import pysolr
+import requests
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.http import HttpRequest, JsonResponse
@@ -13,6 +16,8 @@ from django.views.decorators.cache import never_cache
 from iaticloud import registry
 from iaticloud.search import get_solr
 from iaticloud.stack import heartbeats
+from solr.client import PATIENCE_SECONDS as SOLR_PATIENCE_SECONDS
+from solr.client import Solr
 from solr.errors import SolrError
 
 PATIENCE_SECONDS = 2
@@ -24,7 +29,7 @@ _asking = threading.Lock()
 
 
 def promptly(*probes: Callable[[], Any]) -> list[Any]:
-    """Each probe's answer, or None if it takes too long. Callers share one that is under way, so none pile up."""
+    """Returns each probe's answer, or None if it is late. Callers share one that is under way, so none pile up."""
     with _asking:
         for probe in probes:
             if probe not in _asked or _asked[probe].done():
@@ -45,7 +50,7 @@ def _answer(probe: Callable[[], Any], future: Future[Any]) -> None:
 
 
 def parts() -> dict[str, bool | None]:
-    """Whether each part is up. None where that cannot be known, because Solr or Redis is down."""
+    """Returns whether each part is up, or None where that cannot be known because Solr or Redis is down."""
     database, cores, notes = promptly(_database_answers, _cores_are_active, heartbeats.notes)
     up = {"database": bool(database), "solr": cores is not None, "cores": cores, "redis": notes is not None}
     return up | {part: notes and bool(notes[part]) for part in heartbeats.PARTS}
@@ -62,7 +67,7 @@ def _database_answers() -> bool:
 
 def _cores_are_active() -> bool:
     solr = get_solr()
-    cluster = solr.admin("collections", action="CLUSTERSTATUS")["cluster"]
+    cluster = solr.cluster_status()
 
     def serves(shard: dict[str, Any]) -> bool:
         replicas = shard["replicas"].values()
@@ -74,20 +79,28 @@ def _cores_are_active() -> bool:
         if all(map(serves, collection["shards"].values()))
         for alias in collection.get("aliases", ())
     }
-    return all(solr.prefix + core in active and _answers(core) for core in registry.cores())
+    names = [solr.prefix + core for core in registry.cores()]
+    return active.issuperset(names) and _cores_answer(solr, names)
 
 
-def _answers(core: str) -> bool:
+def _cores_answer(solr: Solr, names: list[str]) -> bool:
     """After a crash, a replica is still listed as active until its core has begun to load."""
-    try:
-        get_solr().count(core, 'id:""')
-    except SolrError:
-        return False
+    node = solr.nodes[0]  # the one that has just answered
+    trusted = ssl.get_default_verify_paths()
+    with requests.Session() as session:
+        # As our own client does: past any proxy, and trusting the system's certificates.
+        session.trust_env, session.verify = False, trusted.cafile or trusted.capath or True
+        session.headers.update(solr.login_headers)
+        try:
+            for name in names:
+                pysolr.Solr(f"{node}/{name}", timeout=SOLR_PATIENCE_SECONDS, session=session).search('id:""', rows=0)
+        except (pysolr.SolrError, requests.RequestException):
+            return False
     return True
 
 
 def report(wanted: Sequence[str] = ()) -> dict[str, Any]:
-    """Of the wanted parts, or of all."""
+    """Returns the state of the wanted parts, or of all of them, as `/health` shows it."""
     every = parts()
     up = {name: every.get(name, False) for name in wanted or every}
     return {"ok": all(up.values()), "down": [name for name in up if up[name] is False], "parts": up}
@@ -95,5 +108,6 @@ def report(wanted: Sequence[str] = ()) -> dict[str, Any]:
 
 @never_cache
 def health(request: HttpRequest) -> JsonResponse:
+    """Answers `/health`, with status 503 unless every part that was asked for is up."""
     answer = report(request.GET.getlist("part"))
     return JsonResponse(answer, status=200 if answer["ok"] else 503)

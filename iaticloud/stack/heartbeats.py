@@ -29,7 +29,7 @@ def _key(part: str) -> str:
 
 
 def send(part: str, note: str = "up") -> bool:
-    """Whether Redis took it."""
+    """Notes that a part is up, and returns whether Redis took the note."""
     try:
         return bool(_redis().set(_key(part), note, ex=LIFE_SECONDS))
     except RedisError:
@@ -37,18 +37,20 @@ def send(part: str, note: str = "up") -> bool:
 
 
 def send_for_queues(queues: set[str]) -> None:
+    """Notes that each worker which reads one of these queues is up."""
     for part, needed in WORKERS.items():
         if queues.intersection(needed):
             send(part)
 
 
 def forget(*parts: str) -> None:
+    """Drops the parts' notes, so that they count as down at once."""
     with suppress(RedisError):
         _redis().delete(*map(_key, parts))
 
 
 def notes() -> dict[str, str | None] | None:
-    """Each part's last note, or None where it has fallen silent. None if Redis is down."""
+    """Returns each part's last note, or None where it has fallen silent. Returns None if Redis is down."""
     try:
         return dict(zip(PARTS, _redis().mget(map(_key, PARTS)), strict=True))  # type: ignore[arg-type]
     except RedisError:

@@ -22,7 +22,7 @@ SECONDS_BETWEEN_NOTICES = 15
 
 
 def serve(port: int, flower_port: int | None, say: Callable[[str], None]) -> None:
-    """Runs until a signal stops it."""
+    """Starts every part of the stack, and keeps them running until a signal stops it."""
     with _only_stack():
         flower_port = flower_port or _spare_flower_port(port)
         for number, option in ((port, "--port"), (flower_port, "--flower-port")):
@@ -90,16 +90,17 @@ def _supervising(say: Callable[[str], None]) -> Iterator[Supervisor]:
 def _spare_flower_port(port: int) -> int:
     """As far from Flower's usual port as the web's is from its own, so that homes side by side do not compete."""
     first = port - (services.WEB_PORT - services.FLOWER_PORT)
-    return next(
-        each for each in range(first if first > 1024 else 10000 + port, 65536) if each != port and is_free(each)
-    )
+    if first <= 1024:
+        first = 10000 + port
+    return next(each for each in range(first, 65536) if each != port and is_free(each))
 
 
 def _tend(supervisor: Supervisor, say: Callable[[str], None]) -> None:
     time.sleep(0.2)
     for child in supervisor.tend():
         heartbeats.forget(child.name)
-        say(f"{child.name} stopped, and is being restarted." + (f" See {child.log}." if child.log else ""))
+        where = f" See {child.log}." if child.log else ""
+        say(f"{child.name} stopped, and is being restarted.{where}")
 
 
 def _await_health(supervisor: Supervisor, port: int, say: Callable[[str], None]) -> None:
@@ -108,9 +109,8 @@ def _await_health(supervisor: Supervisor, port: int, say: Callable[[str], None])
         _tend(supervisor, say)
         for child in supervisor.children:
             if child.failures >= FAILURES_BEFORE_GIVING_UP:
-                raise Refused(
-                    f"{child.name} does not start. The reason is {f'in {child.log}' if child.log else 'above'}."
-                )
+                where = f"in {child.log}" if child.log else "above"
+                raise Refused(f"{child.name} does not start. The reason is {where}.")
         if time.monotonic() - noticed > SECONDS_BETWEEN_NOTICES:
             noticed = time.monotonic()
             say(f"Waiting for {', '.join(down)} ...")

@@ -16,7 +16,7 @@ FIRST_USER = "admin"
 
 
 def prepare_database() -> Iterator[str]:
-    """Yields the lines that the operator must see."""
+    """Migrates, creates the periodic tasks and the first user, and yields the lines that the operator must see."""
     migrate_if_needed()
     schedules.seed()
     if not User.objects.filter(is_superuser=True).exists() and not User.objects.filter(username=FIRST_USER).exists():

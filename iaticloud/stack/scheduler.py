@@ -30,6 +30,7 @@ class Scheduler(DatabaseScheduler):
         """Adds nothing: Celery's own entry for celery.backend_cleanup would overwrite an operator's edits."""
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
+        """Queues the due tasks, and returns the seconds until the next look."""
         # While Redis is down, due tasks stay due.
         if heartbeats.send("beat"):
             try:
@@ -42,6 +43,7 @@ class Scheduler(DatabaseScheduler):
 
 
 def due() -> list[PeriodicTask]:
+    """Returns the enabled periodic tasks whose time has come."""
     enabled = PeriodicTask.objects.filter(enabled=True).select_related("interval", "crontab", "solar", "clocked")
     return [periodic for periodic in enabled if _is_due(periodic)]
 

@@ -31,7 +31,7 @@ def keep_solr() -> None:
 
 
 def create_cores() -> None:
-    """Waits for a Solr that is still starting."""
+    """Creates the cores that are missing, waiting for a Solr that is still starting."""
     reported = ""
     while True:
         try:
@@ -47,6 +47,7 @@ def create_cores() -> None:
 
 
 def prepare_redis() -> None:
+    """Makes Redis's private folders, or raises `Refused` if Redis could not run safely."""
     if not shutil.which("redis-server"):
         raise Refused("There is no `redis-server` on the PATH. Install Redis, or set REDIS_URL.")
     folder = settings.REDIS_SOCKET.parent
@@ -58,6 +59,7 @@ def prepare_redis() -> None:
 
 
 def keep_redis() -> None:
+    """Runs our own Redis until it is stopped."""
     # No TCP port, since any user of the machine could reach one. The append-only file keeps queued tasks over a crash.
     options = {"port": "0", "unixsocket": settings.REDIS_SOCKET, "unixsocketperm": "600", "appendonly": "yes"}
     command = ["redis-server", "--save", "", *(str(word) for name in options for word in (f"--{name}", options[name]))]

@@ -20,6 +20,7 @@ CONTROL_THREADS = 8
 
 
 def services(host: str, web_port: int, flower_port: int) -> dict[str, Callable[[], object]]:
+    """Returns the function that runs each part of the stack, by the part's name."""
     return {
         "web": partial(_web, host, web_port),
         "worker-work": partial(_worker, "worker-work", "prefork", settings.WORKERS),

@@ -27,7 +27,10 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 @dataclass
 class Child:
-    """`run` must end on SIGTERM; after `grace` seconds it is killed. With no `log` it writes to the terminal."""
+    """One supervised process.
+
+    `run` must end on SIGTERM; after `grace` seconds it is killed. With no `log` it writes to the terminal.
+    """
 
     name: str
     run: Callable[[], object]
@@ -48,6 +51,7 @@ class Supervisor:
         self._lifeline, self._held_end = os.pipe()
 
     def add(self, child: Child) -> None:
+        """Starts a child, and looks after it from now on."""
         self.children.append(child)
         self._start(child)
 
@@ -67,6 +71,7 @@ class Supervisor:
                 _rotate(child.log)
 
     def stop(self) -> None:
+        """Stops every child, those marked `stops_last` after the others."""
         for last in (False, True):
             running = [(each, each.process) for each in self.children if each.process and each.stops_last == last]
             asked = time.monotonic()

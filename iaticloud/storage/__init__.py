@@ -1,0 +1,1 @@
+"""The home folder, stored files, and helpers for the database."""

@@ -5,7 +5,7 @@ from pathlib import Path
 
 
 def write_atomically(path: Path, pieces: Iterable[bytes]) -> None:
-    """A reader sees the old file or the new one, never a part."""
+    """Writes a file so that a reader sees the old one or the new one, never a part."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{secrets.token_hex(4)}.partial")
     try:

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def migrate_if_needed() -> None:
-    """Compares names only: loading the migrations themselves would slow every command."""
+    """Applies new migrations. It compares names only, since loading the migrations would slow every command."""
     shipped = {
         (app.label, path.stem) for app in apps.get_app_configs() for path in Path(app.path).glob("migrations/0*.py")
     }
@@ -29,7 +29,7 @@ def migrate_if_needed() -> None:
 
 
 def chunks(items: Iterable[T], size: int = 900) -> Iterator[list[T]]:
-    """The default size fits a query's `IN (...)` on every database."""
+    """Yields the items in lists of `size`. The default fits a query's `IN (...)` on every database."""
     iterator = iter(items)
     while chunk := list(islice(iterator, size)):
         yield chunk

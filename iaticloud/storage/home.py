@@ -14,11 +14,12 @@ SOURCE = Path(__file__).resolve().parents[2]
 
 
 def default_home() -> Path:
+    """Returns `var` in a source checkout, and otherwise the user's data folder."""
     return SOURCE / "var" if (SOURCE / "run.py").exists() else platformdirs.user_data_path("iaticloud")
 
 
 def stored_secret(path: Path) -> str:
-    """A random secret, made on first use and readable by its owner alone."""
+    """Returns a random secret, made on first use and readable by its owner alone."""
     if not path.exists():
         with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
             draft.write(secrets.token_urlsafe(48))
@@ -30,7 +31,7 @@ def stored_secret(path: Path) -> str:
 
 
 def socket_path(wanted: Path) -> Path:
-    """`wanted`, unless it is too long for a socket (104 bytes on some systems) or would not survive in a URL."""
+    """Returns `wanted`, or a stand-in if it is too long for a socket (104 bytes) or would not survive in a URL."""
     if re.fullmatch(r"[\w/.-]{1,100}", str(wanted), re.ASCII):
         return wanted
     # Not TMPDIR, which may be as long, and may differ between the processes that must agree on the path.

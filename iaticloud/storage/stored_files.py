@@ -4,7 +4,7 @@ from django.core.files.storage import default_storage
 
 
 def stored_names(folder: str = "") -> Iterator[str]:
-    """Every file under a folder of Django's storage."""
+    """Yields the name of every file under a folder of Django's storage."""
     try:
         folders, files = default_storage.listdir(folder)
     except FileNotFoundError:

@@ -37,7 +37,10 @@ class Command(ProductCommand):
             (draft / "secret_key").write_text(settings.SECRET_KEY)
             # Before and after the snapshot: a running update both deletes files that it names and adds new ones.
             _copy_files(draft / "files")
-            (_copy_sqlite if connection.vendor == "sqlite" else _dump_postgres)(draft)
+            if connection.vendor == "sqlite":
+                _copy_sqlite(draft)
+            else:
+                _dump_postgres(draft)
             _copy_files(draft / "files")
             draft.rename(folder)
         finally:

@@ -1,3 +1,4 @@
+from itertools import chain
 from typing import Any
 
 from iaticloud.checks import SETTINGS_TAG
@@ -12,7 +13,5 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         create_cores()
-        for line in prepare_database():
-            self.stdout.write(line)
-        for line in prepare_index():
+        for line in chain(prepare_database(), prepare_index()):
             self.stdout.write(line)

@@ -2,11 +2,10 @@ from argparse import ArgumentParser
 from contextlib import suppress
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
-from django.db import OperationalError
+from django.core.management import BaseCommand
 
 from iaticloud.checks import SETTINGS_TAG
-from iaticloud.errors import Refused
+from iaticloud.console.commands import failures_as_messages
 from iaticloud.stack import one_machine, services
 
 
@@ -21,12 +20,8 @@ class Command(BaseCommand):
         parser.add_argument("--flower-port", type=int, help=f"default: {services.FLOWER_PORT}, moved along with --port")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        try:
+        with failures_as_messages():
             one_machine.serve(options["port"], options["flower_port"], self._say)
-        except (Refused, OSError, OperationalError) as error:
-            raise CommandError(str(error)) from error
-        except KeyboardInterrupt:
-            raise CommandError("Interrupted.", returncode=130) from None
 
     def _say(self, line: str) -> None:
         # A closed terminal must not keep the stack from being tended, or from being stopped.

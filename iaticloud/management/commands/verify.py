@@ -21,7 +21,9 @@ class Command(ProductCommand):
         for verify in registry.declared("verifying", "VERIFIERS"):
             counts = verify(options["fix"])
             found |= counts
-            remaining |= verify(False) if options["fix"] and any(counts.values()) else counts
+            if options["fix"] and any(counts.values()):
+                counts = verify(False)
+            remaining |= counts
         if options["json"]:
             self.print_json({"found": found, "remaining": remaining})
         else:
