@@ -8,7 +8,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from itertools import chain
-from typing import NamedTuple
 
 # In a query, `girlʭgirls` stands for either word, in a phrase too. It is a letter, so the tokenizer keeps it.
 EITHER = "\u02ad"
@@ -44,41 +43,21 @@ _WORD = re.compile(rf"[{_IDEOGRAPHS}]|(?:[^\W_{_IDEOGRAPHS}]|[{_VOWEL_SIGNS}]|(?
 _ARTICLE_OR_POSSESSIVE = re.compile(rf"(?<![^\W_])(?<!\w')(?:{'|'.join(_ELIDED)})'(?=[^\W_])|(?<=[^\W_])'s(?![^\W_])")
 
 
-class Word(NamedTuple):
-    """A word as the index holds it, and where it stands in the text as published."""
-
-    text: str
-    start: int
-    end: int
-
-
 def fold(text: str) -> str:
-    """The text in lower case, without accents or invisible characters."""
+    """Returns the text in lower case, without accents or invisible characters."""
     if text.isascii():
         return text.lower().replace("`", "'")
     return text.translate(_folding()).lower()
 
 
 def words(text: str) -> list[str]:
-    """The words that Solr finds in a text, in order."""
+    """Returns the words that Solr finds in a text, in order."""
     return _WORD.findall(_ARTICLE_OR_POSSESSIVE.sub(" ", fold(text)))
-
-
-def placed_words(text: str) -> Iterator[Word]:
-    """Like `words`, with each word's place, by which a passage can be cut or marked."""
-    pieces = [fold(character) for character in text]
-    origins = [place for place, piece in enumerate(pieces) for _ in piece]
-    folded = _ARTICLE_OR_POSSESSIVE.sub(lambda match: " " * len(match[0]), "".join(pieces))
-    for match in _WORD.finditer(folded):
-        end = origins[match.end() - 1] + 1
-        while end < len(text) and not pieces[end]:
-            end += 1  # an accent that follows the last letter
-        yield Word(match[0], origins[match.start()], end)
 
 
 @cache
 def config_files() -> dict[str, str]:
-    """The files that the text type of `config/types.xml` names."""
+    """Returns the files that the text type of `config/types.xml` names."""
     separators = dict.fromkeys(_SEPARATORS, " ") | dict.fromkeys(ZERO_WIDTH_SPACES, "_")
     # The longer rule wins, which keeps 1.5 whole.
     decimals = {f".{digit}": f".{digit}" for digit in range(10)}

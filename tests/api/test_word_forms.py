@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from iaticloud.words import forms
 from iaticloud.words.number import plurals, singulars
 from iaticloud.words.phrases import other_wordings
-from solr.analysis import EITHER, fold, placed_words, words
+from solr.analysis import EITHER, fold, words
 
 TOGETHER = """
     borehole/boreholes ngo/ngos city/cities survey/surveys box/boxes church/churches virus/viruses tomato/tomatoes
@@ -56,13 +56,10 @@ def test_a_wording_lists_forms_word_by_word():
     assert other_wordings("the news") == []
 
 
-def test_words_know_their_place_in_the_published_text():
-    text = "L’E\u0301te\u0301 re\u00adturns.Straße"
-    placed = [(word.text, text[word.start : word.end]) for word in placed_words(text)]
-    assert placed == [("ete", "E\u0301te\u0301"), ("returns", "re\u00adturns"), ("strasse", "Straße")]
+def test_words_lose_articles_accents_and_soft_hyphens():
+    assert words("L’E\u0301te\u0301 re\u00adturns.Straße") == ["ete", "returns", "strasse"]
 
 
 @given(st.text("aLsdÉßΣς1.,_'’ -\u0301\u00ad\u200b教"))
-def test_placed_words_are_the_words(text):
-    assert [word.text for word in placed_words(text)] == words(text)
+def test_folding_twice_changes_nothing(text):
     assert fold(fold(text)) == fold(text)
