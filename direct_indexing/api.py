@@ -1,6 +1,6 @@
 """What the IATI app adds to the API, beside its cores and formats."""
 
-from direct_indexing.totals.question import DIMENSIONS
+from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.suggestions import KINDS
 from direct_indexing.totals.views import USUAL_ROWS, suggest, totals
 from iaticloud.api.interface import Dialect, Endpoint, Example, Parameter
