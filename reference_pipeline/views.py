@@ -35,11 +35,11 @@ def endpoint(view: Callable[..., HttpResponse]) -> View:
             return _error("Send the references as JSON, by POST.", 405, {"Allow": "POST"})
         try:
             return view(request, **arguments)
-        except Refused as error:
-            return _error(str(error), 400, {})
         except ResolverUnavailable as error:
             logger.warning("References could not be resolved: %s", error)
             return _error("The resolver is unavailable. Try again shortly.", 503, {"Retry-After": "5"})
+        except Refused as error:
+            return _error(str(error), 400, {})
 
     return answer
 
