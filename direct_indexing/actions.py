@@ -1,3 +1,5 @@
+"""The buttons for IATI work on the admin's front page."""
+
 from iaticloud.admin.buttons import Action
 
 ACTIONS = [

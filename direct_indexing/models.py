@@ -6,6 +6,8 @@ from django.utils import timezone
 
 
 class Publisher(models.Model):
+    """An organisation that publishes IATI files, under its short name in the registry."""
+
     name = models.CharField("short name", max_length=255, unique=True)
     uid = models.CharField("id", max_length=100)
     iati_id = models.CharField("IATI identifier", max_length=255, blank=True)
@@ -24,6 +26,8 @@ class Publisher(models.Model):
 
 
 class Dataset(models.Model):
+    """One IATI file: where it comes from, how its latest load went, and what its last good load held."""
+
     class Origin(models.TextChoices):
         FEED = "feed"
         LOCAL = "local"
@@ -183,6 +187,8 @@ class Link(models.Model):
 
 
 class Problem(models.Model):
+    """Something in a file that was repaired, left out or refused, and what was done about it."""
+
     class Stage(models.TextChoices):
         """Each stage replaces its own problems, and no others."""
 
@@ -215,6 +221,8 @@ class Problem(models.Model):
 
 
 class Codelist(models.Model):
+    """The imported names of one list's codes."""
+
     name = models.CharField(max_length=100, primary_key=True)
     codes = models.JSONField()
 

@@ -1,3 +1,5 @@
+"""The IATI tasks that the admin lists as periodic tasks."""
+
 from iaticloud.schedules import Schedule
 
 _TASKS = "direct_indexing.tasks"

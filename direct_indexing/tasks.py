@@ -118,7 +118,8 @@ def catch_up() -> Summary:
 @shared_task(ignore_result=True, track_started=False)
 def resume_interrupted() -> None:
     if work := recovery.unfinished_work():
-        app.tasks[work[0]].apply_async(kwargs=work[1])
+        task, arguments = work
+        app.tasks[task].apply_async(kwargs=arguments)
 
 
 @shared_task

@@ -51,6 +51,7 @@ class NewDatasetForm(forms.Form):
         return data
 
     def queue(self, request: HttpRequest) -> bool:
+        """Queue the task that indexes the dataset, and return whether that worked."""
         data = self.cleaned_data
         names = {"title": data["title"] or data["name"], "name": data["name"], "org": data["org"]}
         what = f"index {data['org']}/{data['name']}"

@@ -1,3 +1,5 @@
+"""The imported codelists, to read."""
+
 from django.contrib import admin
 
 from direct_indexing.models import Codelist

@@ -1,3 +1,5 @@
+"""The datasets: their state, and adding, re-indexing and removing them."""
+
 from collections.abc import Iterable
 from functools import partial
 from typing import Any
@@ -35,13 +37,14 @@ from iaticloud.admin.base import (
 NAMED_WHEN_ASKING = 20
 
 
-def queue_for(request: HttpRequest, verb: str, task: str, datasets: Iterable[int]) -> None:
+def _queue_for(request: HttpRequest, verb: str, task: str, datasets: Iterable[int]) -> None:
     chosen = list(datasets)
     queue_task(request, f"{verb} {len(chosen):,} dataset{pluralize(chosen)}", task, datasets=chosen)
 
 
 def queue_reindex(request: HttpRequest, datasets: Iterable[int]) -> None:
-    queue_for(request, "re-index", "direct_indexing.tasks.reindex_datasets", datasets)
+    """Queue the task that re-indexes these datasets, and tell the operator."""
+    _queue_for(request, "re-index", "direct_indexing.tasks.reindex_datasets", datasets)
 
 
 class AttentionFilter(admin.SimpleListFilter):
@@ -121,7 +124,9 @@ class DatasetAdmin(ReadOnlyAdmin):
     @admin.action(description="Remove selected datasets", permissions=["run"])
     def remove(self, request: HttpRequest, queryset: QuerySet[Dataset]) -> HttpResponse | None:
         if "confirmed" in request.POST:
-            queue_for(request, "remove", "direct_indexing.tasks.remove_datasets", queryset.values_list("pk", flat=True))
+            _queue_for(
+                request, "remove", "direct_indexing.tasks.remove_datasets", queryset.values_list("pk", flat=True)
+            )
             return None
         names = queryset.values_list("publisher__name", "name")
         count = len(names)
@@ -153,15 +158,14 @@ class DatasetAdmin(ReadOnlyAdmin):
     def file(self, dataset: Dataset) -> str:
         if not dataset.loaded:
             return "-"
-        version, generated = dataset.version and f"version {dataset.version}", dataset.generated
-        parts = (f"{dataset.kind} file", filesizeformat(dataset.size), version, generated and f"generated {generated}")
-        return ", ".join(filter(None, parts))
+        stated = [f"{name} {getattr(dataset, name)}" for name in ("version", "generated") if getattr(dataset, name)]
+        return ", ".join([f"{dataset.kind} file", filesizeformat(dataset.size), *stated])
 
     def counts(self, dataset: Dataset) -> str:
         return facts({name: getattr(dataset, name) for name in Dataset.COUNTS})
 
     def problems_by_kind(self, dataset: Dataset) -> str:
-        return problems.by_kind(dataset)
+        return problems.by_kind(dataset.problem_set.all(), with_examples=True, dataset=dataset.pk)
 
     def described(self, dataset: Dataset) -> str:
         return facts(dataset.metadata)

@@ -1,4 +1,4 @@
-"""Every query here follows an index, since there may be millions of problems."""
+"""The problems found in files. Every query here follows an index, since there may be millions of problems."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -18,21 +18,19 @@ from iaticloud.admin.base import ReadOnlyAdmin, link, list_address
 EXAMPLES_OF_A_KIND = 10
 
 
-def by_kind(owner: Dataset | Publisher) -> str:
-    """The commonest kind first. A dataset's page also shows the first few of each."""
-    examples = isinstance(owner, Dataset)
-    problems = Problem.objects.filter(**{"dataset" if examples else "dataset__publisher": owner})
-    chosen = {"dataset" if examples else "publisher": owner.pk}
+def by_kind(problems: QuerySet[Problem], with_examples: bool, **list_filter: int) -> str:
+    """Returns HTML that counts the problems by kind, the commonest first, each linked to the filtered list."""
     groups = [
         {
             "kind": kind,
             "count": count,
-            "address": list_address(Problem, **chosen, kind=kind),
-            "examples": problems.filter(kind=kind).order_by("line", "id")[:EXAMPLES_OF_A_KIND] if examples else (),
+            "address": list_address(Problem, **list_filter, kind=kind),
+            "examples": problems.filter(kind=kind).order_by("line", "id")[:EXAMPLES_OF_A_KIND] if with_examples else (),
         }
         for kind, count in problems.values_list("kind").annotate(count=Count("*")).order_by("-count", "kind")
     ]
-    return render_to_string("admin/direct_indexing/problems_by_kind.html", {"groups": groups, "examples": examples})
+    context = {"groups": groups, "examples": with_examples}
+    return render_to_string("admin/direct_indexing/problems_by_kind.html", context)
 
 
 class KindFilter(admin.SimpleListFilter):

@@ -1,3 +1,5 @@
+"""The publishers, each with the sums of its datasets."""
+
 from collections import Counter
 from typing import Any
 
@@ -10,7 +12,7 @@ from django.utils.html import format_html_join
 from direct_indexing.admin import problems
 from direct_indexing.admin.datasets import queue_reindex
 from direct_indexing.admin.statuses import with_true_status
-from direct_indexing.models import Dataset, Publisher
+from direct_indexing.models import Dataset, Problem, Publisher
 from iaticloud.admin.base import ReadOnlyAdmin, badge, facts, link, list_address, number_column
 
 _NOT_LOADED = (Dataset.Status.FAILED, Dataset.Status.REFUSED)
@@ -89,7 +91,8 @@ class PublisherAdmin(ReadOnlyAdmin):
         return facts({name: sums[f"{name}__sum"] or 0 for name in Dataset.COUNTS})
 
     def problems_by_kind(self, publisher: Publisher) -> str:
-        return problems.by_kind(publisher)
+        its_problems = Problem.objects.filter(dataset__publisher=publisher)
+        return problems.by_kind(its_problems, with_examples=False, publisher=publisher.pk)
 
     def described(self, publisher: Publisher) -> str:
         return facts(publisher.metadata)

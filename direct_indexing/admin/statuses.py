@@ -26,7 +26,7 @@ _ENTRIES_WITH_DOCUMENTS_IN = {
 
 
 def with_true_status(datasets: QuerySet[Dataset]) -> QuerySet[Any]:
-    """The datasets, each with a `true_status`."""
+    """Returns the datasets, each with a `true_status` that heeds pending entries and empty cores."""
     entries = Entry.objects.filter(dataset=OuterRef("pk"))
     cases = [
         When(~Q(status=Dataset.Status.INDEXED), then=F("status")),

@@ -1,4 +1,4 @@
-"""The services behind the commands, the tasks and the admin. Each holds the ledger's lock through its tracker."""
+"""The steps that every job is made of: loading files, removing datasets, and publishing the result."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -14,8 +14,9 @@ from django.db.models import Count, QuerySet
 from direct_indexing.cores import CORES
 from direct_indexing.ledger import changes, loading, local_files, pending, publishing, registration
 from direct_indexing.ledger.index_state import LOCK
+from direct_indexing.ledger.loading import File, Result
+from direct_indexing.ledger.registration import Pairs
 from direct_indexing.models import Dataset, Entry, Problem
-from direct_indexing.reading.records import READER_VERSION
 from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from direct_indexing.sources.locations import Unavailable, copy_of, is_shared
 from iaticloud.console.terminal import progress_bar
@@ -36,28 +37,33 @@ class Job:
 
     tracker: Tracker
     pool: Pool
-    _outcomes: dict[int, tuple[str, str, str]] = field(default_factory=dict)  # result, name and error, by dataset
+    _outcomes: dict[int, tuple[Result, str, str]] = field(default_factory=dict)  # result, name and error, by dataset
     _not_datasets: list[tuple[str, str]] = field(default_factory=list)
     _removed: int = 0
     notes: list[str] = field(default_factory=list)  # what the run did, or held back, without being asked
 
     @property
     def results(self) -> Counter[str]:
-        counted = Counter(result for result, _, _ in self._outcomes.values())
+        """How many datasets had each result."""
+        counted: Counter[str] = Counter(result for result, _, _ in self._outcomes.values())
         return counted + Counter(refused=len(self._not_datasets), removed=self._removed)
 
     @property
     def refused(self) -> list[dict[str, str]]:
+        """Each dataset or file that was not loaded, with the reason."""
         causes = [(name, error) for _, name, error in self._outcomes.values() if error] + self._not_datasets
         return [{"dataset": name, "reason": reason} for name, reason in sorted(causes)]
 
-    def count(self, dataset: Dataset, result: str, error: str = "") -> None:
+    def count(self, dataset: Dataset, result: Result, error: str = "") -> None:
+        """Note what became of a dataset. A later result replaces an earlier one."""
         self._outcomes[dataset.pk] = result, str(dataset), error
 
-    def result_of(self, dataset: Dataset) -> str | None:
+    def result_of(self, dataset: Dataset) -> Result | None:
+        """Returns what became of a dataset in this job, if anything has."""
         return self._outcomes.get(dataset.pk, (None,))[0]
 
     def note_refusals(self, catalogue: Catalogue) -> None:
+        """Count as refused the catalogue's files that never became datasets."""
         self._not_datasets += catalogue.refused
 
     def index(self, catalogue: Catalogue, keep_deleted: bool = False) -> None:
@@ -71,32 +77,25 @@ class Job:
             self.notes += [f"Removed {dataset}, because {dataset.found_at} is gone." for dataset in gone]
             self.remove([dataset.pk for dataset in gone])
 
-    def load(self, pairs: list[tuple[Dataset, SourceDataset]], force: bool = False) -> None:
-        """With `force`, every activity is read and written again, changed or not."""
+    def load(self, pairs: Pairs, force: bool = False) -> None:
+        """Load each dataset's file into the ledger. With `force`, every activity is read again, changed or not."""
         by_pk = {dataset.pk: dataset for dataset, _ in pairs}
         files = []
         for dataset, source in pairs:
             if source.location is None:
                 self._fail(dataset, source.unavailable)
-            else:
-                size = source.size or dataset.size or USUAL_FILE_BYTES
-                files.append(
-                    loading.File(
-                        dataset=dataset.pk,
-                        location=source.location,
-                        size=size,
-                        listed_hash=source.listed_hash,
-                        force=force,
-                    )
-                )
+                continue
+            size, listed_hash = source.size or dataset.size or USUAL_FILE_BYTES, source.listed_hash
+            file = File(dataset=dataset.pk, location=source.location, size=size, listed_hash=listed_hash, force=force)
+            files.append(file)
         if files:
             self.tracker.phase("Reading files", sum(file["size"] for file in files))
         steps = _steps(files)
         while suspects := self._load_steps(steps, by_pk):
             steps = ([file] for file in suspects)
 
-    def _load_steps(self, steps: Iterable[list[loading.File]], by_pk: dict[int, Dataset]) -> list[loading.File]:
-        """The files of the steps that killed their worker, to be tried singly so that only the culprit fails."""
+    def _load_steps(self, steps: Iterable[list[File]], by_pk: dict[int, Dataset]) -> list[File]:
+        """Run the steps, and return the files of those that killed their worker, to be tried singly."""
         suspects, staged = [], list[str]()
         if not self.pool.shares_files:
             steps = ([_staged(file, staged) for file in step] for step in steps)
@@ -117,9 +116,8 @@ class Job:
 
     def _fail(self, dataset: Dataset, reason: str) -> None:
         if (dataset.status, dataset.error) != (Dataset.Status.FAILED, reason):
-            dataset.listed_hash = ""
-            loading.record_status(dataset, Dataset.Status.FAILED, reason)
-        self.count(dataset, "failed", reason)
+            loading.record_status(dataset, Dataset.Status.FAILED, listed_hash="", error=reason)
+        self.count(dataset, Result.FAILED, reason)
 
     def reread(self, datasets: QuerySet[Dataset], force: bool = False) -> None:
         """Read datasets again from their stored files."""
@@ -127,25 +125,24 @@ class Job:
         self.load([(each, stored_source(each)) for each in stored], force)
 
     def remove(self, datasets: Iterable[int]) -> None:
+        """Mark datasets and their entries as removed. `finish` takes them out of Solr, and then out of the ledger."""
         for chunk in chunks(datasets):
             with transaction.atomic():
                 entries = Entry.objects.filter(dataset__in=chunk)
                 changes.forget_details(list(entries.values_list("key", flat=True)))
                 pending.entries_removed(entries)
-                self._removed += Dataset.objects.filter(pk__in=chunk).update(
-                    status=Dataset.Status.REMOVED, listed_hash=""
-                )
+                removed = Dataset.objects.filter(pk__in=chunk)
+                self._removed += removed.update(status=Dataset.Status.REMOVED, listed_hash="")
 
     def finish(self, rebuild: bool = False) -> dict[str, Any]:
         """Write what is pending, and return the run's summary."""
-        self.reread(Dataset.objects.exclude(reader_version=READER_VERSION).filter(status=Dataset.Status.INDEXED))
+        self.reread(loading.read_by_another_version())
         written = publishing.publish(self.tracker, self.pool, rebuild)
         problems: Counter[str] = Counter()
         for chunk in chunks(self._outcomes):
             problems.update(dict(Problem.objects.filter(dataset__in=chunk).values_list("kind").annotate(Count("kind"))))
-        results = self.results
         self.tracker.summary = {
-            "datasets": {name: results[name] for name in ("loaded", "unchanged", "refused", "failed", "removed")},
+            "datasets": {result.value: self.results[result] for result in Result},
             "written": written,
             "cores": {core.name: get_solr().count(core.name) for core in CORES},
             "problems": dict(problems.most_common()),
@@ -155,7 +152,7 @@ class Job:
         return self.tracker.summary
 
 
-def _staged(file: loading.File, staged: list[str]) -> loading.File:
+def _staged(file: File, staged: list[str]) -> File:
     """A local file, copied to where every worker can read it."""
     if is_shared(file["location"]):
         return file
@@ -167,6 +164,7 @@ def _staged(file: loading.File, staged: list[str]) -> loading.File:
 
 
 def stored_source(dataset: Dataset) -> SourceDataset:
+    """Returns the dataset with its stored file as the source."""
     location = Location(stored=dataset.stored_file)
     return SourceDataset(dataset.publisher.name, dataset.name, location, listed_hash=dataset.listed_hash)
 
@@ -181,7 +179,7 @@ def command_job(kind: str, task: str = "", **arguments: Any) -> Iterator[Job]:
         yield Job(tracker, pool)
 
 
-def _steps(files: list[loading.File]) -> Iterator[list[loading.File]]:
+def _steps(files: list[File]) -> Iterator[list[File]]:
     """Large files first, so that none is left to run alone at the end, and small ones several at a time."""
     limit = min(STEP_BYTES, sum(file["size"] for file in files) // (8 * settings.WORKERS))
     step, size = [], 0

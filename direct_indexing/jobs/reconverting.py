@@ -9,6 +9,7 @@ from iaticloud.search import solr_running
 
 
 def reconvert(in_background: bool) -> None:
+    """Write again what changed rates have outdated, here and now or by queuing a task."""
     if not Entry.objects.exists():
         return
     if in_background:
@@ -16,7 +17,5 @@ def reconvert(in_background: bool) -> None:
         return
     with solr_running(), command_job("convert again") as job:
         written = job.finish()["written"]
-    print(
-        f"Converted {written['activity'] + written['organisation']} activities and organisations again.",
-        file=sys.stderr,
-    )
+    count = written["activity"] + written["organisation"]
+    print(f"Converted {count} activities and organisations again.", file=sys.stderr)

@@ -10,10 +10,9 @@ from django.utils import timezone
 
 from direct_indexing.cores import CORES
 from direct_indexing.jobs.job import command_job
-from direct_indexing.ledger import index_state, operator_lists, rates
+from direct_indexing.ledger import index_state, loading, operator_lists, pending, rates
 from direct_indexing.ledger.index_state import LOCK
-from direct_indexing.models import Dataset, Entry
-from direct_indexing.reading.records import READER_VERSION
+from direct_indexing.models import Entry
 from iaticloud.models import Run
 from iaticloud.runs.tracking import DIED, SILENCE, release_dead
 from iaticloud.search import get_solr
@@ -22,6 +21,11 @@ from solr import collections
 Work = tuple[str, dict[str, Any]]  # a task and its arguments
 
 CATCH_UP = "direct_indexing.tasks.catch_up"
+# The tasks that take data away. Resuming must neither undo one of these, nor repeat it over what was loaded since.
+DESTRUCTIVE_TASKS = {
+    f"direct_indexing.tasks.{name}"
+    for name in ("clear_all_cores", "clear_cores_with_name", "remove_custom_dataset", "remove_datasets")
+}
 FIRST_RETRY_SECONDS = 5
 # A job that has killed its process more often than this is left alone.
 RESUMPTIONS = 3
@@ -31,29 +35,32 @@ PAUSE = timedelta(hours=1)
 
 
 def unfinished_work() -> Work | None:
+    """Returns the task that should start now, with its arguments: an interrupted job, or else catching up."""
     release_dead()
     runs = Run.objects.filter(area=LOCK)
-    if not (recent := list(runs[:RUNS_CONSIDERED])) or runs.filter(finished=None).exists():
+    recent = list(runs[:RUNS_CONSIDERED])
+    if not recent or runs.filter(finished=None).exists():
         return None
     for attempts in reversed(_interrupted_jobs(recent)):
         if _is_due(attempts):
             return _work(attempts[0])
-    last = recent[0]
+    return (CATCH_UP, {}) if _should_catch_up(recent[0]) else None
+
+
+def _should_catch_up(last: Run) -> bool:
     # Readers get no answers until this is done, so it does not wait out the pause, unless it has just failed itself.
     has_just_failed = last.task == CATCH_UP and timezone.now() - last.heartbeat < SILENCE
     if not has_just_failed and _shows_stopped_update():
-        return CATCH_UP, {}
+        return True
     if last.state != Run.State.DONE and timezone.now() - last.heartbeat < PAUSE:
-        return None
-    is_behind = (
-        Entry.objects.filter(pending=True).exists()
-        or Dataset.objects.filter(pending=True).exists()
+        return False
+    return (
+        pending.exists()
         or index_state.current().is_stopped()
         or (Entry.objects.exists() and (rates.have_changed() or operator_lists.lists_have_changed()))
-        or Dataset.objects.filter(status=Dataset.Status.INDEXED).exclude(reader_version=READER_VERSION).exists()
-        or collections.outdated(get_solr(), CORES)
+        or loading.read_by_another_version().exists()
+        or bool(collections.outdated(get_solr(), CORES))
     )
-    return (CATCH_UP, {}) if is_behind else None
 
 
 def finish_stopped_update() -> None:
@@ -82,8 +89,8 @@ def _work(run: Run) -> Work:
     return (run.task, run.arguments) if run.task else (CATCH_UP, {})
 
 
-def _removes(run: Run) -> bool:
-    return run.task.rpartition(".")[2].startswith(("clear_", "remove_"))
+def _is_destructive(run: Run) -> bool:
+    return run.task in DESTRUCTIVE_TASKS
 
 
 def _interrupted_jobs(recent: list[Run]) -> list[list[Run]]:
@@ -96,10 +103,11 @@ def _interrupted_jobs(recent: list[Run]) -> list[list[Run]]:
     has_loaded = False
     for run in recent:
         is_done = run.state == Run.State.DONE
-        if run.state == Run.State.CANCELLED or (is_done and _removes(run)):
+        if run.state == Run.State.CANCELLED or (is_done and _is_destructive(run)):
             break
-        has_loaded |= is_done and run.task != CATCH_UP
-        if not (has_loaded and _removes(run)):
+        if is_done and run.task != CATCH_UP:
+            has_loaded = True
+        if not (has_loaded and _is_destructive(run)):
             by_job.setdefault(json.dumps(_work(run), sort_keys=True), []).append(run)
     in_a_row = (list(takewhile(lambda run: run.state == Run.State.INTERRUPTED, runs)) for runs in by_job.values())
     return list(filter(None, in_a_row))

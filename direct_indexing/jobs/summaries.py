@@ -9,6 +9,7 @@ _SKIPPED_NAMED = 5
 
 
 def describe(summary: dict[str, Any]) -> Iterator[str]:
+    """Yields the paragraphs and tables that say what a job loaded, wrote and refused."""
     counts = ", ".join(f"{count} {result}" for result, count in summary["datasets"].items() if count)
     yield f"Datasets: {counts or 'none'}.\n"
     yield table(

@@ -8,6 +8,8 @@ from django.conf import settings
 
 from direct_indexing.jobs.job import Job, stored_source
 from direct_indexing.ledger import codelists, local_files, registration
+from direct_indexing.ledger.loading import Result
+from direct_indexing.ledger.registration import Pairs
 from direct_indexing.models import Codelist, Dataset, Publisher
 from direct_indexing.sources import feeds
 from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
@@ -18,8 +20,6 @@ from legacy_currency_convert.jobs.updating import has_imf_rates, update_rates
 
 logger = logging.getLogger(__name__)
 
-Pairs = list[tuple[Dataset, SourceDataset]]
-
 # With more changed files than this, one download of the whole dump is kinder to the service than one for each.
 MOST_SINGLE_DOWNLOADS = 4000
 # How many datasets a note in the run's summary names.
@@ -27,7 +27,10 @@ MOST_NAMED = 20
 
 
 def sync(job: Job, update: bool = True, drop: bool = True) -> dict[str, Any]:
-    """Without `update`, the cores are rebuilt beside the live ones. Without `drop`, withdrawn datasets stay."""
+    """Bring the index into line with the configured source, and return the run's summary.
+
+    Without `update`, the cores are rebuilt beside the live ones. Without `drop`, withdrawn datasets stay.
+    """
     # First, so that a dataset whose download then fails has its last good documents back.
     job.reread(Dataset.objects.filter(status=Dataset.Status.CLEARED))
     if settings.FRESH or not feeds.is_remote():
@@ -38,6 +41,7 @@ def sync(job: Job, update: bool = True, drop: bool = True) -> dict[str, Any]:
 
 
 def sync_publishers(job: Job) -> dict[str, Any]:
+    """Fetch the source's list of publishers, and index it."""
     if settings.FRESH or not feeds.is_remote():
         described = feeds.publishers()
         _require_most("publishers", len(described), Publisher.objects.filter(listed=True).count())
@@ -77,12 +81,9 @@ def _follow_source(job: Job, drop: bool) -> None:
 
 def _withdraw(job: Job, catalogue: Catalogue, unlisted: list[Dataset]) -> None:
     """An entry or folder that could not be read may be a dataset that only seems withdrawn, and that one stays."""
-    withdrawn, kept = [], []
-    for dataset in unlisted:
-        if catalogue.has_nameless_entry or local_files.may_be_unread(dataset, catalogue):
-            kept.append(dataset)
-        else:
-            withdrawn.append(dataset)
+    kept = [each for each in unlisted if catalogue.has_nameless_entry or local_files.may_be_unread(each, catalogue)]
+    kept_pks = {dataset.pk for dataset in kept}
+    withdrawn = [dataset for dataset in unlisted if dataset.pk not in kept_pks]
     if withdrawn:
         job.notes.append(f"Withdrawn, because the source no longer lists them: {_named(withdrawn)}.")
     if kept:
@@ -130,6 +131,7 @@ def _load_references(job: Job) -> None:
 
 
 def _changed(job: Job, pairs: Pairs) -> Pairs:
+    """Returns the pairs whose files must be fetched, and counts the others."""
     changed = []
     for dataset, source in pairs:
         if dataset.override_url:
@@ -138,9 +140,9 @@ def _changed(job: Job, pairs: Pairs) -> Pairs:
         elif source.location is None or not source.listed_hash or source.listed_hash != dataset.listed_hash:
             changed.append((dataset, source))
         elif dataset.status == Dataset.Status.REFUSED:
-            job.count(dataset, "refused", dataset.error)
+            job.count(dataset, Result.REFUSED, dataset.error)
         elif job.result_of(dataset) is None:
-            job.count(dataset, "unchanged")
+            job.count(dataset, Result.UNCHANGED)
     return changed
 
 
@@ -161,14 +163,15 @@ def _load_from_dump(job: Job, pairs: Pairs) -> Pairs:
             # The task tries again later, which a service in trouble bears better than thousands of requests.
             raise
         logger.warning("Fetching the files singly: %s", failure)
-    tried = {dataset.pk for dataset, _ in in_dump}
-    return [
-        (dataset, source) for dataset, source in pairs if dataset.pk not in tried or job.result_of(dataset) == "failed"
-    ]
+    done = {dataset.pk for dataset, _ in in_dump if job.result_of(dataset) != Result.FAILED}
+    return [(dataset, source) for dataset, source in pairs if dataset.pk not in done]
 
 
 def override_source(dataset: Dataset) -> SourceDataset:
-    """It has no `listed_hash`, so the feed's copy is fetched again as soon as the override is cleared."""
+    """Returns the dataset with its override URL as the source.
+
+    It has no `listed_hash`, so the feed's copy is fetched again as soon as the override is cleared.
+    """
     location = feeds.listed_location(dataset.override_url)
     # A host that the operator put there is trusted; one that is left over from the feed's URL is not.
     if origin(dataset.override_url) != origin(dataset.source_url):
@@ -177,13 +180,15 @@ def override_source(dataset: Dataset) -> SourceDataset:
 
 
 def current_source(dataset: Dataset) -> SourceDataset:
-    """The newest copy of one dataset that can be had without the feed's list."""
+    """Returns where the newest copy of a dataset can be had without the feed's list."""
     if settings.FRESH:
         if dataset.override_url:
             return override_source(dataset)
         if dataset.origin == Dataset.Origin.CUSTOM and dataset.source_url:
             return SourceDataset(dataset.publisher.name, dataset.name, operator_location(dataset.source_url))
-        url = dataset.download_url or ("" if dataset.stored_file else dataset.source_url)
+        url = dataset.download_url
+        if not url and not dataset.stored_file:
+            url = dataset.source_url
         if dataset.origin == Dataset.Origin.FEED and url and feeds.is_remote():
             return SourceDataset(dataset.publisher.name, dataset.name, feeds.listed_location(url))
     if dataset.stored_file:
@@ -192,4 +197,5 @@ def current_source(dataset: Dataset) -> SourceDataset:
 
 
 def operator_location(url: str) -> Location:
+    """Returns the location of a URL that the operator gave, which may therefore be a private address."""
     return Location(url=url, trusted=[url])

@@ -11,8 +11,9 @@ import zstandard
 from django.db import connection
 from lxml import etree
 
+from direct_indexing.ledger import pending
 from direct_indexing.ledger.content import entry_key, identity_of
-from direct_indexing.ledger.problems import problem_rows
+from direct_indexing.ledger.problems import Row, problem_rows
 from direct_indexing.models import Content, Dataset, Entry, Link, Problem
 from direct_indexing.reading.files import IatiFile, line_of
 from direct_indexing.reading.records import READER_VERSION, Finding, Record, group, read_record
@@ -20,12 +21,9 @@ from direct_indexing.reading.values import read_code
 from direct_indexing.standard.tree import IDENTIFIER_FIELDS
 from iaticloud.storage.database import chunks, insert_rows
 
-_ENTRY_COLUMNS = (
-    "key dataset_id kind identifier identity line size content_hash secondary reporter updated transactions budgets "
-    "results removed pending"
-).split()
 _EXTENSION = "what is in this namespace is not indexed; it stays in the published XML"
 _ROW_TAGS = ("transaction", "budget", "result")
+_PARENT, _CHILD = "1", "2"  # in the codelist RelatedActivityType
 
 
 @dataclass
@@ -33,18 +31,21 @@ class Changes:
     """Rows for the ledger's tables, held until the file has proved whole."""
 
     spool: IO[bytes]  # the contents, compressed, so that a large file needs no more memory than a small one
-    entries: list[tuple[Any, ...]] = field(default_factory=list)
+    entries: list[dict[str, Any]] = field(default_factory=list)  # by column
     contents: list[tuple[str, int, int]] = field(default_factory=list)  # key, and lengths in the spool
     links: list[tuple[str, str, str]] = field(default_factory=list)
-    problems: list[tuple[Any, ...]] = field(default_factory=list)
+    problems: list[Row] = field(default_factory=list)
     moved: list[tuple[int, str]] = field(default_factory=list)  # lines moved by, and key
     gone: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
 
 
 def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> Changes:
-    columns = dataset.entries.values_list("key", "content_hash", "line", "removed")
-    known = {key: (None if removed or force else content_hash, line) for key, content_hash, line, removed in columns}
+    """Read a file to its end and return how it differs from the ledger. With `force`, every element counts as changed.
+
+    Only an element whose hash is new is read into a record, which is what makes a second load quick.
+    """
+    known = {row.key: row for row in dataset.entries.values_list("key", "content_hash", "line", "removed", named=True)}
     changes = Changes(spool)
     occurrences: Counter[str] = Counter()
     compress = zstandard.ZstdCompressor(level=1).compress
@@ -52,7 +53,8 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
     unnamed = []
     for position, (kind, element) in enumerate(file, 1):
         line = line_of(element) + file.skipped_lines
-        if not (identifier := identifier_of(element)):
+        identifier = identifier_of(element)
+        if not identifier:
             unnamed.append(_refusal(element, kind, position, line))
             continue
         identity = identity_of(identifier, kind)
@@ -60,30 +62,30 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
         occurrences[identity] += 1
         xml = etree.tostring(element, encoding="utf-8", with_tail=False)
         content_hash = hashlib.sha1(salt + xml).hexdigest()
-        known_hash, known_line = known.pop(key, ("", 0))
-        if content_hash == known_hash:
-            if line != known_line:
-                changes.moved.append((line - known_line, key))
-            continue
-        if known_hash != "":
+        if earlier := known.pop(key, None):
+            if earlier.content_hash == content_hash and not (force or earlier.removed):
+                if line != earlier.line:
+                    changes.moved.append((line - earlier.line, key))
+                continue
             changes.replaced.append(key)
         record, findings = read_record(element, kind, file.version)
         record[IDENTIFIER_FIELDS[kind]] = identifier
-        changes.entries.append(
-            (key, dataset.pk, kind, identifier, identity, line, len(xml), content_hash, *_facts(record))
-        )
+        names = {"key": key, "dataset_id": dataset.pk, "kind": kind, "identifier": identifier, "identity": identity}
+        changes.entries.append(names | {"line": line, "size": len(xml), "content_hash": content_hash} | _facts(record))
         changes.contents.append((key, spool.write(compress(xml)), spool.write(compress(orjson.dumps(record)))))
         changes.links += ((key, *link) for link in _links(record, identity))
-        changes.problems += problem_rows(dataset.pk, key, identifier, "record", findings, file.skipped_lines)
+        changes.problems += problem_rows(
+            dataset.pk, key, identifier, Problem.Stage.RECORD, findings, file.skipped_lines
+        )
     strays = [Finding("not in the Standard", line, tag, "", "not indexed") for line, tag in file.strays]
     extensions = [Finding("extension", 1, "xmlns", name, _EXTENSION) for name in sorted(file.namespaces)]
-    changes.problems += problem_rows(dataset.pk, None, "", "file", unnamed + strays + extensions)
+    changes.problems += problem_rows(dataset.pk, None, "", Problem.Stage.FILE, unnamed + strays + extensions)
     changes.gone = list(known)
     return changes
 
 
 def identifier_of(element: etree._Element) -> str | None:
-    """The identifier of an activity or organisation, if it has one."""
+    """Returns the identifier of an activity or organisation, if it has one."""
     candidates = element.iterchildren("{*}iati-identifier", "{*}organisation-identifier")
     return next(filter(None, (read_code("".join(each.itertext()))[0] for each in candidates)), None)
 
@@ -96,37 +98,42 @@ def _refusal(element: etree._Element, kind: str, position: int, line: int) -> Fi
     return Finding("no identifier", line, IDENTIFIER_FIELDS[kind].replace("_", "-"), text, action)
 
 
-def _facts(record: Record) -> tuple[Any, ...]:
-    return (
-        record.get("reporting_org_secondary_reporter", False),
-        record.get("reporting_org_ref", "").lower(),
-        record.get("last_updated_datetime", "").removesuffix("Z"),
-        *(len(group(record, tag)) for tag in _ROW_TAGS),
-        False,
-        True,
-    )
+def _facts(record: Record) -> dict[str, Any]:
+    """Returns the columns of an entry that come from its record, and that make it due to be written."""
+    return {
+        "secondary": record.get("reporting_org_secondary_reporter", False),
+        "reporter": record.get("reporting_org_ref", "").lower(),
+        "updated": record.get("last_updated_datetime", "").removesuffix("Z"),
+        **{f"{tag}s": len(group(record, tag)) for tag in _ROW_TAGS},
+        "removed": False,
+        "pending": True,
+    }
 
 
 def _links(record: Record, identity: str) -> set[tuple[str, str]]:
-    """Parent and child."""
+    """Returns the identities of the parent and the child in each link that the activity declares."""
     links = set()
     for related in group(record, "related_activity"):
         relation = related.get("related_activity_type")
-        if relation in ("1", "2") and (other := identity_of(related.get("related_activity_ref", ""))) != identity:
-            links.add((other, identity) if relation == "1" else (identity, other))
-    return links
+        if relation == _PARENT:
+            links.add((identity_of(related.get("related_activity_ref", "")), identity))
+        elif relation == _CHILD:
+            links.add((identity, identity_of(related.get("related_activity_ref", ""))))
+    return links - {(identity, identity)}
 
 
 def apply(dataset: Dataset, changes: Changes) -> None:
+    """Write a file's changes to the ledger's tables. The caller holds a transaction."""
     if dataset.loaded:
         Problem.objects.filter(dataset=dataset, stage=Problem.Stage.FILE).delete()
     forget_details(changes.replaced + changes.gone)
     for keys in chunks(changes.gone):
-        Entry.objects.filter(key__in=keys).update(removed=True, pending=True)
+        pending.entries_removed(Entry.objects.filter(key__in=keys))
     with connection.cursor() as cursor:
         cursor.executemany(f'UPDATE {Entry._meta.db_table} SET line = line + %s WHERE "key" = %s', changes.moved)
         cursor.executemany(f"UPDATE {Problem._meta.db_table} SET line = line + %s WHERE entry_id = %s", changes.moved)
-    insert_rows(Entry, _ENTRY_COLUMNS, changes.entries, replace_on="key")
+    if changes.entries:
+        insert_rows(Entry, list(changes.entries[0]), (list(row.values()) for row in changes.entries), replace_on="key")
     changes.spool.seek(0)
     contents = ((key, changes.spool.read(xml), changes.spool.read(record)) for key, xml, record in changes.contents)
     insert_rows(Content, ("entry_id", "xml", "record"), contents, replace_on="entry_id")
@@ -138,6 +145,6 @@ def forget_details(keys: Iterable[str]) -> None:
     """Drop the problems and links of entries that have changed or gone. The parents that they named must follow."""
     for chunk in chunks(keys):
         links = Link.objects.filter(entry_id__in=chunk)
-        Entry.objects.filter(identity__in=links.values("parent")).update(pending=True)
+        pending.links_dropped(links)
         links.delete()
         Problem.objects.filter(entry_id__in=chunk).delete()

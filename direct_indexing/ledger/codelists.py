@@ -1,6 +1,5 @@
 """Names for codes. Countries and the small closed lists are built in; the others are imported."""
 
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -9,7 +8,8 @@ from django.db import transaction
 from lxml import etree
 
 from direct_indexing.documents.derived import NAMING_LISTS
-from direct_indexing.models import Codelist, Entry
+from direct_indexing.ledger import pending
+from direct_indexing.models import Codelist
 from direct_indexing.reading.files import SAFE_PARSING
 from direct_indexing.sources.catalogue import Location
 from direct_indexing.sources.locations import read_whole
@@ -26,7 +26,7 @@ DOWNLOADED = sorted(NAMING_LISTS | CLOSED_LISTS.keys() | {"FinanceType", "FlowTy
 
 @cache
 def _built_in() -> Lists:
-    import pycountry
+    import pycountry  # slow to load, and most commands name no code
 
     countries = {country.alpha_2: getattr(country, "common_name", country.name) for country in pycountry.countries}
     countries |= {"XK": "Kosovo", "AN": "Netherlands Antilles"}
@@ -34,24 +34,25 @@ def _built_in() -> Lists:
 
 
 def current() -> Lists:
+    """Returns the name of each code, by list. An imported name replaces a built-in one."""
     imported = dict(Codelist.objects.values_list("name", "codes"))
     return {name: _built_in().get(name, {}) | imported.get(name, {}) for name in _built_in().keys() | imported.keys()}
 
 
 def parse(content: bytes) -> dict[str, str]:
-    """One list, as IATI's XML or as Code for IATI's JSON. Other files give no codes."""
-    from iaticloud.text.decoding import decode
+    """Returns the names by code in one list, as IATI's XML or Code for IATI's JSON. Other XML gives no codes."""
+    from iaticloud.text.decoding import decode  # slow to load, and only an import of lists needs it
 
     # Past any byte order mark, and the zeros of UTF-16.
     opening = content.lstrip(b"\xef\xbb\xbf\xff\xfe\0 \t\r\n")[:1]
-    if opening not in (b"{", b"<"):
-        raise Refused(f"not a codelist ({'it is neither JSON nor XML' if opening else 'it is empty'})")
     try:
         if opening == b"{":
             pairs = [(item["code"], item.get("name")) for item in orjson.loads(decode(content))["data"]]
-        else:
+        elif opening == b"<":
             root = etree.fromstring(content, etree.XMLParser(**SAFE_PARSING))
             pairs = [(item.findtext("code"), _english_name(item)) for item in root.iter("codelist-item")]
+        else:
+            raise ValueError("it is neither JSON nor XML" if opening else "it is empty")
     except (ValueError, LookupError, TypeError, AttributeError, etree.XMLSyntaxError) as error:
         raise Refused(f"not a codelist ({error})") from None
     return {_plain(code): _plain(name) for code, name in pairs if code is not None and name}
@@ -68,19 +69,10 @@ def _english_name(item: etree._Element) -> str | None:
 
 
 def fetch(source: str) -> tuple[Lists, dict[str, str]]:
-    """The lists in a folder or under a URL, and why each of the others could not be read."""
-    if source.lower().startswith(("http://", "https://")):
-        template = source if "{name}" in source else source.rstrip("/") + "/{name}" + _suffix(source)
-        located: Iterable[tuple[str, Location]] = [
-            (name, Location(url=template.replace("{name}", name))) for name in DOWNLOADED
-        ]
-    else:
-        # Sorted, so that of embedded-1.05 and embedded-2.03 the newer comes last and wins.
-        paths = sorted(Path(source).rglob("*")) if Path(source).is_dir() else [Path(source)]
-        located = [(path.stem, Location(path=str(path))) for path in paths if path.suffix.lower() in (".xml", ".json")]
+    """Returns the lists in a folder or under a URL, and why each of the others could not be read."""
     lists: Lists = {}
     failures = {}
-    for name, location in located:
+    for name, location in _locate(source):
         try:
             if codes := parse(read_whole(location, LARGEST_LIST_BYTES)):
                 lists[name] = codes
@@ -93,17 +85,27 @@ def fetch(source: str) -> tuple[Lists, dict[str, str]]:
     return lists, failures
 
 
-def _suffix(url: str) -> str:
-    return ".xml" if url.rstrip("/").endswith("/xml") else ".json"
+def _locate(source: str) -> list[tuple[str, Location]]:
+    if not source.lower().startswith(("http://", "https://")):
+        # Sorted, so that of embedded-1.05 and embedded-2.03 the newer comes last and wins.
+        paths = sorted(Path(source).rglob("*")) if Path(source).is_dir() else [Path(source)]
+        return [(path.stem, Location(path=str(path))) for path in paths if path.suffix.lower() in (".xml", ".json")]
+    if "{name}" not in source:
+        source = source.rstrip("/")
+        source += "/{name}.xml" if source.endswith("/xml") else "/{name}.json"
+    return [(name, Location(url=source.replace("{name}", name))) for name in DOWNLOADED]
 
 
 @transaction.atomic
 def store(lists: Lists) -> list[str]:
-    """The names of the lists that changed. A code that a newer list drops keeps its name: old activities use it."""
+    """Save the lists, and return the names of those that changed.
+
+    A code that a newer list drops keeps its name, because old activities use it.
+    """
     before = current()
     changed = [name for name, codes in lists.items() if not codes.items() <= before.get(name, {}).items()]
     for name in changed:
         Codelist.objects.update_or_create(name=name, defaults={"codes": before.get(name, {}) | lists[name]})
     if NAMING_LISTS.intersection(changed):
-        Entry.objects.update(pending=True)
+        pending.code_names_changed()
     return changed

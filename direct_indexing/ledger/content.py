@@ -13,14 +13,20 @@ from iaticloud.storage.database import chunks
 
 
 def identity_of(identifier: str, kind: str = "activity") -> str:
-    """Equal for identifiers that differ only in case, spacing or invisible characters, and short enough to index."""
+    """Returns what the copies of an identifier share whatever their case, spacing and invisible characters.
+
+    A long identifier is hashed, so that the database can index the result.
+    """
     folded = plain_identifier(identifier).lower()
     short = folded if len(folded) <= 200 else hashlib.sha1(folded.encode()).hexdigest()
     return f"{kind[0]}:{short}"
 
 
 def entry_key(dataset_uid: str, identity: str, occurrence: int) -> str:
-    """The keys of a dataset share a prefix, which keeps its documents together in Solr's term index."""
+    """Returns the key of a dataset's entry. `occurrence` tells apart copies of an identifier within the file.
+
+    The keys of a dataset share a prefix, which keeps its documents together in Solr's term index.
+    """
     of_dataset = hashlib.sha1(dataset_uid.encode()).hexdigest()[:6]
     return of_dataset + hashlib.sha1(f"{dataset_uid} {identity} {occurrence}".encode()).hexdigest()[:12]
 
@@ -33,10 +39,10 @@ def _contents(column: str, keys: Iterable[str]) -> Iterator[tuple[str, bytes]]:
 
 
 def records(keys: Iterable[str]) -> Iterator[tuple[str, Record]]:
-    """By key, in the order given. Keys that have left the ledger are passed over."""
+    """Yields each key with its record, in the order given. Keys that have left the ledger are passed over."""
     return ((key, orjson.loads(text)) for key, text in _contents("record", keys))
 
 
 def published_xml(keys: Iterable[str]) -> Iterator[tuple[str, bytes]]:
-    """Like `records`, with each element as its file has it, in UTF-8."""
+    """Yields each key with its element as the file has it, in UTF-8, in the order given."""
     return _contents("xml", keys)

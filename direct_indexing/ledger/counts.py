@@ -16,4 +16,5 @@ DOCUMENTS = {
 
 
 def expected_counts(entries: QuerySet[Entry]) -> dict[str, int]:
+    """Returns how many documents each core should hold for these entries."""
     return entries.filter(removed=False).aggregate(**DOCUMENTS)

@@ -1,16 +1,18 @@
 """Chooses the one copy of each identifier that counts. The choice never depends on the order of indexing."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from django.db import transaction
 from django.db.models import Count, Q
 
-from direct_indexing.ledger.problems import problem_rows
-from direct_indexing.models import Dataset, Entry, Problem
+from direct_indexing.ledger import pending
+from direct_indexing.ledger.problems import Row, problem_rows
+from direct_indexing.models import Entry, Problem
 from direct_indexing.reading.records import Finding
 from direct_indexing.standard.codes import spelling_key
+from direct_indexing.standard.tree import IDENTIFIER_FIELDS
 from iaticloud.storage.database import chunks, insert_rows
 
 KIND = "duplicate identifier"
@@ -18,6 +20,8 @@ _OTHER_COPIES_NAMED = 5
 
 
 class Copy(NamedTuple):
+    """An entry, with all that decides whether it is the one that counts."""
+
     key: str
     kind: str
     identifier: str
@@ -45,63 +49,57 @@ class Copy(NamedTuple):
 _COLUMNS = (*Copy._fields[:-3], "dataset__name", "dataset__publisher__name", "dataset__publisher__iati_id")
 
 
-def ownership(copy: Copy) -> int:
-    """How sure it is that the copy's reporting organisation published it."""
+def _ranked(copies: list[Copy]) -> list[Copy]:
+    """Returns the copies with the winner first. Where all else is equal, their places decide."""
+    by_place = sorted(copies, key=lambda copy: (copy.publisher, copy.dataset_name, copy.line, copy.key))
+    return sorted(by_place, key=lambda copy: (copy.is_first_hand, _ownership(copy), copy.updated), reverse=True)
+
+
+def _ownership(copy: Copy) -> tuple[bool, bool]:
+    """Returns whether the copy's reporting organisation is known to have published it, and whether that is likely."""
     if copy.publisher_iati_id:
-        return 2 * (copy.publisher_iati_id.lower() == copy.reporter)
+        return copy.publisher_iati_id.lower() == copy.reporter, False
     # Without the registry, a folder named after the organisation says so, and an identifier's prefix suggests it.
     if copy.reporter and spelling_key(copy.publisher) == spelling_key(copy.reporter):
-        return 2
-    return int(bool(copy.reporter) and copy.identifier.lower().startswith(copy.reporter))
-
-
-def ranked(copies: list[Copy]) -> list[Copy]:
-    """The winner first."""
-    by_place = sorted(copies, key=lambda copy: (copy.publisher, copy.dataset_name, copy.line, copy.key))
-    return sorted(by_place, key=lambda copy: (copy.is_first_hand, ownership(copy), copy.updated), reverse=True)
+        return True, False
+    return False, bool(copy.reporter) and copy.identifier.lower().startswith(copy.reporter)
 
 
 @transaction.atomic
 def choose_winners() -> None:
-    """Decide again wherever there are, or were, several copies, and mark the copies whose standing changes."""
+    """Decide again wherever there are, or were, several copies, and mark the copies that come to count or cease to."""
+    contests = [_ranked(copies) for copies in _contested_copies()]
+    now_counting = [copies[0].key for copies in contests if copies[0].duplicate]
+    now_hidden = [copy.key for copies in contests for copy in copies[1:] if not copy.duplicate]
+    for is_duplicate, keys in ((False, now_counting), (True, now_hidden)):
+        for chunk in chunks(keys):
+            pending.flag_changed(Entry.objects.filter(key__in=chunk), "duplicate", is_duplicate)
+
+    problems = {row for copies in contests if len(copies) > 1 for row in _problems(*copies)}
+    recorded = Problem.objects.filter(stage=Problem.Stage.DUPLICATES)
+    if differences := problems ^ set(recorded.values_list(*Problem.COLUMNS)):
+        recorded.delete()
+        insert_rows(Problem, Problem.COLUMNS, problems)
+        pending.datasets_changed({dataset for dataset, *_ in differences})
+
+
+def _contested_copies() -> Iterable[list[Copy]]:
+    """Returns the copies of each identifier that has a hidden copy, or has several of which one is pending."""
     present = Entry.objects.filter(removed=False)
-    changed = present.filter(identity__in=Entry.objects.filter(pending=True).values("identity"))
+    changed = present.filter(identity__in=pending.entries().values("identity"))
     contested = changed.values("identity").annotate(copies=Count("key")).filter(copies__gt=1).values("identity")
     hidden = Entry.objects.filter(duplicate=True).values("identity")
     by_identity = defaultdict(list)
     for row in present.filter(Q(identity__in=contested) | Q(identity__in=hidden)).values_list(*_COLUMNS):
         copy = Copy(*row)
         by_identity[copy.identity].append(copy)
-
-    flipped: dict[bool, list[str]] = {True: [], False: []}
-    problems: set[tuple[Any, ...]] = set()
-    for copies in map(ranked, by_identity.values()):
-        for place, copy in enumerate(copies):
-            if copy.duplicate != (place > 0):
-                flipped[place > 0].append(copy.key)
-        problems.update(_problems(copies))
-    for duplicate, keys in flipped.items():
-        for chunk in chunks(keys):
-            Entry.objects.filter(key__in=chunk).update(duplicate=duplicate, pending=True)
-
-    recorded = Problem.objects.filter(stage=Problem.Stage.DUPLICATES)
-    if differences := problems ^ set(recorded.values_list(*Problem.COLUMNS)):
-        recorded.delete()
-        insert_rows(Problem, Problem.COLUMNS, problems)
-        for datasets in chunks({row[0] for row in differences}):
-            Dataset.objects.filter(pk__in=datasets).update(pending=True)
+    return by_identity.values()
 
 
-def _problems(copies: list[Copy]) -> Iterator[tuple[Any, ...]]:
-    winner, *losers = copies
-    if losers:
-        others = ", ".join(loser.place for loser in losers[:_OTHER_COPIES_NAMED])
-        for copy in copies:
-            action = (
-                f"this copy counts; {len(losers)} hidden: {others}"
-                if copy is winner
-                else f"hidden: the copy in {winner.place} counts"
-            )
-            name = "iati-identifier" if copy.kind == "activity" else "organisation-identifier"
-            finding = Finding(KIND, copy.line, name, copy.identifier, action)
-            yield from problem_rows(copy.dataset, copy.key, copy.identifier, "election", [finding])
+def _problems(winner: Copy, *losers: Copy) -> Iterator[Row]:
+    others = ", ".join(loser.place for loser in losers[:_OTHER_COPIES_NAMED])
+    actions = dict.fromkeys(losers, f"hidden: the copy in {winner.place} counts")
+    actions[winner] = f"this copy counts; {len(losers)} hidden: {others}"
+    for copy, action in actions.items():
+        finding = Finding(KIND, copy.line, IDENTIFIER_FIELDS[copy.kind].replace("_", "-"), copy.identifier, action)
+        yield from problem_rows(copy.dataset, copy.key, copy.identifier, Problem.Stage.DUPLICATES, [finding])

@@ -44,7 +44,7 @@ def _links_below(identities: list[str]) -> list[tuple[str, str, str, int, bool]]
 
 
 class Families:
-    """Of one batch of entries."""
+    """The descendants of one batch of entries, fetched in one query."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
         self._children: Graph = defaultdict(set)
@@ -55,10 +55,11 @@ class Families:
         self._cycles = cycles(self._children)
 
     def of(self, entry: Entry) -> Family:
-        if not (children := sorted(self._children.get(entry.identity, ()))):
+        """Returns the records of the entry's children, and the periods for which its descendants have budgets."""
+        if entry.identity not in self._children:
             return Family()
         covering = self._covering(entry) if entry.budgets else set()
-        keys = [self._winners[child][0] for child in children]
+        keys = [self._winners[child][0] for child in sorted(self._children[entry.identity])]
         records = dict(content.records({*keys, *covering}))
         periods = shares.merged(period for key in covering for period in budgeted_periods(records[key]))
         return Family([records[key] for key in keys], periods)

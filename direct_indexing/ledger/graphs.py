@@ -6,17 +6,17 @@ Graph = dict[str, set[str]]
 
 
 def reachable(graph: Graph, start: str, steps: int) -> set[str]:
+    """Returns the nodes to which `start` leads in at most this many steps."""
     found: set[str] = set()
     frontier = {start}
-    while frontier and steps:
+    for _ in range(steps):
         frontier = {other for node in frontier for other in graph.get(node, ())} - found
         found |= frontier
-        steps -= 1
     return found
 
 
 def cycles(graph: Graph) -> dict[str, str]:
-    """A label for each node. Two nodes share one if each leads to the other. This is Kosaraju's algorithm."""
+    """Returns a label for each node. Two nodes share one if each leads to the other. This is Kosaraju's algorithm."""
     reverse: Graph = defaultdict(set)
     finished, seen = [], set()
     stack = [(node, False) for node in graph]

@@ -15,9 +15,12 @@ from solr.writer import BatchWriter
 
 CORES = ("dataset", "publisher")
 _LISTED = set(Dataset.Status) - {Dataset.Status.REMOVED, Dataset.Status.CLEARED}
+_COUNTED_AS = {"activities": "activity", "organisations": "organisation", "duplicates": "hidden"}
+_COUNTED_AS |= {"transactions": "transaction", "budgets": "budget", "results": "result"}
 
 
 def listed_datasets() -> QuerySet[Dataset]:
+    """Returns the datasets that belong in the dataset core."""
     return Dataset.objects.filter(status__in=_LISTED)
 
 
@@ -27,10 +30,12 @@ def _publishers() -> QuerySet[Any]:
 
 
 def publisher_documents() -> list[dict[str, Any]]:
+    """Returns the document of each publisher that the feed lists or that has a dataset here."""
     return [publisher_document(each, each.held) for each in _publishers()]
 
 
 def write(targets: dict[str, str]) -> Counter[str]:
+    """Send the pending datasets, or all of them to a rebuild's `targets`, and every publisher. Returns the counts."""
     behind = listed_datasets() if targets else listed_datasets().filter(pending=True)
     with BatchWriter(get_solr(), targets) as writer:
         for chunk in chunks(list(behind.select_related("publisher"))):
@@ -42,10 +47,11 @@ def write(targets: dict[str, str]) -> Counter[str]:
 
 
 def delete_unlisted() -> None:
-    """After the commit, since only then does Solr list all that it holds."""
+    """Delete the datasets and publishers that have gone. Call it after the commit, when Solr lists all it holds."""
     solr = get_solr()
     for core, listed in (("dataset", listed_datasets()), ("publisher", _publishers())):
-        if solr.count(core) > len(ids := set(listed.values_list("uid", flat=True))):
+        ids = set(listed.values_list("uid", flat=True))
+        if solr.count(core) > len(ids):
             held = {document["id"] for page in solr.pages(core, {"fl": "id"}, 10_000) for document in page}
             solr.delete(core, held - ids)
             solr.commit(core)
@@ -53,15 +59,13 @@ def delete_unlisted() -> None:
 
 @transaction.atomic
 def _recount(datasets: list[Dataset]) -> None:
-    of_entries = Entry.objects.filter(dataset__in=datasets, removed=False).values_list("dataset")
-    counted = {
-        pk: rest for pk, *rest in of_entries.annotate(**DOCUMENTS, hidden=Count("key", filter=Q(duplicate=True)))
-    }
+    of_entries = Entry.objects.filter(dataset__in=datasets, removed=False).values("dataset")
+    counted = of_entries.annotate(**DOCUMENTS, hidden=Count("key", filter=Q(duplicate=True)))
+    by_dataset = {row["dataset"]: row for row in counted}
     problems = dict(Problem.objects.filter(dataset__in=datasets).values_list("dataset").annotate(Count("dataset")))
-    names = ("activities", "organisations", "transactions", "budgets", "results", "flows", "duplicates")
     for dataset in datasets:
-        counts: dict[str, Any] = dict(zip(names, counted.get(dataset.pk, [0] * len(names)), strict=True))
+        counts = {column: by_dataset.get(dataset.pk, {}).get(name, 0) for column, name in _COUNTED_AS.items()}
         counts["problems"] = problems.get(dataset.pk, 0)
-        if changed := {name: count for name, count in counts.items() if getattr(dataset, name, count) != count}:
+        if changed := {name: count for name, count in counts.items() if getattr(dataset, name) != count}:
             vars(dataset).update(changed)
             Dataset.objects.filter(pk=dataset.pk).update(**changed)

@@ -1,11 +1,14 @@
 """The first pass: reads a file to its end, and only then records in the ledger what has changed in it."""
 
-from typing import IO, NotRequired, TypedDict
+from enum import StrEnum
+from typing import TypedDict
 
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
+from direct_indexing.ledger import pending
 from direct_indexing.ledger.changes import apply, compare
 from direct_indexing.models import Dataset, Problem
 from direct_indexing.reading.files import IatiFile, UnreadableFile
@@ -16,51 +19,91 @@ from iaticloud.errors import Refused
 
 
 class File(TypedDict):
+    """A file for a worker to load. It may travel as JSON, so it names its dataset by primary key."""
+
     dataset: int
     location: Location
     size: int
-    listed_hash: NotRequired[str]
-    force: NotRequired[bool]  # read every activity again, changed or not
+    listed_hash: str
+    force: bool  # read every activity again, changed or not
+
+
+class Result(StrEnum):
+    LOADED = "loaded"
+    UNCHANGED = "unchanged"
+    REFUSED = "refused"  # the file is not readable IATI XML
+    FAILED = "failed"  # the file could not be had
+    REMOVED = "removed"
 
 
 class Outcome(TypedDict):
     dataset: int
     size: int
-    result: str  # loaded, unchanged, refused or failed
+    result: Result
     error: str
 
 
+def read_by_another_version() -> QuerySet[Dataset]:
+    """Returns the indexed datasets whose stored files the present reader might read differently."""
+    return Dataset.objects.filter(status=Dataset.Status.INDEXED).exclude(reader_version=READER_VERSION)
+
+
 def load_files(files: list[File]) -> list[Outcome]:
-    return [load_file(file) for file in files]
+    """Load each file into the ledger, and return how it went. This is one step for a worker."""
+    return [_load_file(file) for file in files]
 
 
-def load_file(file: File) -> Outcome:
+def _load_file(file: File) -> Outcome:
     dataset = Dataset.objects.get(pk=file["dataset"])
-    dataset.listed_hash, last_listed_hash = file.get("listed_hash", ""), dataset.listed_hash
+    listed_hash = file["listed_hash"]
     try:
         with copy_of(file["location"]) as copy:
             if not copy.is_as_listed:
                 # The listed hash describes some other version, so the next update fetches the file again.
-                dataset.listed_hash = ""
-            is_known = (copy.sha1, READER_VERSION) == (dataset.file_hash, dataset.reader_version)
-            if is_known and not file.get("force") and dataset.status != Dataset.Status.REMOVED:
-                if dataset.status != Dataset.Status.INDEXED or dataset.listed_hash != last_listed_hash:
-                    record_status(dataset, Dataset.Status.INDEXED)
-                result = "unchanged"
-            else:
-                with spooled_file() as spool:
-                    result = _load(dataset, copy, file.get("force", False), spool)
+                listed_hash = ""
+            result = _load_copy(dataset, copy, listed_hash, file["force"])
     except UnreadableFile as refusal:
-        record_status(dataset, result := Dataset.Status.REFUSED.value, str(refusal), refusal.line)
+        result = Result.REFUSED
+        record_status(dataset, Dataset.Status.REFUSED, listed_hash, str(refusal), refusal.line)
     except Refused as failure:
+        result = Result.FAILED
         # The feed's hash is not taken, so that the next update tries again.
-        dataset.listed_hash = ""
-        record_status(dataset, result := Dataset.Status.FAILED.value, str(failure))
+        record_status(dataset, Dataset.Status.FAILED, "", str(failure))
     return Outcome(dataset=dataset.pk, size=file["size"], result=result, error=dataset.error)
 
 
+def _load_copy(dataset: Dataset, copy: Copy, listed_hash: str, force: bool) -> Result:
+    is_known = (copy.sha1, READER_VERSION) == (dataset.file_hash, dataset.reader_version)
+    if is_known and not force and dataset.status != Dataset.Status.REMOVED:
+        if (dataset.status, dataset.listed_hash) != (Dataset.Status.INDEXED, listed_hash):
+            record_status(dataset, Dataset.Status.INDEXED, listed_hash)
+        return Result.UNCHANGED
+    with spooled_file() as spool:
+        file = IatiFile(copy.open())
+        changes = compare(dataset, file, force, spool)
+        from_file = {
+            "loaded": timezone.now(),
+            "stored_file": copy.store(),
+            "file_hash": copy.sha1,
+            "reader_version": READER_VERSION,
+            "size": copy.size,
+            "kind": file.kind,
+            "version": file.version[:20],
+            "generated": file.generated[:40],
+        }
+        with transaction.atomic():
+            apply(dataset, changes)
+            Dataset.objects.filter(pk=dataset.pk).update(**from_file)
+            record_status(dataset, Dataset.Status.INDEXED, listed_hash)
+    # From here on, `dataset` still describes the load before this one.
+    if dataset.stored_file:
+        default_storage.delete(dataset.stored_file)
+    return Result.LOADED if changes.entries or changes.gone or not dataset.loaded else Result.UNCHANGED
+
+
 @transaction.atomic
-def record_status(dataset: Dataset, status: str, error: str = "", line: int | None = None) -> None:
+def record_status(dataset: Dataset, status: str, listed_hash: str, error: str = "", line: int | None = None) -> None:
+    """Save how the latest attempt to load the dataset went, and keep its error as a problem."""
     if dataset.error:
         Problem.objects.filter(dataset=dataset, stage=Problem.Stage.ATTEMPT).delete()
     if error:
@@ -68,28 +111,4 @@ def record_status(dataset: Dataset, status: str, error: str = "", line: int | No
         Problem.objects.create(
             dataset=dataset, stage=Problem.Stage.ATTEMPT, kind=f"file {status}", line=line, action=f"{action}: {error}"
         )
-    dataset.status, dataset.error, dataset.pending = status, error, True
-    dataset.save(update_fields=["status", "error", "pending", "listed_hash"])
-
-
-def _load(dataset: Dataset, copy: Copy, force: bool, spool: IO[bytes]) -> str:
-    file = IatiFile(copy.open())
-    changes = compare(dataset, file, force, spool)
-    earlier_file = dataset.stored_file
-    from_file = {
-        "loaded": timezone.now(),
-        "stored_file": copy.store(),
-        "file_hash": copy.sha1,
-        "reader_version": READER_VERSION,
-        "size": copy.size,
-        "kind": file.kind,
-        "version": file.version[:20],
-        "generated": file.generated[:40],
-    }
-    with transaction.atomic():
-        apply(dataset, changes)
-        Dataset.objects.filter(pk=dataset.pk).update(**from_file)
-        record_status(dataset, Dataset.Status.INDEXED)
-    if earlier_file:
-        default_storage.delete(earlier_file)
-    return "loaded" if changes.entries or changes.gone or not dataset.loaded else "unchanged"
+    pending.save_dataset(dataset, status=status, error=error, listed_hash=listed_hash)

@@ -7,7 +7,7 @@ version of the first if it holds much the same activities. Otherwise it is a dat
 import os
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
+from itertools import chain, count
 from pathlib import PurePosixPath
 
 from django.db.models import QuerySet
@@ -39,7 +39,7 @@ def name_by_file(catalogue: Catalogue) -> None:
         if dataset.found_at not in listed_paths:
             replaceable[dataset.publisher.name, _plain_name(dataset)].append(dataset)
     for source in files:
-        path = source.found_at
+        path = source.found_at  # taken now, since an unreadable file is given its namesake's path
         if path not in names:
             earlier = _take_earlier_version(source, replaceable[source.publisher, source.name])
             names[path] = (source.publisher, earlier.name if earlier else _free_name(source, taken))
@@ -48,7 +48,7 @@ def name_by_file(catalogue: Catalogue) -> None:
 
 
 def describe_namesakes(pairs: list[tuple[Dataset, SourceDataset]]) -> list[str]:
-    """A sentence for each new dataset that could not have its file's name."""
+    """Returns a sentence for each new dataset that could not have its file's name."""
     return [
         f"{dataset.found_at} is the dataset {dataset}, because another file is "
         f"{dataset.publisher}/{_plain_name(dataset)}."
@@ -58,7 +58,7 @@ def describe_namesakes(pairs: list[tuple[Dataset, SourceDataset]]) -> list[str]:
 
 
 def gone(catalogue: Catalogue, listed: list[Dataset]) -> list[Dataset]:
-    """The datasets whose files were deleted from the folders and archives just searched, or renamed."""
+    """Returns the datasets whose files were deleted from the folders and archives just searched, or renamed."""
     neighbours = defaultdict(list)
     for dataset in listed:
         neighbours[os.path.dirname(dataset.found_at)].append(dataset.pk)
@@ -77,9 +77,8 @@ def gone(catalogue: Catalogue, listed: list[Dataset]) -> list[Dataset]:
 
 def may_be_unread(dataset: Dataset, catalogue: Catalogue) -> bool:
     """Whether an entry of the list, a folder or an archive that could not be read may still hold the dataset."""
-    return not catalogue.unreadable.isdisjoint(
-        [dataset.uid, dataset.name, dataset.found_at, *_folders_of(dataset.found_at)]
-    )
+    known_as = [dataset.uid, dataset.name, dataset.found_at, *_folders_of(dataset.found_at)]
+    return not catalogue.unreadable.isdisjoint(known_as)
 
 
 def _held() -> QuerySet[Dataset]:
@@ -102,14 +101,10 @@ def _plain_name(dataset: Dataset) -> str:
 
 def _free_name(source: SourceDataset, taken: set[tuple[str, str]]) -> str:
     """`care/2024/activities.xml` is `activities`, or else `care-activities`, or else `care-2-activities`."""
-    name = source.name
     outer_folder = PurePosixPath(source.found_at).parent.parent.name or "other"
-    for number in count(1):
-        if (source.publisher, name) not in taken:
-            break
-        prefix = outer_folder if number == 1 else f"{outer_folder}-{number}"
-        name = f"{prefix}-{source.name}"[-LONGEST_NAME:]
-    return name
+    prefixes = chain(["", f"{outer_folder}-"], (f"{outer_folder}-{number}-" for number in count(2)))
+    names = ((prefix + source.name)[-LONGEST_NAME:] for prefix in prefixes)
+    return next(name for name in names if (source.publisher, name) not in taken)
 
 
 def _take_earlier_version(source: SourceDataset, namesakes: list[Dataset]) -> Dataset | None:
@@ -166,6 +161,5 @@ def _identities_held(dataset: Dataset) -> set[str]:
 def _identities_in(location: Location) -> Iterator[str]:
     with copy_of(location) as copy:
         for kind, element in IatiFile(copy.open()):
-            identifier = identifier_of(element)
-            if identifier:
+            if identifier := identifier_of(element):
                 yield identity_of(identifier, kind)

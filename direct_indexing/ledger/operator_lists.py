@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 
+from direct_indexing.ledger import pending
 from direct_indexing.ledger.content import identity_of
 from direct_indexing.models import Dataset, Entry, Exclusion, Marker, Publisher, Republisher
 
@@ -14,19 +15,19 @@ MARKER = "standing"
 
 def lists_have_changed() -> bool:
     """Whether either list was edited after it was last applied."""
-    return not Marker.objects.filter(name=MARKER, value=_version()).exists()
+    return not Marker.objects.filter(name=MARKER, value=_version(*_lists())).exists()
 
 
 @transaction.atomic
 def apply_lists() -> None:
     """Set each entry's `republished` and `excluded`, and mark those that change, so that they are written again."""
-    # Taken before the lists, so that an edit in between is noticed next time.
-    version = _version()
+    republishers, excluded = _lists()
     # While the lists stay the same, only an entry that has changed can come under one.
-    entries = Entry.objects.all() if lists_have_changed() else Entry.objects.filter(pending=True)
-    _set_flag(entries, "republished", published_by(_republishers()))
-    _set_flag(entries, "excluded", Q(identity__in=_excluded_identities()))
-    Marker.objects.update_or_create(name=MARKER, defaults={"value": version})
+    entries = Entry.objects.all() if lists_have_changed() else pending.entries()
+    for flag, applies in (("republished", published_by(republishers)), ("excluded", Q(identity__in=excluded))):
+        pending.flag_changed(entries.filter(applies, **{flag: False}), flag, True)
+        pending.flag_changed(entries.filter(**{flag: True}).exclude(applies), flag, False)
+    Marker.objects.update_or_create(name=MARKER, defaults={"value": _version(republishers, excluded)})
 
 
 def published_by(references: list[str]) -> Q:
@@ -47,18 +48,10 @@ def exclusions() -> dict[str, Exclusion]:
     return {identity_of(exclusion.identifier): exclusion for exclusion in Exclusion.objects.all()}
 
 
-def _set_flag(entries: QuerySet[Entry], flag: str, deserved: Q) -> None:
-    entries.filter(deserved, **{flag: False}).update(**{flag: True}, pending=True)
-    entries.filter(**{flag: True}).exclude(deserved).update(**{flag: False}, pending=True)
+def _lists() -> tuple[list[str], list[str]]:
+    """Returns the republishers' references and the identities of the excluded activities."""
+    return sorted(Republisher.objects.values_list("reference", flat=True)), sorted(exclusions())
 
 
-def _republishers() -> list[str]:
-    return sorted(Republisher.objects.values_list("reference", flat=True))
-
-
-def _excluded_identities() -> list[str]:
-    return sorted(exclusions())
-
-
-def _version() -> str:
-    return hashlib.sha1(repr((_republishers(), _excluded_identities())).encode()).hexdigest()
+def _version(republishers: list[str], excluded: list[str]) -> str:
+    return hashlib.sha1(repr((republishers, excluded)).encode()).hexdigest()

@@ -5,9 +5,10 @@ in the dataset core written again. A new dataset, and an entry that was just rea
 """
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import connection
-from django.db.models import Model, QuerySet
+from django.db.models import QuerySet
 
 from direct_indexing.models import Dataset, Entry, Link, Publisher
 from iaticloud.storage.database import chunks
@@ -71,12 +72,13 @@ def code_names_changed() -> None:
 
 def rates_changed(keys: Iterable[str]) -> None:
     """Mark the entries that were converted at a rate which has changed since."""
-    _mark(Entry, "key", keys)
+    for chunk in chunks(keys):
+        Entry.objects.filter(key__in=chunk).update(pending=True)
 
 
-def dataset_fields_changed(datasets: Iterable[int]) -> None:
-    """Mark the entries of datasets with a new id, name, publisher or URL, which each of their documents repeats."""
-    _mark(Entry, "dataset", datasets)
+def dataset_fields_changed(dataset: Dataset) -> None:
+    """Mark the entries of a dataset with a new id, name, publisher or URL, which each of their documents repeats."""
+    dataset.entries.update(pending=True)
 
 
 def publisher_changed(publisher: Publisher, has_new_iati_id: bool) -> None:
@@ -86,9 +88,18 @@ def publisher_changed(publisher: Publisher, has_new_iati_id: bool) -> None:
         Entry.objects.filter(dataset__publisher=publisher).update(pending=True)
 
 
+def save_dataset(dataset: Dataset, **changes: Any) -> None:
+    """Set these fields of a dataset, save them and no others, and mark it, since its document shows them."""
+    for name, value in changes.items():
+        setattr(dataset, name, value)
+    dataset.pending = True
+    dataset.save(update_fields=[*changes, "pending"])
+
+
 def datasets_changed(datasets: Iterable[int]) -> None:
-    """Mark datasets whose status, metadata, hashes or problems have changed."""
-    _mark(Dataset, "pk", datasets)
+    """Mark datasets whose hashes or problems have changed, since their documents show those."""
+    for chunk in chunks(datasets):
+        Dataset.objects.filter(pk__in=chunk).update(pending=True)
 
 
 def counts_changed(written: QuerySet[Entry]) -> None:
@@ -99,8 +110,3 @@ def counts_changed(written: QuerySet[Entry]) -> None:
 def documents_lost(owners: QuerySet[Entry] | QuerySet[Dataset]) -> None:
     """Mark entries or datasets whose documents Solr has lost, or holds otherwise than the ledger says."""
     owners.update(pending=True)
-
-
-def _mark(model: type[Model], column: str, values: Iterable[int | str]) -> None:
-    for chunk in chunks(values):
-        model._default_manager.filter(**{f"{column}__in": chunk}).update(pending=True)

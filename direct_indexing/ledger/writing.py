@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
 from typing import TypedDict
 
 from django.db import connection, transaction
@@ -12,7 +11,7 @@ from direct_indexing.documents.building import Circumstances, build
 from direct_indexing.documents.fields import ROW_CORES
 from direct_indexing.ledger import codelists, content
 from direct_indexing.ledger.family import Families
-from direct_indexing.ledger.problems import problem_rows
+from direct_indexing.ledger.problems import Row, problem_rows
 from direct_indexing.ledger.rates import current_exchange
 from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.money.accounts import Accounts
@@ -54,7 +53,10 @@ class _Report:
 
 
 def write_batch(batch: Batch) -> Written:
-    """Safe to run twice. New documents go in before the leftovers go out, so nothing is ever missing."""
+    """Send the batch's documents, delete those that they replace, and return the counts. It is safe to run twice.
+
+    New documents go in before the leftovers go out, so nothing is ever missing.
+    """
     entries = Entry.objects.defer("rates_used").in_bulk(batch["keys"])
     present = [entries[key] for key in batch["keys"] if not entries[key].removed]
     reports: dict[str, _Report] = {}
@@ -82,6 +84,7 @@ def _write(entries: list[Entry], batch: Batch, reports: dict[str, _Report]) -> C
 
 
 def add_documents(writer: BatchWriter, entries: list[Entry], load_stamp: int, reports: dict[str, _Report]) -> None:
+    """Build the entries' documents, give them to the writer, and put what that showed in `reports`, by key."""
     datasets = Dataset.objects.select_related("publisher").in_bulk({entry.dataset_id for entry in entries})
     dataset_fields = {pk: _dataset_fields(dataset) for pk, dataset in datasets.items()}
     names, exchange = _references(load_stamp)
@@ -117,12 +120,13 @@ def _references(load_stamp: int) -> tuple[Codelists, Exchange]:
 
 @transaction.atomic
 def _record(entries: list[Entry], reports: dict[str, _Report]) -> None:
-    Problem.objects.filter(entry_id__in=list(reports), stage=Problem.Stage.WRITING).delete()
-    problems = (
-        problem_rows(entry.dataset_id, entry.key, entry.identifier, "writing", reports[entry.key].findings, entry.line)
-        for entry in entries
-    )
-    insert_rows(Problem, Problem.COLUMNS, chain.from_iterable(problems))
+    stage = Problem.Stage.WRITING
+    Problem.objects.filter(entry_id__in=list(reports), stage=stage).delete()
+    problems: list[Row] = []
+    for entry in entries:
+        findings = reports[entry.key].findings
+        problems += problem_rows(entry.dataset_id, entry.key, entry.identifier, stage, findings, entry.line)
+    insert_rows(Problem, Problem.COLUMNS, problems)
     with connection.cursor() as cursor:
         cursor.executemany(
             f'UPDATE {Entry._meta.db_table} SET flows = %s, rates_used = %s, doubtful_spending = %s WHERE "key" = %s',
@@ -143,8 +147,9 @@ def _dataset_fields(dataset: Dataset) -> Document:
 
 
 def delete_leftovers(batch: Batch) -> None:
-    """The entries that have gone, and the rows of earlier loads."""
-    if not (keys := batch["sent_before"]):
+    """Delete the documents of the batch's entries that have gone, and the rows of earlier loads."""
+    keys = batch["sent_before"]
+    if not keys:
         return
     solr = get_solr()
     for kind in TREES:

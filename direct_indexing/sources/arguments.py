@@ -4,6 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -17,6 +18,7 @@ from iaticloud.errors import Refused
 
 @contextmanager
 def catalogue_of(arguments: Iterable[str]) -> Iterator[Catalogue]:
+    """Gives the datasets at these paths and URLs. What was downloaded is deleted when the block ends."""
     catalogue = Catalogue()
     with scratch_folder() as scratch:
         for number, argument in enumerate(arguments):
@@ -37,13 +39,13 @@ def _add_url(catalogue: Catalogue, url: str, target: Path) -> None:
             file.writelines(pieces(Location(url=url), limit))
         # The whole address names the dataset, so that two URLs never replace each other.
         publisher = "-".join([parts.hostname or "", *path.parent.parts[1:]])
-        name = (path.stem or "index") + (parts.query and f"-{hashlib.sha1(parts.query.encode()).hexdigest()[:8]}")
+        name = path.stem or "index"
+        if parts.query:
+            name += f"-{hashlib.sha1(parts.query.encode()).hexdigest()[:8]}"
         if folders.is_archive(target):
             folders.add_archive(catalogue, target, publisher, found_at=shown)
         else:
-            location, size = Location(path=str(target)), target.stat().st_size
-            catalogue.datasets.append(
-                SourceDataset(publisher, name, location, size=size, found_at=shown, source_url=shown)
-            )
+            dataset = SourceDataset(publisher, name, Location(path=str(target)), found_at=shown, source_url=shown)
+            catalogue.datasets.append(replace(dataset, size=target.stat().st_size))
     except (Refused, ValueError, *UNREADABLE) as error:
         catalogue.refused.append((shown, str(error)))

@@ -24,6 +24,7 @@ class SourceDataset:
     location: Location | None = None
     unavailable: str = ""  # why there is no location
     size: int = 0
+    stamp: int = 0  # changes with a local file and costs no reading: a ZIP member's checksum, or a time of change
     uid: str = ""  # the registry's id
     found_at: str = ""  # the path or URL of a file that an operator named; an archive counts as a folder
     source_url: str = ""

@@ -1,8 +1,6 @@
 """The configured source of IATI data: the Bulk Data Service, the older lists and dump, or a local folder."""
 
 import logging
-import os
-import zipfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -14,7 +12,7 @@ from django.conf import settings
 
 from direct_indexing.sources import folders, metadata
 from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
-from direct_indexing.sources.locations import UNREADABLE, read_whole, scratch_folder
+from direct_indexing.sources.locations import UNREADABLE, pieces, read_whole, scratch_folder
 from iaticloud.errors import Refused, SourceDown
 
 logger = logging.getLogger(__name__)
@@ -27,11 +25,12 @@ DUMP_ATTEMPTS = 3
 
 
 def is_remote() -> bool:
+    """Returns whether the configured source is a web service, and not a local folder."""
     return settings.IATI_SOURCE in ("bulk", "legacy")
 
 
 def listed_location(url: str, sha1: str = "") -> Location:
-    """A URL that a feed gave us: of private addresses, it may lead only to the configured source."""
+    """Returns the location of a URL from a feed. Of private addresses, it may lead only to the configured source."""
     legacy = [settings.METADATA_DATASET_URL, settings.METADATA_PUBLISHER_URL, settings.DATASET_URL]
     location = Location(url=url, trusted=legacy if settings.IATI_SOURCE == "legacy" else [settings.IATI_FEED_URL])
     if sha1:
@@ -40,6 +39,7 @@ def listed_location(url: str, sha1: str = "") -> Location:
 
 
 def publishers() -> dict[str, dict[str, Any]]:
+    """Returns the metadata of each publisher that the source lists, by short name."""
     if settings.IATI_SOURCE == "bulk":
         url = f"{settings.IATI_FEED_URL}/reporting-orgs"
         return dict(_listed(url, "reporting_orgs", metadata.bulk_publisher, Catalogue()))
@@ -51,34 +51,33 @@ def publishers() -> dict[str, dict[str, Any]]:
 
 @contextmanager
 def listing() -> Iterator[Catalogue]:
-    """Every dataset of the source, each with a `listed_hash` that changes when it does."""
+    """Gives every dataset of the source, each with a `listed_hash` that changes when it does."""
     if not is_remote():
         yield _folder()
         return
     catalogue = Catalogue(publishers=publishers())
     if settings.IATI_SOURCE == "bulk":
-        datasets = _listed(f"{settings.IATI_FEED_URL}/datasets-minimal", "datasets", metadata.bulk_dataset, catalogue)
-        for dataset in datasets:
-            dataset.location = listed_location(dataset.download_url, dataset.sha1) if dataset.download_url else None
-        catalogue.datasets = datasets
+        url = f"{settings.IATI_FEED_URL}/datasets-minimal"
+        catalogue.datasets = _listed(url, "datasets", metadata.bulk_dataset, catalogue)
+        for dataset in catalogue.datasets:
+            if dataset.download_url:
+                dataset.location = listed_location(dataset.download_url, dataset.sha1)
         yield catalogue
         return
-    datasets = _listed(settings.METADATA_DATASET_URL, "result", metadata.ckan_dataset, catalogue)
+    catalogue.datasets = _listed(settings.METADATA_DATASET_URL, "result", metadata.ckan_dataset, catalogue)
     # The older list's hashes may be absent, or ahead of the dump, so the dump itself says what has changed.
     with dump(settings.DATASET_URL) as members:
-        for dataset in datasets:
-            member = members.get((dataset.publisher, dataset.name))
-            if member is None:
-                dataset.unavailable = "The list has the dataset, but the dump has no copy of it."
-            else:
+        for dataset in catalogue.datasets:
+            if member := members.get((dataset.publisher, dataset.name)):
                 dataset.location, dataset.size, dataset.listed_hash = member.location, member.size, member.listed_hash
-        catalogue.datasets = datasets
+            else:
+                dataset.unavailable = "The list has the dataset, but the dump has no copy of it."
         yield catalogue
 
 
 @contextmanager
 def dump(url: str) -> Iterator[Members]:
-    """The files in the source's ZIP. A download that breaks is tried again, and in the end raises `SourceDown`."""
+    """Gives the files in the source's ZIP. A download that breaks is tried again, and at last raises `SourceDown`."""
     with scratch_folder() as folder:
         for attempt in range(1, DUMP_ATTEMPTS + 1):
             try:
@@ -88,17 +87,12 @@ def dump(url: str) -> Iterator[Members]:
                 if attempt == DUMP_ATTEMPTS:
                     raise
                 logger.warning("Downloading the dump again: %s", failure)
-        yield {(dataset.publisher, dataset.name): dataset for dataset in _stamped(datasets) if dataset.size}
+        yield {(dataset.publisher, dataset.name): _stamped(dataset) for dataset in datasets if dataset.size}
 
 
 def _download_dump(url: str, path: Path) -> list[SourceDataset]:
-    from iaticloud.http.downloads import download
-
-    trusted = listed_location(url)["trusted"]
     with path.open("wb") as file:
-        file.writelines(
-            download(url, max_bytes=settings.IATI_MAX_UNPACKED_BYTES, max_seconds=DUMP_SECONDS, trusted=trusted)
-        )
+        file.writelines(pieces(listed_location(url), settings.IATI_MAX_UNPACKED_BYTES, max_seconds=DUMP_SECONDS))
     catalogue = Catalogue()
     try:
         folders.add_archive(catalogue, path, "dump", found_at=url)
@@ -140,20 +134,10 @@ def _folder() -> Catalogue:
         raise Refused(f"IATI_SOURCE must be bulk, legacy or an existing path, and {path} is none of these.")
     catalogue = Catalogue()
     folders.add_path(catalogue, path)
-    catalogue.datasets = list(_stamped(catalogue.datasets))
+    catalogue.datasets = [_stamped(dataset) for dataset in catalogue.datasets]
     return catalogue
 
 
-def _stamped(datasets: list[SourceDataset]) -> Iterator[SourceDataset]:
-    """With a `listed_hash` that costs no reading: a ZIP member's checksum, or a file's time of change."""
-    checksums: dict[str, dict[str, int]] = {}
-    for dataset in datasets:
-        location, stamp = dataset.location or Location(), 0
-        if "member" in location:
-            if location["path"] not in checksums:
-                with zipfile.ZipFile(location["path"]) as archive:
-                    checksums[location["path"]] = {member.filename: member.CRC for member in archive.infolist()}
-            stamp = checksums[location["path"]][location["member"]]
-        elif "path" in location and os.path.exists(location["path"]):
-            stamp = os.stat(location["path"]).st_ctime_ns
-        yield replace(dataset, listed_hash=f"{stamp}:{dataset.size}")
+def _stamped(dataset: SourceDataset) -> SourceDataset:
+    """Returns a local file's dataset with a `listed_hash` that changes when the file does."""
+    return replace(dataset, listed_hash=f"{dataset.stamp}:{dataset.size}")

@@ -16,18 +16,21 @@ from direct_indexing.sources.locations import UNREADABLE, read_whole
 from iaticloud.errors import Refused
 
 LARGEST_INDEX_BYTES = 512 << 20
+# Spreadsheets and text documents are ZIP archives too, and hold one of these.
 _OFFICE_MARKERS = {"[Content_Types].xml", "mimetype"}
 
 
-@dataclass(frozen=True)
+@dataclass
 class _File:
     path: PurePosixPath  # starts with the name of the folder or archive
     found_at: str
     location: Location
-    size: int
+    size: int = 0
+    stamp: int = 0
 
 
 def add_path(catalogue: Catalogue, path: Path) -> None:
+    """Add to the catalogue the datasets in a file, folder or archive, or else why it could not be read."""
     path = Path(os.path.abspath(path))
     try:
         if path.is_dir():
@@ -36,15 +39,14 @@ def add_path(catalogue: Catalogue, path: Path) -> None:
         elif is_archive(path):
             add_archive(catalogue, path, path.stem, found_at=str(path))
         else:
-            dataset = SourceDataset(
-                path.parent.name or "local", path.stem, Location(path=str(path)), size=path.stat().st_size
-            )
-            catalogue.datasets.append(replace(dataset, found_at=storable(str(path))))
+            path.stat()  # a file that was named must exist, where one in a folder may be a broken link
+            _add_file(catalogue, _on_disk(path, path), {})
     except (Refused, *UNREADABLE) as error:
         catalogue.note_unreadable(str(path), error)
 
 
 def is_archive(path: Path) -> bool:
+    """Returns whether a file is a ZIP archive other than an office document, or is at least named as one."""
     if not zipfile.is_zipfile(path):
         return path.suffix.lower() == ".zip"
     with zipfile.ZipFile(path) as archive:
@@ -52,6 +54,7 @@ def is_archive(path: Path) -> bool:
 
 
 def add_archive(catalogue: Catalogue, path: Path, name: str, found_at: str) -> None:
+    """Add a ZIP archive's datasets to the catalogue. Those at its top have `name` as their publisher."""
     with zipfile.ZipFile(path) as archive:
         members = [member for member in archive.infolist() if not member.is_dir()]
     if sum(member.file_size for member in members) > settings.IATI_MAX_UNPACKED_BYTES:
@@ -65,7 +68,7 @@ def add_archive(catalogue: Catalogue, path: Path, name: str, found_at: str) -> N
             catalogue.refused.append((f"{path.name}:{inner}", "An archive inside an archive is not opened."))
         elif not any(part.startswith((".", "__MACOSX")) for part in inner.parts):
             location = Location(path=str(path), member=member.filename)
-            files.append(_File(name / inner, f"{found_at}/{inner}", location, member.file_size))
+            files.append(_File(name / inner, f"{found_at}/{inner}", location, member.file_size, member.CRC))
     _add_tree(catalogue, files)
     catalogue.searched.add(storable(found_at))
 
@@ -84,24 +87,38 @@ def _walk(root: Path, catalogue: Catalogue) -> Iterator[_File]:
             if path.suffix.lower() == ".zip":
                 add_path(catalogue, path)
             else:
-                size = path.stat().st_size if path.exists() else 0
-                yield _File(PurePosixPath(path.relative_to(root.parent)), str(path), Location(path=str(path)), size)
+                yield _on_disk(path, path.relative_to(root.parent))
+
+
+def _on_disk(path: Path, shown: Path) -> _File:
+    file = _File(PurePosixPath(shown), str(path), Location(path=str(path)))
+    if path.exists():
+        status = path.stat()
+        file.size, file.stamp = status.st_size, status.st_ctime_ns
+    return file
 
 
 def _add_tree(catalogue: Catalogue, files: list[_File]) -> None:
-    listed = _dump_metadata(catalogue, [file for file in files if file.path.suffix == ".json"])
+    described = _dump_metadata(catalogue, [file for file in files if file.path.suffix == ".json"])
     for file in files:
         if file.path.suffix.lower() == ".xml":
-            publisher, name = file.path.parent.name or "local", file.path.stem
-            dataset = listed.pop((publisher, name), None) or SourceDataset(publisher, name)
-            dataset.found_at = storable(file.found_at)
-            if file.size or not dataset.uid:
-                dataset = replace(dataset, location=file.location, size=file.size, unavailable="")
-            listed_without_file = dataset.location is None
-            catalogue.datasets.append(_not_in_dump(dataset) if listed_without_file else dataset)
+            _add_file(catalogue, file, described)
         elif file.path.suffix != ".json":
             catalogue.skipped.append(str(file.path))
-    catalogue.datasets += map(_not_in_dump, listed.values())
+    catalogue.datasets += map(_not_in_dump, described.values())
+
+
+def _add_file(catalogue: Catalogue, file: _File, described: dict[tuple[str, str], SourceDataset]) -> None:
+    """Add the file's dataset, taking it out of those that a dump describes if it is one of them."""
+    publisher, name = file.path.parent.name or "local", file.path.stem
+    dataset = described.pop((publisher, name), None) or SourceDataset(publisher, name)
+    dataset.found_at = storable(file.found_at)
+    # A dump holds an empty file for a dataset that it could not fetch.
+    if dataset.uid and not file.size:
+        dataset = _not_in_dump(dataset)
+    else:
+        dataset = replace(dataset, location=file.location, size=file.size, stamp=file.stamp, unavailable="")
+    catalogue.datasets.append(dataset)
 
 
 def _not_in_dump(dataset: SourceDataset) -> SourceDataset:
@@ -127,9 +144,8 @@ def _dump_metadata(catalogue: Catalogue, files: list[_File]) -> dict[tuple[str, 
             for dataset in read(file, lambda index: [metadata.bulk_dataset(entry) for entry in index["datasets"]]):
                 datasets[dataset.publisher, dataset.name] = dataset
         elif file.path.name == "reporting-orgs.json":
-            catalogue.publishers.update(
-                read(file, lambda index: [*map(metadata.bulk_publisher, index["reporting_orgs"])])
-            )
+            publishers = read(file, lambda index: [*map(metadata.bulk_publisher, index["reporting_orgs"])])
+            catalogue.publishers.update(publishers)
         elif folders[1:] == ["metadata"]:
             for dataset in read(file, lambda package: [metadata.ckan_dataset(package)] if package else []):
                 datasets[folders[0], file.path.stem] = replace(dataset, publisher=folders[0], name=file.path.stem)

@@ -12,7 +12,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 import zstandard
 from django.conf import settings
@@ -36,30 +36,33 @@ class Unavailable(Refused):
 
 @dataclass(frozen=True)
 class Copy:
+    """A file that has been fetched, held compressed."""
+
     compressed: IO[bytes]
     sha1: str
     size: int
     is_as_listed: bool = True  # false for a file that has changed since the feed took its hash
 
     def open(self) -> IO[bytes]:
+        """Returns a stream of the file's own bytes, from the start."""
         self.compressed.seek(0)
         return zstandard.ZstdDecompressor().stream_reader(self.compressed, closefd=False)
 
     def store(self, folder: str = STORED_FOLDER) -> str:
-        """Under a new name every time, so that a write cut short never damages a good copy."""
+        """Keep the copy, and return its name. That is new every time, so a write cut short damages no good copy."""
         self.compressed.seek(0)
         name = f"{folder}/{self.sha1[:2]}/{self.sha1}-{secrets.token_hex(4)}.xml.zst"
         return default_storage.save(name, File(self.compressed))
 
 
 def spooled_file() -> IO[bytes]:
-    """In memory while it is small, and then in the home, since the system's folder may itself be memory."""
+    """Returns a temporary file: in memory while small, then in the home, since the system's folder may be memory."""
     return tempfile.SpooledTemporaryFile(8 << 20, dir=str(settings.HOME))
 
 
 @contextmanager
 def copy_of(location: Location) -> Iterator[Copy]:
-    """The file, compressed, once it is known to have arrived undamaged."""
+    """Gives the file, compressed, once it is known to have arrived undamaged."""
     with _fetched(location) as copy:
         if copy.is_as_listed:
             yield copy
@@ -89,7 +92,7 @@ def _fetched(location: Location) -> Iterator[Copy]:
 
 @contextmanager
 def scratch_folder() -> Iterator[Path]:
-    """Beside the stored files, where the workers can see it too. Only the holder of the ledger's lock uses one."""
+    """Gives an empty folder beside the stored files, where workers see it. Only the holder of the lock uses one."""
     folder = Path(settings.MEDIA_ROOT, "scratch")
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
@@ -100,7 +103,7 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def is_shared(location: Location) -> bool:
-    """Whether a worker that shares only the storage with us can read it."""
+    """Returns whether a worker that shares only the storage with us can read the file."""
     if "path" not in location:
         return True
     path = Path(location["path"])
@@ -108,15 +111,17 @@ def is_shared(location: Location) -> bool:
 
 
 def read_whole(location: Location, max_bytes: int) -> bytes:
+    """Returns the bytes of a file. Raises `Refused` if it is larger than `max_bytes` or cannot be had."""
     return b"".join(pieces(location, max_bytes))
 
 
-def pieces(location: Location, max_bytes: int) -> Iterator[bytes]:
+def pieces(location: Location, max_bytes: int, **download_limits: Any) -> Iterator[bytes]:
+    """Yields the bytes of a file in pieces. Raises `Refused` if it is larger than `max_bytes` or cannot be had."""
     if "url" in location:
         # Imported here because `requests` is slow to load, and most commands never download.
         from iaticloud.http.downloads import download
 
-        yield from download(location["url"], max_bytes=max_bytes, trusted=location.get("trusted"))
+        yield from download(location["url"], max_bytes=max_bytes, trusted=location.get("trusted"), **download_limits)
         return
     too_large = Unavailable(f"The file is larger than the limit of {max_bytes >> 20} MB.")
     try:
@@ -125,7 +130,8 @@ def pieces(location: Location, max_bytes: int) -> Iterator[bytes]:
             if stated_size > max_bytes:
                 raise too_large
             for piece in iter(partial(stream.read, PIECE_BYTES), b""):
-                if (max_bytes := max_bytes - len(piece)) < 0:
+                max_bytes -= len(piece)
+                if max_bytes < 0:
                     raise too_large
                 yield piece
     except UNREADABLE as error:
@@ -133,10 +139,10 @@ def pieces(location: Location, max_bytes: int) -> Iterator[bytes]:
 
 
 def _open(location: Location, opened: ExitStack) -> tuple[IO[bytes], int]:
+    """Returns the file's stream, and its size if that is known beforehand."""
     if "stored" in location:
-        return zstandard.ZstdDecompressor().stream_reader(
-            opened.enter_context(default_storage.open(location["stored"]))
-        ), 0
+        compressed = opened.enter_context(default_storage.open(location["stored"]))
+        return zstandard.ZstdDecompressor().stream_reader(compressed), 0
     status = os.stat(location["path"])
     if "member" in location:
         archive = _archive(location["path"], status.st_mtime_ns, os.getpid())

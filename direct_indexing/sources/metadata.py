@@ -42,6 +42,7 @@ def names_in(entry: Any) -> set[str]:
 
 
 def _flattened(entry: Json, prefix: str = "") -> Json:
+    """Returns nested metadata under dotted names, without what is empty."""
     flat: Json = {}
     for name, value in entry.items():
         if isinstance(value, dict):
@@ -56,14 +57,16 @@ def _flattened(entry: Json, prefix: str = "") -> Json:
 
 
 def bulk_dataset(entry: Json) -> SourceDataset:
+    """Returns the dataset that an entry of the Bulk Data Service's list describes."""
     good = entry.get("last_known_good_dataset") or {}
     download_url = _text(good.get("cached_dataset_xml_url") or good.get("cached_dataset_url_xml"))
     attempt = entry.get("most_recent_get_attempt") or {}
-    cause = _text((attempt.get("error_details") or {}).get("error_type")) if attempt.get("error_occurred") else ""
+    cause = attempt.get("error_occurred") and _text((attempt.get("error_details") or {}).get("error_type"))
+    no_copy = f"The Bulk Data Service has no copy ({cause})." if cause else "The Bulk Data Service has no copy."
     return SourceDataset(
         publisher=_name(entry, "reporting_org_short_name"),
         name=_name(entry, "short_name"),
-        unavailable="" if download_url else f"The Bulk Data Service has no copy{cause and f' ({cause})'}.",
+        unavailable="" if download_url else no_copy,
         size=int(good.get("content_length") or 0),
         uid=_text(entry["id"]),
         source_url=_text(entry.get("source_url")),
@@ -75,11 +78,13 @@ def bulk_dataset(entry: Json) -> SourceDataset:
 
 
 def bulk_publisher(entry: Json) -> tuple[str, Json]:
+    """Returns the short name and metadata of one of the Bulk Data Service's reporting organisations."""
     renamed = {ours: entry[theirs] for theirs, ours in _BULK_PUBLISHER_NAMES.items() if entry.get(theirs)}
     return _text(entry["short_name"]), _flattened(renamed)
 
 
 def ckan_dataset(package: Json) -> SourceDataset:
+    """Returns the dataset that a CKAN package describes."""
     extras = {f"extras.{extra.get('key')}": extra.get("value") for extra in package.get("extras") or ()}
     metadata = _flattened(package) | _flattened(extras)
     url, listed_hash = (metadata.get(f"resources.{name}", [""])[0] for name in ("url", "hash"))
@@ -94,4 +99,5 @@ def ckan_dataset(package: Json) -> SourceDataset:
 
 
 def ckan_publisher(organisation: Json) -> tuple[str, Json]:
+    """Returns the short name and metadata of a CKAN organisation."""
     return _text(organisation["name"]), _flattened(organisation)

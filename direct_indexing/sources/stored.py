@@ -12,16 +12,21 @@ from iaticloud.storage.stored_files import stored_names
 
 
 def orphans() -> set[str]:
-    """A file is stored before its dataset names it, and deleted after that stops, so a crash can leave one over."""
+    """Returns the names of the stored files that no dataset names.
+
+    A file is stored before its dataset names it, and deleted after that stops, so a crash can leave one over.
+    """
     return set(stored_names(STORED_FOLDER)).difference(Dataset.objects.values_list("stored_file", flat=True))
 
 
 def delete_orphans() -> None:
+    """Delete the stored files that no dataset names."""
     for name in orphans():
         default_storage.delete(name)
 
 
 def is_intact(dataset: Dataset) -> bool:
+    """Returns whether the dataset's stored file can be read, and is the file that was loaded."""
     digest = hashlib.sha1()
     try:
         for piece in pieces(Location(stored=dataset.stored_file), max(dataset.size, settings.IATI_MAX_FILE_BYTES)):

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from direct_indexing.jobs import summaries
 from direct_indexing.jobs.job import command_job
+from direct_indexing.ledger.loading import Result
 from direct_indexing.sources.arguments import catalogue_of
 from iaticloud.console.commands import ProductCommand, invocation
 
@@ -23,7 +24,7 @@ class Command(ProductCommand):
         with command_job("index") as job, catalogue_of(options["sources"]) as catalogue:
             job.index(catalogue, options["keep_deleted"])
             summary = job.finish() | {"refused": job.refused, "skipped": catalogue.skipped}
-        indexed = job.results["loaded"] + job.results["unchanged"]
+        indexed = job.results[Result.LOADED] + job.results[Result.UNCHANGED]
         if options["json"]:
             self.print_json(summary | {"seconds": round(time.monotonic() - started, 2)})
         else:
