@@ -12,9 +12,8 @@ from direct_indexing.cores import CORES
 from direct_indexing.documents.listings import dataset_document
 from direct_indexing.jobs.job import Job, command_job
 from direct_indexing.jobs.syncing import current_source
-from direct_indexing.ledger import index_state, listings, pending, writing
+from direct_indexing.ledger import index_state, listings, pending, stored_files, writing
 from direct_indexing.models import Dataset, Entry
-from direct_indexing.sources import stored
 from direct_indexing.standard.tree import TREES
 from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks
@@ -29,6 +28,7 @@ _CORES = {core.name: core for core in CORES}
 # The field in which a document holds its entry's key.
 _OWNERS = {name: "id" if name in TREES else "activity_id" for name in _CORES if name not in listings.CORES}
 _UNCOMPARED = ("load_stamp",)
+_DIFFERENCES = ("missing documents", "differing documents", "surplus documents")
 
 
 def verify(fix: bool) -> dict[str, int]:
@@ -41,8 +41,8 @@ def verify(fix: bool) -> dict[str, int]:
             index_state.begin(job.tracker.run, index_state.next_stamp())
             job.finish()
         job.tracker.summary["differences"] = found
-    always = ("missing documents", "differing documents", "surplus documents", "missing stored files")
-    return {f"iati {name}": found[name] for name in dict.fromkeys((*always, "orphaned stored files", *found))}
+    always = (*_DIFFERENCES, "missing stored files", "orphaned stored files")
+    return {f"iati {name}": found[name] for name in (*always, *found)}
 
 
 VERIFIERS = [verify]
@@ -53,15 +53,14 @@ def _verify_files(job: Job, fix: bool) -> Counter[str]:
     job.tracker.phase("Checking stored files", datasets.count())
     lost = []
     for chunk in chunks(list(datasets.values_list("pk", flat=True)), 100):
-        lost += [dataset for dataset in datasets.filter(pk__in=chunk) if not stored.is_intact(dataset)]
+        lost += [dataset for dataset in datasets.filter(pk__in=chunk) if not stored_files.is_intact(dataset)]
         job.tracker.advance(len(chunk))
-    found = Counter({"missing stored files": len(lost), "orphaned stored files": len(stored.orphans())})
+    found = Counter({"missing stored files": len(lost), "orphaned stored files": len(stored_files.orphans())})
     if fix:
-        stored.delete_orphans()
+        stored_files.delete_orphans()
         for dataset in lost:
-            pending.datasets_changed([dataset.pk])
             # Without its hashes, the file is stored again when it is next listed, changed or not.
-            Dataset.objects.filter(pk=dataset.pk).update(file_hash="", listed_hash="")
+            pending.save_dataset(dataset, file_hash="", listed_hash="")
         sources = [(dataset, current_source(dataset)) for dataset in lost if dataset.status != Dataset.Status.REMOVED]
         job.load([(dataset, source) for dataset, source in sources if "url" in (source.location or {})])
     return found
@@ -97,14 +96,12 @@ def _verify_cores(job: Job, fix: bool) -> Counter[str]:
         if solr.count(core) != seen[core]:
             found["surplus documents"] += _strays(core, fix)
     datasets = listings.listed_datasets().select_related("publisher")
-    listed = {"dataset": map(dataset_document, datasets.iterator()), "publisher": listings.publisher_documents()}
-    for core, documents in listed.items():
-        expected = _fingerprints(core, documents)
-        wrong = _compare(core, expected, "*:*", found, fix)
-        # The publishers need no mark, since every run writes them all.
-        if fix and core == "dataset":
-            for ids in chunks(wrong):
-                pending.documents_lost(Dataset.objects.filter(uid__in=ids))
+    wrong = _compare("dataset", _fingerprints("dataset", map(dataset_document, datasets.iterator())), "*:*", found, fix)
+    if fix:
+        for ids in chunks(wrong):
+            pending.documents_lost(Dataset.objects.filter(uid__in=ids))
+    # The publishers need no mark, since every run writes them all.
+    _compare("publisher", _fingerprints("publisher", listings.publisher_documents()), "*:*", found, fix)
     return found
 
 
@@ -170,9 +167,7 @@ def _compare(core: str, expected: dict[str, int], query: str, found: Counter[str
     A surplus row may bear the id of one that is missing from another activity, so it is deleted before any is written.
     """
     missing, differing, surplus = comparing.differences(get_solr(), _CORES[core], expected, query, _UNCOMPARED)
-    found.update(
-        {"missing documents": len(missing), "differing documents": len(differing), "surplus documents": len(surplus)}
-    )
+    found.update(dict(zip(_DIFFERENCES, (len(missing), len(differing), len(surplus)), strict=True)))
     if fix:
         get_solr().delete(core, surplus)
     return missing + differing

@@ -141,9 +141,8 @@ class DatasetAdmin(ReadOnlyAdmin):
 
     @admin.display(description="Status", ordering="true_status")
     def state(self, dataset: Any) -> str:
-        return format_html(
-            '{} <span class="quiet">{}</span>', badge(dataset.true_status), Truncator(dataset.error).chars(80)
-        )
+        reason = Truncator(dataset.error).chars(80)
+        return format_html('{} <span class="quiet">{}</span>', badge(dataset.true_status), reason)
 
     @admin.display(description="Status")
     def status_in_full(self, dataset: Any) -> str:

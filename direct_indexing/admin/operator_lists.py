@@ -9,9 +9,7 @@ from django.db import transaction
 from django.db.models import OuterRef, QuerySet, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
-from django.utils.http import urlencode
 
-from direct_indexing.explorer.shared.addresses import activity_url
 from direct_indexing.jobs.recovery import CATCH_UP
 from direct_indexing.ledger import operator_lists
 from direct_indexing.ledger.content import identity_of
@@ -45,7 +43,7 @@ def _apply(request: HttpRequest) -> None:
 
 
 def _add_address(model: type[Exclusion | Republisher], **initial: str) -> str:
-    return reverse(f"admin:direct_indexing_{model._meta.model_name}_add") + "?" + urlencode(initial)
+    return reverse(f"admin:direct_indexing_{model._meta.model_name}_add", query=initial)
 
 
 class RepublisherForm(forms.ModelForm):
@@ -102,7 +100,7 @@ class ExclusionAdmin(AppliedListAdmin):
     search_fields = ("identifier", "reason")
 
     def page(self, exclusion: Exclusion) -> str:
-        return link(activity_url(exclusion.identifier), "Show the activity")
+        return link(reverse("activity", query={"id": exclusion.identifier}), "Show the activity")
 
 
 @admin.register(DoubtfulActivity)
@@ -122,7 +120,7 @@ class DoubtfulActivityAdmin(ReadOnlyAdmin):
 
     @admin.display(ordering="identifier")
     def activity(self, entry: Entry) -> str:
-        return link(activity_url(entry.identifier), entry.identifier)
+        return link(reverse("activity", query={"id": entry.identifier}), entry.identifier)
 
     @admin.display(ordering="dataset__publisher__name")
     def publisher(self, entry: Entry) -> str:

@@ -25,7 +25,7 @@ def by_kind(problems: QuerySet[Problem], with_examples: bool, **list_filter: int
             "kind": kind,
             "count": count,
             "address": list_address(Problem, **list_filter, kind=kind),
-            "examples": problems.filter(kind=kind).order_by("line", "id")[:EXAMPLES_OF_A_KIND] if with_examples else (),
+            "examples": problems.filter(kind=kind).order_by("line", "id")[:EXAMPLES_OF_A_KIND],  # fetched only if shown
         }
         for kind, count in problems.values_list("kind").annotate(count=Count("*")).order_by("-count", "kind")
     ]

@@ -6,6 +6,7 @@ from django.contrib import admin
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Value, When
 from django.http import HttpRequest
 
+from direct_indexing.ledger.counts import DOCUMENTS
 from direct_indexing.models import Dataset, Entry
 from iaticloud.search import get_solr
 from iaticloud.stack import health
@@ -14,14 +15,6 @@ from solr import collections
 EXPLANATIONS = {
     Dataset.Status.WAITING: "Its latest file is not in the cores yet. A run under way, or the next one, writes it.",
     Dataset.Status.CLEARED: "Some or all of its documents are out of the cores, until the next update.",
-}
-_ENTRIES_WITH_DOCUMENTS_IN = {
-    "activity": Q(kind="activity"),
-    "organisation": ~Q(kind="activity"),
-    "transaction": Q(transactions__gt=0),
-    "budget": Q(budgets__gt=0),
-    "result": Q(results__gt=0),
-    "flow": Q(flows__gt=0),
 }
 
 
@@ -34,7 +27,7 @@ def with_true_status(datasets: QuerySet[Dataset]) -> QuerySet[Any]:
     ]
     # While Solr is down nothing is known of its cores, and the ledger's word stands.
     for core in health.promptly(_empty_cores)[0] or []:
-        has_lost_documents = Exists(entries.filter(_ENTRIES_WITH_DOCUMENTS_IN[core]))
+        has_lost_documents = Exists(entries.values("dataset").annotate(due=DOCUMENTS[core]).filter(due__gt=0))
         cases.append(When(has_lost_documents, then=Value(Dataset.Status.CLEARED.value)))
     return datasets.annotate(true_status=Case(*cases, default=F("status")))
 
@@ -42,7 +35,7 @@ def with_true_status(datasets: QuerySet[Dataset]) -> QuerySet[Any]:
 def _empty_cores() -> list[str]:
     solr = get_solr()
     existing = collections.aliases(solr)
-    return [core for core in _ENTRIES_WITH_DOCUMENTS_IN if core not in existing or not solr.count(core)]
+    return [core for core in DOCUMENTS if core not in existing or not solr.count(core)]
 
 
 class TrueStatusFilter(admin.SimpleListFilter):

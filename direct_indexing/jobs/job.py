@@ -38,7 +38,7 @@ class Job:
     tracker: Tracker
     pool: Pool
     _outcomes: dict[int, tuple[Result, str, str]] = field(default_factory=dict)  # result, name and error, by dataset
-    _not_datasets: list[tuple[str, str]] = field(default_factory=list)
+    not_datasets: list[tuple[str, str]] = field(default_factory=list)  # what never became a dataset, and why
     _removed: int = 0
     notes: list[str] = field(default_factory=list)  # what the run did, or held back, without being asked
 
@@ -46,12 +46,12 @@ class Job:
     def results(self) -> Counter[str]:
         """How many datasets had each result."""
         counted: Counter[str] = Counter(result for result, _, _ in self._outcomes.values())
-        return counted + Counter(refused=len(self._not_datasets), removed=self._removed)
+        return counted + Counter(refused=len(self.not_datasets), removed=self._removed)
 
     @property
     def refused(self) -> list[dict[str, str]]:
         """Each dataset or file that was not loaded, with the reason."""
-        causes = [(name, error) for _, name, error in self._outcomes.values() if error] + self._not_datasets
+        causes = [(name, error) for _, name, error in self._outcomes.values() if error] + self.not_datasets
         return [{"dataset": name, "reason": reason} for name, reason in sorted(causes)]
 
     def count(self, dataset: Dataset, result: Result, error: str = "") -> None:
@@ -62,16 +62,12 @@ class Job:
         """Returns what became of a dataset in this job, if anything has."""
         return self._outcomes.get(dataset.pk, (None,))[0]
 
-    def note_refusals(self, catalogue: Catalogue) -> None:
-        """Count as refused the catalogue's files that never became datasets."""
-        self._not_datasets += catalogue.refused
-
     def index(self, catalogue: Catalogue, keep_deleted: bool = False) -> None:
         """Load the files that an operator named, and remove those that have gone from the same folders."""
         pairs = registration.register(catalogue, Dataset.Origin.LOCAL)
         self.notes += local_files.describe_namesakes(pairs)
         self.load(pairs)
-        self.note_refusals(catalogue)
+        self.not_datasets += catalogue.refused
         if not keep_deleted:
             gone = local_files.gone(catalogue, [dataset for dataset, _ in pairs])
             self.notes += [f"Removed {dataset}, because {dataset.found_at} is gone." for dataset in gone]

@@ -178,14 +178,14 @@ def clear_core(job: Job, core: str) -> Summary:
 def clear_all(job: Job) -> Summary:
     """Empty every core. The stored files are kept, and the next update reads them all, custom and local ones too."""
     job.tracker.summary = {"removed": {core.name: _empty(job, core.name) for core in CORES}}
+    no_counts = dict.fromkeys(Dataset.COUNTS, 0)
     with transaction.atomic(), connection.cursor() as cursor:
         for model in (Problem, Link, Content, Entry):
             cursor.execute(f"DELETE FROM {model._meta.db_table}")
         # A file that was refused has not been stored, so it is fetched again.
         Dataset.objects.exclude(status=Dataset.Status.INDEXED).update(listed_hash="")
-        Dataset.objects.exclude(status=Dataset.Status.REMOVED).update(
-            status=Dataset.Status.CLEARED, error="", pending=False, reader_version=0, **dict.fromkeys(Dataset.COUNTS, 0)
-        )
+        kept = Dataset.objects.exclude(status=Dataset.Status.REMOVED)
+        kept.update(status=Dataset.Status.CLEARED, error="", pending=False, reader_version=0, **no_counts)
         Publisher.objects.update(listed=False)
     return job.tracker.summary
 

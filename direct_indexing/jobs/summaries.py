@@ -12,10 +12,8 @@ def describe(summary: dict[str, Any]) -> Iterator[str]:
     """Yields the paragraphs and tables that say what a job loaded, wrote and refused."""
     counts = ", ".join(f"{count} {result}" for result, count in summary["datasets"].items() if count)
     yield f"Datasets: {counts or 'none'}.\n"
-    yield table(
-        ("core", "holds", "written now"),
-        ((core, held, summary["written"][core]) for core, held in summary["cores"].items()),
-    )
+    cores = [(core, held, summary["written"][core]) for core, held in summary["cores"].items()]
+    yield table(("core", "holds", "written now"), cores)
     if problems := summary["problems"]:
         yield f"\nProblems: {sum(problems.values())}. The `problems` command lists them."
         yield table(("kind", "count"), problems.items())

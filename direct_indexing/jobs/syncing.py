@@ -63,7 +63,7 @@ def _follow_source(job: Job, drop: bool) -> None:
         pairs = registration.register(catalogue, Dataset.Origin.FEED)
         if catalogue.publishers:
             _mark_listed(set(catalogue.publishers))
-        job.note_refusals(catalogue)
+        job.not_datasets += catalogue.refused
         changed = _changed(job, pairs)
         if settings.IATI_SOURCE == "bulk" and (is_first or len(changed) > MOST_SINGLE_DOWNLOADS):
             changed = _load_from_dump(job, changed)

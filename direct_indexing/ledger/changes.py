@@ -92,8 +92,7 @@ def identifier_of(element: etree._Element) -> str | None:
 
 def _refusal(element: etree._Element, kind: str, position: int, line: int) -> Finding:
     held = ", ".join(f"{len(element.findall(f'{{*}}{tag}'))} {tag}s" for tag in _ROW_TAGS)
-    title = element.find("{*}title")
-    text = "" if title is None else " ".join("".join(title.itertext()).split())
+    text = " ".join(str(element.xpath("string(*[local-name() = 'title'])")).split())
     action = f"refused: {kind} {position} of the file has no identifier ({held})"
     return Finding("no identifier", line, IDENTIFIER_FIELDS[kind].replace("_", "-"), text, action)
 

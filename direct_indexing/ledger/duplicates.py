@@ -80,7 +80,7 @@ def choose_winners() -> None:
     if differences := problems ^ set(recorded.values_list(*Problem.COLUMNS)):
         recorded.delete()
         insert_rows(Problem, Problem.COLUMNS, problems)
-        pending.datasets_changed({dataset for dataset, *_ in differences})
+        pending.problems_changed({dataset for dataset, *_ in differences})
 
 
 def _contested_copies() -> Iterable[list[Copy]]:

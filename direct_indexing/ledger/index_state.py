@@ -66,7 +66,7 @@ class Publication:
 def current() -> Publication:
     """Returns the record as it is now."""
     stored = Marker.objects.filter(name=MARKER).values_list("value", flat=True).first()
-    return Publication(**json.loads(stored)) if stored else Publication()
+    return Publication(**json.loads(stored or "{}"))
 
 
 def next_stamp() -> int:

@@ -61,7 +61,7 @@ def delete_unlisted() -> None:
 def _recount(datasets: list[Dataset]) -> None:
     of_entries = Entry.objects.filter(dataset__in=datasets, removed=False).values("dataset")
     counted = of_entries.annotate(**DOCUMENTS, hidden=Count("key", filter=Q(duplicate=True)))
-    by_dataset = {row["dataset"]: row for row in counted}
+    by_dataset: dict[int, Any] = {row["dataset"]: row for row in counted}
     problems = dict(Problem.objects.filter(dataset__in=datasets).values_list("dataset").annotate(Count("dataset")))
     for dataset in datasets:
         counts = {column: by_dataset.get(dataset.pk, {}).get(name, 0) for column, name in _COUNTED_AS.items()}

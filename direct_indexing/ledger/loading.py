@@ -104,11 +104,10 @@ def _load_copy(dataset: Dataset, copy: Copy, listed_hash: str, force: bool) -> R
 @transaction.atomic
 def record_status(dataset: Dataset, status: str, listed_hash: str, error: str = "", line: int | None = None) -> None:
     """Save how the latest attempt to load the dataset went, and keep its error as a problem."""
+    stage = Problem.Stage.ATTEMPT
     if dataset.error:
-        Problem.objects.filter(dataset=dataset, stage=Problem.Stage.ATTEMPT).delete()
+        dataset.problem_set.filter(stage=stage).delete()
     if error:
         action = "the last good load stays" if dataset.loaded else "nothing was indexed"
-        Problem.objects.create(
-            dataset=dataset, stage=Problem.Stage.ATTEMPT, kind=f"file {status}", line=line, action=f"{action}: {error}"
-        )
+        dataset.problem_set.create(stage=stage, kind=f"file {status}", line=line, action=f"{action}: {error}")
     pending.save_dataset(dataset, status=status, error=error, listed_hash=listed_hash)

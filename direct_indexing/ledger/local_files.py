@@ -41,8 +41,8 @@ def name_by_file(catalogue: Catalogue) -> None:
     for source in files:
         path = source.found_at  # taken now, since an unreadable file is given its namesake's path
         if path not in names:
-            earlier = _take_earlier_version(source, replaceable[source.publisher, source.name])
-            names[path] = (source.publisher, earlier.name if earlier else _free_name(source, taken))
+            earlier_name = _take_earlier_name(source, replaceable[source.publisher, source.name])
+            names[path] = (source.publisher, earlier_name or _free_name(source, taken))
             taken.add(names[path])
         source.publisher, source.name = names[path]
 
@@ -107,8 +107,8 @@ def _free_name(source: SourceDataset, taken: set[tuple[str, str]]) -> str:
     return next(name for name in names if (source.publisher, name) not in taken)
 
 
-def _take_earlier_version(source: SourceDataset, namesakes: list[Dataset]) -> Dataset | None:
-    """The namesake that the file is a new version of, taken off the list so that no second file replaces it."""
+def _take_earlier_name(source: SourceDataset, namesakes: list[Dataset]) -> str | None:
+    """Returns the name of the dataset that the file is a new version of, which no second file may then replace."""
     for dataset in namesakes:
         try:
             if not _is_version_of(source, dataset):
@@ -118,7 +118,7 @@ def _take_earlier_version(source: SourceDataset, namesakes: list[Dataset]) -> Da
             # documents and its path, so that the question is asked again once the file is repaired.
             source.found_at = dataset.found_at
         namesakes.remove(dataset)
-        return dataset
+        return dataset.name
     return None
 
 

@@ -96,8 +96,8 @@ def save_dataset(dataset: Dataset, **changes: Any) -> None:
     dataset.save(update_fields=[*changes, "pending"])
 
 
-def datasets_changed(datasets: Iterable[int]) -> None:
-    """Mark datasets whose hashes or problems have changed, since their documents show those."""
+def problems_changed(datasets: Iterable[int]) -> None:
+    """Mark datasets whose problems have changed, since their documents count those."""
     for chunk in chunks(datasets):
         Dataset.objects.filter(pk__in=chunk).update(pending=True)
 

@@ -4,7 +4,6 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote, urlsplit
 
@@ -45,7 +44,8 @@ def _add_url(catalogue: Catalogue, url: str, target: Path) -> None:
         if folders.is_archive(target):
             folders.add_archive(catalogue, target, publisher, found_at=shown)
         else:
-            dataset = SourceDataset(publisher, name, Location(path=str(target)), found_at=shown, source_url=shown)
-            catalogue.datasets.append(replace(dataset, size=target.stat().st_size))
+            location, size = Location(path=str(target)), target.stat().st_size
+            dataset = SourceDataset(publisher, name, location, size=size, found_at=shown, source_url=shown)
+            catalogue.datasets.append(dataset)
     except (Refused, ValueError, *UNREADABLE) as error:
         catalogue.refused.append((shown, str(error)))

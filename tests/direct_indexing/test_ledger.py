@@ -5,9 +5,10 @@ import zipfile
 import pytest
 from django.test import override_settings
 
-from direct_indexing.jobs import operations
-from direct_indexing.ledger import writing
+from direct_indexing.jobs import operations, recovery
+from direct_indexing.ledger import changes, loading, writing
 from direct_indexing.models import Dataset, Problem
+from direct_indexing.reading.records import READER_VERSION, read_record
 from harness.servers import Reply
 from iaticloud.errors import Interrupted
 from solr.client import Solr
@@ -211,3 +212,24 @@ def test_namesakes_of_two_publishers_and_urls_stay_apart(index, remote):
     summary = index_paths(*(f"{remote.url}/{number}/d.xml" for number in (1, 2, 3)))
     assert identifiers() == ["A", "B", "C", "D"]
     assert "404" in summary["refused"][0]["reason"]
+
+
+def test_a_new_reader_version_rereads_the_stored_files(index, tmp_path, monkeypatch):
+    def read_in_capitals(*arguments):
+        record, findings = read_record(*arguments)
+        return record | {"title_narrative": [title.upper() for title in record["title_narrative"]]}, findings
+
+    def catch_up():
+        with job() as running:
+            return operations.catch_up(running)["written"]["activity"]
+
+    index({"p/a": iati(activity("A"))})
+    (tmp_path / "p/a.xml").unlink()
+    monkeypatch.setattr(changes, "read_record", read_in_capitals)
+    assert (recovery.unfinished_work(), catch_up()) == (None, 0)
+
+    for module in (changes, loading):
+        monkeypatch.setattr(module, "READER_VERSION", READER_VERSION + 1)
+    assert recovery.unfinished_work() == (recovery.CATCH_UP, {})
+    assert (catch_up(), values("activity", "title_narrative")) == (1, [["WELLS"]])
+    assert (recovery.unfinished_work(), catch_up()) == (None, 0)

@@ -7,6 +7,7 @@ import pytest
 from django.db import OperationalError
 from django.utils import timezone
 
+from direct_indexing import tasks
 from direct_indexing.jobs import recovery
 from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Dataset, Publisher
@@ -82,3 +83,8 @@ def test_the_end_of_work_is_recorded_when_the_database_is_back():
 
     record_end(write)
     assert wait_for(lambda: len(tries) == 3, 10)
+
+
+def test_the_tasks_that_clear_or_remove_are_declared_destructive():
+    clearing = (tasks.clear_all_cores, tasks.clear_cores_with_name, tasks.remove_custom_dataset, tasks.remove_datasets)
+    assert {task.name for task in clearing} == recovery.DESTRUCTIVE_TASKS

@@ -8,8 +8,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from direct_indexing import verifying
+from direct_indexing.ledger import stored_files
 from direct_indexing.models import Dataset, Entry
-from direct_indexing.sources import stored
 from harness import ROOT
 from tests.direct_indexing.support import activity, budget, iati, index_paths, job, snapshot, transaction, write
 
@@ -20,7 +20,7 @@ CORES = ("activity", "transaction", "budget", "result", "organisation", "flow", 
 def files(solr, tmp_path, monkeypatch):
     monkeypatch.setattr(verifying, "command_job", lambda kind: job())
     monkeypatch.setattr(verifying, "BATCH_ENTRIES", 3)
-    stored.delete_orphans()
+    stored_files.delete_orphans()
     paths = write(tmp_path, {"p/a": iati(activity("A", transaction(5) + transaction(7) + budget(9)), activity("B"))})
     index_paths(ROOT / "examples/iati", *paths)
     return paths
@@ -72,6 +72,6 @@ def test_unwritten_entries_and_stored_files(files, here):
 def test_the_standards_examples_and_the_hard_cases_verify_clean(solr, shared, monkeypatch):
     monkeypatch.setattr(verifying, "command_job", lambda kind: job())
     index_paths(shared / "cases", shared / "iati/standard")
-    stored.delete_orphans()
+    stored_files.delete_orphans()
     assert solr.count("transaction") > 20
     assert differences() == {}
