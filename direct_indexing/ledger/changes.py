@@ -21,6 +21,8 @@ from direct_indexing.reading.values import read_code
 from direct_indexing.standard.tree import IDENTIFIER_FIELDS
 from iaticloud.storage.database import chunks, insert_rows
 
+Stage = Problem.Stage
+
 _EXTENSION = "what is in this namespace is not indexed; it stays in the published XML"
 _ROW_TAGS = ("transaction", "budget", "result")
 _PARENT, _CHILD = "1", "2"  # in the codelist RelatedActivityType
@@ -74,12 +76,10 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
         changes.entries.append(names | {"line": line, "size": len(xml), "content_hash": content_hash} | _facts(record))
         changes.contents.append((key, spool.write(compress(xml)), spool.write(compress(orjson.dumps(record)))))
         changes.links += ((key, *link) for link in _links(record, identity))
-        changes.problems += problem_rows(
-            dataset.pk, key, identifier, Problem.Stage.RECORD, findings, file.skipped_lines
-        )
+        changes.problems += problem_rows(dataset.pk, key, identifier, Stage.RECORD, findings, file.skipped_lines)
     strays = [Finding("not in the Standard", line, tag, "", "not indexed") for line, tag in file.strays]
     extensions = [Finding("extension", 1, "xmlns", name, _EXTENSION) for name in sorted(file.namespaces)]
-    changes.problems += problem_rows(dataset.pk, None, "", Problem.Stage.FILE, unnamed + strays + extensions)
+    changes.problems += problem_rows(dataset.pk, None, "", Stage.FILE, unnamed + strays + extensions)
     changes.gone = list(known)
     return changes
 
@@ -124,7 +124,7 @@ def _links(record: Record, identity: str) -> set[tuple[str, str]]:
 def apply(dataset: Dataset, changes: Changes) -> None:
     """Write a file's changes to the ledger's tables. The caller holds a transaction."""
     if dataset.loaded:
-        Problem.objects.filter(dataset=dataset, stage=Problem.Stage.FILE).delete()
+        Problem.objects.filter(dataset=dataset, stage=Stage.FILE).delete()
     forget_details(changes.replaced + changes.gone)
     for keys in chunks(changes.gone):
         pending.entries_removed(Entry.objects.filter(key__in=keys))

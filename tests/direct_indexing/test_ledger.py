@@ -215,9 +215,10 @@ def test_namesakes_of_two_publishers_and_urls_stay_apart(index, remote):
 
 
 def test_a_new_reader_version_rereads_the_stored_files(index, tmp_path, monkeypatch):
-    def read_in_capitals(*arguments):
-        record, findings = read_record(*arguments)
-        return record | {"title_narrative": [title.upper() for title in record["title_narrative"]]}, findings
+    def read_in_capitals(element, *arguments):
+        title = element.find("title/narrative")
+        title.text = title.text.upper()
+        return read_record(element, *arguments)
 
     def catch_up():
         with job() as running:

@@ -193,7 +193,14 @@ def test_overrides_custom_and_local_datasets_survive_updates_and_rebuilds(loaded
 def test_a_cancelled_rebuild_changes_nothing(loaded, solr, monkeypatch):
     before = snapshot(solr), collections.aliases(solr), solr.admin("collections", action="LIST")["collections"]
     loaded.files["a-org/a"] = file("A", 5)
-    monkeypatch.setattr(publishing, "_check", lambda *arguments: cancel_all())
+    fill = publishing._fill
+
+    def fill_and_cancel(*arguments):
+        written = fill(*arguments)
+        cancel_all()
+        return written
+
+    monkeypatch.setattr(publishing, "_fill", fill_and_cancel)
     with pytest.raises(Cancelled):
         sync(update=False)
     assert (snapshot(solr), collections.aliases(solr)) == before[:2]
