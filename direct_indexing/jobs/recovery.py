@@ -26,6 +26,7 @@ DESTRUCTIVE_TASKS = {
     f"direct_indexing.tasks.{name}"
     for name in ("clear_all_cores", "clear_cores_with_name", "remove_custom_dataset", "remove_datasets")
 }
+REMOVE_COMMAND = "remove"  # the kind of its runs, which have no task
 FIRST_RETRY_SECONDS = 5
 # A job that has killed its process more often than this is left alone.
 RESUMPTIONS = 3
@@ -90,7 +91,7 @@ def _work(run: Run) -> Work:
 
 
 def _is_destructive(run: Run) -> bool:
-    return run.task in DESTRUCTIVE_TASKS
+    return run.task in DESTRUCTIVE_TASKS or run.kind == REMOVE_COMMAND
 
 
 def _interrupted_jobs(recent: list[Run]) -> list[list[Run]]:

@@ -88,3 +88,10 @@ def test_the_end_of_work_is_recorded_when_the_database_is_back():
 def test_the_tasks_that_clear_or_remove_are_declared_destructive():
     clearing = (tasks.clear_all_cores, tasks.clear_cores_with_name, tasks.remove_custom_dataset, tasks.remove_datasets)
     assert {task.name for task in clearing} == recovery.DESTRUCTIVE_TASKS
+
+
+def test_resuming_does_not_undo_the_remove_command(solr):
+    assert next_task([("index_custom_dataset", DEAD)]) == "index_custom_dataset"
+    with tracked(recovery.REMOVE_COMMAND, LOCK):
+        pass
+    assert recovery.unfinished_work() is None

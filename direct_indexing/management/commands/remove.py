@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from direct_indexing.jobs import summaries
+from direct_indexing.jobs import recovery, summaries
 from direct_indexing.jobs.job import command_job
 from direct_indexing.ledger.lookup import datasets_named
 from iaticloud.console.commands import ProductCommand
@@ -15,7 +15,7 @@ class Command(ProductCommand):
         parser.add_argument("datasets", nargs="+", metavar="DATASET", help="a name, publisher/name or id")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        with command_job("remove") as job:
+        with command_job(recovery.REMOVE_COMMAND) as job:
             chosen = []
             for name in options["datasets"]:
                 first, *others = datasets_named(name)
