@@ -117,8 +117,10 @@ class _Workbook:
                     cell if len(cell) <= CELL_UNITS else _cell(letter, self._fitted(value, f"{letter}{line}"))
                     for letter, value, cell in zip(letters, row, cells, strict=True)
                 )
-            yield (written := b'<row r="%d">%b</row>' % (line, joined.replace(_LINE.encode(), b"%d" % line)))
-            if (size := size + len(written)) > SHEET_BYTES:
+            written = b'<row r="%d">%b</row>' % (line, joined.replace(_LINE.encode(), b"%d" % line))
+            yield written
+            size += len(written)
+            if size > SHEET_BYTES:
                 return
 
     def _fitted(self, value: Any, cell: str) -> Any:

@@ -7,38 +7,34 @@ from typing import NamedTuple
 class Ending(NamedTuple):
     """After a stem that matches `stem`, the ending `singular` becomes `plural`."""
 
-    stem: re.Pattern[str]
+    stem: str
     singular: str
     plural: str
 
 
-def _ending(stem: str, singular: str, plural: str) -> Ending:
-    return Ending(re.compile(stem), singular, plural)
-
-
 # The least lengths keep short words apart: car and cares, us and uses, lui and Luis.
 _ENDINGS = (
-    _ending(r"(?!.[aeiour]i$).{2,}[^sxz]", "", "s"),
+    Ending(r"(?!.[aeiour]i$).{2,}[^sxz]", "", "s"),
     # English
-    _ending(r".{2,}ss|.+(x|ch|sh|zz)|.{3,}us", "", "es"),
-    _ending(r".+[^aeiou]", "y", "ies"),
-    _ending(r".{2,}[^aeiou]o", "", "es"),
-    _ending(r".{2,}s", "is", "es"),
-    _ending(r".{3,}|.*wo|", "man", "men"),
-    _ending(r".*", "child", "children"),
-    _ending(r".*(kni|wi)|li", "fe", "ves"),
-    _ending(r".*(cal|hal|hoo|loa|scar|shel|thie|whar|wol)", "f", "ves"),
+    Ending(r".{2,}ss|.+(x|ch|sh|zz)|.{3,}us", "", "es"),
+    Ending(r".+[^aeiou]", "y", "ies"),
+    Ending(r".{2,}[^aeiou]o", "", "es"),
+    Ending(r".{2,}s", "is", "es"),
+    Ending(r".{3,}|.*wo|", "man", "men"),
+    Ending(r".*", "child", "children"),
+    Ending(r".*(kni|wi)|li", "fe", "ves"),
+    Ending(r".*(cal|hal|hoo|loa|scar|shel|thie|whar|wol)", "f", "ves"),
     # French
-    _ending(r".+[ae]u", "", "x"),
-    _ending(r".{3,}", "al", "aux"),
+    Ending(r".+[ae]u", "", "x"),
+    Ending(r".{3,}", "al", "aux"),
     # Spanish, and Portuguese in -r and -z
-    _ending(r".{3,}([aeiou]l|[aeo]n|[ao]r)|.{2,}([dt]ad|[lt]ud)|.{4,}es", "", "es"),
-    _ending(r".+[aeiou]", "z", "ces"),
-    _ending(r".+[aeiou]z", "", "es"),
+    Ending(r".{3,}([aeiou]l|[aeo]n|[ao]r)|.{2,}([dt]ad|[lt]ud)|.{4,}es", "", "es"),
+    Ending(r".+[aeiou]", "z", "ces"),
+    Ending(r".+[aeiou]z", "", "es"),
     # Portuguese
-    _ending(r".{2,}", "ao", "oes"),
-    _ending(r".{2,}[aeou]", "l", "is"),
-    _ending(r".+[^aeiou][eiou]", "m", "ns"),
+    Ending(r".{2,}", "ao", "oes"),
+    Ending(r".{2,}[aeou]", "l", "is"),
+    Ending(r".+[^aeiou][eiou]", "m", "ns"),
 )
 _IRREGULAR = [
     tuple(pair.split("/"))
@@ -88,29 +84,23 @@ _NOT_SINGULARS = frozenset(
 
 
 def plurals(word: str) -> list[str]:
-    """What the word would be in the plural, if it is a singular."""
-    regular = [
-        word.removesuffix(ending.singular) + ending.plural
-        for ending in _ENDINGS
-        if _fits(word, ending.stem, ending.singular)
-    ]
+    """Returns what the word would be in the plural, if it is a singular."""
+    regular = [stem + each.plural for each in _ENDINGS for stem in _stems(word, each.stem, each.singular)]
     irregular = [plural for singular, plural in _IRREGULAR if singular == word]
     return irregular + [plural for plural in regular if _may_pair(word, plural)]
 
 
 def singulars(word: str) -> list[str]:
-    """What the word would be in the singular, if it is a plural."""
-    regular = [
-        word.removesuffix(ending.plural) + ending.singular
-        for ending in _ENDINGS
-        if _fits(word, ending.stem, ending.plural)
-    ]
+    """Returns what the word would be in the singular, if it is a plural."""
+    regular = [stem + each.singular for each in _ENDINGS for stem in _stems(word, each.stem, each.plural)]
     irregular = [singular for singular, plural in _IRREGULAR if plural == word]
     return irregular + [singular for singular in regular if _may_pair(singular, word)]
 
 
-def _fits(word: str, stem: re.Pattern[str], ending: str) -> bool:
-    return word.endswith(ending) and bool(stem.fullmatch(word.removesuffix(ending)))
+def _stems(word: str, pattern: str, ending: str) -> list[str]:
+    """The word without the ending, if it has that ending after a stem of that pattern."""
+    stem = word.removesuffix(ending)
+    return [stem] if word.endswith(ending) and re.fullmatch(pattern, stem) else []
 
 
 def _may_pair(singular: str, plural: str) -> bool:

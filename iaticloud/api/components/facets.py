@@ -62,14 +62,14 @@ _FOR_FIELD = re.compile(r"f\.(.+?)\.(facet\..+)")
 def add(plan: Plan) -> tuple[list[Nest], list[Nest]]:
     """Adds the facets and statistics to the plan. Returns how their values nest, and what else their buckets hold."""
     parameters = plan.parameters
-    has_facets = any(map(parameters.all, KINDS)) and parameters.is_on("facet", True)
+    has_facets = parameters.is_on("facet", any(map(parameters.all, KINDS)))
     has_stats = bool(parameters.all("stats.field")) and parameters.is_on("stats", True)
-    if not (has_facets or has_stats or parameters.is_on("facet")):
+    if not (has_facets or has_stats):
         return [], []
     facets = _Facets(plan)
     if has_stats:
         facets.add_stats()
-    if has_facets or parameters.is_on("facet"):
+    if has_facets:
         facets.add_facets()
     plan.restorers.append(facets.restore)
     return facets.nests, facets.contents
@@ -152,7 +152,7 @@ class _Facets:
     def _send(self, kind: str, given: local_params.Local, body: str, options: dict[str, str], *nest: Level) -> str:
         key = f"key{len(self._keys)}"
         self._keys[key] = given.options.get("key", given.body.strip())
-        labels = {name: local_params.labels(given.options[name]) for name in given.options.keys() & {"ex", "tag"}}
+        labels = given.labels("ex", "tag")
         self._plan.summaries.append((kind, local_params.write({"key": key, **labels, **options}, body)))
         self.nests.append(nest)
         if "tag" in labels:
@@ -163,9 +163,8 @@ class _Facets:
         limit = int(integer("facet.limit", self._option("facet.limit", field, given, "100")))
         offset = int(counted("facet.offset", self._option("facet.offset", field, given, "0")))
         has_empty = counted(mincount, self._option(mincount, field, given, default)) == "0"
-        return Level(
-            bucket_limit(limit, offset), field, is_wider=has_empty or "ex" in given.options, keeps_empty=has_empty
-        )
+        is_wider = has_empty or "ex" in given.options
+        return Level(bucket_limit(limit, offset), field, is_wider, keeps_empty=has_empty)
 
     def _field(self, asked: str) -> None:
         given = self._read(asked, "facet.field", OPTIONS)
@@ -201,10 +200,7 @@ class _Facets:
         names = [name.strip() for name in given.body.split(",")]
         fields = [self._plan.translator.column(name, "facet") for name in names]
         levels = [self._level(field, given, "facet.pivot.mincount", "1") for field in fields]
-        tags = {
-            name: local_params.labels(given.options[name])
-            for name in given.options.keys() & {"stats", "query", "range"}
-        }
+        tags = given.labels("stats", "query", "range")
         wanted = {tag for listed in tags.values() for tag in listed.split(",")}
         inside = [level for has, level in self._tagged if has & wanted]
         self.nests += [[*levels, level] for level in inside if level.most > 1]

@@ -32,12 +32,15 @@ _OPTIONS = {
 def add(plan: Plan) -> tuple[Document, list[Nest]]:
     """Adds the JSON facets to the plan. Returns them as Solr gets them, and how they nest."""
     asked: Document = {}
-    for name, values in plan.parameters.lists.items():
-        for value in values if name.startswith("json.facet") else ():
-            if label := name.removeprefix("json.facet").removeprefix("."):
-                asked[label] = relaxed_json.loads(value, name) if value.lstrip().startswith(("{", "'", '"')) else value
-            else:
+    for name in filter(lambda name: name.startswith("json.facet"), plan.parameters.lists):
+        label = name.removeprefix("json.facet").removeprefix(".")
+        for value in plan.parameters.all(name):
+            if not label:
                 asked |= _object(relaxed_json.loads(value, name), name)
+            elif value.lstrip().startswith(("{", "'", '"')):
+                asked[label] = relaxed_json.loads(value, name)
+            else:
+                asked[label] = value
     if not asked:
         return {}, []
     facets = _JsonFacets(plan)
@@ -109,9 +112,8 @@ class _JsonFacets:
             for name in domain.keys() & {"filter", "query"}
         }
         if "excludeTags" in domain:
-            written["excludeTags"] = local_params.labels(
-                ",".join(_text(tag, "A tag") for tag in _listed(domain["excludeTags"]))
-            )
+            tags = [_text(tag, "A tag") for tag in _listed(domain["excludeTags"])]
+            written["excludeTags"] = local_params.labels(",".join(tags))
         # A query replaces the whole domain, and with it the filter that hides the copies.
         if "query" in written and self._plan.hiding:
             written.setdefault("filter", []).extend(self._plan.hiding)

@@ -25,6 +25,10 @@ class Local:
                 shown = self.options[name] if name == "type" else name
                 raise Refused(f"The local parameter {shown} is not allowed in {where}.")
 
+    def labels(self, *names: str) -> dict[str, str]:
+        """Returns those of the named options that are given, each checked as a list of tags."""
+        return {name: labels(self.options[name]) for name in names if name in self.options}
+
 
 def read(text: str, look_up: Callable[[str], str]) -> Local:
     """Returns the text's options and body. `look_up` gives the value of a `$reference`."""

@@ -75,8 +75,7 @@ class Translator(Scope):
     def filter(self, text: str) -> str:
         """Like `query`, and keeps the tags by which a facet can leave the filter out."""
         given = local_params.read(text, self.look_up)
-        tags = {"tag": local_params.labels(given.options["tag"])} if "tag" in given.options else {}
-        return local_params.write(tags, self._counted(self._parsed(given)))
+        return local_params.write(given.labels("tag"), self._counted(self._parsed(given)))
 
     def edismax(self, text: str, given: Pairs, with_syntax: bool = True) -> tuple[str, Pairs]:
         """An edismax query and its options for Solr, from a search box's text and the client's options.

@@ -208,7 +208,9 @@ class Results:
             step = min(count, MOST_SKIPPED)
             reply = self._ask([("fl", "id"), ("rows", str(step)), ("cursorMark", self._cursor)])[0]
             self._cursor = reply["nextCursorMark"]
-            count = count - step if len(reply["response"]["docs"]) == step else 0
+            if len(reply["response"]["docs"]) < step:
+                return
+            count -= step
 
     def _ids(self, sort: str, cursor: str, count: int) -> Document:
         listed = "id,score" if "score" in self.plan.view.solr_fields else "id"
@@ -244,11 +246,8 @@ class Results:
         if not scores:
             return {"response": {"docs": []}}, 0, True
         options = {"type": "terms", "f": "id", "cache": "false", "separator": _BETWEEN_IDS}
-        sent = [
-            *self._fields,
-            ("rows", str(len(scores))),
-            ("fq", local_params.write(options, _BETWEEN_IDS.join(scores))),
-        ]
+        listed = local_params.write(options, _BETWEEN_IDS.join(scores))
+        sent = [*self._fields, ("rows", str(len(scores))), ("fq", listed)]
         try:
             reply, length = self._ask(sent, most_bytes, sort="id asc")
         except ReplyTooLarge:

@@ -10,7 +10,6 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import ExitStack, contextmanager
-from typing import IO
 
 from django.conf import settings
 
@@ -121,7 +120,9 @@ def _take(count: int, held: ExitStack, deadline: float) -> None:
 
 def _lock(name: str, held: ExitStack) -> bool:
     """Returns whether the lock was free. If so, it is ours until `held` closes."""
-    file = _opened(name)
+    folder = settings.HOME / "query-memory"
+    folder.mkdir(exist_ok=True)
+    file = (folder / f"{name}.lock").open("a")
     try:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -129,12 +130,6 @@ def _lock(name: str, held: ExitStack) -> bool:
         return False
     held.enter_context(file)
     return True
-
-
-def _opened(name: str) -> IO[str]:
-    folder = settings.HOME / "query-memory"
-    folder.mkdir(exist_ok=True)
-    return (folder / f"{name}.lock").open("a")
 
 
 def _pause(deadline: float) -> None:
