@@ -12,9 +12,9 @@ from direct_indexing.documents.fields import (
     borrowed,
     row_fields,
 )
-from direct_indexing.documents.listings import DATASET_CORE, PUBLISHER_CORE
 from direct_indexing.documents.money_fields import flow_fields, stored_money
 from direct_indexing.documents.tied import TIED_FIELD, TIES
+from direct_indexing.listing_cores import DATASET_CORE, PUBLISHER_CORE
 from solr.fields import Core
 
 _CURRENCIES = settings.IATI_CURRENCIES

@@ -9,10 +9,10 @@ import orjson
 from django.db.models import QuerySet
 
 from direct_indexing.cores import CORES
-from direct_indexing.documents.listings import dataset_document
 from direct_indexing.jobs.job import Job, command_job
 from direct_indexing.jobs.syncing import current_source
 from direct_indexing.ledger import index_state, listings, pending, stored_files, writing
+from direct_indexing.listing_cores import dataset_document
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.standard.tree import TREES
 from iaticloud.search import get_solr

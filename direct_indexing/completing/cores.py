@@ -17,8 +17,8 @@ from direct_indexing.documents.fields import (
     LOAD_STAMP,
     with_names,
 )
-from direct_indexing.documents.listings import dataset_document
 from direct_indexing.documents.money_fields import sector_group
+from direct_indexing.listing_cores import dataset_document
 from direct_indexing.models import Dataset
 from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks

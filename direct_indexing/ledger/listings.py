@@ -6,8 +6,8 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Count, Q, QuerySet
 
-from direct_indexing.documents.listings import dataset_document, publisher_document
 from direct_indexing.ledger.counts import DOCUMENTS
+from direct_indexing.listing_cores import dataset_document, publisher_document
 from direct_indexing.models import Dataset, Entry, Problem, Publisher
 from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks

@@ -3,15 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from direct_indexing.documents.fields import declare, dotted_name
+from direct_indexing.models import Dataset, Publisher
 from direct_indexing.reading import values
 from direct_indexing.standard.nodes import underscored
 from solr.fields import Core, Document, Field, Kind, Name
-
-if TYPE_CHECKING:
-    from direct_indexing.models import Dataset, Publisher
 
 _LISTS = ("resources.", "tags.", "users.", "extras.key", "extras.value")
 
@@ -97,7 +95,7 @@ def _document(core: Core, flat: dict[str, Any]) -> Document:
     return document
 
 
-def dataset_document(dataset: "Dataset") -> Document:
+def dataset_document(dataset: Dataset) -> Document:
     """A dataset's document: the registry's metadata, overruled by what its file and our ledger say."""
     publisher = dataset.publisher
     loaded: datetime | None = dataset.loaded
@@ -150,7 +148,7 @@ def dataset_document(dataset: "Dataset") -> Document:
     return _document(DATASET_CORE, fallbacks | dataset.metadata | (from_file if loaded else {}) | ours)
 
 
-def publisher_document(publisher: "Publisher", datasets: int) -> Document:
+def publisher_document(publisher: Publisher, datasets: int) -> Document:
     """The document of a publisher that has this many datasets."""
     fallbacks = {"title": publisher.name, "type": "organization", "state": "active", "is_organization": True}
     ours = {"id": publisher.uid, "name": publisher.name, "publisher_iati_id": publisher.iati_id}
