@@ -4,7 +4,7 @@ from typing import Any
 
 from celery import Celery, Task
 from celery.exceptions import Ignore
-from celery.signals import heartbeat_sent, worker_init
+from celery.signals import worker_init
 
 from iaticloud.errors import Refused
 
@@ -37,14 +37,6 @@ class TerminableTask(Task):
 app = Celery("iaticloud", task_cls=TerminableTask)
 app.config_from_object("django.conf:settings", namespace="CELERY")
 app.autodiscover_tasks()
-
-
-@heartbeat_sent.connect
-def show_worker_is_up(**kwargs: Any) -> None:
-    """Passes each of Celery's heartbeats on to the health check."""
-    from iaticloud.stack import heartbeats
-
-    heartbeats.send_for_queues(set(app.amqp.queues.consume_from))
 
 
 @worker_init.connect

@@ -9,15 +9,17 @@ from typing import Any
 from celery import states
 from celery.concurrency.thread import TaskPool as ThreadPool
 from celery.exceptions import Retry
-from celery.signals import celeryd_after_setup, task_retry
+from celery.signals import celeryd_after_setup, heartbeat_sent, task_retry
 from celery.worker import control
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.utils import timezone
 from kombu.utils.functional import maybe_list
 
+from iaticloud.celery import app
 from iaticloud.errors import Interrupted
 from iaticloud.runs import cancelling, task_results, tracking
+from iaticloud.stack import heartbeats
 
 logger = logging.getLogger(__name__)
 
@@ -59,3 +61,9 @@ def fail_abandoned(sender: str, **kwargs: Any) -> None:
     """Fail the tasks that this worker was running when it last stopped."""
     with _outside_a_task():
         task_results.fail_started(Interrupted(tracking.DIED), worker=sender)
+
+
+@heartbeat_sent.connect
+def show_worker_is_up(**kwargs: Any) -> None:
+    """Tell the health check, at each of Celery's heartbeats, that this worker's queues are served."""
+    heartbeats.send_for_queues(set(app.amqp.queues.consume_from))
