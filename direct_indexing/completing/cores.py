@@ -73,7 +73,9 @@ class RecordCore(Core):
 class BorrowingCore(Core):
     """A core of rows, some of whose fields are read from their activity when they are asked for."""
 
-    activities: Core
+    def __init__(self, name: str, activities: Core, *parts: Iterable[Any], **options: Any) -> None:
+        self.activities = activities
+        super().__init__(name, *parts, parent=Parent(activities.name, ACTIVITY_ID.name, "iati_identifier"), **options)
 
     @cached_property
     def _borrowed(self) -> frozenset[str]:
@@ -94,9 +96,8 @@ class BorrowingCore(Core):
             asked = {"q": "{!terms f=id cache=false}" + ",".join(ids), "fl": listed, "rows": len(ids)}
             found = get_solr().select(self.activities.name, asked)["response"]["docs"]
             self.activities.complete(found, borrowed)
-            by_id |= {
-                activity["id"]: {name: activity[name] for name in borrowed.intersection(activity)} for activity in found
-            }
+            for activity in found:
+                by_id[activity["id"]] = {name: activity[name] for name in borrowed.intersection(activity)}
         for document in documents:
             document.update(by_id.get(document[ACTIVITY_ID.name], ()))
 
@@ -104,25 +105,9 @@ class BorrowingCore(Core):
 class RowCore(BorrowingCore, RecordCore):
     """A core with one document for each transaction, budget or result."""
 
-    def __init__(self, name: str, activities: Core, *parts: Iterable[Any], **options: Any) -> None:
-        self.activities = activities
-        super().__init__(name, *parts, parent=Parent(activities.name, ACTIVITY_ID.name, "iati_identifier"), **options)
-
 
 class FlowCore(BorrowingCore):
     """The core of split rows, from which totals are made."""
-
-    def __init__(self, activities: Core, fields: Iterable[Field]) -> None:
-        self.activities = activities
-        super().__init__(
-            "flow",
-            fields,
-            description="Every transaction and effective budget, split by place, sector and quarter. The rows add up.",
-            parent=Parent(activities.name, ACTIVITY_ID.name, "iati_identifier"),
-            hides_duplicates=True,
-            hidden_flags=("secondary", "excluded"),
-            needs_update_log=False,
-        )
 
     def complete(self, documents: list[Document], wanted: frozenset[str]) -> None:
         super().complete(documents, wanted)
@@ -131,15 +116,15 @@ class FlowCore(BorrowingCore):
                 document["sector_group"] = sector_group(document["sector"])
 
 
+def _first(value: Any) -> Any:
+    return value[0] if isinstance(value, list) else value
+
+
 def _add_current_dataset_fields(documents: list[Document]) -> None:
     current = {}
     for uids in chunks({document.get("dataset_id") for document in documents}):
         for dataset in Dataset.objects.filter(uid__in=uids).select_related("publisher"):
             values = {f"dataset_{name}": value for name, value in dataset_document(dataset).items()}
-            current[dataset.uid] = {
-                name: value[0] if isinstance(value, list) else value
-                for name, value in values.items()
-                if name in _CURRENT
-            }
+            current[dataset.uid] = {name: _first(value) for name, value in values.items() if name in _CURRENT}
     for document in documents:
         document.update(current.get(document.get("dataset_id", ""), {}))

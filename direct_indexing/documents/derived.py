@@ -1,57 +1,43 @@
 """Adds to a record the values that are not in the XML: code names, common dates and the like."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable
 
 from direct_indexing.documents.markers import add_marker_fields
 from direct_indexing.reading.records import GROUPS, Record, group
 from direct_indexing.standard.codes import Codelists
-from direct_indexing.standard.nodes import Node, Repeats, underscored
+from direct_indexing.standard.nodes import Node, Repeats, Value, underscored
 from direct_indexing.standard.tree import TREES
 
 _DATE_TYPES = {"1": "start_planned", "2": "start_actual", "3": "end_planned", "4": "end_actual"}
 
 
-@dataclass(frozen=True)
 class _Label:
-    code: str
-    vocabulary: str
-    codelists: Mapping[str, str]
-    stand_in: str
-    field: str
+    """A code that gets a name, with the fields that the name is found by and put in."""
+
+    def __init__(self, node: Node, value: Value) -> None:
+        self.code = value.field
+        self.codelists = value.codelists or {}
+        self.vocabulary = "" if "" in self.codelists else f"{node.field}_vocabulary"
+        self.stand_in = f"{node.field}_narrative" if value.name == "code" else ""
+        self.field = underscored(value.label)
 
 
-@dataclass(frozen=True)
 class _Labels:
-    own: list[_Label]
-    of_groups: dict[str, "_Labels"]
-
-
-def _labels(node: Node) -> _Labels:
     """Where a record has codes to name, worked out once so that groups without any are never visited."""
-    own = [
-        _Label(
-            value.field,
-            "" if "" in value.codelists else f"{node.field}_vocabulary",
-            value.codelists,
-            f"{node.field}_narrative" if value.name == "code" else "",
-            underscored(value.label),
-        )
-        for value in node.values
-        if value.codelists
-    ]
-    of_groups: dict[str, _Labels] = {}
-    for child in node.children:
-        below = _labels(child)
-        if child.repeats is not Repeats.YES:
-            own += below.own
-            of_groups |= below.of_groups
-        elif below.own or below.of_groups:
-            of_groups[child.field] = below
-    return _Labels(own, of_groups)
+
+    def __init__(self, node: Node) -> None:
+        self.own = [_Label(node, value) for value in node.values if value.codelists]
+        self.of_groups: dict[str, _Labels] = {}
+        for child in node.children:
+            below = _Labels(child)
+            if child.repeats is not Repeats.YES:
+                self.own += below.own
+                self.of_groups |= below.of_groups
+            elif below.own or below.of_groups:
+                self.of_groups[child.field] = below
 
 
-_LABELS = {kind: _labels(tree) for kind, tree in TREES.items()}
+_LABELS = {kind: _Labels(tree) for kind, tree in TREES.items()}
 NAMING_LISTS = frozenset(
     name
     for tree in TREES.values()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fnmatch import translate
+from functools import cache
 from typing import Any
 
 from direct_indexing.documents.names import underscore_names
@@ -16,7 +17,7 @@ ROW_CORES = ("transaction", "budget", "result")
 
 def declare(dotted: str, kind: Kind, description: str = "", **options: Any) -> Field:
     """A field known so far by its dotted name alone; `with_names` adds the others."""
-    options.setdefault("indexed", bool(_is_often_searched(dotted)))
+    options.setdefault("indexed", bool(_any_of(_OFTEN_SEARCHED).match(dotted)))
     return Field(underscored(dotted), kind, aliases=(Name(dotted),), description=description, **options)
 
 
@@ -27,21 +28,16 @@ def dotted_name(field: Field) -> str:
 
 # These get an inverted index. The other codes, numbers and dates are searched by scanning their column, which is
 # slower for a rare value but costs far less to write.
-_OFTEN_SEARCHED = (
-    "hierarchy",
-    "activity-status.code",
-    "*humanitarian",
-    "*recipient-*.code",
-    "*sector.code",
-    "any_*",
-    "tag.code",
-    "transaction.transaction-type.code",
-    "*-org.narrative",
-    "dataset.name",
-    "activity_id",
-    "duplicate",
-)
-_is_often_searched = re.compile("|".join(map(translate, _OFTEN_SEARCHED))).match
+_OFTEN_SEARCHED = """
+    hierarchy activity-status.code *humanitarian *recipient-*.code *sector.code any_* tag.code
+    transaction.transaction-type.code *-org.narrative dataset.name activity_id duplicate
+"""
+
+
+@cache
+def _any_of(patterns: str) -> re.Pattern[str]:
+    """What matches any of these names, in which `*` stands for anything."""
+    return re.compile("|".join(map(translate, patterns.split())))
 
 
 def standard_fields(node: Node) -> Iterator[Field]:
@@ -87,15 +83,10 @@ CURRENT_DATASET_FIELDS = [
         ("resources.last_modified", Kind.DATE),
     )
 ]
+_IN_EFFECT = "The {} codes that totals use for the activity and its transactions, or for the one transaction."
 EITHER_LEVEL_FIELDS = [
     *(
-        declare(
-            f"any_{thing}_code",
-            Kind.CODE,
-            f"The {thing} codes that totals use for the activity and its transactions, or for the one transaction.",
-            many=True,
-            stored=False,
-        )
+        declare(f"any_{thing}_code", Kind.CODE, _IN_EFFECT.format(thing), many=True, stored=False)
         for thing in ("country", "region", "sector")
     ),
     declare("any_humanitarian", Kind.BOOLEAN, "Whether totals count any of it as humanitarian.", stored=False),
@@ -147,8 +138,7 @@ _STORED_CONTEXT = ("iati_identifier", "reporting_org_ref", "title_narrative")
 
 
 def _matching(patterns: str) -> list[Field]:
-    matches = re.compile("|".join(map(translate, patterns.split()))).match
-    return [field for field in ACTIVITY_FIELDS if not field.internal and matches(dotted_name(field))]
+    return [field for field in ACTIVITY_FIELDS if not field.internal and _any_of(patterns).match(dotted_name(field))]
 
 
 def borrowed(field: Field) -> Field:

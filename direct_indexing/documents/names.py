@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from direct_indexing.money.amounts import HOLDERS
 from direct_indexing.standard.nodes import underscored
 
 _EVERY_CORE = {
@@ -59,32 +60,15 @@ _EVERY_CORE = {
     "dataset.extras.publisher_iati_id": "dataset_publisher_iati_id",
 }
 
+_PREFIXED_IN_ROWS = """
+    description.type description.narrative recipient-country.code recipient-country.name recipient-region.code
+    recipient-region.name sector.vocabulary sector.code sector.percentage
+""".split()
 _EVERY_ROW = {
     "humanitarian": "default_humanitarian",
     "title.narrative.lang": "title_lang",
-    **{
-        dotted: f"activity_{underscored(dotted)}"
-        for dotted in (
-            "description.type",
-            "description.narrative",
-            "recipient-country.code",
-            "recipient-country.name",
-            "recipient-region.code",
-            "recipient-region.name",
-            "sector.vocabulary",
-            "sector.code",
-            "sector.percentage",
-        )
-    },
+    **{dotted: f"activity_{underscored(dotted)}" for dotted in _PREFIXED_IN_ROWS},
 }
-
-_ORGANISATION_MONEY = (
-    "total-budget",
-    "recipient-org-budget",
-    "recipient-region-budget",
-    "recipient-country-budget",
-    "total-expenditure",
-)
 
 _BY_CORE: dict[str, list[dict[str, str]]] = {
     "transaction": [
@@ -126,8 +110,8 @@ _BY_CORE: dict[str, list[dict[str, str]]] = {
             "document-link.document-date.iso-date": "organisation_document_link_document_date",
         },
         {
-            f"{element}.{dotted}": f"organisation_{underscored(element)}_{name}"
-            for element in _ORGANISATION_MONEY
+            f"{holder.dotted}.{dotted}": f"organisation_{holder.name}_{name}"
+            for holder in HOLDERS["organisation"]
             for dotted, name in (
                 ("period-start.iso-date", "period_start"),
                 ("period-end.iso-date", "period_end"),

@@ -1,7 +1,6 @@
 """Finds the amounts in a record and converts each at its value date."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from direct_indexing.money.exchange import Conversion, Exchange
@@ -11,28 +10,22 @@ from direct_indexing.standard.nodes import Node
 from direct_indexing.standard.tree import TREES
 
 
-@dataclass(frozen=True)
 class Holder:
     """A repeating element that has a `value`, with the names of its fields."""
 
-    dotted: str
-    name: str
-    value: str
-    currency: str
-    value_date: str
-    other_date: str
-    within: tuple["Holder", ...]
+    def __init__(self, node: Node) -> None:
+        self.dotted = node.dotted
+        self.name = node.field
+        self.value = f"{node.field}_value"
+        self.currency = f"{self.value}_currency"
+        self.value_date = f"{self.value}_value_date"
+        dated_by = "transaction_date" if node.tag == "transaction" else "period_start"
+        self.other_date = f"{node.field}_{dated_by}_iso_date"
+        self.within: tuple[Holder, ...] = _holders(node)
 
 
 def _holders(node: Node) -> tuple[Holder, ...]:
-    return tuple(_holder(child) for child in node.children if any(below.tag == "value" for below in child.children))
-
-
-def _holder(node: Node) -> Holder:
-    name, value = node.field, f"{node.field}_value"
-    dated_by = "transaction_date" if node.tag == "transaction" else "period_start"
-    other_date = f"{name}_{dated_by}_iso_date"
-    return Holder(node.dotted, name, value, f"{value}_currency", f"{value}_value_date", other_date, _holders(node))
+    return tuple(Holder(child) for child in node.children if any(below.tag == "value" for below in child.children))
 
 
 HOLDERS = {kind: _holders(tree) for kind, tree in TREES.items()}

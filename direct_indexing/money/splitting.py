@@ -51,10 +51,6 @@ class Splitter:
                 action = f"not spread: counted whole in {year or 'no year'}"
                 yield Finding("unusable period", amount.member[LINE], "budget", " to ".join(ends), action)
 
-    def transaction_sectors(self, transaction: Record) -> Shares:
-        """How a transaction divides between sectors."""
-        return self.classification.sectors_of(transaction)
-
     @cached_property
     def budget_sectors(self) -> Shares:
         """How each budget divides between sectors."""
@@ -124,7 +120,7 @@ class Splitter:
             day = first_plausible(
                 member.get("transaction_transaction_date_iso_date"), member.get("transaction_value_value_date")
             )
-            fitted = self._fitted(1, self.classification.places_of(member), self.transaction_sectors(member))
+            fitted = self._fitted(1, self.classification.places_of(member), self.classification.sectors_of(member))
             yield from _split(row, f"{key}-t{position:05}", amount, fields, [_quarter(day)], *fitted)
 
     def _budget_rows(

@@ -22,6 +22,7 @@ _UNSEEN = re.compile(r"<!--[^<>]*+(?:<(?!!--)[^<>]*+|(?<!--)>[^<>]*+)*+>|<style\
 _ENTITY = re.compile(r"&(?:amp;)*+(#\d{1,7};|#[xX][\da-fA-F]{1,6};|[A-Za-z][A-Za-z\d]{1,31};)?")
 # Stands where a tag parts two words. XML cannot hold it, so no publisher wrote it.
 _BREAK = "\0"
+_BREAK_BETWEEN_WORDS = re.compile(r"(?<=[^\s\0])\0++(?=\S)")
 
 
 def text_of(element: etree._Element) -> str:
@@ -66,10 +67,4 @@ def _in_place_of_tag(tag: re.Match[str]) -> str:
 
 
 def _with_blanks(marked: str) -> str:
-    pieces = [piece for piece in marked.split(_BREAK) if piece]
-    spaced = pieces[:1]
-    for piece in pieces[1:]:
-        if not (spaced[-1][-1].isspace() or piece[0].isspace()):
-            spaced.append(" ")
-        spaced.append(piece)
-    return "".join(spaced)
+    return _BREAK_BETWEEN_WORDS.sub(" ", marked).replace(_BREAK, "")

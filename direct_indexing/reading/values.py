@@ -19,6 +19,8 @@ PLAUSIBLE_YEARS = range(1900, 2201)
 
 
 class Note(NamedTuple):
+    """What was odd about a value, and what was done about it."""
+
     kind: str
     action: str
 
@@ -33,6 +35,7 @@ _STRETCH = re.compile(r".{1,500}\S{0,100}", re.DOTALL)
 
 
 def read_text(text: str) -> Reading:
+    """Words without escaped HTML, with their accents composed."""
     text = without_html(text).strip()
     # Names that look the same must be one value in a facet.
     if not text.isascii() and not unicodedata.is_normalized("NFC", text):
@@ -41,21 +44,28 @@ def read_text(text: str) -> Reading:
 
 
 def read_code(text: str) -> Reading:
-    if len(text := text.strip()) > LONGEST_CODE:
+    """A code as written, without the blanks around it."""
+    text = text.strip()
+    if len(text) > LONGEST_CODE:
         return None, Note("value too long", f"left out: a code may have {LONGEST_CODE} characters")
     return text or None, None
 
 
 def read_upper_code(text: str) -> Reading:
+    """A code in capitals."""
     code, note = read_code(text.upper())
-    return code, note or (Note("letter case", f"read as {code}") if code and code != text.strip() else None)
+    if code and code != text.strip():
+        return code, Note("letter case", f"read as {code}")
+    return code, note
 
 
 def read_language(text: str) -> Reading:
+    """A language code in lower case."""
     return read_code(text.lower())
 
 
 def read_currency(text: str) -> Reading:
+    """A currency code in capitals. Anything else is kept, with a note."""
     code, note = read_upper_code(text)
     if code and not re.fullmatch("[A-Z]{3}", code):
         # Falling back on the default currency would be a guess.
@@ -64,12 +74,15 @@ def read_currency(text: str) -> Reading:
 
 
 def read_boolean(text: str) -> Reading:
+    """A flag, written as 1 or 0, true or false, or yes or no."""
     word = text.strip().lower()
     if word in ("1", "true", "0", "false"):
         return word in ("1", "true"), None
     if word in ("yes", "y", "no", "n"):
         return word[0] == "y", Note("flag repaired", f"read as {str(word[0] == 'y').lower()}")
-    return (None, Note("bad flag", "left out: it is neither true nor false")) if word else NOTHING
+    if word:
+        return None, Note("bad flag", "left out: it is neither true nor false")
+    return NOTHING
 
 
 _DECIMAL = re.compile(r"[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?", re.ASCII)
@@ -82,6 +95,7 @@ _LOCAL_FORMS = (
 
 
 def read_amount(text: str) -> Reading:
+    """A number, in any local way of writing it that has only one meaning."""
     text = text.strip()
     if _DECIMAL.fullmatch(text):
         plain = text
@@ -98,10 +112,13 @@ def read_amount(text: str) -> Reading:
     amount = float(plain)
     if abs(amount) > LARGEST_AMOUNT:
         return None, Note("bad number", f"left out: it is beyond the limit of {LARGEST_AMOUNT:g}")
-    return amount, None if plain == text else Note("number repaired", f"read as {plain}")
+    if plain != text:
+        return amount, Note("number repaired", f"read as {plain}")
+    return amount, None
 
 
 def read_percentage(text: str) -> Reading:
+    """A percentage, with or without its sign."""
     bare = text.strip().removesuffix("%").rstrip()
     # A percentage has no thousands, so its comma can only mark decimals.
     amount, note = read_amount(bare.replace(",", ".") if _COMMA_EITHER_WAY.fullmatch(bare) else bare)
@@ -111,10 +128,13 @@ def read_percentage(text: str) -> Reading:
 
 
 def read_integer(text: str) -> Reading:
+    """A whole number."""
     amount, note = read_amount(text)
     if amount is None:
         return None, note
-    return (int(amount), note) if amount.is_integer() else (None, Note("bad number", "left out: it is not whole"))
+    if not amount.is_integer():
+        return None, Note("bad number", "left out: it is not whole")
+    return int(amount), note
 
 
 _TIME = r"(?:[T ]\s*\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[AP]M)?)?\s*(?:Z|UTC|[+-]\d\d(?::?\d\d)?)?"
@@ -172,6 +192,7 @@ def first_plausible(*iso_dates: str | None) -> str | None:
 
 
 def quarter_of(iso_date: str) -> int:
+    """The calendar quarter, 1 to 4, of an ISO date."""
     return (int(iso_date[5:7]) + 2) // 3
 
 
@@ -185,17 +206,19 @@ def read_moment(text: str) -> Reading:
 
 
 def _spelled_code_reader(codelist: str) -> Reader:
-    spellings, closed = SPELLINGS[codelist], CLOSED_LISTS.get(codelist)
+    spellings, closed = SPELLINGS[codelist], CLOSED_LISTS.get(codelist, {})
 
     def read(text: str) -> Reading:
         code, note = read_code(text)
-        if code is None or code in (closed or ()):
+        if code is None or code in closed:
             return code, note
         if meant := spellings.get(spelling_key(code)):
             return meant, Note(OLD_CODE, f"read as {meant}")
-        if closed and code.lstrip("0") in closed:
+        if not closed:
+            return code, None
+        if code.lstrip("0") in closed:
             return code.lstrip("0"), Note("code repaired", f"read as {code.lstrip('0')}")
-        return code, Note("unknown code", f"kept as written: it is not in the {codelist} list") if closed else None
+        return code, Note("unknown code", f"kept as written: it is not in the {codelist} list")
 
     return read
 
@@ -218,4 +241,5 @@ _READERS: dict[Form, Reader] = {
 
 
 def reader_for(value: Value) -> Reader:
+    """The function that reads this value of the Standard."""
     return _spelled_code_reader(value.spellings) if value.spellings else _READERS[value.form]

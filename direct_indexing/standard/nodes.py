@@ -11,39 +11,24 @@ LANGUAGE_ATTRIBUTE = "{http://www.w3.org/XML/1998/namespace}lang"
 
 
 class Form(Enum):
-    """How a value is written, which decides how it is read and how Solr holds it."""
+    """How a value is written, which decides how it is read, with the kind of Solr field that holds it."""
 
-    CODE = auto()
-    UPPER_CODE = auto()
-    LANGUAGE = auto()
-    CURRENCY = auto()
-    REFERENCE = auto()
-    TEXT = auto()
-    NAME = auto()
-    AMOUNT = auto()
-    PERCENTAGE = auto()
-    INTEGER = auto()
-    DATE = auto()
-    MOMENT = auto()
-    BOOLEAN = auto()
+    CODE = auto(), Kind.CODE
+    UPPER_CODE = auto(), Kind.CODE
+    LANGUAGE = auto(), Kind.CODE
+    CURRENCY = auto(), Kind.CODE
+    REFERENCE = auto(), Kind.REFERENCE
+    TEXT = auto(), Kind.TEXT
+    NAME = auto(), Kind.NAME
+    AMOUNT = auto(), Kind.NUMBER
+    PERCENTAGE = auto(), Kind.NUMBER
+    INTEGER = auto(), Kind.INTEGER
+    DATE = auto(), Kind.DATE
+    MOMENT = auto(), Kind.DATE
+    BOOLEAN = auto(), Kind.BOOLEAN
 
-    @property
-    def kind(self) -> Kind:
-        """The kind of Solr field that holds such a value."""
-        return _KINDS.get(self, Kind.CODE)
-
-
-_KINDS = {
-    Form.REFERENCE: Kind.REFERENCE,
-    Form.TEXT: Kind.TEXT,
-    Form.NAME: Kind.NAME,
-    Form.AMOUNT: Kind.NUMBER,
-    Form.PERCENTAGE: Kind.NUMBER,
-    Form.INTEGER: Kind.INTEGER,
-    Form.DATE: Kind.DATE,
-    Form.MOMENT: Kind.DATE,
-    Form.BOOLEAN: Kind.BOOLEAN,
-}
+    def __init__(self, number: int, kind: Kind) -> None:
+        self.kind = kind
 
 
 class Repeats(Enum):

@@ -156,4 +156,4 @@ class _OtherSectors:
             return self._splitter.budget_sectors
         if int(source[1:]) >= len(self._splitter.transactions):
             raise IndexChanging(_BEING_UPDATED)
-        return self._splitter.transaction_sectors(self._splitter.transactions[int(source[1:])].member)
+        return self._splitter.classification.sectors_of(self._splitter.transactions[int(source[1:])].member)
