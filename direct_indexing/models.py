@@ -32,6 +32,7 @@ class Dataset(models.Model):
         FEED = "feed"
         LOCAL = "local"
         CUSTOM = "custom"
+        PUSHED = "pushed"  # by a publishing tool, until the feed lists it
 
     class Status(models.TextChoices):
         WAITING = "waiting"
@@ -78,6 +79,9 @@ class Dataset(models.Model):
     organisations = models.IntegerField(default=0)
     duplicates = models.IntegerField(default=0, help_text="Copies here that lost to another with their identifier.")
     problems = models.IntegerField(default=0)
+
+    # The latest validation: its status and the number of findings of each severity. See `ValidationReport`.
+    validation = models.JSONField(null=True, blank=True)
 
     class Meta:
         ordering = ["name", "id"]
@@ -218,6 +222,56 @@ class Problem(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} on line {self.line}"
+
+
+class ValidationReport(models.Model):
+    """What validating a dataset's stored file found."""
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE, primary_key=True, related_name="validation_report")
+    file_hash = models.CharField(max_length=40)
+    checks_version = models.CharField(max_length=100, help_text="Changes with the checks and the lists they use.")
+    made = models.DateTimeField(default=timezone.now)
+    kinds = models.JSONField(default=list, help_text="The findings by id, each with its count and examples.")
+    report = models.BinaryField(help_text="In the official Validator's form, as compressed JSON.")
+
+
+class PushToken(models.Model):
+    """A publishing tool's right to push files and to read drafts. Only a hash of the token is kept."""
+
+    label = models.CharField(max_length=255, help_text="Who holds it, for your own records.")
+    publisher = models.CharField(max_length=255, blank=True, help_text="The short name of the one publisher it serves.")
+    all_publishers = models.BooleanField(default=False, help_text="It may replace or drop any publisher's data.")
+    digest = models.CharField(max_length=64, unique=True, editable=False)
+    created = models.DateTimeField(default=timezone.now, editable=False)
+    revoked = models.DateTimeField(null=True, editable=False)
+
+    def __str__(self) -> str:
+        return self.label
+
+
+class Draft(models.Model):
+    """A file that a publisher previews in the draft cores. No table of the ledger refers to it, or it to one."""
+
+    uid = models.CharField("id", max_length=100, unique=True)
+    publisher = models.CharField(max_length=255)
+    name = models.CharField(max_length=255)
+    stored_file = models.CharField(max_length=255, blank=True)
+    document = models.JSONField(default=dict, help_text="What the draft dataset core shows of it.")
+    expires = models.DateTimeField()
+    pending = models.BooleanField(default=True, help_text="Whether the draft cores are behind.")
+
+    def __str__(self) -> str:
+        return f"{self.publisher}/{self.name}"
+
+
+class PushReceipt(models.Model):
+    """A push or drop that was carried out. One that was asked for earlier, and arrives later, must not undo it."""
+
+    is_draft = models.BooleanField()
+    uid = models.TextField()
+    publisher = models.TextField()
+    name = models.TextField()
+    asked = models.FloatField(db_index=True, help_text="When the request came, in seconds since 1970.")
 
 
 class Codelist(models.Model):
