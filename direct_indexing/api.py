@@ -1,5 +1,6 @@
 """What the IATI app adds to the API, beside its cores and formats."""
 
+from direct_indexing.datastore.views import datastore
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.suggestions import KINDS
 from direct_indexing.totals.views import USUAL_ROWS, suggest, totals
@@ -44,7 +45,10 @@ PARAMETERS = [
     Parameter("secondary", "On the flow core, includes secondary reporters and republishers.", "boolean"),
     Parameter("excluded", "On the flow core, includes the activities that an operator has excluded.", "boolean"),
 ]
-DIALECTS = [Dialect("search", "A client of IATI.cloud changes only the host name.")]
+DIALECTS = [
+    Dialect("search", "A client of IATI.cloud changes only the host name."),
+    Dialect("datastore", "So does a client of the official IATI Datastore.", datastore),
+]
 
 _BRIEFLY = "fl=iati_identifier,title_narrative"
 EXAMPLES = [

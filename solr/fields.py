@@ -1,6 +1,6 @@
 """How a core is declared. Its Solr schema, its public names and its field reference all derive from this."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -22,6 +22,7 @@ class Kind(StrEnum):
     INTEGER = "integer"
     DATE = "date"
     BOOLEAN = "boolean"
+    POINT = "point"  # "latitude,longitude"; found by a box or a distance
     STORED = "stored"  # returned, never searched
 
 
@@ -47,6 +48,9 @@ class Field:
     internal: bool = False  # hidden from clients
     computed_from: tuple[str, ...] | None = None  # not in Solr: `Core.complete` makes it from these fields
     searched_in: str = ""  # for a computed field: the parent core, where it can be searched through a join
+    also_in_parent: tuple[str, ...] = ()  # a search of this field also matches these fields of the parent
+    letter_case: Callable[[str], str] = str  # gives a searched code the case that all stored ones have
+    ranges_in: str = ""  # a range means nothing here, and belongs on this other field
 
     @property
     def names(self) -> tuple[Name, ...]:
@@ -68,6 +72,9 @@ class Parent:
 
 
 class Core:
+    # How many documents are completed at a time. A core whose documents grow a great deal by it sets this lower.
+    documents_at_once = 1_000_000
+
     def __init__(
         self,
         name: str,

@@ -40,7 +40,7 @@ def _render_field(field: Field) -> str:
         multiValued=field.many,
         indexed=field.kind in ANALYSED or (field.indexed and field.kind is not Kind.STORED),
         stored=field.stored,
-        docValues=field.kind not in (*ANALYSED, Kind.STORED),
+        docValues=field.kind not in (*ANALYSED, Kind.POINT, Kind.STORED),
     )
     if field.kind is Kind.NAME:
         text += _element(

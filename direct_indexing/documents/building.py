@@ -7,7 +7,7 @@ from itertools import repeat
 
 import orjson
 
-from direct_indexing.documents import derived, fields, tied
+from direct_indexing.documents import derived, fields, points, tied
 from direct_indexing.documents.columns import Columns, Layout, pack, to_columns
 from direct_indexing.documents.in_effect import codes_in_effect
 from direct_indexing.documents.money_fields import stored_money
@@ -52,6 +52,7 @@ def build(
     of_transactions: list[Document] = []
     if accounts.splitter:  # only an activity has one
         derived.add_activity_fields(record)
+        accounts.findings.extend(points.add_points(record))
         of_activity, of_transactions = codes_in_effect(record, accounts.splitter.classification)
         record |= of_activity | tied.of_activity(record) | {"stand_in_names": stand_in_names(record)}
         shared: Document = {"activity_id": circumstances.key, "load_stamp": circumstances.load_stamp}

@@ -47,7 +47,14 @@ def standard_fields(node: Node) -> Iterator[Field]:
         always_applies = not element.dotted.startswith("policy-marker")
         for value in element.values:
             searched = value.form in (Form.TEXT, Form.NAME) or value.field in _ALSO_IN_BARE_SEARCH
-            yield declare(value.dotted, value.form.kind, many=many, catch_all=searched and always_applies)
+            yield declare(
+                value.dotted,
+                value.form.kind,
+                many=many,
+                catch_all=searched and always_applies,
+                letter_case=_LETTER_CASES.get(value.form, str),
+                ranges_in=POINTS.name if value.dotted == "location.point.pos" else "",
+            )
             if value.label:
                 is_searched = value.name == "code" and element.tag != "activity-status"
                 kind = Kind.NAME if is_searched else Kind.CODE
@@ -58,7 +65,9 @@ def standard_fields(node: Node) -> Iterator[Field]:
 
 
 _ALSO_IN_BARE_SEARCH = ("iati_identifier", "organisation_identifier", "reporting_org_ref")
+_LETTER_CASES = {Form.UPPER_CODE: str.upper, Form.CURRENCY: str.upper, Form.LANGUAGE: str.lower}
 
+POINTS = declare("location.point.latlon", Kind.POINT, "Each point that is a place on Earth.", many=True, indexed=True)
 LAYOUT = Field("layout", Kind.STORED, internal=True)
 LOAD_STAMP = Field("load_stamp", Kind.INTEGER, indexed=False, stored=False, internal=True)
 MARKER_WORDS = Field("policy_marker_words", Kind.TEXT, many=True, catch_all=True, stored=False, internal=True)
@@ -111,6 +120,7 @@ ACTIVITY_FIELDS = [
         many=True,
     ),
     MARKER_WORDS,
+    POINTS,
     declare("document-link.category-codes-combined", Kind.CODE, "Each document's categories, with commas.", many=True),
     *EITHER_LEVEL_FIELDS,
     *DATASET_FIELDS,

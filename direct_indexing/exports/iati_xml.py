@@ -14,14 +14,14 @@ LATEST_VERSION = "2.03"
 _ROOTS = {"activity": "iati-activities", "organisation": "iati-organisations"}
 
 
-def _published(results: Results) -> Iterator[bytes]:
+def _published(version_name: str, results: Results) -> Iterator[bytes]:
     """A file states one version, so a record of another follows a comment that gives its own."""
     pages = results.pages()
     first = next(pages)
     if results.is_whole and len(first) == results.size:
         versions = [document.get(VERSION, "") for document in first]
     else:
-        versions = results.reply["facet_counts"]["facet_fields"][VERSION][::2]
+        versions = results.reply["facet_counts"]["facet_fields"][version_name][::2]
     version = max(map(_plain_version, versions), default=LATEST_VERSION)
     root = _ROOTS[results.plan.core.name]
     stated = f' version="{version}"' if version else ""
@@ -40,20 +40,26 @@ def _plain_version(stated: str | None) -> str:
     return stated if stated and re.fullmatch(r"\d\.\d\d?", stated) else ""
 
 
-IATI_XML = Format(
-    name="iati",
-    extension="xml",
-    content_type="application/xml",
-    description="The matching records as they were published, in one IATI file.",
-    write=lambda results: gathered(_published(results)),
-    cores=tuple(_ROOTS),
-    stylesheets=("activity-xml.xsl",),
-    parameters=(
-        ("fl", VERSION),
-        ("facet", "true"),
-        ("facet.field", VERSION),
-        *((f"f.{VERSION}.facet.{name}", value) for name, value in (("mincount", "1"), ("limit", "100"))),
-        ("json.nl", "flat"),
-        ("group", "false"),
-    ),
-)
+def iati_xml_format(version_name: str) -> Format:
+    """The format for cores whose clients know a file's version by this name."""
+    return Format(
+        name="iati",
+        extension="xml",
+        content_type="application/xml",
+        description="The matching records as they were published, in one IATI file.",
+        write=lambda results: gathered(_published(version_name, results)),
+        cores=tuple(_ROOTS),
+        stylesheets=("activity-xml.xsl",),
+        parameters=(
+            ("fl", version_name),
+            ("facet", "true"),
+            ("facet.field", version_name),
+            (f"f.{version_name}.facet.mincount", "1"),
+            (f"f.{version_name}.facet.limit", "100"),
+            ("json.nl", "flat"),
+            ("group", "false"),
+        ),
+    )
+
+
+IATI_XML = iati_xml_format(VERSION)

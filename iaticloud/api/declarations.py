@@ -3,13 +3,12 @@
 The routes, the page at /api/ and the OpenAPI file are made from these. For the values of `wt`, see formats.py.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
 
 from iaticloud import registry
-from iaticloud.api.protocol.parameters import Pairs
 from iaticloud.api.protocol.responses import View
 
 
@@ -34,11 +33,11 @@ class Endpoint:
 
 @dataclass(frozen=True)
 class Dialect:
-    """Serves every public core at /PREFIX/CORE too, for the clients of another service."""
+    """Serves cores at /PREFIX/CORE/HANDLER too, for the clients of another service."""
 
     prefix: str
     description: str
-    translate: Callable[[Pairs], Pairs] = list  # from that service's parameters to ours
+    view: View | None = None  # takes the core's `name` and the `handler`; without one, all is as in our own API
 
 
 class Example:

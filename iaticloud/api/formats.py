@@ -13,7 +13,7 @@ from iaticloud import registry
 from iaticloud.api.csv_options import csv_with_options
 from iaticloud.api.protocol.parameters import Parameters
 from iaticloud.api.results.fetching import Results
-from iaticloud.api.select import json_chunks, search
+from iaticloud.api.select import json_chunks, search, xml_chunks
 from iaticloud.errors import Refused
 from iaticloud.exports import xlsx
 from iaticloud.exports.cells import gathered
@@ -32,6 +32,7 @@ class Format:
     stylesheets: tuple[str, ...] = ()  # it also answers `wt=xslt&tr=...` for these
     parameters: tuple[tuple[str, str], ...] = ()  # these replace the client's
     path: str = ""  # another name for its first core in addresses
+    is_download: bool = True  # false for a reply that a browser shows, and that need hold no field
 
     def suits(self, core: Core) -> bool:
         """Returns whether the core can be written in this format."""
@@ -74,7 +75,10 @@ def _parquet(results: Results) -> Iterator[bytes]:
     return parquet_chunks(list(columns.values()), results.rows(list(columns), digits=False))
 
 
-JSON = Format("json", "json", "application/json", "Solr's reply, with facets and counts.", json_chunks)
+JSON = Format(
+    "json", "json", "application/json", "Solr's reply, with facets and counts.", json_chunks, is_download=False
+)
+SOLR_XML = Format("xml", "xml", "application/xml", "Solr's reply as XML.", xml_chunks, is_download=False)
 _BUILT_IN = (
     JSON,
     Format("csv", "csv", CSV, "A table, with lists joined by |.", _csv),
@@ -109,14 +113,14 @@ def format_for(core: Core, parameters: Parameters) -> Format:
     raise Refused(f"{parameter}={name[:100]} is not allowed. The {core.name} core offers: {offered}.")
 
 
-def run(core: Core, pairs: Iterable[tuple[str, str]]) -> tuple[Format, Results]:
+def run(core: Core, pairs: Iterable[tuple[str, str]], chosen: Format | None = None) -> tuple[Format, Results]:
     """Runs a select request, and returns its format and the results for that format to write."""
     parameters = Parameters(pairs)
-    chosen = format_for(core, parameters)
+    chosen = chosen or format_for(core, parameters)
     if own := dict(chosen.parameters):
         parameters = Parameters([*(pair for pair in parameters.pairs if pair[0] not in own), *chosen.parameters])
     results = search(core, parameters)
     view = results.plan.view
-    if chosen is not JSON and not (view.headings if chosen.content_type == CSV else view.columns):
+    if chosen.is_download and not (view.headings if chosen.content_type == CSV else view.columns):
         raise Refused(f"fl names no field of the {core.name} core.")
     return chosen, results

@@ -10,17 +10,19 @@ from iaticloud.api.components.shards import SPARE_VALUES
 from iaticloud.api.components.sizes import ask_for_facets
 from iaticloud.api.csv_options import csv_with_options
 from iaticloud.api.declarations import Dialect, Endpoint, Example, Parameter
-from iaticloud.api.formats import Format
+from iaticloud.api.formats import SOLR_XML, Format
 from iaticloud.api.protocol.limits import TooSlow
-from iaticloud.api.protocol.parameters import Parameters, as_typed
+from iaticloud.api.protocol.parameters import Pairs, Parameters, as_typed
 from iaticloud.api.protocol.responses import View, download_response, json_response, parameters_of, public_endpoint
 from iaticloud.api.query import operators, syntax, terms
 from iaticloud.api.query.syntax import QUOTED, Clause, Group, Term
 from iaticloud.api.query.translation import Translator
 from iaticloud.api.results.fetching import Results, ask, rows_in_time
+from iaticloud.api.views import select_response
 
 __all__ = [
     "QUOTED",
+    "SOLR_XML",
     "SPARE_VALUES",
     "Clause",
     "Dialect",
@@ -28,6 +30,7 @@ __all__ = [
     "Example",
     "Format",
     "Group",
+    "Pairs",
     "Parameter",
     "Parameters",
     "Results",
@@ -45,6 +48,7 @@ __all__ = [
     "parameters_of",
     "public_endpoint",
     "rows_in_time",
+    "select_response",
     "syntax",
     "terms",
 ]

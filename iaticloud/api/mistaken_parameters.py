@@ -23,7 +23,7 @@ _READ = """
     hl.fl hl.q hl.snippets hl.fragsize hl.maxAnalyzedChars hl.bs.type hl.requireFieldMatch hl.usePhraseHighlighter
     hl.highlightMultiTerm hl.defaultSummary hl.encoder hl.tag.pre hl.tag.post hl.simple.pre hl.simple.post
     csv.separator csv.encapsulator csv.escape csv.newline csv.header csv.null csv.bom csv.mv.separator
-    csv.mv.encapsulator csv.mv.escape
+    csv.mv.encapsulator csv.mv.escape sfield
 """.split()
 # Clients send these, and the answer is right without them. Some resemble a parameter or a field.
 _HARMLESS = frozenset("format version uf sow cache facet.method facet.threads hl.method hl.qparser".split())

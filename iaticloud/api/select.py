@@ -12,6 +12,7 @@ from iaticloud.api.results import solr_memory
 from iaticloud.api.results.fetching import Results, grouped_lists
 from iaticloud.api.results.plan import Plan
 from iaticloud.errors import Refused
+from iaticloud.exports import solr_xml
 from iaticloud.exports.cells import gathered
 from iaticloud.search import on_one_state
 from solr.fields import Core, Document
@@ -65,7 +66,7 @@ def as_reply(results: Results) -> Document:
 
 def json_chunks(results: Results) -> Iterator[bytes]:
     """Yields the reply as JSON, streamed if it has several pages."""
-    if results.is_whole:
+    if results.is_whole and results.size <= results.plan.core.documents_at_once:
         indent = orjson.OPT_INDENT_2 if results.plan.parameters.is_on("indent") else 0
         return iter([orjson.dumps(as_reply(results), option=indent)])
     return gathered(_json_pieces(results))
@@ -82,6 +83,15 @@ def _json_pieces(results: Results) -> Iterator[bytes]:
     # Read only now, as the last cursor is among them.
     rest = {name: value for name, value in reply.items() if name not in ("responseHeader", "response")}
     yield b"]}" + (b"," if rest else b"") + orjson.dumps(rest)[1:]
+
+
+def xml_chunks(results: Results) -> Iterator[bytes]:
+    """Yields the reply in Solr's XML, with its documents streamed."""
+    view = results.plan.view
+    reply = _with_header(results)
+    if "response" not in reply:
+        return gathered(solr_xml.pieces(as_reply(results), [], view.columns))
+    return gathered(solr_xml.pieces(reply, results.rendered(), view.columns))
 
 
 def _with_header(results: Results) -> Document:

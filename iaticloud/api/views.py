@@ -1,4 +1,3 @@
-from collections.abc import Callable
 from urllib.parse import quote
 
 from django.http import HttpRequest, HttpResponseBase
@@ -6,6 +5,7 @@ from django.http import HttpRequest, HttpResponseBase
 from iaticloud.api import formats
 from iaticloud.api.protocol.parameters import Pairs
 from iaticloud.api.protocol.responses import download_response, json_response, parameters_of, public_endpoint
+from iaticloud.api.results.fetching import Results
 from iaticloud.api.select import public_core, select
 from iaticloud.errors import Refused
 from iaticloud.search import on_one_state
@@ -16,10 +16,8 @@ LONGEST_HEADER = 1500
 
 
 @public_endpoint
-def search(
-    request: HttpRequest, name: str, handler: str = "", translate: Callable[[Pairs], Pairs] = list
-) -> HttpResponseBase:
-    """Answers a select request or a ping for the core `name`. `translate` is that of the request's dialect."""
+def search(request: HttpRequest, name: str, handler: str = "") -> HttpResponseBase:
+    """Answers a select request or a ping for the core `name`."""
     core = public_core(next((each.cores[0] for each in formats.formats() if each.path == name), name))
     handler = "/".join(filter(None, handler.split("/")))
     if handler == "admin/ping":
@@ -27,13 +25,17 @@ def search(
         return json_response({"responseHeader": header, "status": "OK"})
     if handler not in ("", "select"):
         raise Refused(f"The handler {handler[:60]} is not allowed. The API is read-only: it has select and admin/ping.")
+    return select_response(core, parameters_of(request))
+
+
+def select_response(core: Core, parameters: Pairs, chosen: formats.Format | None = None) -> HttpResponseBase:
+    """Answers a select request in the chosen format, or else in the one that `wt` names."""
     # Rows read some fields from their parents as they are written out.
-    return on_one_state(core, lambda: _response(core, translate(parameters_of(request))))
+    return on_one_state(core, lambda: _response(core, *formats.run(core, parameters, chosen)))
 
 
-def _response(core: Core, parameters: Pairs) -> HttpResponseBase:
-    chosen, results = formats.run(core, parameters)
-    filename = "" if chosen is formats.JSON else f"{core.name}.{chosen.extension}"
+def _response(core: Core, chosen: formats.Format, results: Results) -> HttpResponseBase:
+    filename = f"{core.name}.{chosen.extension}" if chosen.is_download else ""
     response = download_response(chosen.write(results), filename, chosen.content_type)
     if "response" in results.reply:
         response["X-Total-Count"] = results.found

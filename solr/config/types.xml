@@ -8,6 +8,7 @@
   <fieldType name="integer" class="solr.LongPointField" sortMissingLast="true"/>
   <fieldType name="date" class="solr.DatePointField" sortMissingLast="true"/>
   <fieldType name="boolean" class="solr.BoolField" sortMissingLast="true"/>
+  <fieldType name="point" class="solr.LatLonPointSpatialField"/>
   <fieldType name="reference" class="solr.TextField" omitNorms="true" omitTermFreqAndPositions="true"
              sortMissingLast="true" uninvertible="true">
     <analyzer>

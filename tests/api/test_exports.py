@@ -158,7 +158,12 @@ def test_the_stylesheets_have_their_columns(api, shared):
 def test_every_column_of_the_stylesheets_has_a_field():
     from direct_indexing.formats import FORMATS
 
-    sources = {entry.partition(":")[2] for each in FORMATS[1:] for entry in dict(each.parameters)["fl"].split(",")}
+    sources = {
+        entry.partition(":")[2]
+        for each in FORMATS
+        if each.name == ""
+        for entry in dict(each.parameters)["fl"].split(",")
+    }
     assert not sources - registry.cores()["activity"].names.keys()
 
 

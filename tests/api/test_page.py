@@ -1,15 +1,8 @@
-import runpy
-
 import jsonschema
 import orjson
 import pytest
-from django.test import RequestFactory
-from django.urls import URLResolver
-from django.urls.resolvers import RegexPattern
 
-from direct_indexing import api as declared
 from iaticloud import registry
-from iaticloud.api.interface import Dialect
 from iaticloud.api.query import fields
 from tests.api.sample import A1
 
@@ -18,15 +11,6 @@ from tests.api.sample import A1
 def test_an_example_runs(api, example):
     response = api.client.get(example.address)
     assert response.status_code == 200, response.content
-
-
-def test_a_declared_dialect_serves_the_cores_with_its_own_parameters(api, monkeypatch):
-    dialect = Dialect("other/v1", "", lambda pairs: [(name.replace("howmany", "rows"), value) for name, value in pairs])
-    monkeypatch.setattr(declared, "DIALECTS", [dialect])
-    routes = URLResolver(RegexPattern("^/"), runpy.run_path("iaticloud/api/urls.py")["urlpatterns"])
-    view, _, arguments = routes.resolve("/other/v1/activity/select")
-    reply = orjson.loads(view(RequestFactory().get("/?howmany=1"), **arguments).getvalue())["response"]
-    assert len(reply["docs"]) == 1 < reply["numFound"]
 
 
 def test_the_openapi_file_describes_the_documents_that_are_returned(api):

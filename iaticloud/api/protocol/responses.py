@@ -39,7 +39,7 @@ WRITE_BYTES = 1 << 16
 # For readers that cannot see a missing last chunk. The open quote spoils the file as CSV, JSON and XML alike.
 BROKEN_OFF = b'\n"ERROR: this download broke off and is incomplete.\n'
 _ACCEPTS_GZIP = re.compile(r"\bgzip\b(?!\s*;\s*q=0(\.0*)?\s*(,|$))")
-_COMPRESSIBLE = re.compile(r"text/|application/(x-nd)?(json|xml|javascript)")
+_COMPRESSIBLE = re.compile(r"text/|application/(x-nd|geo\+)?(json|xml|javascript)")
 
 # Threads share one interpreter, so many busy downloads would leave little of it to other requests.
 _working = threading.Semaphore(3)

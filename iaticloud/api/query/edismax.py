@@ -38,6 +38,10 @@ class Edismax:
     def tie(self) -> str:
         return self._first.get("tie", "").strip() or "0"
 
+    def searches(self, searched: Field) -> bool:
+        """Whether `qf` has this field."""
+        return any(each.field.name == searched.name for each in self._weighted("qf"))
+
     def in_each_field(self, value: Term, fuzziness: str) -> str:
         """A word or a phrase, with its forms, in any field of `qf` that can hold it."""
         if value.form == "phrase":

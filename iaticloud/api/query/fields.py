@@ -41,7 +41,7 @@ def named(core: Core, name: str) -> Field:
     if name in core.names:
         return core.names[name][0]
     if name == CATCH_ALL:
-        return BARE_SEARCH
+        return core.fields.get(CATCH_ALL, BARE_SEARCH)
     name = name[:LONGEST_NAME]
     message = f"The {core.name} core has no field {name}."
     if longer := _starting_with(core, name):
@@ -73,6 +73,8 @@ def column(core: Core, name: str, purpose: str) -> Field:
     field = usable(core, name, purpose)
     if field.kind is Kind.TEXT:
         raise Refused(f"{name} is running text, searched by word: it cannot be used to {purpose}.")
+    if field.kind is Kind.POINT:
+        raise Refused(f"{name} holds points, found by a box or a distance: it cannot be used to {purpose}.")
     return field
 
 

@@ -4,9 +4,11 @@ import calendar
 import math
 import re
 from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from iaticloud.api.protocol import limits
+from iaticloud.api.query import points
 from iaticloud.api.query.syntax import Range, Term, unescaped
 from iaticloud.errors import Refused
 from iaticloud.text.dates import in_utc
@@ -61,8 +63,12 @@ def phrase(text: str) -> str:
 
 def written(field: Field, name: str, value: Term | Range, fuzziness: str = "") -> str:
     """The part after `field:`. `name` is what the client called the field."""
+    if field.kind is Kind.POINT:
+        return points.box(name, value)
     if isinstance(value, Range):
         return _range(field, name, value)
+    if value.form != "pattern":
+        value = replace(value, text=field.letter_case(value.text))
     if value.form == "word" and value.text == "*":
         return "*"
     if field.kind in _WORDLESS:
@@ -221,5 +227,7 @@ def _range(field: Field, name: str, value: Range) -> str:
     def bound(text: str | None, end_of_period: bool) -> str:
         return "*" if text is None else phrase(exact(field, name, text, end_of_period))
 
+    if field.ranges_in and (value.low, value.high) != (None, None):
+        raise Refused(f"{name} is text as published, so a range on it means nothing. Use {field.ranges_in}.")
     low, high = bound(value.low, value.opening == "{"), bound(value.high, value.closing == "]")
     return f"{value.opening}{low} TO {high}{value.closing}"

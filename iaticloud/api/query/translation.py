@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from iaticloud.api.protocol import limits
 from iaticloud.api.protocol.parameters import Pairs
-from iaticloud.api.query import fields, local_params, syntax, terms, tied_values
+from iaticloud.api.query import fields, local_params, points, syntax, terms, tied_values
 from iaticloud.api.query.edismax import WEIGHTED_FIELD, Edismax
 from iaticloud.api.query.functions import FunctionReader
 from iaticloud.api.query.scope import Scope
@@ -43,6 +43,8 @@ _PARSER_OPTIONS = {
     "frange": ("l", "u", "incl", "incu"),
     "boost": ("b",),
     "join": ("from", "to", "fromIndex"),
+    "geofilt": points.CIRCLE_OPTIONS,
+    "bbox": points.CIRCLE_OPTIONS,
 }
 _PLAIN_WORDS = re.compile(rf'([+-]?)(?:(=?)("[^"]*"|{syntax.CURLY_QUOTED})|([^\s"]+))')
 
@@ -132,6 +134,8 @@ class Translator(Scope):
                 return self._lucene(options, body)
             if parser == "join":
                 return self._written_join(options, body)
+            if parser in ("geofilt", "bbox"):
+                return self._around_point(parser, {**self._parameters, **options})
             if "f" in _PARSER_OPTIONS[parser]:
                 return self._of_field(parser, options, body)
             if parser in ("edismax", "dismax"):
@@ -143,6 +147,13 @@ class Translator(Scope):
                     raise Refused(f"The local parameter {name} cannot be {options[name][:60]}.")
             bounds = {name: options[name] for name in _PARSER_OPTIONS[parser] if name in options}
             return _nested(parser, bounds, self.function(body))
+
+    def _around_point(self, parser: str, options: Mapping[str, str]) -> str:
+        parent = fields.parent_of(self.core)
+        name = options.get("sfield", "")
+        if parent and name and fields.named(self.core, name).searched_in == parent.name:
+            return self._joined(self._in(parent)._around_point(parser, options))
+        return _nested(parser, points.circle(self.core, parser, options), "")
 
     def _nested_edismax(self, options: Mapping[str, str], body: str, with_syntax: bool) -> str:
         given = {name: options[name] for name in RELEVANCE_OPTIONS if name in options}
@@ -237,7 +248,20 @@ class Translator(Scope):
                 inner = f"({self._group(value, name)})"
             # Like filter(), it adds no score, but a client cannot fill Solr's cache with it.
             return f"({inner}^=0)" if value.is_filter else inner
-        return self._term(name, value, clause.fuzziness)
+        own = self._term(name, value, clause.fuzziness)
+        if of_parent := self._also_of_parent(name, value, clause.fuzziness):
+            return f"({own} OR {of_parent})"
+        return own
+
+    def _also_of_parent(self, name: str, value: Term | Range, fuzziness: str) -> str:
+        """The join if a search of the field `name` covers some of the parent's fields too. Otherwise nothing."""
+        parent = fields.parent_of(self.core)
+        field = fields.named(self.core, name or CATCH_ALL)
+        if not parent or not field.also_in_parent or (self._edismax and not name and not self._edismax.searches(field)):
+            return ""
+        above = self._in(parent)
+        each = [above._term(other, value, fuzziness) for other in field.also_in_parent]
+        return self._joined(self._counted(" OR ".join(each)))
 
     def _of_parent_or_element(self, clause: Clause, value: Term | Range | Group, name: str) -> str:
         """The query if `name` is the parent core, or an element whose values are tied together. Otherwise nothing."""

@@ -17,6 +17,7 @@ KINDS = {
     Kind.INTEGER: ("integer", "A whole number."),
     Kind.DATE: ("date", "Takes 2024, 2024-06, 2024-06-30, a full ISO moment, or NOW-1YEAR."),
     Kind.BOOLEAN: ("boolean", "Takes true, false, 1 or 0."),
+    Kind.POINT: ("point", "Latitude and longitude. Takes a box, such as [-17,32 TO -9,36], or {!geofilt}."),
     Kind.STORED: ("stored", "Returned, never searched."),
 }
 _SELECT_PARAMETERS = (

@@ -64,7 +64,7 @@ class View:
             if len(self._by_source[column.source]) > MOST_NAMES_FOR_A_FIELD:
                 raise Refused(f"fl gives {column.source} more than {MOST_NAMES_FOR_A_FIELD} names.")
         width = sum(len(str(text)) + 8 for text in (*self.headings, *self._constants.values()))
-        self.documents_at_once = max(1, CHARACTERS_AT_ONCE // max(1, width))
+        self.documents_at_once = min(core.documents_at_once, max(1, CHARACTERS_AT_ONCE // max(1, width)))
         self._wanted = frozenset(self._by_source.keys() & core.fields.keys())
         self.solr_fields = sorted(core.sources(core.fields[name] for name in self._wanted) | {"id"})
         self.solr_fields += self._asked_of_solr
