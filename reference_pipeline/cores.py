@@ -1,7 +1,7 @@
 from solr.fields import Core, Field, Kind
 
 # Raise the number whenever match records or their keys change, so that an older core counts as outdated.
-KEYS = "keys_1"
+KEYS = "keys_2"
 
 BIBLIOGRAPHY = Core(
     "bibliography",

@@ -41,6 +41,9 @@ class RecordValues(NamedTuple):
     arxiv: str = ""
     doctype: str = ""
     alternates: str = ""
+    issue: str = ""
+    pmid: str = ""
+    isbn: str = ""  # of 13 digits, one a line
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ class _Shown(admin.ModelAdmin):
 @admin.register(Record)
 class RecordAdmin(_Shown):
     list_display = ["bibcode", "first_author", "year", "title", "pub", "volume", "page"]
-    search_fields = ["bibcode", "authors", "title", "doi", "arxiv"]
+    search_fields = ["bibcode", "authors", "title", "doi", "arxiv", "pmid", "isbn"]
     ordering = ["bibcode"]
 
     def first_author(self, record: Record) -> str:

@@ -199,7 +199,7 @@ class ResolvedAdmin(_PipelineAdmin):
     search_fields = ["text", "bibcode", "source__bibcode"]
     fieldsets = [
         (None, {"fields": ["text", "outcome", "cited", "confidence", "shown_evidence", "classic_result"]}),
-        ("From the file", {"fields": ["source", "item", "marked_up", "stated", "as_written"]}),
+        ("From the file", {"fields": ["source", "item", "part", "marked_up", "stated", "as_written"]}),
         ("History", {"fields": ["history", "latest", "every_result"]}),
     ]
 
@@ -208,7 +208,7 @@ class ResolvedAdmin(_PipelineAdmin):
 
     def get_ordering(self, request: HttpRequest) -> list[Any]:
         """A paper's list reads from its first reference."""
-        return ["item", "-id"] if request.GET.keys() & {"source", "history"} else ["-id"]
+        return ["item", "part", "-id"] if request.GET.keys() & {"source", "history"} else ["-id"]
 
     def reference(self, row: Resolved) -> str:
         return Truncator(row.text).chars(160)
@@ -249,7 +249,11 @@ class ResolvedAdmin(_PipelineAdmin):
         return format_html('<pre class="written">{}</pre>', row.raw or row.text)
 
     def every_result(self, row: Resolved) -> str:
-        rows = Resolved.objects.filter(source=row.source_id, item=row.item).select_related("history").order_by("-id")
+        rows = (
+            Resolved.objects.filter(source=row.source_id, item=row.item, part=row.part)
+            .select_related("history")
+            .order_by("-id")
+        )
         lines = (
             (
                 link(reverse("admin:reference_pipeline_resolved_change", args=[each.pk]), each.history),

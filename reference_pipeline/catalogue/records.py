@@ -13,6 +13,7 @@ _DASHES = re.compile(r"\s*[-‐‑‒–—−]+\s*")
 
 # "12(3)" and "47-48" are cited as 12 and 47; "pp. 12" as 12; and ACM's "17:1" is the first page of article 17.
 _AROUND_VOLUME = re.compile(r"(?i)^vol(?:ume|\.)? ?|(?<=\d)(?: ?\(.*|, .*| ?[-–/]+ ?\d{1,4}$)")
+_ISSUE_IN_VOLUME = re.compile(r"\d ?\((\d{1,3})\)")
 _AROUND_PAGE = re.compile(r"^pp?\.? ?(?<=[. ])|(?<=\d):\d.*")
 _INITIALS_LAST = re.compile(r"([^,]*[a-zß-ž]) (?!I[IV]I?$)((?:[A-Z]\.?[ -]?){1,3})")
 
@@ -24,7 +25,9 @@ def cleaned_record(
     alternates: Iterable[object] = (),
     **given: object,
 ) -> RecordValues:
-    """Cleans values as files hold them. `pages` is a range, and `links` are texts that may hold its DOI or arXiv id."""
+    """Cleans values as files hold them. `pages` is a range, and `links` are texts that may hold its identifiers."""
+    isbn = given.pop("isbn", None)  # one, several in a text, or a list
+    isbns = identifiers.isbns(str(isbn)) if isbn else []
     values = {name: text(value) for name, value in given.items()}
     code = text(bibcode)
     if not 0 < len(code) <= LONGEST_ID:
@@ -33,7 +36,8 @@ def cleaned_record(
     year = _YEAR.search(values.pop("year", "") or ads_code)
     page, pages = (_AROUND_PAGE.sub("", values.pop(name, "")) for name in ("page", "pages"))
     volume = values.pop("volume", "")
-    doi, arxiv = _first_identifiers(links)
+    doi, arxiv, linked_pmid = _first_identifiers(links)
+    pmid = values.pop("pmid", "")
     if volume.startswith("abs/"):  # as DBLP lists preprints
         arxiv, volume, values["doctype"] = arxiv or identifiers.arxiv_id(volume), "", "eprint"
     if (page or pages)[:1].isalpha() and (eprint := identifiers.arxiv_id(page or pages)):
@@ -45,21 +49,24 @@ def cleaned_record(
         year=int(year[0]) if year else None,
         bibstem=values.pop("bibstem", "") or ads_code[4:9].rstrip("."),
         volume=_AROUND_VOLUME.sub("", volume),
+        issue=values.pop("issue", "") or "".join(_ISSUE_IN_VOLUME.findall(volume)[:1]),
         page=page,
         last_page=last,
         doi=doi,
         arxiv=arxiv,
         alternates="\n".join(filter(None, map(text, alternates))),
+        pmid=identifiers.pmid(pmid) if pmid else linked_pmid,
+        isbn="\n".join(isbns),
         **values,
     )
 
 
-def _first_identifiers(links: Iterable[object]) -> tuple[str, str]:
-    doi = arxiv = ""
+def _first_identifiers(links: Iterable[object]) -> tuple[str, str, str]:
+    doi = arxiv = pmid = ""
     for link in filter(None, links):
         found, _ = identifiers.extract(text(link))
-        doi, arxiv = doi or found.doi, arxiv or found.arxiv
-    return doi, arxiv
+        doi, arxiv, pmid = doi or found.doi, arxiv or found.arxiv, pmid or found.pmid
+    return doi, arxiv, pmid
 
 
 def _page_range(opening: str, closing: str) -> tuple[str, str]:

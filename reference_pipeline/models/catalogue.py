@@ -17,6 +17,9 @@ class Record(models.Model):
     arxiv = models.TextField("arXiv id", blank=True)
     doctype = models.TextField("type", blank=True)
     alternates = models.TextField("alternate bibcodes", blank=True, help_text="One a line.")
+    issue = models.TextField(blank=True, default="")
+    pmid = models.TextField("PMID", blank=True, default="")
+    isbn = models.TextField("ISBNs", blank=True, default="", help_text="Of 13 digits, one a line.")
 
     class Meta:
         verbose_name = "catalogue record"

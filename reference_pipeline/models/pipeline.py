@@ -49,7 +49,7 @@ class History(models.Model):
 
 
 class Resolved(models.Model):
-    """One reference in one run. While it is queued, it keeps the link that the run before gave it."""
+    """One cited work in one run. While it is queued, it keeps the link that the run before gave it."""
 
     class State(models.TextChoices):
         QUEUED = "queued"
@@ -61,6 +61,7 @@ class Resolved(models.Model):
     history = models.ForeignKey(History, models.CASCADE, related_name="references", verbose_name="run")
     source = models.ForeignKey(Source, models.CASCADE, related_name="references")
     item = models.IntegerField(help_text="Its place in the paper's list, from 1.")
+    part = models.IntegerField(default=1, help_text="Its place among the works of an entry that cites several.")
     latest = models.BooleanField(default=True)
     text = models.TextField("reference")
     raw = models.TextField("as in the file", blank=True)
@@ -76,7 +77,7 @@ class Resolved(models.Model):
         indexes = [models.Index(fields=["id"], condition=models.Q(state="queued"), name="queued_references")]
         constraints = [
             models.UniqueConstraint(
-                fields=["source", "item"], condition=models.Q(latest=True), name="one_latest_result"
+                fields=["source", "item", "part"], condition=models.Q(latest=True), name="one_latest_result"
             )
         ]
 

@@ -8,7 +8,10 @@ from reference_pipeline.parsing.papers import Citation
 from reference_pipeline.reference import Reference
 
 # A lone hyphen before a word is a bullet.
-DITTO = re.compile(r"(?:[-_–—―─]{2,}(?: [-_–—]+)*|[—―_]|[-–](?=[.,]? ?\(?\d{4})|[Ii]dem\b)[.,:]?\s*")
+DITTO = re.compile(
+    r"(?:[-_–—―─]{2,}(?: [-_–—]+)*|[—―_]|[-–](?=[.,]? ?\(?\d{4})|"
+    r"(?:[Ii]dem\b|Eadem\b|(?:I[dD]|Ead)\.(?=, \D{9})))[.,:]?\s*"
+)
 _INITIALS = r"(?:[A-ZÀ-Þ][a-z]?\.[ -]{0,2}){1,4}"
 _SURNAME = r"(?:[a-z]{2,3} ){0,2}[^\W\d][\w'’-]+"
 _NAME = rf"(?:{_INITIALS}{_SURNAME}|{_SURNAME},? (?:{_INITIALS}|[A-Z]{{1,3}}\b))"
@@ -42,7 +45,7 @@ def with_dittos_filled(citations: list[Citation]) -> list[Citation]:
 
 
 def _with_authors(reference: Reference, rest: str, model: Reference) -> Reference:
-    if not (authors := (model.authors or _authors(model.text))[:LONGEST_AUTHORS]):
+    if not (authors := (model.authors or opening_authors(model.text))[:LONGEST_AUTHORS]):
         return reference
     others = DITTO.sub("", reference.authors, count=1).strip(" ,")
     names = ", ".join(filter(None, (authors, others))) if model.authors else ""
@@ -54,8 +57,8 @@ def _is_only_a_place(reference: Reference) -> bool:
     return bool(reference.volume and reference.page) and not re.search(r"[^\W\d]{2}", reference.text)
 
 
-def _authors(text: str) -> str:
-    """All that precedes the year, in an author-year style; otherwise the names that open the text."""
+def opening_authors(text: str) -> str:
+    """Returns all that precedes the year, in an author-year style; otherwise the names that open the text."""
     year = YEAR.search(text)
     if year and year.end() < len(text) - 3 and not re.search(r'[\d"“]', text[: year.start()]):
         return text[: year.start()].rstrip(" (:")

@@ -10,6 +10,7 @@ from reference_pipeline.parsing import flavours, lines, marks, pages, pairs, tex
 from reference_pipeline.parsing.ditto import with_dittos_filled
 from reference_pipeline.parsing.flavours import Flavour
 from reference_pipeline.parsing.papers import Citation, Paper, ParsedFile, Unreadable
+from reference_pipeline.parsing.works import with_works
 from reference_pipeline.reference import Reference
 from reference_pipeline.text import latex
 from reference_pipeline.text.cleaning import plain, tidy
@@ -190,7 +191,7 @@ def _by_key(papers: list[Paper], name: str) -> list[Paper]:
     for paper in papers:
         key = own_key[:240] + paper.key if paper.key.startswith("#") else paper.key or own_key
         citations = with_dittos_filled([_within_limit(citation) for citation in paper.citations])
-        merged.setdefault(key, Paper(key, doi=paper.doi)).citations += citations
+        merged.setdefault(key, Paper(key, doi=paper.doi)).citations += with_works(citations)
     return list(merged.values())
 
 

@@ -40,10 +40,21 @@ _STARTS_WITH_NAME = re.compile(
     r"|(?:\S+ ){1,4}Collaboration\b"
 )
 _STARTS_AS_A_SENTENCE = re.compile(rf"{_PARTICLES}[\"“]?[^\W\d_a-zß-ÿ]")
-_STARTS_WITH_IDENTIFIER = re.compile(r"(?i:doi|arxiv|https?:)|10\.\d{4}|[a-z-]+/\d{7}|\d{4}\.\d{4}|\d{4}[A-Za-z]\S{14}")
+_STARTS_WITH_IDENTIFIER = re.compile(
+    r"(?i:doi|arxiv|https?:|pmid|isbn)|10\.\d{4}|[a-z-]+/\d{7}|\d{4}\.\d{4}|\d{4}[A-Za-z]\S{14}"
+)
+_IBID = re.compile(r"(?:Ibid|Ivi|Ebd)")
 _ENDS_OPEN = re.compile(r"(?:[,;:&(-]|\b(?:and|in|In|of|the|for|on|by|eds?\.|pp?\.|[Vv]ol\.))$")
 _ENDS_WITH_YEAR = re.compile(r"\D{6}\d{4}[a-z]?\)?[.,:]?$")
-_UNDATED = re.compile(r"in press|in prep|submitted|communication|unpublished|accepted|n\.d\.", re.I)
+_UNDATED = re.compile(
+    r"in press|in prep|submitted|communication|unpublished|accepted|n\.d\.|\bibid|\bivi\b|\bcit\.", re.I
+)
+_ENDS_IN_DOI = re.compile(r"(?:\b10\.\d{4,9}/|doi\.org/|\bdoi: ?1)\S*$", re.I)
+# A year, a count of pages, or another identifier.
+_AFTER_DOI = re.compile(
+    r"[(\[]?(?:19|20)\d\d[a-z]?[)\]]?[.,;]?(?: |$)|\d+ ?pp?\b|\[|(?i:arxiv|pm|is[bs]n|http|doi)|10\.\d{4}/"
+)
+LONGEST_DOI = 200
 _BROKEN_WORD = re.compile(r"(?<=[a-z])-\n(?=[a-z])|(?<=\w[-–/])\n")
 
 
@@ -51,8 +62,31 @@ def references(text: str) -> list[str]:
     """Returns each reference of a list as one line, without its label."""
     text = _after_heading(text)
     entries = _numbered(text) or _keyed(text) or _unnumbered(text)
-    joined = (_BROKEN_WORD.sub("", "\n".join(filter(None, map(_content, entry.split("\n"))))) for entry in entries)
-    return [entry.replace("\n", " ") for entry in joined if any(map(str.isalnum, entry))]
+    return [unwrapped(entry) for entry in entries if any(map(str.isalnum, entry))]
+
+
+def unwrapped(entry: str) -> str:
+    """Returns the lines of one reference as one, with the words and DOIs that they broke made whole."""
+    lines = list(filter(None, map(_content, entry.split("\n"))))
+    pieces = lines[:1]
+    for line in lines[1:]:
+        if _continues_doi(pieces[-1][-LONGEST_DOI:], line):
+            pieces[-1] += line
+        else:
+            pieces.append(line)
+    return _BROKEN_WORD.sub("", "\n".join(pieces)).replace("\n", " ")
+
+
+def _continues_doi(before: str, line: str) -> bool:
+    """A DOI may be broken anywhere, so the line's first word must look more like its rest than like a new word."""
+    if not _ENDS_IN_DOI.search(before):
+        return False
+    word = line.split()[0]
+    if before[-1] in "_-/(" or word[0] in "_-/.":
+        return not _STARTS_WITH_IDENTIFIER.match(word) or before.endswith("org/") or word[0].isdigit()
+    if before[-1] in ",;" or _AFTER_DOI.match(line):
+        return False
+    return any(map(str.isdigit, word)) or (len(word.rstrip(".")) == 1 and word == line)
 
 
 def tells_when(text: str) -> bool:
@@ -197,7 +231,9 @@ class _OpenReference:
         """Whether the line opens the next reference. The surest signs are asked first."""
         line = plain(written)
         is_open = bool(_ENDS_OPEN.search(self.lines[-1][-20:]))
-        if DITTO.match(line):
+        if line[:1] in "_-" and line[1:2].isalnum() and _ENDS_IN_DOI.search(self.lines[-1]):
+            return False
+        if DITTO.match(line) or (_IBID.match(line) and not is_open):
             return True
         if _STARTS_WITH_IDENTIFIER.match(line):
             return after_gap or (bool(_STARTS_WITH_IDENTIFIER.match(self.lines[0].lstrip())) and not is_open)

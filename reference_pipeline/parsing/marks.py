@@ -8,6 +8,7 @@ from reference_pipeline.text import identifiers
 BIBCODE = re.compile(r"\d{4}[A-Za-z][A-Za-z0-9.&+-]{13}[A-Za-z.:]")
 YEAR = re.compile(r"(?<![\w/–-])(?<!\d\.)(1[6-9]\d\d|20\d\d)[a-z]?(?![\w/]|\.\d)")
 _BRACKETED_YEAR = re.compile(r"[( ](1[6-9]\d\d|20\d\d)[a-z]?\)")
+_NUMBERED = re.compile(r"(?:PMID|ISBN|pmid|isbn)[-: ]*\d|nih\.gov/(?:pubmed/)?\d")
 _ARXIV_HINT = re.compile(r"(?i:arxiv)|[a-z]/\d{7}")
 
 
@@ -35,4 +36,6 @@ def bibcode_in(text: str) -> str:
 
 def is_dated(text: str) -> bool:
     """Whether the text has a year, or an identifier that makes one needless."""
-    return bool(YEAR.search(text) or doi_in(text) or arxiv_in(text) or BIBCODE.fullmatch(text))
+    return bool(
+        YEAR.search(text) or doi_in(text) or arxiv_in(text) or BIBCODE.fullmatch(text) or _NUMBERED.search(text)
+    )

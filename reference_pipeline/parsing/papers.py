@@ -15,6 +15,7 @@ class Citation:
     reference: Reference
     raw: str = ""  # as the file has it
     bibcode: str = ""  # of the cited work, where the file states it
+    works: tuple[Reference, ...] = ()  # each in full, if it cites several or points back to an earlier one
 
 
 @dataclass

@@ -28,7 +28,7 @@ Row = dict[str, Any]
 def answer(ids: Sequence[int]) -> int:
     """Resolves those still queued and returns their number. Raises one of `EXPECTED_FAILURES` on an outage."""
     waiting = Resolved.objects.filter(pk__in=ids, state=Resolved.State.QUEUED)
-    rows: list[Any] = list(waiting.values("id", "history", "source", "item", "text", "fields", "stated"))
+    rows: list[Any] = list(waiting.values("id", "history", "source", "item", "part", "text", "fields", "stated"))
     if not rows:
         return 0
     sources = Source.objects.in_bulk({row["source"] for row in rows})
@@ -101,10 +101,15 @@ def _store(rows: list[Row]) -> None:
         )
 
 
+def _entries(source: Source) -> int:
+    return source.references.filter(latest=True, part=1).count()
+
+
 def _compare(rows: list[Row], sources: dict[int, Source]) -> None:
-    pairings = {pk: classic.Pairing(source.classic, source.total) for pk, source in sources.items() if source.classic}
+    pairings = {pk: classic.Pairing(each.classic, _entries(each)) for pk, each in sources.items() if each.classic}
     compared = []
-    for row in rows:
+    # Classic gives an entry one link, which is that of its first work.
+    for row in (row for row in rows if row["part"] == 1):
         bibcode = row["resolution"].bibcode or ""
         if (pairing := pairings.get(row["source"])) and (line := pairing.line(row["item"], row["text"], bibcode)):
             compared.append((row["id"], line.bibcode, line.flag, classic.state(line, bibcode)))

@@ -13,6 +13,7 @@ from iaticloud.console.terminal import printable, progress_bar, table
 from iaticloud.errors import Refused
 from iaticloud.outages import EXPECTED_FAILURES
 from reference_pipeline.models.pipeline import Resolved
+from reference_pipeline.parsing.papers import Citation
 from reference_pipeline.pipeline import discovery, reports, reprocessing
 
 MOST_DAYS = 365_000
@@ -119,10 +120,7 @@ def _try_file(command: ProductCommand, path: Path, as_json: bool) -> None:
         papers = [
             {
                 "bibcode": paper.key,
-                "references": [
-                    {name: value for name, value in (vars(each.reference) | {"bibcode": each.bibcode}).items() if value}
-                    for each in paper.citations
-                ],
+                "references": [_described(citation) for citation in paper.citations],
             }
             for paper in parsed.papers
         ]
@@ -132,6 +130,11 @@ def _try_file(command: ProductCommand, path: Path, as_json: bool) -> None:
         command.stdout.write(
             table(["citing", "references"], ([each.key, len(each.citations)] for each in parsed.papers))
         )
+
+
+def _described(citation: Citation) -> dict[str, object]:
+    values = vars(citation.reference) | {"bibcode": citation.bibcode, "works": [work.text for work in citation.works]}
+    return {name: value for name, value in values.items() if value}
 
 
 def _table_counts(command: ProductCommand, as_json: bool) -> None:
@@ -182,6 +185,7 @@ def _results(command: ProductCommand, sources: Any, name: str, as_json: bool) ->
     if results:
         is_compared = any(row["comparison"] for row in results)
         columns = [name for name in results[0] if is_compared or not name.startswith(("classic", "comparison"))]
+        columns.remove("part")  # the works of one entry stand one below another
         command.stdout.write(table(columns, ([row[name] for name in columns] for row in results)))
     command.stdout.write(f"Num References: {len(results)}")
     command.stdout.write(f"Num References Resolved: {sum(bool(row['bibcode']) for row in results)}")

@@ -19,6 +19,7 @@ from reference_pipeline.models.pipeline import History, Resolved, Source
 from reference_pipeline.parsing import files, marks
 from reference_pipeline.parsing.papers import Citation, ParsedFile, Unreadable
 from reference_pipeline.pipeline import classic, discovery, ledger
+from reference_pipeline.reference import Reference
 
 logger = logging.getLogger(__name__)
 
@@ -139,15 +140,16 @@ def _store(
     entries = {}
     for paper in parsed.papers:
         source = sources[paper.key]
-        source.total = len(paper.citations)
         source.doi = "" if marks.BIBCODE.fullmatch(paper.key) else paper.doi
         # The bibcode that the catalogue supplied is void if the file now holds another paper.
         if source.bibcode != source.key and not _has_doi(source.bibcode, source.doi):
             source.bibcode = source.key
         entries[source] = [
-            _queued_reference(item, citation, *links.get((source.pk, citation.reference.text), ("", None)))
+            _queued_reference(item, part, work, citation, *links.get((source.pk, work.text), ("", None)))
             for item, citation in enumerate(paper.citations, 1)
+            for part, work in enumerate(citation.works or [citation.reference], 1)
         ]
+        source.total = len(entries[source])
     changes = ["modified", "parser", "problem", "total", "classic", "classic_filename", "doi", "bibcode"]
     Source.objects.bulk_create(sources.values(), update_conflicts=True, unique_fields=["id"], update_fields=changes)
     return ledger.start_runs(entries, History.Status.INITIAL)
@@ -157,10 +159,12 @@ def _has_doi(bibcode: str, doi: str) -> bool:
     return bool(doi) and Record.objects.filter(pk=bibcode, doi__iexact=doi).exists()
 
 
-def _queued_reference(item: int, citation: Citation, bibcode: str, score: float | None) -> ledger.QueuedReference:
-    text = citation.reference.text
-    fields = {name: value for name, value in vars(citation.reference).items() if value and name != "text"}
+def _queued_reference(
+    item: int, part: int, work: Reference, citation: Citation, bibcode: str, score: float | None
+) -> ledger.QueuedReference:
+    text = work.text
+    fields = {name: value for name, value in vars(work).items() if value and name != "text"}
     # Postgres cannot store a NUL.
     raw = "" if citation.raw == text else citation.raw.replace("\0", "")
     stated = citation.bibcode.replace("\0", "")
-    return ledger.QueuedReference(item, text, raw, orjson.dumps(fields).decode(), stated, bibcode, score)
+    return ledger.QueuedReference(item, part, text, raw, orjson.dumps(fields).decode(), stated, bibcode, score)

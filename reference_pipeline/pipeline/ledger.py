@@ -14,6 +14,7 @@ class QueuedReference(NamedTuple):
     """A reference to be queued. `fields` is JSON; `bibcode` and `score` are the link that it has had so far."""
 
     item: int
+    part: int
     text: str
     raw: str
     fields: str

@@ -75,6 +75,7 @@ def results(found: QuerySet[Source]) -> list[dict[str, Any]]:
     columns = {
         "citing": "source__bibcode",
         "item": "item",
+        "part": "part",
         "state": "state",
         "bibcode": "bibcode",
         "score": "score",
@@ -83,7 +84,7 @@ def results(found: QuerySet[Source]) -> list[dict[str, Any]]:
         "comparison": "compare__state",
         "reference": "text",
     }
-    rows = Resolved.objects.filter(source__in=found.order_by(), latest=True).order_by("source", "item")
+    rows = Resolved.objects.filter(source__in=found.order_by(), latest=True).order_by("source", "item", "part")
     return [
         {name: None if value == "" else value for name, value in zip(columns, row, strict=True)}
         for row in rows.values_list(*columns.values())

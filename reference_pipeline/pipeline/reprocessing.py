@@ -53,7 +53,7 @@ def unanswered(rows: QuerySet[Resolved]) -> QuerySet[Resolved]:
 def queue_again(rows: QuerySet[Resolved]) -> list[int]:
     """A `retry` run for each source, holding only the chosen references. Returns the ids of the new rows."""
     by_source = defaultdict(list)
-    for source, pk in rows.filter(latest=True).order_by("source", "item").values_list("source", "pk"):
+    for source, pk in rows.filter(latest=True).order_by("source", "item", "part").values_list("source", "pk"):
         by_source[source].append(pk)
     queued: list[int] = []
     sources: list[int] = []
@@ -75,7 +75,7 @@ def _retry(source_ids: list[int], ids: list[int]) -> list[int]:
     for chunk in chunks(ids):
         # Another run may have replaced some since they were chosen.
         rows = Resolved.objects.filter(pk__in=chunk, latest=True)
-        for row in rows.order_by("source", "item").values("source", *ledger.QueuedReference._fields):
+        for row in rows.order_by("source", "item", "part").values("source", *ledger.QueuedReference._fields):
             source = sources[row.pop("source")]
             row["fields"] = orjson.dumps(row["fields"]).decode()
             entries[source].append(ledger.QueuedReference(**row))

@@ -101,7 +101,12 @@ def readings(reference: Reference) -> list[Citation]:
 def _read_fields(reference: Reference, printed: Citation) -> Citation:
     """What the publisher did not mark up is taken from the reading of the printed text."""
     parts = [reference.title, reference.journal]
-    parts += [f"{marker} {value}" for marker, value in (("vol", reference.volume), ("p", reference.page)) if value]
+    place = {
+        "vol": reference.volume,
+        "no": reference.volume and reference.page and reference.issue,
+        "p": reference.page,
+    }
+    parts += [f"{marker} {value}" for marker, value in place.items() if value]
     names = authors.read(plain(reference.authors))[0] if reference.authors else printed.authors
     if len(names.people) == 1 and not names.more:
         names = names._replace(more=None)  # many publishers mark up the first author only

@@ -1,5 +1,6 @@
 """Compares a citation with one record, field by field. A field that cannot be compared gives no verdict."""
 
+import re
 from collections.abc import Sequence
 
 from reference_pipeline.resolving import authors, journals, places, titles
@@ -15,8 +16,10 @@ from reference_pipeline.resolving.verdicts import (
     FirstAuthor,
     Identifier,
     Initial,
+    Isbn,
     Journal,
     Page,
+    Pmid,
     Title,
     Verdict,
     WorkType,
@@ -36,6 +39,7 @@ _OTHER_KINDS = {
     **dict.fromkeys("presented poster talk".split(), WorkType.NOT_TALK),
     **dict.fromkeys("prep preparation unpublished".split(), WorkType.NOT_UNPUBLISHED),
 }
+_IN_BOOK = re.compile(r"[.,\"] [Ii]n:? [A-Z]")
 _WEAK_TITLES = (None, Title.SAME_START, Title.SHORTENED, Title.PART)
 _OTHER_JOURNALS = (Journal.UNLIKE, Journal.ANOTHER)
 
@@ -59,6 +63,7 @@ def compare(citation: Citation, record: MatchRecord, stems: journals.Stems) -> E
         **_authors(citation, record),
         "year": _year(citation, record),
         "volume": volume,
+        "issue": places.compare_issue(citation, record),
         "page": page,
         "title": title,
         "journal": journal,
@@ -66,6 +71,8 @@ def compare(citation: Citation, record: MatchRecord, stems: journals.Stems) -> E
     }
     if not citation.authors.end and spare and spare[0] < 3 and not findings["first author"]:
         findings["first author"] = FirstAuthor.DIFFERENT
+    if citation.identifiers.isbn and record.isbns:
+        findings["isbn"] = _isbn(findings, citation, record)
     if _is_mistyped_identifier(findings, citation, record):
         findings["identifier"] = Identifier.OF_ANOTHER_WORK
     return {field: verdict for field, verdict in findings.items() if verdict}
@@ -82,7 +89,9 @@ def _is_mistyped_identifier(findings: Findings, citation: Citation, record: Matc
     """Identifiers are given out in sequence, so one with a slip in it names somebody else's paper."""
     return (
         findings["first author"] is FirstAuthor.DIFFERENT
-        and (findings.get("doi") is Doi.SAME or findings.get("arxiv") is Arxiv.SAME)
+        and (
+            findings.get("doi") is Doi.SAME or findings.get("arxiv") is Arxiv.SAME or findings.get("pmid") is Pmid.SAME
+        )
         and bool(citation.year and record.surnames and record.doctype in PAPERS)
         and findings["title"] in (None, Title.DIFFERENT)
         and findings["page"] is not Page.SAME
@@ -104,7 +113,7 @@ def _is_another_title(
 
 
 def _identifiers(citation: Citation, record: MatchRecord) -> Findings:
-    doi, arxiv, bibcode = citation.identifiers
+    doi, arxiv, bibcode, pmid, _ = citation.identifiers
     findings: Findings = {}
     if doi and doi == record.doi:
         findings["doi"] = Doi.SAME
@@ -117,7 +126,18 @@ def _identifiers(citation: Citation, record: MatchRecord) -> Findings:
         findings["arxiv"] = Arxiv.NOT_IN_RECORD
     if bibcode:
         findings["bibcode"] = Bibcode.SAME if bibcode in (record.bibcode, *record.alternates) else Bibcode.DIFFERENT
+    if pmid and record.pmid:
+        findings["pmid"] = Pmid.SAME if pmid == record.pmid else Pmid.DIFFERENT
     return findings
+
+
+def _isbn(findings: Findings, citation: Citation, record: MatchRecord) -> Isbn:
+    """A chapter is cited with the ISBN of its book, and is not the book."""
+    if citation.identifiers.isbn not in record.isbns:
+        return Isbn.DIFFERENT
+    has_other_author = findings["first author"] is FirstAuthor.DIFFERENT
+    cites_chapter = has_other_author or bool(_IN_BOOK.search(citation.text))
+    return Isbn.SAME_VOLUME if record.is_part_of_book or cites_chapter else Isbn.SAME
 
 
 def _authors(citation: Citation, record: MatchRecord) -> Findings:
@@ -192,7 +212,7 @@ def _data_table(citation: Citation, record: MatchRecord) -> WorkType | None:
     if cites_table and "vizier" not in record.pub + record.title and record.stem != "ycat":
         return WorkType.NOT_DATA_TABLE
     if record.stem == "ycat" and record.bibcode[10:18].isdigit() and not cites_table and "J/" not in citation.text:
-        doi, _, bibcode = citation.identifiers
+        doi, bibcode = citation.identifiers.doi, citation.identifiers.bibcode
         if bibcode != record.bibcode and not (doi and doi == record.doi):
             return WorkType.UNCITED_DATA_TABLE
     return None

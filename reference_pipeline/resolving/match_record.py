@@ -44,6 +44,9 @@ class MatchRecord(NamedTuple):
     arxiv: str
     doctype: str
     alternates: list[str]
+    issue: str
+    pmid: str
+    isbns: list[str]
 
     @classmethod
     def of(cls, values: RecordValues) -> Self:
@@ -74,6 +77,9 @@ class MatchRecord(NamedTuple):
             arxiv,
             doctype,
             alternates,
+            number(values.issue.partition("-")[0]).digits,
+            values.pmid,
+            values.isbn.split(),
         )
 
     @classmethod
@@ -81,13 +87,20 @@ class MatchRecord(NamedTuple):
         """Reads what `dumps` wrote."""
         return cls(*orjson.loads(text))
 
+    @property
+    def is_part_of_book(self) -> bool:
+        """Whether an ISBN of the record is that of the volume that holds it."""
+        return self.doctype in ("inbook", "inproceedings") or bool(self.pages and self.doctype == "article")
+
     def dumps(self) -> str:
         """Returns the record as Solr stores it: a JSON list."""
         return orjson.dumps(tuple(self)).decode()
 
     def keys(self) -> set[str]:
         """Returns every key under which a citation can find this record."""
-        keys = _identifier_keys(self.doi, self.arxiv, self.bibcode, *self.alternates)
+        keys = _identifier_keys(self.doi, self.arxiv, self.bibcode, *self.alternates, self.pmid)
+        if not self.is_part_of_book:
+            keys += _identifier_keys(*self.isbns)
         surnames = [surname.rpartition(" ")[2] for surname in self.surnames[:2]]
         leads = {*surnames[:1], *self.groups[:1], *(first.partition(" ")[0] for first in self.surnames[:1])}
         title = self.title.split()
@@ -191,8 +204,8 @@ def _years_to_search(citation: Citation) -> list[int]:
     return [citation.year] if len(citation.venue) > 3 else []
 
 
-def _identifier_keys(doi: str, arxiv: str, *bibcodes: str) -> list[str]:
-    return [f"i {each.lower()}" for each in (doi, arxiv, *bibcodes) if each]
+def _identifier_keys(*identifiers: str) -> list[str]:
+    return [f"i {each.lower()}" for each in identifiers if each]
 
 
 def _fit(keys: list[str]) -> set[str]:

@@ -1,5 +1,6 @@
 """The built-in resolver: two searches for a whole batch, the second only for what the first leaves in doubt."""
 
+import math
 from collections.abc import Collection, Mapping, Sequence
 from typing import Protocol
 
@@ -33,7 +34,7 @@ def match(references: Sequence[Reference], index: Index, threshold: float) -> li
     """Returns a resolution for each reference, in order, trying its readings until one is linked or ambiguous."""
     too_long = Resolution(None, 0.0, {"reason": f"longer than {LONGEST_REFERENCE:,} characters"})
     resolutions = dict.fromkeys(references, too_long)
-    pending = {each: readings(each) for each in resolutions if sum(map(len, vars(each).values())) <= LONGEST_REFERENCE}
+    pending = {each: readings(each) for each in resolutions if _is_within_limit(each)}
     attempt = 0
     while pending:
         found = _match([each[attempt] for each in pending.values()], index, threshold)
@@ -51,7 +52,35 @@ def match(references: Sequence[Reference], index: Index, threshold: float) -> li
     return [resolutions[reference] for reference in references]
 
 
+def nearest(reference: Reference, index: Index, limit: int) -> list[Resolution]:
+    """Returns the records most like the reference, best first, each with its confidence and evidence."""
+    citations = readings(reference) if _is_within_limit(reference) else []
+    found = [each for _, candidates in _search(citations, index, 1, math.inf) for each in candidates]
+    # Where several readings find a record, the one that fits it best stands.
+    best = {each.record.bibcode: each for each in sorted(found, key=lambda each: each.weight)}
+    return scoring.ranking(best.values())[:limit]
+
+
+def search_keys(reference: Reference) -> set[str]:
+    """Returns the keys that the reference is looked up by. Only a record that has one of them can be its link."""
+    keys: set[str] = set()
+    for citation in readings(reference) if _is_within_limit(reference) else []:
+        keys |= match_record.exact_keys(citation) | match_record.loose_keys(citation)
+    return keys
+
+
+def _is_within_limit(reference: Reference) -> bool:
+    return sum(map(len, vars(reference).values())) <= LONGEST_REFERENCE
+
+
 def _match(citations: list[Citation], index: Index, threshold: float) -> list[Resolution]:
+    return [resolution for resolution, _ in _search(citations, index, threshold, BEYOND_DOUBT)]
+
+
+def _search(
+    citations: list[Citation], index: Index, threshold: float, enough: float
+) -> list[tuple[Resolution, Collection[scoring.Candidate]]]:
+    """Each citation's resolution and candidates. The search is widened for those that score less than `enough`."""
     stems = dict(index.stems({name for citation in citations for name in journals.name_keys(citation)}))
     candidates: list[dict[str, scoring.Candidate]] = [{} for _ in citations]
 
@@ -70,9 +99,7 @@ def _match(citations: list[Citation], index: Index, threshold: float) -> list[Re
 
     consider(dict(enumerate(map(match_record.exact_keys, citations))))
     resolutions = [scoring.choose(each.values(), threshold) for each in candidates]
-    loose = {
-        at: match_record.loose_keys(citations[at]) for at, each in enumerate(resolutions) if each.score < BEYOND_DOUBT
-    }
+    loose = {at: match_record.loose_keys(citations[at]) for at, each in enumerate(resolutions) if each.score < enough}
     namesakes = {at: match_record.namesake_key(citations[at].lead, citations[at].year) for at in loose}
     counts = index.counts({key for each in loose.values() for key in each}.union(namesakes.values()))
     consider(
@@ -81,4 +108,4 @@ def _match(citations: list[Citation], index: Index, threshold: float) -> list[Re
     )
     for at in loose:
         resolutions[at] = scoring.choose(candidates[at].values(), threshold)
-    return resolutions
+    return [(resolution, each.values()) for resolution, each in zip(resolutions, candidates, strict=True)]

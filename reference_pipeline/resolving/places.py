@@ -5,7 +5,7 @@ from rapidfuzz.distance import OSA
 from reference_pipeline.resolving import journals
 from reference_pipeline.resolving.citation import Citation, Figure
 from reference_pipeline.resolving.match_record import MatchRecord
-from reference_pipeline.resolving.verdicts import Page, Volume
+from reference_pipeline.resolving.verdicts import Issue, Page, Volume
 
 # Papers submitted together are printed together, so a page this close is more likely a companion than a slip.
 NEIGHBOURING_PAGES = 60
@@ -32,6 +32,14 @@ def compare(citation: Citation, record: MatchRecord, title: range) -> tuple[Volu
     if not record.volumes and cited_volume and not cited_volume.role and not cited_page:
         cited_volume, cited_page = None, cited_volume  # a lone number, where there are no volumes
     return _volume(volume, page, cited_volume, cited_page, record), _page(volume, page, cited_page, citation, record)
+
+
+def compare_issue(citation: Citation, record: MatchRecord) -> Issue | None:
+    """Returns the verdict on the issue, if the record has one and the citation says which number is its own."""
+    cited = [figure.digits for figure in citation.figures if figure.role == "issue"] if record.issue else []
+    if not cited:
+        return None
+    return Issue.SAME if record.issue in cited else Issue.DIFFERENT
 
 
 def _outside(title: range, figure: Figure | None) -> Figure | None:

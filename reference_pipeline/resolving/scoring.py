@@ -6,7 +6,17 @@ from typing import NamedTuple
 
 from reference_pipeline.reference import Resolution
 from reference_pipeline.resolving.match_record import MatchRecord
-from reference_pipeline.resolving.verdicts import PLACE_COLUMNS, PLACE_WEIGHTS, Arxiv, Bibcode, Doi, Evidence, Page
+from reference_pipeline.resolving.verdicts import (
+    PLACE_COLUMNS,
+    PLACE_WEIGHTS,
+    Arxiv,
+    Bibcode,
+    Doi,
+    Evidence,
+    Isbn,
+    Page,
+    Pmid,
+)
 
 PRIOR = -9.0
 
@@ -25,6 +35,8 @@ def weigh(evidence: Evidence) -> float:
         or evidence.get("doi") is Doi.SAME
         or evidence.get("arxiv") is Arxiv.SAME
         or evidence.get("bibcode") is Bibcode.SAME
+        or evidence.get("pmid") is Pmid.SAME
+        or evidence.get("isbn") is Isbn.SAME
     )
     fields = sum([verdict.pinned_weight if is_pinned else verdict.loose_weight for verdict in evidence.values()])
     return PRIOR + fields + PLACE_WEIGHTS[page][PLACE_COLUMNS.index(evidence.get("volume"))]
@@ -35,7 +47,7 @@ def choose(candidates: Iterable[Candidate], threshold: float) -> Resolution:
 
     The confidence is its share of the odds of all the candidates and of "not in the catalogue".
     """
-    ranked = _without_superseded(sorted(candidates, key=lambda each: (-each.weight, each.record.bibcode)))
+    ranked = _ranked(candidates)
     if not ranked:
         return Resolution(None, 0.0, {"reason": "no record is like it"})
     best = ranked[0]
@@ -47,6 +59,19 @@ def choose(candidates: Iterable[Candidate], threshold: float) -> Resolution:
     if odds[0] / (1 + odds[0]) >= threshold and len(ranked) > 1:
         evidence |= {"reason": "two records fit", "rival": ranked[1].record.bibcode}
     return Resolution(None, 0.0, evidence | best.evidence)
+
+
+def ranking(candidates: Iterable[Candidate]) -> list[Resolution]:
+    """Returns every candidate with its confidence and evidence, best first."""
+    ranked = _ranked(candidates)
+    all_odds = 1 + sum(math.exp(each.weight) for each in ranked)
+    return [
+        Resolution(each.record.bibcode, round(math.exp(each.weight) / all_odds, 4), each.evidence) for each in ranked
+    ]
+
+
+def _ranked(candidates: Iterable[Candidate]) -> list[Candidate]:
+    return _without_superseded(sorted(candidates, key=lambda each: (-each.weight, each.record.bibcode)))
 
 
 def _without_superseded(ranked: list[Candidate]) -> list[Candidate]:

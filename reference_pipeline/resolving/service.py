@@ -10,12 +10,12 @@ from reference_pipeline.cores import BIBLIOGRAPHY, CORES
 from reference_pipeline.models.catalogue import Record
 from reference_pipeline.reference import Reference, Resolution, ResolverUnavailable
 from reference_pipeline.resolving.index import SolrIndex
-from reference_pipeline.resolving.matching import match
+from reference_pipeline.resolving.matching import match, nearest
 from solr import collections
 from solr.client import Solr
 from solr.errors import SolrError
 
-__all__ = ["ResolverUnavailable", "resolve"]
+__all__ = ["ResolverUnavailable", "nearest_records", "resolve"]
 
 BATCH = 500
 REBUILD = "The bibliography core is missing, empty or out of date. Run `references rebuild`."
@@ -29,6 +29,14 @@ def resolve(references: Sequence[Reference]) -> list[Resolution]:
         return ads.resolve(references, settings.REFERENCES_RESOLVER_URL, settings.REFERENCES_RESOLVER_TOKEN)
     try:
         return _by_catalogue(references, get_solr())
+    except SolrError as error:
+        raise ResolverUnavailable(str(error)) from error
+
+
+def nearest_records(reference: Reference, limit: int = 5) -> list[Resolution]:
+    """Returns the records most like the reference, best first. Raises `ResolverUnavailable` on an outage."""
+    try:
+        return nearest(reference, SolrIndex(get_solr()), limit) if Record.objects.exists() else []
     except SolrError as error:
         raise ResolverUnavailable(str(error)) from error
 

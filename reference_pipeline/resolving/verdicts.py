@@ -44,6 +44,19 @@ class Bibcode(Verdict):
     DIFFERENT = "different", -2, -4
 
 
+class Pmid(Verdict):
+    SAME = "same", 17, 17
+    DIFFERENT = "different", -4, -9
+
+
+class Isbn(Verdict):
+    """A hardback, a paperback and an e-book each have their own, so another one says little."""
+
+    SAME = "same", 17, 17
+    SAME_VOLUME = "of the same volume", 2, 2
+    DIFFERENT = "different", -1, -2
+
+
 class FirstAuthor(Verdict):
     SAME = "same", 4, 4
     SAME_BUT_COMMON = "same but common", 3, 2.5
@@ -114,6 +127,13 @@ class WorkType(Verdict):
     NOT_DATA_SET = "not a data set", 0, -12
     NOT_TALK = "not a talk", 0, -8
     NOT_UNPUBLISHED = "not unpublished", 0, -3
+
+
+class Issue(Verdict):
+    """Enough to tell apart two works of a volume whose issues each start at page 1."""
+
+    SAME = "same", 0.5, 0.5
+    DIFFERENT = "different", -1.5, -2
 
 
 class Volume(Verdict):

@@ -1,4 +1,4 @@
-"""DOIs, arXiv ids, ASCL ids and bibcodes, as they are printed."""
+"""DOIs, arXiv ids, ASCL ids, bibcodes, PMIDs and ISBNs, as they are printed."""
 
 import re
 from typing import NamedTuple
@@ -8,7 +8,8 @@ _ARCHIVES = (
     "astro-?ph|hep-(?:th|ph|ex|lat)|gr-qc|nucl-(?:th|ex)|quant-ph|cond-mat|math-ph|physics|math|cs|nlin|q-bio"
     "|chao-dyn|solv-int|patt-sol|adap-org|alg-geom|dg-ga|q-alg|funct-an|comp-gas|chem-ph|atom-ph|plasm-ph|mtrl-th"
 )
-_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/ ?[^\s\0\"{}]+")
+# A space after the slash, or beside an underscore, is what is left of a line break.
+_DOI = re.compile(r"(?<![\d.])10\.\d{4,9}/ ?[^\s\0\"{}]+(?:(?:(?<=_) (?=\d)| (?=_\d))[^\s\0\"{}]+)?")
 # What a publisher's address adds to the DOI in it.
 _AFTER_DOI = re.compile(
     r"\[|</|[?&]\w+=|#[a-z]|(?:/(?:abstract|full|fulltext(?:\.html)?|meta|e?pdf)|\.pdf)(?=[?#]|\W*$)"
@@ -25,6 +26,16 @@ _ARXIV_BIBCODE = re.compile(r"\d\d(\d\d)(?:arXiv(\d{4})\.?(\d{4,5})|([a-z]+(?:\.
 _ADDRESS = re.compile(
     r"(?:https?://|www\.)\S+|\bis[bs]n[-: ]*(?:1[03]: ?)?[\dx-]{8,17}|\[[a-z]+(?:-[a-z]+|\.[a-z]+){1,2}\]", re.I
 )
+_PMID = re.compile(
+    r"(?:\bpmid|\bpubmed(?: id)?|pubmed\.ncbi\.nlm\.nih\.gov/|nih\.gov/pubmed/)[:= ]{0,3}([1-9]\d{0,8})\b(?![.-]\d)",
+    re.I,
+)
+_ISBN_DIGITS = r"97[89](?:[-‐‑– ]?\d){10}|\d(?:[-‐‑– ]?\d){8}[-‐‑– ]?[\dxX]"
+_ISBN = re.compile(rf"(?<![\d-])(?:{_ISBN_DIGITS})(?!\d)")
+# Without its label, only the long form can be told from other numbers.
+_PRINTED_ISBN = re.compile(
+    rf"(?i:isbn)(?:[- ]?1[03]\b)?[:/ ]{{0,3}}({_ISBN_DIGITS})(?!\d)|(?<![\w/.-])(97[89][\d-]{{10,14}})"
+)
 _BRACKETS = {")": "(", "]": "[", ">": "<"}
 
 
@@ -32,11 +43,13 @@ class Identifiers(NamedTuple):
     doi: str = ""
     arxiv: str = ""  # or "ascl:1010.060"
     bibcode: str = ""
+    pmid: str = ""
+    isbn: str = ""  # of 13 digits
 
 
 def extract(text: str) -> tuple[Identifiers, str]:
     """The first identifier of each kind, and the text without any of them or web addresses."""
-    doi = bibcode = ""
+    doi = bibcode = pmid = isbn = ""
     if "%" in text:
         text = unquote(text)
     if "10." in text and (found := _DOI.search(text)):
@@ -45,10 +58,17 @@ def extract(text: str) -> tuple[Identifiers, str]:
     if found := _BIBCODE.search(text):
         bibcode = found[0]
         text = _BIBCODE.sub(" ", text)
+    lowered = text.lower()
+    if ("pmid" in lowered or "pubmed" in lowered) and (found := _PMID.search(text)):
+        pmid = found[1]
+        text = _PMID.sub(" ", text)
+    if ("isbn" in lowered or "978" in text or "979" in text) and (found := _PRINTED_ISBN.search(text)):
+        isbn = _isbn_13(found[1] or found[2])
+        text = _PRINTED_ISBN.sub(" ", text)
     arxiv, text = _eprint(text)
     if doi.startswith("10.48550/"):
         doi, arxiv = "", arxiv or arxiv_id(doi)
-    return Identifiers(doi, arxiv or arxiv_of_bibcode(bibcode), bibcode), _ADDRESS.sub(" ", text)
+    return Identifiers(doi, arxiv or arxiv_of_bibcode(bibcode), bibcode, pmid, isbn), _ADDRESS.sub(" ", text)
 
 
 def doi(text: str) -> str:
@@ -59,6 +79,16 @@ def doi(text: str) -> str:
 def arxiv_id(text: str) -> str:
     """Returns the first arXiv or ASCL id in the text, or ""."""
     return _eprint(text)[0]
+
+
+def pmid(value: str) -> str:
+    """Returns the PMID in a field that is meant to hold one, as a number, with a label or as an address; or ""."""
+    return extract(value)[0].pmid or extract(f"pmid {value}")[0].pmid
+
+
+def isbns(value: str) -> list[str]:
+    """Returns the valid ISBNs in a field that is meant to hold some, each of 13 digits."""
+    return list(dict.fromkeys(filter(None, map(_isbn_13, _ISBN.findall(value)))))
 
 
 def is_bibcode(text: str) -> bool:
@@ -80,6 +110,21 @@ def arxiv_year(arxiv: str) -> int:
     """Returns the year in which an arXiv id was given out, or 0."""
     digits = arxiv.rpartition("/")[2][:2]
     return (1900 if digits > "90" else 2000) + int(digits) if digits.isdigit() else 0
+
+
+def _isbn_13(printed: str) -> str:
+    """The long form of an ISBN, or "" if its check digit is wrong."""
+    digits = re.sub(r"[^\dX]", "", printed.upper())
+    if len(digits) == 10:
+        values = [10 if digit == "X" else int(digit) for digit in digits]
+        is_valid = sum(place * value for place, value in enumerate(values, 1)) % 11 == 0
+        return _with_check_digit(f"978{digits[:9]}") if is_valid else ""
+    return digits if len(digits) == 13 and digits == _with_check_digit(digits[:12]) else ""
+
+
+def _with_check_digit(digits: str) -> str:
+    total = sum(map(int, digits[::2])) + 3 * sum(map(int, digits[1::2]))
+    return f"{digits}{-total % 10}"
 
 
 def _eprint(text: str) -> tuple[str, str]:

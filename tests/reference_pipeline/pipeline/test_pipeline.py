@@ -229,3 +229,16 @@ def test_a_large_job_is_shared_between_processes(references, tmp_path):
     summary = references("RESOLVE", "-s", tmp_path / "long.txt")
     assert (summary["resolved"], summary["unresolved"], summary["queued"]) == (300, 300, 0)
     assert list(History.objects.values_list("total", "answered", "resolved")) == [(600, 600, 300)]
+
+
+def test_each_work_of_an_entry_is_stored_exported_and_reprocessed(references, source, tmp_path):
+    references("RESOLVE", "-s", source)
+    [first, second, *_] = references("STATS", "-s", source)
+    path = tmp_path / "several.txt"
+    path.write_text(f"[1] {MISSING}\n[2] {first['reference']}; {second['reference']}\n[3] Ibid., p. 44.")
+    references("RESOLVE", "-s", path)
+    references("RESOLVE", "-c", 2)
+    rows = [(row["item"], row["part"], row["bibcode"]) for row in references("STATS", "-s", path)]
+    assert rows == [(1, 1, None), (2, 1, CITED[0]), (2, 2, CITED[1]), (3, 1, CITED[1])]
+    links = {(row["cited"], row["item"]) for row in exported(references) if row["citing"] == path.name}
+    assert links == {(CITED[0], "2"), (CITED[1], "2")}

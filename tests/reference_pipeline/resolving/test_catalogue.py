@@ -94,7 +94,7 @@ def test_formats_give_the_same_record(tmp_path, name, encoding):
 @pytest.mark.parametrize(
     ("fields", "values"),
     [
-        ("volume={12(3)}, pages={pp. 101--9}", {"volume": "12", "page": "101", "last_page": "109"}),
+        ("volume={12(3)}, pages={pp. 101--9}", {"volume": "12", "issue": "3", "page": "101", "last_page": "109"}),
         ("volume={47--48}, pages={17:1--17:12}", {"volume": "47", "page": "17"}),
         ("volume={abs/1412.9901}", {"arxiv": "1412.9901", "doctype": "eprint"}),
         ("url={https://example.org/10.5555/j.1600-0706.2008.1.x}", {"doi": "10.5555/j.1600-0706.2008.1.x"}),

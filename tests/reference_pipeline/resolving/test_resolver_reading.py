@@ -51,10 +51,17 @@ def test_styles_give_the_same_fields(names, style, layout, year, volume, page):
         ("In Proc. CVPR 2011. 1234-1240", ("", "", "")),
         ("10.5555/a%00b", ("10.5555/a", "", "")),
         ("A&A 594, 2016.13", ("", "", "")),
+        ("doi:10.5555/978-3-000-11111_ 7.", ("10.5555/978-3-000-11111_7",)),
+        ("doi:10.5555/978-3-000-11111 _7", ("10.5555/978-3-000-11111_7",)),
+        ("[PubMed: 123456]", ("", "", "", "123456")),
+        ("https://pubmed.ncbi.nlm.nih.gov/123456/ PMCID: PMC77", ("", "", "", "123456")),
+        ("ISBN-10: 0-306-40615-2", ("", "", "", "", "9780306406157")),
+        ("Wiley, 978-0-306-40615-7.", ("", "", "", "", "9780306406157")),
+        ("ISBN 978-0-306-40615-8", ()),
     ],
 )
 def test_identifiers(text, found):
-    assert identifiers.extract(text)[0] == found
+    assert identifiers.extract(text)[0] == identifiers.Identifiers(*found)
 
 
 def test_fields_are_given_as_printed():
