@@ -1,6 +1,6 @@
 """The dataset and publisher cores: the registry's metadata under CKAN's names, and what we know of each file."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
@@ -143,9 +143,20 @@ def dataset_document(dataset: Dataset) -> Document:
         "iati_cloud_should_be_indexed": not is_removed,
         "iati_cloud_removed_reason": dataset.error if is_removed or not loaded else None,
         "iati_cloud_custom": dataset.origin == dataset.Origin.CUSTOM,
+        "iati_cloud_aida_sourced": dataset.origin == dataset.Origin.PUSHED,
         **{f"iati_cloud_{name}": getattr(dataset, name) for name in dataset.COUNTS},
     }
     return _document(DATASET_CORE, fallbacks | dataset.metadata | (from_file if loaded else {}) | ours)
+
+
+def as_record_fields(dataset: Document, wanted: Collection[str]) -> Document:
+    """Returns values of a dataset's document as the `wanted` fields of its records, which hold one value each."""
+    values = {f"dataset_{name}": value for name, value in dataset.items()}
+    return {name: _first(value) for name, value in values.items() if name in wanted}
+
+
+def _first(value: Any) -> Any:
+    return value[0] if isinstance(value, list) else value
 
 
 def publisher_document(publisher: Publisher, datasets: int) -> Document:

@@ -83,6 +83,12 @@ SCHEDULES = [
         cron="30 3 * * *",
     ),
     Schedule(
+        "Expire drafts",
+        f"{_TASKS}.expire_drafts",
+        "Deletes the drafts that have expired, and writes again any that a crash or an upgrade left out.",
+        cron="50 * * * *",
+    ),
+    Schedule(
         "Resume interrupted IATI work",
         f"{_TASKS}.resume_interrupted",
         "Restarts a run whose worker died, and catches up after new exchange rates or an upgrade.",

@@ -1,5 +1,7 @@
 """The IATI tasks. Each holds delivery policy only, and returns counts."""
 
+import threading
+import time
 from collections.abc import Callable
 from typing import Any, Literal
 
@@ -9,6 +11,10 @@ from direct_indexing.jobs import operations, recovery, syncing
 from direct_indexing.jobs.job import Job
 from direct_indexing.jobs.operations import Summary
 from direct_indexing.ledger.index_state import LOCK
+from direct_indexing.models import Draft
+from direct_indexing.push import drafts
+from direct_indexing.push.carrying_out import carry_out
+from direct_indexing.push.orders import Drop, Push
 from iaticloud.celery import app
 from iaticloud.errors import SourceDown
 from iaticloud.models import Run
@@ -28,6 +34,10 @@ RETRIED: dict[str, Any] = {
     "retry_jitter": False,
     "max_retries": 6,
 }
+# Pushes share a worker's threads with cancelling. Those that wait for the ledger must leave threads for drafts, and
+# drafts must leave some too. By whether the order is for a draft:
+_PUSH_SLOTS = {False: threading.BoundedSemaphore(4), True: threading.BoundedSemaphore(4)}
+SECONDS_TO_NEXT_SLOT = 5
 
 
 def _run(kind: str, service: Callable[..., Summary], **arguments: Any) -> Summary:
@@ -113,6 +123,40 @@ def refresh_codelists() -> Summary:
 @shared_task(**RETRIED)
 def catch_up() -> Summary:
     return _run("catch up", operations.catch_up)
+
+
+@shared_task(**RETRIED)
+def aida_async_index(
+    dataset: dict[str, Any] | None, publisher: str, ds_name: str, ds_url: str, draft: bool = False, asked: float = 0
+) -> Summary:
+    return _push(Push.checked(dataset or {}, publisher, ds_name, ds_url, flag(draft), asked or time.time()))
+
+
+@shared_task(**RETRIED)
+def aida_async_drop(
+    ds_name: str = "", draft: bool = False, ds_id: str = "", publisher: str = "", asked: float = 0
+) -> Summary:
+    return _push(Drop(publisher, ds_name, ds_id, flag(draft), asked or time.time()))
+
+
+def _push(order: Push | Drop) -> Summary:
+    slots = _PUSH_SLOTS[order.is_draft]
+    if not slots.acquire(blocking=False):
+        current_task.apply_async(kwargs=order.task_arguments(), countdown=SECONDS_TO_NEXT_SLOT)
+        return {"queued_again": 1}
+    try:
+        return carry_out(order)
+    finally:
+        slots.release()
+
+
+@shared_task(**RETRIED)
+def expire_drafts() -> Summary:
+    if not Draft.objects.exists():
+        return {"expired": 0}
+    with tracked("expire drafts", drafts.LOCK, wait=True) as tracker:
+        tracker.summary = drafts.tidy()
+    return tracker.summary
 
 
 @shared_task(ignore_result=True, track_started=False)

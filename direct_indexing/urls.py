@@ -1,3 +1,3 @@
 from django.urls import include, path
 
-urlpatterns = [path("", include("direct_indexing.explorer.urls"))]
+urlpatterns = [path("", include("direct_indexing.explorer.urls")), path("", include("direct_indexing.push.urls"))]

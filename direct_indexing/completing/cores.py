@@ -1,6 +1,6 @@
 """The kinds of IATI core, each of which knows how to complete its documents as they are read."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -18,7 +18,7 @@ from direct_indexing.documents.fields import (
     with_names,
 )
 from direct_indexing.documents.money_fields import sector_group
-from direct_indexing.listing_cores import dataset_document
+from direct_indexing.listing_cores import as_record_fields, dataset_document
 from direct_indexing.models import Dataset
 from iaticloud.search import get_solr
 from iaticloud.storage.database import chunks
@@ -32,12 +32,14 @@ class RecordCore(Core):
 
     def __init__(self, name: str, fields: Iterable[Field], computed: Iterable[Computed] = (), **options: Any) -> None:
         self._computed = {each.field.name: each for each in computed}
+        # Looks up the dataset core's documents by id.
+        self.dataset_documents: Callable[[Iterable[str]], Iterable[Document]] = _public_dataset_documents
         every = [*fields, *(each.field for each in self._computed.values())]
         super().__init__(name, [*every, LAYOUT, LOAD_STAMP], hides_duplicates=True, needs_update_log=False, **options)
 
     @cached_property
     def fields(self) -> dict[str, Field]:
-        return {field.name: field for field in with_names(self.name, self.declared)}
+        return {field.name: field for field in with_names(self.known_as, self.declared)}
 
     @cached_property
     def _text_lists(self) -> frozenset[str]:
@@ -67,7 +69,15 @@ class RecordCore(Core):
                 if None in document[name]:
                     document[name] = [item or "" for item in document[name]]
         if wanted & _CURRENT:
-            _add_current_dataset_fields(documents)
+            self._add_current_dataset_fields(documents)
+
+    def _add_current_dataset_fields(self, documents: list[Document]) -> None:
+        current = {}
+        for uids in chunks({document.get("dataset_id", "") for document in documents}):
+            for dataset in self.dataset_documents(uids):
+                current[dataset["id"]] = as_record_fields(dataset, _CURRENT)
+        for document in documents:
+            document.update(current.get(document.get("dataset_id", ""), {}))
 
 
 class BorrowingCore(Core):
@@ -116,15 +126,5 @@ class FlowCore(BorrowingCore):
                 document["sector_group"] = sector_group(document["sector"])
 
 
-def _first(value: Any) -> Any:
-    return value[0] if isinstance(value, list) else value
-
-
-def _add_current_dataset_fields(documents: list[Document]) -> None:
-    current = {}
-    for uids in chunks({document.get("dataset_id") for document in documents}):
-        for dataset in Dataset.objects.filter(uid__in=uids).select_related("publisher"):
-            values = {f"dataset_{name}": value for name, value in dataset_document(dataset).items()}
-            current[dataset.uid] = {name: _first(value) for name, value in values.items() if name in _CURRENT}
-    for document in documents:
-        document.update(current.get(document.get("dataset_id", ""), {}))
+def _public_dataset_documents(uids: Iterable[str]) -> Iterable[Document]:
+    return map(dataset_document, Dataset.objects.filter(uid__in=uids).select_related("publisher"))

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.conf import settings
+from django.db.models import Exists, OuterRef
 
 from direct_indexing.jobs.job import Job, stored_source
 from direct_indexing.ledger import codelists, local_files, registration
@@ -72,11 +73,22 @@ def _follow_source(job: Job, drop: bool) -> None:
         job.finish()
         failure = f"None of the source's {len(pairs)} datasets could be loaded."
         raise Refused(" ".join([failure, *(each["reason"] for each in job.refused[:1])]))
+    _remove_overtaken_pushes(job)
     job.notes += [f"Could not read {place}: {reason}" for place, reason in catalogue.refused[:MOST_NAMED]]
     if drop:
         listed = {dataset.pk for dataset, _ in pairs}
         held = of_feed.select_related("publisher").defer("metadata", "publisher__metadata")
         _withdraw(job, catalogue, [dataset for dataset in held if dataset.pk not in listed])
+
+
+def _remove_overtaken_pushes(job: Job) -> None:
+    """Remove each pushed file of which the feed now has a later copy under another name. A namesake needs nothing."""
+    same_file = Dataset.objects.filter(publisher=OuterRef("publisher"), source_url=OuterRef("source_url"))
+    later = same_file.filter(origin=Dataset.Origin.FEED, status=Dataset.Status.INDEXED, loaded__gt=OuterRef("loaded"))
+    overtaken = list(Dataset.objects.filter(Exists(later), origin=Dataset.Origin.PUSHED).select_related("publisher"))
+    if overtaken:
+        job.notes.append(f"Removed, because the source now has these pushed files: {_named(overtaken)}.")
+        job.remove([dataset.pk for dataset in overtaken])
 
 
 def _withdraw(job: Job, catalogue: Catalogue, unlisted: list[Dataset]) -> None:

@@ -75,7 +75,7 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
         names = {"key": key, "dataset_id": dataset.pk, "kind": kind, "identifier": identifier, "identity": identity}
         changes.entries.append(names | {"line": line, "size": len(xml), "content_hash": content_hash} | _facts(record))
         changes.contents.append((key, spool.write(compress(xml)), spool.write(compress(orjson.dumps(record)))))
-        changes.links += ((key, *link) for link in _links(record, identity))
+        changes.links += ((key, *link) for link in family_links(record, identity))
         changes.problems += problem_rows(dataset.pk, key, identifier, Stage.RECORD, findings, file.skipped_lines)
     strays = [Finding("not in the Standard", line, tag, "", "not indexed") for line, tag in file.strays]
     extensions = [Finding("extension", 1, "xmlns", name, _EXTENSION) for name in sorted(file.namespaces)]
@@ -109,7 +109,7 @@ def _facts(record: Record) -> dict[str, Any]:
     }
 
 
-def _links(record: Record, identity: str) -> set[tuple[str, str]]:
+def family_links(record: Record, identity: str) -> set[tuple[str, str]]:
     """Returns the identities of the parent and the child in each link that the activity declares."""
     links = set()
     for related in group(record, "related_activity"):

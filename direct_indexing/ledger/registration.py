@@ -92,8 +92,8 @@ def _fields(dataset: Dataset, source: SourceDataset, publisher: Publisher, origi
     # An upload has no URL, and must not inherit that of the file which it replaces.
     if source.source_url or origin == Dataset.Origin.CUSTOM:
         fields["source_url"] = source.source_url
-    # A dataset indexed by hand becomes the feed's once the feed lists it.
-    if origin == Dataset.Origin.FEED:
+    # A dataset indexed by hand becomes its publisher's once the feed lists it, or a tool pushes it.
+    if origin in (Dataset.Origin.FEED, Dataset.Origin.PUSHED):
         fields["origin"] = origin
     return fields
 

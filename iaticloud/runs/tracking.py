@@ -30,6 +30,8 @@ HEARTBEAT_SECONDS = SILENCE.total_seconds() / 9
 DIED = "Its process stopped."
 CANCELLED = "Cancelled."
 CANCELLED_LATE = "Cancelled when its work was all but done, so what it changed stands."
+# How the phase of a waiting run begins if it goes before the others.
+NEXT_AFTER = "Next after"
 SECONDS_BETWEEN_SAVES = 0.5
 # Redis hands out again, after an hour, a retry that a killed worker was holding.
 RETRY_LOST_AFTER = timedelta(minutes=65)
@@ -122,8 +124,12 @@ def tracked(
     show: ShowProgress | None = None,
     wait: bool = False,
     task: str = "",
+    goes_first: bool = False,
 ) -> Iterator[Tracker]:
-    """Record the block as a run. If the lock is held, raise `Busy`, or with `wait` take it when it comes free."""
+    """Record the block as a run. If the lock is held, raise `Busy`, or with `wait` take it when it comes free.
+
+    A run that `goes_first` takes it before the other runs that are waiting.
+    """
     run = Run.objects.create(
         kind=kind,
         area=lock or "",
@@ -145,7 +151,7 @@ def tracked(
         with beating(row):
             _begin_attempt(run)
             if lock:
-                _take(lock, tracker, wait)
+                _take(lock, tracker, wait, goes_first)
             yield tracker
         if row.filter(state=Run.State.CANCELLED).update(error=CANCELLED_LATE):
             raise Cancelled(f"{run}: {CANCELLED_LATE}")
@@ -225,9 +231,14 @@ def wait_for_steps(steps: QuerySet[Step]) -> None:
         time.sleep(0.2)
 
 
-def _take(lock: str, tracker: Tracker, wait: bool) -> None:
+def _take(lock: str, tracker: Tracker, wait: bool, goes_first: bool) -> None:
+    waiting_for = NEXT_AFTER if goes_first else "Waiting for"
+    going_first = Run.objects.filter(area=lock, lock=None, state=Run.State.RUNNING, phase__startswith=NEXT_AFTER)
     while True:
         release_dead()
+        if wait and not goes_first and not Run.objects.filter(lock=lock).exists() and going_first.exists():
+            time.sleep(0.1)
+            continue
         try:
             with transaction.atomic():
                 Run.objects.filter(pk=tracker.run.pk).update(lock=lock)
@@ -237,7 +248,7 @@ def _take(lock: str, tracker: Tracker, wait: bool) -> None:
                 if not wait:
                     Run.objects.filter(pk=tracker.run.pk).delete()
                     raise Busy(f"{holder} is still working. Try again when it has finished.") from None
-                phase = f"Waiting for {holder}"[:100]
+                phase = f"{waiting_for} {holder}"[:100]
                 if tracker.run.phase != phase:
                     tracker.phase(phase)
             time.sleep(0.3)

@@ -15,3 +15,5 @@ METADATA_PUBLISHER_URL = env.str(
 )
 DATASET_URL = env.str("DATASET_URL", default="https://data.iati-data-dump.opendataservices.coop/data.zip")
 FRESH = env.bool("FRESH", default=True)
+
+DRAFT_DAYS = env.int("DRAFT_DAYS", default=14)

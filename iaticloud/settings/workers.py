@@ -23,14 +23,16 @@ CELERY_WORKER_PREFETCH_MULTIPLIER = 1
 CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # work: tasks that keep a processor busy. control: tasks that mostly wait, on the network or on other tasks.
-# urgent: cancelling, which must not wait behind either.
+# urgent: cancelling, which must not wait behind either. aida_queue: pushes from publishing tools, likewise.
 CELERY_TASK_DEFAULT_QUEUE = "control"
 CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
-    name: {"exchange": name, "routing_key": name} for name in ("work", "task_process_reference", "control", "urgent")
+    name: {"exchange": name, "routing_key": name} for name in ("work", "task_process_reference", "control", "urgent", "aida_queue")
 }
 CELERY_TASK_ROUTES = {
     "iaticloud.tasks.perform_step": {"queue": "work"},
     "reference_pipeline.tasks.scan_reference_folder": {"queue": "work"},
     "reference_pipeline.tasks.task_process_reference": {"queue": "task_process_reference"},
     "direct_indexing.tasks.revoke_all_tasks": {"queue": "urgent"},
+    "direct_indexing.tasks.aida_async_index": {"queue": "aida_queue"},
+    "direct_indexing.tasks.aida_async_drop": {"queue": "aida_queue"},
 }

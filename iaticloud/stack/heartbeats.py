@@ -11,7 +11,7 @@ from redis.retry import Retry
 WORKERS = {
     "worker-work": ("work", "task_process_reference"),
     "worker-control": ("control",),
-    "worker-urgent": ("urgent",),
+    "worker-urgent": ("urgent", "aida_queue"),
 }
 PARTS = (*WORKERS, "beat", "flower")
 LIFE_SECONDS = 12

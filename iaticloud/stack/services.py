@@ -17,6 +17,8 @@ from iaticloud.stack import heartbeats
 WEB_PORT = 8000
 FLOWER_PORT = 5555
 CONTROL_THREADS = 8
+# Pushes take eight of them at most, so cancelling never waits.
+URGENT_THREADS = 10
 
 
 def services(host: str, web_port: int, flower_port: int) -> dict[str, Callable[[], object]]:
@@ -25,7 +27,7 @@ def services(host: str, web_port: int, flower_port: int) -> dict[str, Callable[[
         "web": partial(_web, host, web_port),
         "worker-work": partial(_worker, "worker-work", "prefork", settings.WORKERS),
         "worker-control": partial(_worker, "worker-control", "threads", CONTROL_THREADS),
-        "worker-urgent": partial(_worker, "worker-urgent", "threads", 1),
+        "worker-urgent": partial(_worker, "worker-urgent", "threads", URGENT_THREADS),
         "beat": partial(app.start, ["beat", "--loglevel=INFO"]),
         "flower": partial(_flower, host, flower_port),
     }

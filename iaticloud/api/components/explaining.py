@@ -100,6 +100,8 @@ def add_debugging(plan: Plan) -> None:
         parts.append("all")
     if not parts:
         return
+    if plan.core.confinement:
+        raise Refused(f"The {plan.core.name} core offers no debugging, which would count other clients' documents.")
     _keep_in_one_piece(plan, "debugging")
     wanted = ("query", "results", "timing") if {"true", "on", "all"} & set(parts) else parts
     plan.summaries += [*(("debug", part) for part in wanted), *parameters.checked({"debug.explain.structured": switch})]

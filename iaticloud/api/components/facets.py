@@ -163,6 +163,10 @@ class _Facets:
         limit = int(integer("facet.limit", self._option("facet.limit", field, given, "100")))
         offset = int(counted("facet.offset", self._option("facet.offset", field, given, "0")))
         has_empty = counted(mincount, self._option(mincount, field, given, default)) == "0"
+        if has_empty and self._plan.core.confinement:
+            # Values without a match would be those of other clients' documents. Solr heeds the first it is given.
+            self._plan.summaries.insert(0, (f"f.{field.whole}.{mincount}", "1"))
+            has_empty = False
         is_wider = has_empty or "ex" in given.options
         return Level(bucket_limit(limit, offset), field, is_wider, keeps_empty=has_empty)
 

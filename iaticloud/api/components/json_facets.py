@@ -91,6 +91,9 @@ class _JsonFacets:
                 _range(field, name, options, written)
             else:
                 _terms(options, written)
+                if self._plan.core.confinement:
+                    # Values without a match would be those of other clients' documents.
+                    written["mincount"] = max(1, written.get("mincount", 1))
         nest = (*above, level_of(self._plan.core, written))
         limits.check_nesting(len(nest))
         self.nests.append(nest)

@@ -16,6 +16,7 @@ ARITHMETIC = frozenset(
 )
 _OF_ANY_VALUE = frozenset("and def eq exists gt gte if lt lte not or xor".split())
 OF_TERMS = frozenset("termfreq docfreq totaltermfreq ttf".split())
+_OF_WHOLE_CORE = frozenset("docfreq maxdoc numdocs scale totaltermfreq ttf".split())
 _OF_NUMBERS = frozenset("sum avg percentile sumsq variance stddev".split())
 AGGREGATES = _OF_NUMBERS | frozenset("min max unique hll countvals missing".split())
 # Clients sort by _docid_ when any steady order will do. A cursor cannot follow that one.
@@ -132,6 +133,8 @@ class FunctionReader(Scanner):
         return local_params.write({"type": "lucene", "v": query})
 
     def _call(self, name: str, depth: int, any_column: bool) -> str:
+        if name in _OF_WHOLE_CORE and self._scope.core.confinement:
+            raise Refused(f"{name}() is not allowed in this core, since it would read other clients' documents.")
         if name == "field":
             field = self._word("a field")
             if not self._take(_COMMA):

@@ -65,11 +65,13 @@ class Plan:
         return sent + options
 
     def _hiding(self) -> list[str]:
-        """Filters against the documents that the core returns only on request."""
+        """Filters against the documents that the core returns only on request, or never to this client."""
         filters = [f"-{flag}:true" for flag in self.core.hidden_flags if not self.parameters.is_on(flag)]
         duplicates = one_of(("all", "hidden"))("duplicates", self.parameters.get("duplicates", "hidden"))
         if self.core.hides_duplicates and duplicates == "hidden":
             filters.append(NO_DUPLICATES)
+        if self.core.confinement:
+            filters.append(self.core.confinement)
         return filters
 
     def _filters(self) -> Pairs:
