@@ -1,10 +1,11 @@
 """How a core is declared. Its Solr schema, its public names and its field reference all derive from this."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from copy import copy
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from solr.ties import Tie
 
@@ -90,6 +91,9 @@ class Core:
         needs_update_log: bool = True,
     ) -> None:
         self.name = name
+        self.known_as = name  # what queries and other cores' fields call it, which a twin shares with its original
+        self.parent_twin: Core | None = None
+        self.confinement = ""  # a filter beyond which the client must learn nothing of the core
         self.declared = [Field("id", Kind.CODE), *fields]
         self.description = description
         self.default_fields = tuple(default_fields)
@@ -110,6 +114,22 @@ class Core:
     @cached_property
     def names(self) -> dict[str, tuple[Field, Name]]:
         return {name.text: (field, name) for field in self.fields.values() for name in field.names}
+
+    def twin(self, name: str, parent_twin: "Core | None") -> Self:
+        """Returns a core that has the same fields, and documents of its own, whose parents are in `parent_twin`."""
+        twin = copy(self)
+        twin.name, twin.public = name, False
+        # Taken from the original, so that each confined copy need not work them out again.
+        twin.fields, twin.names = self.fields, self.names
+        if self.parent and parent_twin:
+            twin.parent, twin.parent_twin = replace(self.parent, core=parent_twin.name), parent_twin
+        return twin
+
+    def confined_to(self, query: str) -> Self:
+        """Returns the core as a client sees it who may know only of the documents that match the query."""
+        confined = copy(self)
+        confined.confinement = query
+        return confined
 
     def sources(self, fields: Iterable[Field]) -> set[str]:
         """The Solr fields to fetch so that `complete` can deliver these."""

@@ -39,7 +39,7 @@ class RecordCore(Core):
 
     @cached_property
     def fields(self) -> dict[str, Field]:
-        return {field.name: field for field in with_names(self.known_as, self.declared)}
+        return {field.name: field for field in with_names(self.name, self.declared)}
 
     @cached_property
     def _text_lists(self) -> frozenset[str]:

@@ -13,7 +13,7 @@ from django.core.files.storage import default_storage
 from direct_indexing.jobs.job import Job
 from direct_indexing.ledger import index_state
 from direct_indexing.push import drafts, public, receipts
-from direct_indexing.push.orders import Drop, Push
+from direct_indexing.push.orders import Drop, Push, ToolsMistake
 from direct_indexing.sources import feeds
 from direct_indexing.sources.catalogue import Location, SourceDataset
 from direct_indexing.sources.locations import UPLOADS_FOLDER, copy_of
@@ -55,11 +55,21 @@ def _drop(order: Drop) -> dict[str, Any]:
     return tracker.summary
 
 
-def _run(verb: str, order: Push | Drop) -> AbstractContextManager[Tracker]:
+@contextmanager
+def _run(verb: str, order: Push | Drop) -> Iterator[Tracker]:
     kind, lock = f"{verb} dataset", index_state.LOCK
     if order.is_draft:
         kind, lock = f"{verb} draft", drafts.LOCK
-    return tracked(kind, lock, order.task_arguments(), wait=True, task=TASKS[type(order)], goes_first=True)
+    mistake = None
+    with tracked(kind, lock, order.task_arguments(), wait=True, task=TASKS[type(order)], goes_first=True) as tracker:
+        try:
+            yield tracker
+        except ToolsMistake as error:
+            # The run itself has not failed. One that has would hold back the catching up that starts by itself.
+            mistake = error
+            tracker.summary = tracker.summary | {"notes": [f"Refused: {error}"]}
+    if mistake:
+        raise mistake
 
 
 @contextmanager

@@ -13,23 +13,27 @@ LONGEST_URL = 2000
 _NAME = re.compile(r"\w[\w .:@+()-]*")
 
 
-class NotDownloaded(Refused):
+class ToolsMistake(Refused):
+    """An order that cannot be carried out, for a reason that the tool or its publisher must mend."""
+
+
+class NotDownloaded(ToolsMistake):
     """The pushed file could not be had."""
 
 
-class NotIati(Refused):
+class NotIati(ToolsMistake):
     """The pushed file is not readable IATI XML."""
 
 
-class IdTaken(Refused):
+class IdTaken(ToolsMistake):
     """The id is that of another publisher's dataset."""
 
 
-class NoSuchDataset(Refused):
+class NoSuchDataset(ToolsMistake):
     """There is nothing to drop."""
 
 
-class SeveralDatasets(Refused):
+class SeveralDatasets(ToolsMistake):
     """More than one dataset has the name that is to be dropped."""
 
 
@@ -46,7 +50,9 @@ class Push:
     package: dict[str, Any] = field(default_factory=dict)  # in CKAN's form
 
     @classmethod
-    def checked(cls, package: dict[str, Any], publisher: Any, name: Any, url: Any, is_draft: bool, asked: float) -> "Push":
+    def checked(
+        cls, package: dict[str, Any], publisher: Any, name: Any, url: Any, is_draft: bool, asked: float
+    ) -> "Push":
         """Returns the order, or raises `Refused` with what is wrong with it."""
         publisher, name = checked_name("publisher", publisher), checked_name("name", name)
         uid = checked_name("id", package.get("id") or f"{publisher}-{name}", LONGEST_ID)

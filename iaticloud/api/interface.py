@@ -13,12 +13,19 @@ from iaticloud.api.declarations import Dialect, Endpoint, Example, Parameter
 from iaticloud.api.formats import SOLR_XML, Format
 from iaticloud.api.protocol.limits import TooSlow
 from iaticloud.api.protocol.parameters import Pairs, Parameters, as_typed
-from iaticloud.api.protocol.responses import View, download_response, json_response, parameters_of, public_endpoint
+from iaticloud.api.protocol.responses import (
+    View,
+    download_response,
+    error_response,
+    json_response,
+    parameters_of,
+    public_endpoint,
+)
 from iaticloud.api.query import operators, syntax, terms
 from iaticloud.api.query.syntax import QUOTED, Clause, Group, Term
 from iaticloud.api.query.translation import Translator
 from iaticloud.api.results.fetching import Results, ask, rows_in_time
-from iaticloud.api.views import select_response
+from iaticloud.api.views import search_core, select_response
 
 __all__ = [
     "QUOTED",
@@ -43,11 +50,13 @@ __all__ = [
     "ask_for_facets",
     "csv_with_options",
     "download_response",
+    "error_response",
     "json_response",
     "operators",
     "parameters_of",
     "public_endpoint",
     "rows_in_time",
+    "search_core",
     "select_response",
     "syntax",
     "terms",

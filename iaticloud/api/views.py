@@ -19,6 +19,11 @@ LONGEST_HEADER = 1500
 def search(request: HttpRequest, name: str, handler: str = "") -> HttpResponseBase:
     """Answers a select request or a ping for the core `name`."""
     core = public_core(next((each.cores[0] for each in formats.formats() if each.path == name), name))
+    return search_core(request, core, handler)
+
+
+def search_core(request: HttpRequest, core: Core, handler: str) -> HttpResponseBase:
+    """Answers a select request or a ping for any core, public or not."""
     handler = "/".join(filter(None, handler.split("/")))
     if handler == "admin/ping":
         header = select(core, [("rows", "0"), ("echoParams", "none")])["responseHeader"]

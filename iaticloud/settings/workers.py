@@ -26,7 +26,8 @@ CELERY_BROKER_CONNECTION_MAX_RETRIES = None
 # urgent: cancelling, which must not wait behind either. aida_queue: pushes from publishing tools, likewise.
 CELERY_TASK_DEFAULT_QUEUE = "control"
 CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
-    name: {"exchange": name, "routing_key": name} for name in ("work", "task_process_reference", "control", "urgent", "aida_queue")
+    name: {"exchange": name, "routing_key": name}
+    for name in ("work", "task_process_reference", "control", "urgent", "aida_queue")
 }
 CELERY_TASK_ROUTES = {
     "iaticloud.tasks.perform_step": {"queue": "work"},

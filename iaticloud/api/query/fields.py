@@ -22,7 +22,9 @@ def public_cores() -> dict[str, Core]:
 
 def parent_of(core: Core) -> Core | None:
     """Returns the core that this one's rows belong to, if any."""
-    return registry.cores()[core.parent.core] if core.parent else None
+    if core.parent is None:
+        return None
+    return core.parent_twin or registry.cores()[core.parent.core]
 
 
 def create_if_missing(core: Core) -> None:

@@ -151,7 +151,7 @@ class Translator(Scope):
     def _around_point(self, parser: str, options: Mapping[str, str]) -> str:
         parent = fields.parent_of(self.core)
         name = options.get("sfield", "")
-        if parent and name and fields.named(self.core, name).searched_in == parent.name:
+        if parent and name and fields.named(self.core, name).searched_in == parent.known_as:
             return self._joined(self._in(parent)._around_point(parser, options))
         return _nested(parser, points.circle(self.core, parser, options), "")
 
@@ -188,7 +188,7 @@ class Translator(Scope):
 
     def _written_join(self, options: Mapping[str, str], body: str) -> str:
         parent, link = fields.parent_of(self.core), self.core.parent
-        if parent and link and options.get("fromIndex") == parent.name:
+        if parent and link and options.get("fromIndex") in (parent.name, parent.known_as):
             ends = [
                 fields.named(parent, options.get("from", "id")),
                 fields.named(self.core, options.get("to", link.field)),
@@ -266,7 +266,7 @@ class Translator(Scope):
     def _of_parent_or_element(self, clause: Clause, value: Term | Range | Group, name: str) -> str:
         """The query if `name` is the parent core, or an element whose values are tied together. Otherwise nothing."""
         parent = fields.parent_of(self.core)
-        if parent and name == parent.name and name not in self.core.names:
+        if parent and name in (parent.name, parent.known_as) and name not in self.core.names:
             return self._joined(self._in(parent)._clause(replace(clause, field=""), ""))
         if isinstance(value, Group) and _names_other_fields(value):
             if tie := tied_values.tie_named(self.core, name):
@@ -279,7 +279,7 @@ class Translator(Scope):
         """The join if `name` is a field that Solr holds only in the parent core. Otherwise nothing."""
         parent = fields.parent_of(self.core)
         field = fields.named(self.core, name or CATCH_ALL)
-        if parent and field.searched_in == parent.name and not _names_other_fields(value):
+        if parent and field.searched_in == parent.known_as and not _names_other_fields(value):
             above = fields.named(parent, parent.fields[field.name].names[0].text)
             if fields.is_in_solr(above):
                 self.spelled(above, name)
