@@ -5,7 +5,7 @@ itself, and waits for no worker.
 """
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.files.storage import default_storage
