@@ -13,6 +13,8 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
+from django.db import connection
+
 from direct_indexing.ledger.counts import DOCUMENTS, expected_counts
 from direct_indexing.models import Dataset, Entry, Marker
 from iaticloud.models import Run
@@ -65,8 +67,13 @@ class Publication:
 
 def current() -> Publication:
     """Returns the record as it is now."""
-    stored = Marker.objects.filter(name=MARKER).values_list("value", flat=True).first()
-    return Publication(**json.loads(stored or "{}"))
+    # Every search reads this twice, and building the query with the ORM costs far more than running it.
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT value FROM {Marker._meta.db_table} WHERE name = %s", [MARKER])
+        row = cursor.fetchone()
+    if row is None:
+        return Publication()
+    return Publication(**json.loads(row[0]))
 
 
 def next_stamp() -> int:
