@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from iaticloud.errors import Refused
 from reference_pipeline.reference import RecordValues
 from reference_pipeline.text import identifiers
+from reference_pipeline.text.cleaning import surname_first
 
 LONGEST_ID = 200
 _YEAR = re.compile(r"\b(?:1[4-9]|20)\d\d")
@@ -15,7 +16,6 @@ _DASHES = re.compile(r"\s*[-‐‑‒–—−]+\s*")
 _AROUND_VOLUME = re.compile(r"(?i)^vol(?:ume|\.)? ?|(?<=\d)(?: ?\(.*|, .*| ?[-–/]+ ?\d{1,4}$)")
 _ISSUE_IN_VOLUME = re.compile(r"\d ?\((\d{1,3})\)")
 _AROUND_PAGE = re.compile(r"^pp?\.? ?(?<=[. ])|(?<=\d):\d.*")
-_INITIALS_LAST = re.compile(r"([^,]*[a-zß-ž]) (?!I[IV]I?$)((?:[A-Z]\.?[ -]?){1,3})")
 
 
 def cleaned_record(
@@ -75,12 +75,6 @@ def _page_range(opening: str, closing: str) -> tuple[str, str]:
     if last.isdigit() and first.isdigit() and len(last) < len(first):
         last = first[: -len(last)] + last
     return first, last
-
-
-def surname_first(name: str) -> str:
-    """Returns MEDLINE's "Smith JA" as "Smith, JA", and any other name unchanged."""
-    found = _INITIALS_LAST.fullmatch(name)
-    return ", ".join(found.groups()) if found else name
 
 
 def text(value: object) -> str:

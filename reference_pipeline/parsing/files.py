@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from iaticloud.text.decoding import decode
-from reference_pipeline.parsing import flavours, lines, marks, pages, pairs, tex, xml
+from reference_pipeline.parsing import exports, flavours, lines, marks, pages, pairs, pdf, tei, tex, word, xml
 from reference_pipeline.parsing.ditto import with_dittos_filled
 from reference_pipeline.parsing.flavours import Flavour
 from reference_pipeline.parsing.papers import Citation, Paper, ParsedFile, Unreadable
@@ -60,7 +60,9 @@ TEXT_EXTENSIONS = {
     ".refs": "ThreeBibsTxt",
     ".ref.txt": "ThreeBibsTxt",
 }
-SOURCE_EXTENSIONS = (".xml", ".tagged", ".raw", ".refs", ".txt", ".tex", ".new", ".bbl", ".html", ".htm", ".pairs")
+SOURCE_EXTENSIONS = tuple(
+    ".xml .tagged .raw .refs .txt .tex .new .bbl .html .htm .pairs .pdf .docx .tei .ris .bib".split()
+)
 
 # Apart, because a pattern that opens with a fixed character is searched many times faster.
 _HEADERS = [
@@ -71,10 +73,8 @@ _HEADER_IN_ATTRIBUTE = re.compile(r"""<(?:references|citation_list)\b[^<>]*\sbib
 _LIST_TAG = re.compile(r"^[ \t]*+%Z\b", re.M)
 _FIELD_TAG = re.compile(r"%[A-Y](?:\s|$)")
 _OTHER_FORMATS = {
-    r"%PDF-": "It is a PDF. Save its reference list as text.",
-    r"\{\\rtf": "It is an RTF document. Save its reference list as text.",
-    r"\s*+TY  - ": "It is an RIS export. Save its references as formatted text.",
-    r"\s*+(?:%.*+\s*+)*+@\w+\s*\{|\s*+(?:\[\s*+)?\{\s*\"": "It is BibTeX or JSON, which `references load` reads.",
+    r"\{\\rtf": "It is an RTF document. Save it as .docx or PDF.",
+    r"\s*+(?:\[\s*+)?\{\s*\"": "It is JSON, which `references load` reads.",
 }
 
 Engine = Callable[[str], list[Paper]]
@@ -82,18 +82,48 @@ Engine = Callable[[str], list[Paper]]
 
 def parse(name: str, content: bytes) -> ParsedFile:
     """Returns the papers in a file, given its name without folders. Raises `Unreadable` if it has no reference list."""
-    text = decode(content).replace("\r\n", "\n").replace("\r", "\n")
-    _refuse_other_formats(text)
-    if name.lower().endswith(".pairs") or pairs.detect(text):
-        parser, papers = "PairsTXT", pairs.papers(text)
-    else:
-        parser, engine = _markup_parser(name.lower(), text) or _text_parser(name.lower(), text)
-        papers = list(_papers(text, engine))
+    parser, papers = _from_document(content) or _from_text(name.lower(), decode(content))
     if not any(paper.citations or paper.key for paper in papers):
         raise Unreadable(f"No references were found in it by the {parser} parser.")
     if parser == "ADStxt" and papers[0].key[4:9] == "arXiv":
         parser = "arXiv"
     return ParsedFile(parser, _by_key(papers, name))
+
+
+def _from_document(content: bytes) -> tuple[str, list[Paper]] | None:
+    """The parser's name and the paper of a PDF or a Word document; None for anything else."""
+    if b"%PDF-" in content[:1024]:
+        parser, listed = "PDF", pdf.references(content)
+    elif content.startswith(b"PK\x03\x04"):
+        parser, listed = "Word", word.references(content)
+    elif content.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Unreadable("It is an Office file in the old format, or with a password. Save it as .docx or PDF.")
+    else:
+        return None
+    if not listed:
+        raise Unreadable('No reference list was found in it. Put a heading such as "References" above the list.')
+    return parser, [Paper("", [Citation(Reference(plain(raw)), raw) for raw in listed])]
+
+
+def _from_text(name: str, text: str) -> tuple[str, list[Paper]]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    _refuse_other_formats(text)
+    if name.endswith(".pairs") or pairs.detect(text):
+        return "PairsTXT", pairs.papers(text)
+    parser, engine = _export_parser(text) or _markup_parser(name, text) or _text_parser(name, text)
+    return parser, list(_papers(text, engine))
+
+
+def _export_parser(text: str) -> tuple[str, Engine] | None:
+    """The name and engine for what a program wrote field by field; None for anything else."""
+    if tei.detect(text):
+        return "TEI", tei.papers
+    if exports.is_ris(text):
+        return "RIS", exports.ris_papers
+    # A page or a TeX document may show how to cite it.
+    if exports.is_bibtex(text) and not (tex.has_items(text) or text.lstrip().startswith("<")):
+        return "BibTeX", exports.bibtex_papers
+    return None
 
 
 def _refuse_other_formats(text: str) -> None:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from reference_pipeline.parsing import marks
 from reference_pipeline.parsing.ditto import DITTO
+from reference_pipeline.parsing.sections import HEADING, before_back_matter, is_list
 from reference_pipeline.text.cleaning import plain, without_label
 
-HEADING = r"(?:references?(?: cited| and notes| list)?|bibliography|literature(?: cited)?|works cited)"
 _HEADING_LINE = re.compile(rf"^[ \t#*]*+(?:\d{{1,2}}\.? )?{HEADING}[ \t*]*+(?::|\.?[ \t]*$)", re.I | re.M)
 _RULE = re.compile(r"[\s=_*~-]*")
 # The ways to number a list. Each has the number as its group.
@@ -18,6 +18,7 @@ _LABELS = (
     r"(\d{1,3})\.(?!\d)",
     r"(\d{1,3})(?=[ \t]+(?:[^\W\d]|[—_]|--))",
 )
+_OPENS_WITH_NUMBER = re.compile(r"[\[(]? ?\d{1,3}(?!\d)")
 # OCR reads (10) as (so) and (16) as (i6).
 _MISREAD_LABEL = re.compile(r"^[ \t]*+[(\[][\dIilsSoOzZ]{1,3}[)\]]", re.M)
 _KEY_OR_BULLET = re.compile(r"^[ \t]*+(?:\[[A-Za-z][\w+&., ]{0,50}\]|[•·▪*]|[-–](?= [^\W\d]))[ \t]*", re.M)
@@ -62,6 +63,20 @@ def references(text: str) -> list[str]:
     """Returns each reference of a list as one line, without its label."""
     text = _after_heading(text)
     entries = _numbered(text) or _keyed(text) or _unnumbered(text)
+    return _as_lines(entries)
+
+
+def labelled(text: str) -> list[str]:
+    """Returns the references of a list that opens with a number, key or bullet; otherwise nothing."""
+    return _as_lines((_OPENS_WITH_NUMBER.match(text) and _numbered(text)) or _keyed(text))
+
+
+def is_bare_list(entries: list[str]) -> bool:
+    """Returns whether texts that no heading announces are references: most say when, and many open with names."""
+    return is_list(entries) and 3 * len(list(filter(starts_with_name, entries))) > len(entries)
+
+
+def _as_lines(entries: list[str]) -> list[str]:
     return [unwrapped(entry) for entry in entries if any(map(str.isalnum, entry))]
 
 
@@ -104,11 +119,11 @@ def _content(line: str) -> str:
 
 
 def _after_heading(text: str) -> str:
-    """Leave out what precedes the list: a title, or the paper itself. Further headings are dropped."""
-    before, *lists = _HEADING_LINE.split(text)
+    """Leave out what precedes the list: a title, or the paper itself; and what follows it, such as an appendix."""
+    before, *lists = map(before_back_matter, _HEADING_LINE.split(text))
     entries = [line for line in before.split("\n") if line.strip()]
-    is_list = sum(map(_is_whole_reference, entries)) * 2 > len(entries)
-    return "\n".join([before, *lists] if is_list or not lists else lists)
+    opens_with_list = sum(map(_is_whole_reference, entries)) * 2 > len(entries)
+    return "\n".join([before, *lists] if opens_with_list or not lists else lists)
 
 
 def _is_whole_reference(line: str) -> bool:

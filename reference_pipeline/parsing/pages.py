@@ -7,7 +7,7 @@ from typing import Any
 
 from lxml import etree
 
-from reference_pipeline.parsing import lines, marks
+from reference_pipeline.parsing import lines, marks, sections
 from reference_pipeline.parsing.papers import Citation, Paper
 from reference_pipeline.reference import Reference
 from reference_pipeline.text.cleaning import tidy, without_label
@@ -32,7 +32,7 @@ _BLOCKS = frozenset("p pre li dd dt td th tr div br ul ol dl table section".spli
 _UNPRINTED_TAGS = frozenset(["script", "style", "annotation"])
 # A note on the work, and LaTeXML's label.
 _UNPRINTED_CLASS = re.compile(r"annotation$|.*\bltx_tag_bibitem")
-_HEADING = re.compile(rf"(?:\d+\.? )?{lines.HEADING}(?: ?\(\d+\))?[.:]?", re.I)
+_HEADING = re.compile(rf"(?:\d+\.? )?{sections.HEADING}(?: ?\(\d+\))?[.:]?", re.I)
 _AFTER_LIST = re.compile(
     r"(?:©|copyright\b"
     r"|(?:cited by|citing (?:articles|literature)|(?:related|recommended) articles|acknowledg\w+)[\W\d]*$)",

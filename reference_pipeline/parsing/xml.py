@@ -9,6 +9,7 @@ from itertools import pairwise
 from reference_pipeline.parsing import marks
 from reference_pipeline.parsing.elements import Elements, read_elements
 from reference_pipeline.parsing.flavours import FLAVOURS, Flavour
+from reference_pipeline.parsing.marked_up import composed
 from reference_pipeline.parsing.papers import Citation, Paper
 from reference_pipeline.reference import Reference
 from reference_pipeline.text.cleaning import plain, tidy, without_label
@@ -112,7 +113,7 @@ def _citation(markup: str, flavour: Flavour) -> Citation | None:
     fields = _tagged_fields(found)
     text = next(filter(None, map(tidy, found.values.get("text", ()))), "")
     if not text and not flavour.printed:
-        text = _composed(fields)
+        text = composed(fields)
     text = without_label(text or _DOUBLED_SEPARATOR.sub("", tidy(found.text))).strip(", ")
     if not any(map(str.isalnum, text)):
         return None
@@ -153,12 +154,6 @@ def _tagged_fields(found: Elements) -> dict[str, str]:
         "doi": marks.doi_in(_first(found, "doi").replace(" ", "")),
         "arxiv": arxiv and marks.arxiv_in(f"arXiv:{arxiv}"),
     }
-
-
-def _composed(fields: dict[str, str]) -> str:
-    opening = f"{fields['authors']} {fields['year']}".strip()
-    doi = fields["doi"] and f"doi:{fields['doi']}"
-    return ", ".join(filter(None, (opening, *(fields[name] for name in ("title", "journal", "volume", "page")), doi)))
 
 
 def _complete(fields: dict[str, str], text: str, everything: str) -> None:

@@ -7,6 +7,7 @@ _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,
 _STYLE_TAG = re.compile(r"</?(?:i|b|u|em|strong|sup|sub|it|italic|bold|sc|span|font|a)(?: [^<>]*)?>", re.I)
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\ufeff]")
 _STRAY_SPACE = re.compile(r" (?=[,;)\]]|\.(?: |$))|(?<=[(\[]) ")
+_INITIALS_LAST = re.compile(r"([^,]*[a-zß-ž]) (?!I[IV]I?$)((?:[A-Z]\.?[ -]?){1,3})")
 _LABEL = re.compile(r"(?:\[\d{1,4}[a-z]?\]|\(?\d{1,3}[a-z]?\)|\d{1,3}\.(?!\d)|[*•·▪])\s*")
 
 
@@ -27,6 +28,12 @@ def plain(text: str) -> str:
 def tidy(text: str) -> str:
     """`plain`, without the spaces that removed markup leaves around punctuation."""
     return _STRAY_SPACE.sub("", plain(text))
+
+
+def surname_first(name: str) -> str:
+    """Returns MEDLINE's "Smith JA" as "Smith, JA", and any other name unchanged."""
+    found = _INITIALS_LAST.fullmatch(name)
+    return ", ".join(found.groups()) if found else name
 
 
 def without_label(text: str) -> str:

@@ -136,7 +136,7 @@ def test_an_overlong_reference_keeps_both_ends():
         ("a.raw", b"%PDF-1.4 2001", "PDF"),
         ("a.raw", b"2001 " + bytes(range(1, 9)) * 20, "not a text file"),
         ("a.txt", b"Dear editor,\nthank you.", "not a reference list"),
-        ("a.bib", b"% mine\n@article{a, year = 2001}", "references load"),
+        ("a.bib", b'[{"id": "a", "year": 2001}]', "references load"),
         ("a.xml", b"<iati-activities generated='2020'><p>x</p></iati-activities>", "no reference list"),
         ("a.jats.xml", b"<article><body/></article>", "No references"),
         ("a.tex", b"\\begin{document} 2001 \\bibliography{a}", ".bbl"),
