@@ -59,18 +59,19 @@ def describe_namesakes(pairs: list[tuple[Dataset, SourceDataset]]) -> list[str]:
 
 def gone(catalogue: Catalogue, listed: list[Dataset]) -> list[Dataset]:
     """Returns the datasets whose files were deleted from the folders and archives just searched, or renamed."""
-    neighbours = defaultdict(list)
+    listed_under: dict[str | None, list[int]] = defaultdict(list)
     for dataset in listed:
-        neighbours[os.path.dirname(dataset.found_at)].append(dataset.pk)
+        for folder in _folders_of(dataset.found_at):
+            listed_under[folder].append(dataset.pk)
     # A folder without any file is more likely a disk that is not mounted.
-    searched = catalogue.searched.intersection(folder for each in listed for folder in _folders_of(each.found_at))
+    searched = catalogue.searched.intersection(listed_under)
     listed_pks = {dataset.pk for dataset in listed}
     found = []
     for dataset in _held().exclude(found_at="").exclude(status=Dataset.Status.REMOVED):
         if dataset.pk in listed_pks or os.path.exists(dataset.found_at) or may_be_unread(dataset, catalogue):
             continue
         was_deleted = not searched.isdisjoint(_folders_of(dataset.found_at))
-        if was_deleted or _was_renamed(dataset, neighbours[os.path.dirname(dataset.found_at)]):
+        if was_deleted or _was_renamed(dataset, listed_under[_remaining_folder(dataset.found_at)]):
             found.append(dataset)
     return found
 
@@ -91,6 +92,13 @@ def _folders_of(path: str) -> Iterator[str]:
     while "/" in path:
         path = path.rpartition("/")[0]
         yield path
+
+
+def _remaining_folder(path: str) -> str | None:
+    """The nearest folder that is left of a path, or None for a URL or a path inside an archive."""
+    nearest = next(filter(os.path.exists, _folders_of(path)), "")
+    # Such a path never exists, so it says nothing that it is not there.
+    return nearest if os.path.isdir(nearest) else None
 
 
 def _plain_name(dataset: Dataset) -> str:
@@ -142,9 +150,8 @@ def _is_version_of(source: SourceDataset, dataset: Dataset) -> bool:
 
 
 def _was_renamed(dataset: Dataset, neighbours: list[int]) -> bool:
-    """Whether half of the dataset's identifiers have just been read from other files of its folder."""
-    # A path inside an archive or at a URL never exists, so it says nothing that it is not there.
-    if not neighbours or not os.path.isdir(os.path.dirname(dataset.found_at)):
+    """Whether half of the dataset's identifiers have just been read from these other datasets."""
+    if not neighbours:
         return False
     present = Entry.objects.filter(removed=False)
     held = present.filter(dataset=dataset)

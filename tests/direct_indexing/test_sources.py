@@ -99,6 +99,17 @@ def test_a_renamed_file_replaces_its_earlier_self_but_not_its_neighbour(solr, tm
     assert (identifiers(), datasets()) == (["A", "O"], ["p/other", "p/z"])
 
 
+def test_a_renamed_folder_replaces_its_earlier_self_but_not_a_folder_that_is_only_away(solr, tmp_path):
+    write(tmp_path, {"care/a": file("AB", title="Old"), "away/a": file("O")})
+    index_paths(tmp_path / "care", tmp_path / "away")
+    shutil.rmtree(tmp_path / "care")
+    shutil.rmtree(tmp_path / "away")
+    write(tmp_path, {"care-uk/a": file("A", title="New")})
+    index_paths(tmp_path / "care-uk")
+    assert (identifiers(), datasets()) == (["A", "O"], ["away/a", "care-uk/a"])
+    assert one("activity", "iati_identifier:A")["title_narrative"] == ["New"]
+
+
 def test_an_archive_is_followed_but_an_empty_or_broken_source_removes_nothing(solr, tmp_path):
     folder = tmp_path / "data"
     write(folder, {"p/loose": file("L")})
