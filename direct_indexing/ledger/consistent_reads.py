@@ -8,9 +8,12 @@ from typing import TypeVar
 
 from django.db import OperationalError
 
+from direct_indexing.cores import CORES as DECLARED_CORES
 from direct_indexing.ledger import index_state
 from direct_indexing.ledger.index_state import CORES, Publication
 from iaticloud.errors import IndexChanging
+from iaticloud.rebuilding import is_outdated
+from solr.errors import SolrRejected
 from solr.fields import Core
 
 Result = TypeVar("Result")
@@ -20,6 +23,10 @@ WAIT_SECONDS = 20
 POLL_SECONDS = 0.05
 _BEING_UPDATED = "The index is being updated. Ask again shortly."
 _STOPPED = "An update of the index stopped part of the way. Ask again when it has been finished."
+_OUTDATED = (
+    "The index was built by an earlier release, and cannot answer this until it has been rebuilt. "
+    "A running site does that by itself, and so do the commands `index`, `sync` and `verify --fix`."
+)
 
 
 @dataclass(frozen=True)
@@ -63,9 +70,10 @@ def read_one_state(read: Callable[[IndexState], Result], cores: Sequence[str] = 
         token = _being_read.set(state)
         try:
             result = read(state)
-        except Exception:
+        except Exception as error:
             # A change can also make a read fail, as when a rebuild drops the collection under it.
             if _still_shows(before, cores):
+                _refuse_if_outdated(error)
                 raise
         else:
             if _still_shows(before, cores):
@@ -73,6 +81,13 @@ def read_one_state(read: Callable[[IndexState], Result], cores: Sequence[str] = 
         finally:
             _being_read.reset(token)
     raise IndexChanging(_BEING_UPDATED)
+
+
+def _refuse_if_outdated(error: Exception) -> None:
+    """After an upgrade, Solr rejects a request for a field that the cores will have only once they are rebuilt."""
+    was_rejected = isinstance(error, SolrRejected) or isinstance(error.__cause__, SolrRejected)
+    if was_rejected and is_outdated(*DECLARED_CORES):
+        raise IndexChanging(_OUTDATED) from error
 
 
 def _still_shows(before: Publication, cores: Sequence[str]) -> bool:

@@ -1,5 +1,5 @@
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from django_celery_beat.models import PeriodicTask
 
 from harness.hdx import invented_package
@@ -47,6 +47,15 @@ def test_a_core_of_an_older_schema_is_rebuilt_by_a_periodic_task(solr, core, loa
     assert rebuilding.is_current(core)
     assert solr.count(core.name) == documents
     assert task() == {}
+
+
+def test_totals_on_cores_of_an_older_schema_say_how_to_rebuild_them(solr):
+    call_command("index", str(SOURCE / "examples" / "iati"))
+    rebuilding.rebuild_from(Core("flow", []), [])
+    with pytest.raises(CommandError, match=r"built by an earlier release.*verify --fix"):
+        call_command("totals", "group_by=country")
+    call_command("verify", "--fix")
+    call_command("totals", "group_by=country")
 
 
 def test_a_rebuild_that_comes_out_short_leaves_the_live_core(solr):
