@@ -12,7 +12,7 @@ from django.db import models, transaction
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.template.defaultfilters import filesizeformat, pluralize
+from django.template.defaultfilters import filesizeformat
 from django.template.response import TemplateResponse
 from django.utils.html import format_html
 from django.utils.text import Truncator
@@ -33,13 +33,14 @@ from iaticloud.admin.base import (
     queue_task,
     shortened,
 )
+from iaticloud.text.counts import counted
 
 NAMED_WHEN_ASKING = 20
 
 
 def _queue_for(request: HttpRequest, verb: str, task: str, datasets: Iterable[int]) -> None:
     chosen = list(datasets)
-    queue_task(request, f"{verb} {len(chosen):,} dataset{pluralize(chosen)}", task, datasets=chosen)
+    queue_task(request, f"{verb} {counted(len(chosen), 'dataset')}", task, datasets=chosen)
 
 
 def queue_reindex(request: HttpRequest, datasets: Iterable[int]) -> None:
@@ -117,7 +118,7 @@ class DatasetAdmin(ReadOnlyAdmin):
         overridden = queryset.exclude(override_url="")
         chosen = list(overridden.values_list("pk", flat=True))
         overridden.update(override_url="")
-        self.message_user(request, f"Cleared {len(chosen):,} override URL{pluralize(chosen)}.")
+        self.message_user(request, f"Cleared {counted(len(chosen), 'override URL')}.")
         if chosen:
             queue_reindex(request, chosen)
 
@@ -137,7 +138,7 @@ class DatasetAdmin(ReadOnlyAdmin):
         named = shortened([f"{publisher}/{name}" for publisher, name in names], NAMED_WHEN_ASKING)
         chosen = ("action", "select_across", "_selected_action")
         hidden = [(name, value) for name in chosen for value in request.POST.getlist(name)]
-        return confirmation(request, f"Remove {count:,} dataset{pluralize(count)}", question, named, hidden)
+        return confirmation(request, f"Remove {counted(count, 'dataset')}", question, named, hidden)
 
     @admin.display(description="Status", ordering="true_status")
     def state(self, dataset: Any) -> str:

@@ -116,7 +116,8 @@ def _interrupted_jobs(recent: list[Run]) -> list[list[Run]]:
 
 def _is_due(attempts: list[Run]) -> bool:
     last = attempts[0]
-    if sum(run.error == DIED for run in attempts) > RESUMPTIONS:
+    deaths = [run for run in attempts if run.error == DIED]
+    if len(deaths) > RESUMPTIONS:
         return False
     # After an outage the task retries by itself, unless that was lost too. So this waits twice as long as it would.
     seconds = min(FIRST_RETRY_SECONDS * 2 ** len(attempts), PAUSE.total_seconds())

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from iaticloud.console.terminal import printable, table
+from iaticloud.text.counts import counted
 
 _SKIPPED_NAMED = 5
 
@@ -25,4 +26,5 @@ def describe(summary: dict[str, Any]) -> Iterator[str]:
         yield from (f"  {printable(each['dataset'])}: {printable(each['reason'])}" for each in refused)
     if skipped := summary.get("skipped"):
         named = ", ".join(map(printable, skipped[:_SKIPPED_NAMED]))
-        yield f"\nPassed over {len(skipped)} files that are not .xml or .zip, such as {named}."
+        files = counted(len(skipped), "file that is", "files that are")
+        yield f"\nPassed over {files} not .xml or .zip, such as {named}."

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from direct_indexing.money.shares import DAC, UNSPECIFIED
@@ -13,6 +12,7 @@ from direct_indexing.totals.question import MEASURES, Question
 from direct_indexing.totals.reply import headings
 from iaticloud.errors import Refused
 from iaticloud.exports import csv, xlsx
+from iaticloud.text.counts import counted
 from solr.fields import Document
 
 CONTENT_TYPES = {"csv": csv.CSV, "xlsx": xlsx.CONTENT_TYPE}
@@ -54,11 +54,11 @@ def caveats(reply: Document, of_the_index: bool = True) -> list[tuple[str, str]]
     if left_out["unconverted"]:
         found.append(("Left out: not converted", _unconverted(reply)))
     if left_out["without_amount"]:
-        found.append(("Left out: no readable amount", _counted(left_out["without_amount"], "value")))
+        found.append(("Left out: no readable amount", counted(left_out["without_amount"], "value")))
     if of_the_index and left_out["unread_datasets"]:
-        found.append(("Could not be read, in the whole index", _counted(left_out["unread_datasets"], "dataset")))
+        found.append(("Could not be read, in the whole index", counted(left_out["unread_datasets"], "dataset")))
     if of_the_index and left_out["unread_activities"]:
-        found.append(("Could not be indexed, in the whole index", _counted(left_out["unread_activities"], "record")))
+        found.append(("Could not be indexed, in the whole index", counted(left_out["unread_activities"], "record")))
     return found
 
 
@@ -87,11 +87,7 @@ def _unconverted(reply: Document) -> str:
             amounts.append(f"{each['values']:,} with no known currency")
         else:
             amounts.append(f"{each['amount']:,.2f} {each['currency']}")
-    return f"{_counted(reply['unconverted'], 'value')} ({'; '.join(amounts)})"
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{pluralize(count)}"
+    return f"{counted(reply['unconverted'], 'value')} ({'; '.join(amounts)})"
 
 
 def _named_activities(reply: Document) -> Iterator[tuple[str, str]]:

@@ -10,7 +10,6 @@ from django.contrib.auth.decorators import permission_required
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
-from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
@@ -26,6 +25,7 @@ from iaticloud.admin.base import confirmation, report_queued, selection
 from iaticloud.errors import Refused
 from iaticloud.runs.tracking import Cancelled
 from iaticloud.stack import dispatch
+from iaticloud.text.counts import counted
 from solr.errors import SolrError
 
 # More than this go to a worker.
@@ -108,7 +108,8 @@ def refresh_datasets(request: HttpRequest, datasets: QuerySet[Dataset]) -> None:
     """Refresh a few datasets from HDX at once, or leave more to a worker, and say what happened."""
     ids = list(datasets.values_list("pk", flat=True)[: HANDLED_AT_ONCE + 1])
     if len(ids) > HANDLED_AT_ONCE:
-        _queue(request, f"the refresh of {_number(storing.ask_again(datasets))}", tasks.catch_up.name, {"wait": True})
+        number = counted(storing.ask_again(datasets), "dataset")
+        _queue(request, f"the refresh of {number}", tasks.catch_up.name, {"wait": True})
         return
     selected = storing.live().filter(pk__in=ids)
     counts = fetch_quietly(Hdx(WHILE_SOMEONE_WAITS), selected)
@@ -117,7 +118,7 @@ def refresh_datasets(request: HttpRequest, datasets: QuerySet[Dataset]) -> None:
         messages.warning(request, f"{postponed.fault} The last good metadata stays, and HDX will be asked again.")
     else:
         changed = counts["new"] + counts["changed"] + counts["withdrawn"]
-        messages.success(request, f"Refreshed {_number(len(ids))}: {changed or 'nothing'} changed.")
+        messages.success(request, f"Refreshed {counted(len(ids), 'dataset')}: {changed or 'nothing'} changed.")
 
 
 @admin.action(description="Remove", permissions=["remove"])
@@ -125,16 +126,12 @@ def remove(model_admin: Any, request: HttpRequest, datasets: QuerySet[Dataset]) 
     """Remove the selected datasets for good, after asking."""
     if "confirmed" in request.POST:
         first = list(datasets[:HANDLED_AT_ONCE])
-        messages.success(request, f"Removed {_number(storing.remove(datasets))}.")
+        messages.success(request, f"Removed {counted(storing.remove(datasets), 'dataset')}.")
         _publish(request, first)
         return None
-    question = f"Remove {_number(datasets.count())} from the database and from search?"
+    question = f"Remove {counted(datasets.count(), 'dataset')} from the database and from search?"
     question += " No harvest brings a removed dataset back. Nothing changes on HDX."
     return confirmation(request, "Remove HDX datasets", question, hidden=selection(request))
-
-
-def _number(count: int) -> str:
-    return f"{count:,} dataset{pluralize(count)}"
 
 
 def _to(page: str, dataset: Dataset) -> HttpResponse:
@@ -165,7 +162,7 @@ def _outcome(request: HttpRequest, datasets: list[Dataset]) -> HttpResponse:
     if first.fault:
         messages.warning(request, f"{first.fault} The package is recorded, and HDX will be asked again.")
     elif published:
-        messages.success(request, f"Published {_number(len(published))}.")
+        messages.success(request, f"Published {counted(len(published), 'dataset')}.")
     elif first.choices:
         return _to("choose", first)
     else:

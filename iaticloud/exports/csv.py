@@ -49,6 +49,7 @@ def _lines(headings: Sequence[str], rows: Iterable[Sequence[Any]], style: CsvSty
         escapechar=style.escape,
         quoting=csv.QUOTE_MINIMAL if style.quote else csv.QUOTE_NONE,
     ).writerow
+    # A style without a quote or an escape looks for a line break instead, since every text contains "".
     separator, quote, escape = style.separator, style.quote or "\n", style.escape or "\n"
 
     # The writer is slow for each character, and the long texts of an activity recur on all its rows.

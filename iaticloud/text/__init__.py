@@ -1,1 +1,1 @@
-"""Reads what people and files write: bytes, flags, dates and countries. Nothing here knows Django or any app."""
+"""Reads bytes, flags, dates and countries as people write them, and writes counts. It knows no Django and no app."""

@@ -8,12 +8,12 @@ from django.core.exceptions import PermissionDenied
 from django.db.models import Case, Count, F, OuterRef, QuerySet, Subquery, When
 from django.forms import ModelForm
 from django.http import HttpRequest, HttpResponse
-from django.template.defaultfilters import pluralize
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, re_path, reverse
 from django.utils.html import format_html
 
 from iaticloud.admin.base import confirmation, selection
+from iaticloud.text.counts import counted
 from legacy_currency_convert.admin import pages
 from legacy_currency_convert.converting.rates import current_table, load_table
 from legacy_currency_convert.jobs import dumping, editing
@@ -25,10 +25,6 @@ TEMPLATES = "admin/legacy_currency_convert"
 
 def _chart_link(code: str, text: str) -> str:
     return format_html('<a href="{}">{}</a>', reverse("admin:rates_chart", args=[code]), text)
-
-
-def _number(count: int) -> str:
-    return f"{count:,} rate{pluralize(count)}"
 
 
 def _months(order: str) -> Subquery:
@@ -181,11 +177,11 @@ class MonthlyAverageAdmin(admin.ModelAdmin):
     def delete_selected(self, request: HttpRequest, queryset: QuerySet[MonthlyAverage]) -> HttpResponse | None:
         """Asks with a count. Django's own action posts back every row, and a whole source has too many."""
         if "post" in request.POST:
-            messages.success(request, f"Deleted {_number(editing.delete(queryset))}.")
+            messages.success(request, f"Deleted {counted(editing.delete(queryset), 'rate')}.")
             return None
         by_source = queryset.order_by("source").values_list("source").annotate(Count("pk"))
-        items = [f"{source}: {_number(count)}" for source, count in by_source]
+        items = [f"{source}: {counted(count, 'rate')}" for source, count in by_source]
         if pinned := queryset.filter(pinned=True).count():
             items.append(f"Pinned among them, which no update brings back: {pinned:,}")
-        question = f"Delete {_number(queryset.count())}? The activities that used them are converted again."
+        question = f"Delete {counted(queryset.count(), 'rate')}? The activities that used them are converted again."
         return confirmation(request, "Delete rates", question, items, [*selection(request), ("post", "yes")])

@@ -15,6 +15,7 @@ from iaticloud.console.terminal import printable, progress_bar
 from iaticloud.errors import Refused
 from iaticloud.search import solr_running
 from iaticloud.storage.database import chunks
+from iaticloud.text.counts import counted
 from iaticloud.text.decoding import decode
 from reference_pipeline.catalogue import loading
 from reference_pipeline.models.catalogue import Record
@@ -50,12 +51,14 @@ def load(command: ProductCommand, options: Options) -> None:
         command.print_json(asdict(loaded))
     else:
         command.stdout.write(
-            f"Read {loaded.read:,} records, {loaded.added:,} of them new. The catalogue holds {loaded.total:,}."
+            f"Read {counted(loaded.read, 'record')}, {loaded.added:,} of them new. "
+            f"The catalogue holds {loaded.total:,}."
         )
     if loaded.problems:
         shown = "\n".join(map(printable, loaded.problems[:PROBLEMS_SHOWN]))
-        more = f"\n... and {len(loaded.problems) - PROBLEMS_SHOWN:,} more" * (len(loaded.problems) > PROBLEMS_SHOWN)
-        raise Refused(f"These were not loaded:\n{shown}{more}")
+        if len(loaded.problems) > PROBLEMS_SHOWN:
+            shown += f"\n... and {len(loaded.problems) - PROBLEMS_SHOWN:,} more"
+        raise Refused(f"These were not loaded:\n{shown}")
 
 
 def load_journals(command: ProductCommand, options: Options) -> None:
@@ -67,7 +70,7 @@ def rebuild(command: ProductCommand, options: Options) -> None:
     """Rebuilds the `bibliography` core from the stored records."""
     with progress_bar() as show:
         total = loading.rebuild(show)
-    command.stdout.write(f"Indexed {total:,} records.")
+    command.stdout.write(f"Indexed {counted(total, 'record')}.")
 
 
 def match(command: ProductCommand, options: Options) -> None:

@@ -122,8 +122,12 @@ def _after_heading(text: str) -> str:
     """Leave out what precedes the list: a title, or the paper itself; and what follows it, such as an appendix."""
     before, *lists = map(before_back_matter, _HEADING_LINE.split(text))
     entries = [line for line in before.split("\n") if line.strip()]
-    opens_with_list = sum(map(_is_whole_reference, entries)) * 2 > len(entries)
+    opens_with_list = _count_whole_references(entries) * 2 > len(entries)
     return "\n".join([before, *lists] if opens_with_list or not lists else lists)
+
+
+def _count_whole_references(lines: list[str]) -> int:
+    return len([line for line in lines if _is_whole_reference(line)])
 
 
 def _is_whole_reference(line: str) -> bool:
@@ -147,7 +151,7 @@ def _numbered(text: str) -> list[str]:
         before = _MISREAD_LABEL.sub("", before)
     earlier = [entry for entry in _unnumbered(before) if _is_whole_reference(entry)]
     # In an unnumbered list, the numbers that open a few wrapped lines can count up by chance.
-    if sum(map(_is_whole_reference, text.split("\n"))) > 8 * len(entries) or len(earlier) > len(entries):
+    if _count_whole_references(text.split("\n")) > 8 * len(entries) or len(earlier) > len(entries):
         return []
     return earlier + entries
 

@@ -20,7 +20,8 @@ def _lines(text: str) -> list[str]:
 def detect(text: str) -> bool:
     """Returns whether most of the text's first lines are pairs of bibcodes."""
     opening = _lines(text[:5000])[:10]
-    return 2 * sum(bool(_CITING_FIRST.match(line) or _CITED_FIRST.match(line)) for line in opening) > len(opening)
+    pairs = [line for line in opening if _CITING_FIRST.match(line) or _CITED_FIRST.match(line)]
+    return 2 * len(pairs) > len(opening)
 
 
 def papers(text: str) -> list[Paper]:

@@ -12,6 +12,7 @@ from iaticloud.console.subcommands import Options
 from iaticloud.console.terminal import printable, progress_bar, table
 from iaticloud.errors import Refused
 from iaticloud.outages import EXPECTED_FAILURES
+from iaticloud.text.counts import counted
 from reference_pipeline.models.pipeline import Resolved
 from reference_pipeline.parsing.papers import Citation
 from reference_pipeline.pipeline import discovery, reports, reprocessing
@@ -46,9 +47,9 @@ def resolve(command: ProductCommand, options: Options) -> None:
             {"files": taken.files, "references": len(taken.queued), **by_state, "problems": taken.problems}
         )
     else:
-        read = "" if paths is None else f"{_counted(taken.files - len(taken.problems), 'file')} read. "
+        read = "" if paths is None else f"{counted(taken.files - len(taken.problems), 'file')} read. "
         states = ", ".join(f"{counts[state]:,} {state}" for state in Resolved.State.values if counts[state])
-        command.stdout.write(f"{read}{_counted(len(taken.queued), 'reference')}{states and ': '}{states}.")
+        command.stdout.write(f"{read}{counted(len(taken.queued), 'reference')}{states and ': '}{states}.")
     _refuse_if_incomplete(taken.problems, counts, outage)
 
 
@@ -81,16 +82,12 @@ def _stored(options: Options, since: datetime | None) -> Any:
 def _refuse_if_incomplete(problems: dict[str, str], counts: Counter[str], outage: Exception | None) -> None:
     lines = [printable(f"{filename} was not read. {problem}") for filename, problem in problems.items()]
     if outage:
-        left = _counted(counts[Resolved.State.QUEUED], "reference")
+        left = counted(counts[Resolved.State.QUEUED], "reference")
         lines += [str(outage), f"{left} still queued. To finish: {invocation()} RESOLVE -f"]
     if failed := counts[Resolved.State.FAILED]:
-        lines.append(f"The resolver broke on {_counted(failed, 'reference')}; the evidence has the error.")
+        lines.append(f"The resolver broke on {counted(failed, 'reference')}; the evidence has the error.")
     if lines:
         raise Refused("\n".join(lines))
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def diagnostics(command: ProductCommand, options: Options) -> None:
@@ -188,7 +185,8 @@ def _results(command: ProductCommand, sources: Any, name: str, as_json: bool) ->
         columns.remove("part")  # the works of one entry stand one below another
         command.stdout.write(table(columns, ([row[name] for name in columns] for row in results)))
     command.stdout.write(f"Num References: {len(results)}")
-    command.stdout.write(f"Num References Resolved: {sum(bool(row['bibcode']) for row in results)}")
+    resolved = [row for row in results if row["bibcode"]]
+    command.stdout.write(f"Num References Resolved: {len(resolved)}")
     if compared := Counter(row["comparison"] for row in results if row["comparison"]):
         command.stdout.write("Against classic: " + ", ".join(f"{n} {state}" for state, n in compared.most_common()))
 
@@ -205,4 +203,4 @@ def export(command: ProductCommand, options: Options) -> None:
         for chunk in csv_chunks(reports.LINK_COLUMNS, links, CsvStyle(newline="\n", bom=False)):
             command.stdout.write(chunk.decode(), ending="")
     if queued := Resolved.objects.filter(state=Resolved.State.QUEUED).count():
-        command.stderr.write(f"{_counted(queued, 'reference')} still queued: links may be missing or out of date.")
+        command.stderr.write(f"{counted(queued, 'reference')} still queued: links may be missing or out of date.")

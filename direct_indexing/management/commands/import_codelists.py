@@ -9,6 +9,7 @@ from direct_indexing.ledger import codelists
 from direct_indexing.models import Entry
 from iaticloud.console.commands import ProductCommand
 from iaticloud.search import solr_running
+from iaticloud.text.counts import counted
 
 
 class Command(ProductCommand):
@@ -26,4 +27,5 @@ class Command(ProductCommand):
             rewritten = job.finish()["written"]["activity"] if is_indexed else 0
         for name, cause in failures.items():
             self.stderr.write(f"{name}: {cause}")
-        self.stdout.write(f"Read {len(lists)} codelists: {len(changed)} changed, {rewritten} activities rewritten.")
+        activities = counted(rewritten, "activity", "activities")
+        self.stdout.write(f"Read {counted(len(lists), 'codelist')}: {len(changed)} changed, {activities} rewritten.")

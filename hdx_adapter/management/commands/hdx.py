@@ -82,8 +82,9 @@ class Command(CommandGroup):
                 datasets.append(Dataset(package_name=label(text), status=Dataset.Status.FAILED, reason=str(refusal)))
         problems = registering.publish(datasets)
         self._print_datasets(datasets, options, in_full=True)
-        if failures := sum(bool(dataset.fault) or dataset.status != Dataset.Status.PUBLISHED for dataset in datasets):
-            problems.insert(0, f"{failures} of {len(datasets)} did not succeed.")
+        failures = [dataset for dataset in datasets if dataset.fault or dataset.status != Dataset.Status.PUBLISHED]
+        if failures:
+            problems.insert(0, f"{len(failures)} of {len(datasets)} did not succeed.")
         if any(dataset.choices for dataset in datasets):
             problems.append("Choose with --resource, or take every JSON and CSV one with --each-resource.")
         if any(dataset.fault for dataset in datasets):
