@@ -118,10 +118,12 @@ def _export_parser(text: str) -> tuple[str, Engine] | None:
     """The name and engine for what a program wrote field by field; None for anything else."""
     if tei.detect(text):
         return "TEI", tei.papers
+    # A page or a TeX document may show how to cite it.
+    if text.lstrip().startswith("<"):
+        return None
     if exports.is_ris(text):
         return "RIS", exports.ris_papers
-    # A page or a TeX document may show how to cite it.
-    if exports.is_bibtex(text) and not (tex.has_items(text) or text.lstrip().startswith("<")):
+    if exports.is_bibtex(text) and not tex.has_items(text):
         return "BibTeX", exports.bibtex_papers
     return None
 

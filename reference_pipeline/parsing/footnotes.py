@@ -2,8 +2,10 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 from reference_pipeline.parsing import marks
+from reference_pipeline.text.cleaning import without_lead_in
 from reference_pipeline.text.normalising import plain, words
 
 # Where in the work to look: "pp. 44-6", "vol. II, p. 3 n. 2", or a number alone.
@@ -12,12 +14,12 @@ _PINPOINT = re.compile(
     rf"(?:[,:. ]*+{_MARKED_PINPOINT}){{1,4}}(?:ff?|s[sg]g?|passim)?\.?$"
     r"|[,:.] ?(?:\d+[:.])?\d+(?:[–-]\d+)?(?: ?ff?)?\.?$"
 )
-_LEAD_IN = re.compile(r"(?i)(?:(?:see|also|cf\.?|cfr\.?|vedi|voir|vgl\.),? )*")
+_YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
 _SAME_PLACE = re.compile(r"(?i)(?:ibid(?:em)?|ib|ivi|ebd|ebenda|id|idem|loc\. ?cit)\b[., ]*(?:at \d+\.?|passim\.?)?")
 _CITED_BEFORE = re.compile(r"(?i)\b(?:(?:op|loc|art)\. ?cit|cit|supra(?: note \d+)?|a\. ?a\. ?O)\b\.?|\(n\.? \d+\)")
 LONGEST_SHORT_FORM = 160
-OPENING_WORDS = 8
-MOST_NAMESAKES = 200
+OPENING = 50  # characters
+MOST_NAMESAKES = 100
 
 
 class EarlierWorks:
@@ -25,18 +27,21 @@ class EarlierWorks:
 
     def __init__(self) -> None:
         self.last = ""
+        self._seen: set[str] = set()
         # Few lists have short forms, so a work's words are only taken out once one is met.
         self._unread: list[str] = []
-        self._by_name: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        self._by_name: dict[str, list[str]] = defaultdict(list)
 
     def add(self, text: str) -> None:
         """Notes the next work of the list."""
         self.last = text
-        self._unread.append(text)
+        if text not in self._seen:
+            self._seen.add(text)
+            self._unread.append(text)
 
     def in_full(self, text: str) -> str:
         """Returns the earlier citation that the text is a short form of, or ""."""
-        if len(text) > LONGEST_SHORT_FORM or marks.YEAR.search(text.partition("p. ")[0]):
+        if len(text) > LONGEST_SHORT_FORM or _YEAR.search(text.partition("p. ")[0]):
             return ""
         short = _without_pinpoint(text)
         if _SAME_PLACE.fullmatch(short):
@@ -47,28 +52,29 @@ class EarlierWorks:
         # With a number left over, it may be the volume of another paper in the same journal.
         if not surnames or not (title_words or markers) or (title_words and title_words[-1].isdigit()):
             return ""
-        fitting = [full for full, its_words in self._by(surnames[-1]) if _fits(surnames, title_words, its_words)]
+        fitting = [full for full in self._by(surnames[-1]) if _fits(surnames, title_words, full)]
         return fitting[0] if len({_without_pinpoint(full) for full in fitting}) == 1 else ""
 
-    def _by(self, surname: str) -> list[tuple[str, list[str]]]:
-        for text in filter(marks.is_dated, self._unread):
-            its_words = _telling_words(text)
-            for word in its_words[:OPENING_WORDS]:
-                if len(self._by_name[word]) < MOST_NAMESAKES:
-                    self._by_name[word][text] = its_words
+    def _by(self, surname: str) -> list[str]:
+        """The latest works that have the name among their opening words."""
+        for text in self._unread:
+            for word in words(plain(text[:OPENING])):
+                self._by_name[word].append(text)
         self._unread.clear()
-        return list(self._by_name[surname].items())
+        return self._by_name[surname][-MOST_NAMESAKES:]
 
 
 def _without_pinpoint(text: str) -> str:
-    return _PINPOINT.sub("", _LEAD_IN.sub("", text, count=1))
+    return _PINPOINT.sub("", without_lead_in(text))
 
 
+@lru_cache(maxsize=1000)
 def _telling_words(text: str) -> list[str]:
     return [word for word in words(plain(text)) if word.isdigit() or (len(word) > 1 and word not in ("et", "al"))]
 
 
-def _fits(surnames: list[str], title: list[str], full: list[str]) -> bool:
-    """Whether the full citation opens with the names, and has the title's words in their order."""
-    remaining = iter(full)
-    return set(surnames) <= set(full[:OPENING_WORDS]) and all(word in remaining for word in title)
+def _fits(surnames: list[str], title: list[str], full: str) -> bool:
+    """Whether the full citation has the names, and the title's words in their order."""
+    its_words = _telling_words(full)
+    remaining = iter(its_words)
+    return set(surnames) <= set(its_words) and all(word in remaining for word in title) and marks.is_dated(full)

@@ -83,6 +83,8 @@ def _as_lines(entries: list[str]) -> list[str]:
 def unwrapped(entry: str) -> str:
     """Returns the lines of one reference as one, with the words and DOIs that they broke made whole."""
     lines = list(filter(None, map(_content, entry.split("\n"))))
+    if len(lines) == 1:
+        return lines[0]
     pieces = lines[:1]
     for line in lines[1:]:
         if _continues_doi(pieces[-1][-LONGEST_DOI:], line):

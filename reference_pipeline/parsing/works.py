@@ -9,13 +9,10 @@ from reference_pipeline.parsing.footnotes import EarlierWorks
 from reference_pipeline.parsing.lines import starts_with_name
 from reference_pipeline.parsing.papers import Citation
 from reference_pipeline.reference import Reference
+from reference_pipeline.text.cleaning import without_lead_in
 
-_MAY_BE_SEVERAL = re.compile(r";|b\)|[Ii]bid|ee also")
 _LETTER_LABEL = re.compile(r"(?:^|(?<=[\s.;,:]))\(?([a-z])\) ")
 _SEPARATOR = re.compile(r"(;\s+|(?<=[\d)])[.,] (?=[Ss]ee also |(?:and )?[Ii]bid))")
-_LEAD_IN = re.compile(
-    r"(?i)(?:(?:and|but|see|also|cf\.?|cfr\.?|compare|e\.g\.|for example|for (?:a |recent )*reviews?)[,:]? )+"
-)
 # The way of MEDLINE to date a meeting: "In: Proceedings; 2010 Jun 3-5; Boston, MA. New York: ACM; 2011."
 _MEETING_DATE = re.compile(r"; \d{4},? (?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)[a-z]* [\d –-]+;")
 # What follows a semicolon and tells more of the same work.
@@ -65,7 +62,8 @@ def _first_work(entry: Reference, text: str) -> Reference:
 
 
 def _split(text: str) -> list[str]:
-    if not _MAY_BE_SEVERAL.search(text) or _MEETING_DATE.search(text):
+    may_be_several = ";" in text or "b)" in text or "bid" in text or "ee also" in text
+    if not may_be_several or _MEETING_DATE.search(text):
         return [text]
     works = [work for part in _lettered(text) for work in _separated(part)]
     return works if 1 < len(works) <= MOST_WORKS else [text]
@@ -88,8 +86,7 @@ def _separated(text: str) -> list[str]:
     """Semicolons also part names, and a year from a volume, so only one between two whole works counts."""
     works: list[str] = []
     for separator, stretch in _whole_stretches(text):
-        lead_in = _LEAD_IN.match(stretch)
-        work = stretch[lead_in.end() :] if lead_in else stretch
+        work = without_lead_in(stretch)
         if not works or _is_another_work(work, works[-1]):
             works.append(work)
         else:

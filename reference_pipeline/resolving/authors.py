@@ -5,6 +5,7 @@ Each token is reduced to one character, its shape, and a style is a regular expr
     W  capitalised word      I  initial with a dot    &  and          E  et al.
     w  other word            i  initial without       J  Jr, III      G  Collaboration, Team
     p  van, de               K  two or three capitals 0  number       Y  year
+    d  dash                  x  any other sign
 """
 
 import re
@@ -20,8 +21,9 @@ _GROUP_WORDS = frozenset("collaboration collaborations collab coll team consorti
 _BODIES = frozenset("group groups teams project committee council agency organization organisation".split())
 _SHAPES = {
     **dict.fromkeys(_PARTICLES.split(), "p"),
-    **dict.fromkeys(["and", "AND", "&", "und", "et"], "&"),
+    **dict.fromkeys(["and", "AND", "&", "und", "et", "e"], "&"),
     **dict.fromkeys(["Jr", "Jr.", "Sr", "Sr.", "JR", "jr", "II", "III", "IV"], "J"),
+    **dict.fromkeys("-/", "d"),
     **{mark: mark for mark in ",.;:()"},
 }
 _TOKEN = re.compile(
@@ -33,7 +35,7 @@ _TOKEN = re.compile(
 _ET_AL = re.compile(r"et\.? ?al\b|and .|\.\.\.", re.I)
 
 _SURNAME = r"(?P<surname>p{0,3}W(?:p{0,2}W){0,2})"
-_ENDS = r"(?=[,.;:&E(Yx]|$)"
+_ENDS = r"(?=[,.;:&E(Yxd]|$)"
 _STYLES = [
     re.compile(pattern)
     for pattern in (
@@ -43,7 +45,7 @@ _STYLES = [
         # J. A. Smith   John A. Smith
         rf"(?P<given>W{{0,2}}[IiK]{{1,5}}(?:W[Ii]{{1,2}})?|W){_SURNAME}(?:,?J)?{_ENDS}",
         # Smith, John A.
-        rf"{_SURNAME},(?P<given>W{{1,2}}I{{0,3}}|I{{1,4}})(?:,?J)?(?:{_ENDS}|(?<=I))",
+        rf"{_SURNAME},(?P<given>W{{1,2}}(?:i{{1,2}}(?=[&.])|I{{0,3}})|I{{1,4}})(?:,?J)?(?:{_ENDS}|(?<=I))",
         # Smith
         rf"{_SURNAME}(?P<given>){_ENDS}",
     )
@@ -51,8 +53,8 @@ _STYLES = [
 _INVERTED, _NATURAL, _INVERTED_IN_FULL, _BARE = _STYLES
 _UNPUNCTUATED = re.compile(r"(?P<given>[Ii]{1,4})(?P<surname>p{0,3}W)")
 _ONE_WORD = re.compile("(?P<surname>[Ww])(?P<given>)")
-_GROUP = re.compile(r"[(x]?(?:[WKwi0p]x?){1,7}G\.?[)x]?")
-_SEPARATOR = re.compile(r"[,;:]{0,2}&?,?")
+_GROUP = re.compile(r"[(xd]?(?:[WKwi0p][xd]?){1,7}G\.?[)xd]?")
+_SEPARATOR = re.compile(r"d|[,;:]{0,2}&?,?")
 _UP_TO_YEAR = re.compile(r"(?=[^Y0]{0,200}I)(?:[^Y0w]*+w){0,3}[^Y0w]*+(?=Yw?[,.:)]{0,3}[WKIw])")
 _OTHERS = re.compile(r"[,;.]?&?E")
 
@@ -60,6 +62,11 @@ _OTHERS = re.compile(r"[,;.]?&?E")
 class Name(NamedTuple):
     surname: str  # its words, lower-case and plain
     initial: str
+    given: str = ""  # the first given name, where it is spelt out before the surname
+
+    def reversed(self) -> "Name":
+        """Returns the name as read with its surname first, as in "Brusatin Manlio"."""
+        return Name(self.given, self.surname[:1]) if self.given else self
 
     @property
     def key(self) -> str:
@@ -93,7 +100,26 @@ def read(text: str) -> list[Authors]:
         people = tuple(_name(name, tokens) for name in names)
         reading = Authors(people, group, more, tokens[end - 1].end() if end else 0)
         readings.setdefault(people[0].key if people else "", reading)
-    return list(readings.values())[:2]
+    return [*list(readings.values())[:2], *_shorter_readings(lists, tokens)]
+
+
+def _shorter_readings(lists: list[tuple[list[re.Match[str]], int]], tokens: list[re.Match[str]]) -> list[Authors]:
+    """The readings in which what was taken for the end of the list is the start of the title."""
+    if not lists:
+        return []
+    names, end = lists[0]
+    first, shapes = names[0], names[0].string
+    if first.re is _INVERTED:
+        # The first year may be in the title.
+        is_doubtful = shapes.count("Y") > 1 and (rest := _UP_TO_YEAR.match(shapes, end)) and "W" in rest[0]
+        return [Authors(tuple(_name(name, tokens) for name in names), end=tokens[end - 1].end())] if is_doubtful else []
+    if first.re is _INVERTED_IN_FULL and len(names) == 1 and not first["given"].strip("W"):
+        # "Lane, Venice (1973)"
+        return [Authors((Name(_name(first, tokens).surname, ""),), end=tokens[first.end("surname") - 1].end())]
+    if 1 < len(names) <= 3 and not names[1]["given"].strip("W") and "&" not in shapes[:end]:
+        # "Marco Boschini, Le Minere della Pittura, Venezia"
+        return [Authors((_name(first, tokens),), end=tokens[first.end() - 1].end())]
+    return []
 
 
 def _end_of_list(shapes: str, end: int, is_inverted: bool) -> tuple[int, bool | None]:
@@ -203,8 +229,9 @@ def _may_be_journal(name: re.Match[str], first: re.Match[str], tokens: list[re.M
 def _name(found: re.Match[str], tokens: list[re.Match[str]]) -> Name:
     start, end = found.span("surname")
     written = " ".join([token[0] for token in tokens[start:end]])
-    initial = tokens[found.start("given")][0][0].lower() if found["given"] else ""
-    return Name(_surname(written), initial)
+    given = tokens[found.start("given")][0] if found["given"] else ""
+    is_spelt_out = found.re is _NATURAL and found["given"].startswith("W")
+    return Name(_surname(written), given[:1].lower(), _surname(given) if is_spelt_out else "")
 
 
 @lru_cache(maxsize=50_000)

@@ -4,12 +4,14 @@ It does not decide which words are the title, or which numbers the volume and pa
 """
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reference_pipeline.reference import Reference
 from reference_pipeline.resolving import authors
 from reference_pipeline.text import identifiers
+from reference_pipeline.text.cleaning import without_lead_in
 from reference_pipeline.text.normalising import STOP_WORDS, number, plain, spaced
 
 _LABEL = re.compile(r"\s*(?:\[[^\]]{0,80}\]|\(\d{1,4}\)|\d{1,3}[.)]?(?=\s+\D)|[-_*•]+)?[\s.,;]*")
@@ -17,6 +19,10 @@ _DITTO = re.compile(r"\s*[-_]+\s*[.,:]")
 _CATEGORY = re.compile(r"\bastro-ph\b|\be-prints?\b")
 _TOKEN = re.compile(r"(?<![\W_])([\W_]*+)(\d{1,3}\.\d\d(?![\w:.-]\d|\w)|[^\W_]+)")
 _YEAR = re.compile(r"c?(1[6-9]\d\d|20\d\d)[a-z]?")
+_EARLY_YEAR = re.compile(r"14[5-9]\d|15\d\d")
+_YEAR_FIRST = re.compile(r"\(?(1[5-9]\d\d|20\d\d)[a-z]?\)?[.,:]? (?:- )?(?=[^\W\d])")
+# A name that a line broke: "Como- letti", "Danovaro- Holliday".
+_BROKEN_NAME = re.compile(r"\b([A-Z][a-z]+)(?:- (?!and\b|or\b|to\b)(?=[a-z]{2})|(-) (?=[A-Z][a-z]))")
 _NUMBER = re.compile(r"[a-z]{0,2}\d[\d.]{0,9}(?:[a-z]{1,2}\d{0,4})?")
 _ORDINAL = re.compile(r"\d+(?:st|nd|rd|th)")
 _MISREAD = re.compile(r"(?=.*\d)(?:[io][\dilo]{1,3}|\d[\dilo]{0,2}[ilo]\d{1,2}|\d{1,3}[io])")
@@ -28,7 +34,8 @@ _LONG_PAGE = re.compile(
     r"(\b\d{1,3}(?: ?\(\w{1,4}\))?[,:] \d\d?|\b\d\d?(?=,\d{3}-+\d\d?,\d{3}\b)|(?<=\d{3})-+\d\d?),(?=\d{3}\b)"
 )
 _THESIS = re.compile(r"\b(?:ph\.? ?d\b|d\.? ?phil\b|thesis|dissertation|these de|doctoral|phdt\b)")
-_PREPRINT = re.compile(r"arxiv|\be-?prints?\b|preprint|astro-ph")
+_THESIS_HINT = re.compile("ph[. d]|phil|thes[ie]|dissert|doctoral")  # found many times faster
+_PREPRINT = re.compile(r"arxiv|e(?<!\we)-?prints?\b|preprint|astro-ph")
 _FORTHCOMING = re.compile(r"in press|submitted|accepted|to appear|forthcoming")
 
 _MARKERS = {
@@ -64,6 +71,7 @@ class Citation:
     authors: authors.Authors
     identifiers: identifiers.Identifiers
     year: int = 0
+    year_at: int = -1  # its index among the tokens, if it is one of them
     tokens: list[str] = field(default_factory=list)  # what follows the authors, without stop words
     breaks: set[int] = field(default_factory=set)  # the tokens that follow punctuation, and the end
     figures: list[Figure] = field(default_factory=list)
@@ -81,21 +89,21 @@ class Citation:
         return self.authors.people[0].key if self.authors.people else self.authors.group
 
 
-def readings(reference: Reference) -> list[Citation]:
-    """The ways to read a reference, likeliest first: by its marked-up fields, then by its text."""
-    from_text = read(reference.text)
-    given = identifiers.Identifiers(identifiers.doi(reference.doi), identifiers.arxiv_id(reference.arxiv))
-    if reference.doi and not any(given):
-        given = given._replace(arxiv=identifiers.arxiv_id(reference.doi))
-    for citation in from_text:
-        citation.identifiers = identifiers.Identifiers(
-            *(marked or printed for marked, printed in zip(given, citation.identifiers, strict=True))
-        )
-    if not reference.text:
-        return [_read_fields(reference, from_text[0])]
-    if reference.volume or reference.page or reference.title or reference.journal:
-        return [_read_fields(reference, from_text[0]), *from_text]
-    return from_text
+def readings(reference: Reference) -> Iterator[Citation]:
+    """Yields the ways to read a reference, likeliest first: by its marked-up fields, then by its text."""
+    found, text = identifiers.extract(reference.text.replace("\\_", "_"))
+    if reference.doi or reference.arxiv:
+        doi, arxiv = identifiers.doi(reference.doi), identifiers.arxiv_id(reference.arxiv)
+        if not doi and not arxiv:
+            arxiv = identifiers.arxiv_id(reference.doi)
+        found = found._replace(doi=doi or found.doi, arxiv=arxiv or found.arxiv)
+    from_text = _read_text(text, found)
+    likeliest = next(from_text)
+    if not reference.text or reference.volume or reference.page or reference.title or reference.journal:
+        yield _read_fields(reference, likeliest)
+    if reference.text:
+        yield likeliest
+        yield from from_text
 
 
 def _read_fields(reference: Reference, printed: Citation) -> Citation:
@@ -118,24 +126,47 @@ def _read_fields(reference: Reference, printed: Citation) -> Citation:
     return citation
 
 
-def read(text: str) -> list[Citation]:
-    """Returns a citation for each way to read the text's authors, likeliest first."""
-    found, text = identifiers.extract(text.replace("\\_", "_"))
+def read(text: str) -> Citation:
+    """Returns the likeliest reading of a text."""
+    return next(readings(Reference(text)))
+
+
+def _read_text(text: str, found: identifiers.Identifiers) -> Iterator[Citation]:
+    """A citation for each way to read the authors, likeliest first."""
     text = plain(text)
+    if "- " in text:
+        text = _BROKEN_NAME.sub(r"\1\2", text)
     ditto = _DITTO.match(text)
-    text = _LABEL.sub("", text, count=1)  # it always matches at the start, if only nothing
-    lists = [authors.Authors()] if ditto else authors.read(text)
+    text = without_lead_in(_LABEL.sub("", text, count=1))  # it always matches at the start, if only nothing
+    yield from _by_authors(text, found, [authors.Authors()] if ditto else authors.read(text))
+    if year := _YEAR_FIRST.match(text):
+        rest = text[year.end() :]
+        yield from _by_authors(rest, found, authors.read(rest), int(year[1]))
+
+
+def _by_authors(
+    text: str, found: identifiers.Identifiers, lists: list[authors.Authors], year: int | None = None
+) -> Iterator[Citation]:
     if len(lists[0].people) == 1 and not lists[0].more:
         lists.append(authors.Authors())  # "Phys. Rev. D 12, 345" opens like a name
-    citations = [Citation(names, found, text=text) for names in lists]
-    for citation in citations:
-        _read_body(citation, text[citation.authors.end :])
-    return citations
+    for names in lists:
+        citation = Citation(names, found, text=text)
+        _read_body(citation, text[names.end :], year)
+        yield citation
 
 
-def _read_body(citation: Citation, text: str, year: int | None = None) -> None:
+def with_year_outside(citation: Citation, title: range) -> Citation:
+    """Returns the citation read again, if the year that it was taken to have is in its title and it has another."""
+    if citation.year_at not in title:
+        return citation
+    again = Citation(citation.authors, citation.identifiers, text=citation.text)
+    _read_body(again, citation.text[citation.authors.end :], title=title)
+    return again if again.year else citation
+
+
+def _read_body(citation: Citation, text: str, year: int | None = None, title: range = range(0)) -> None:
     text = spaced(_LONG_PAGE.sub(r"\1", text) if _THOUSANDS.search(text) else text)
-    citation.thesis = bool(_THESIS.search(text))
+    citation.thesis = bool(_THESIS_HINT.search(text) and _THESIS.search(text))
     citation.preprint = bool(citation.identifiers.arxiv or _PREPRINT.search(text))
     citation.forthcoming = bool(_FORTHCOMING.search(text))
     tokens, gaps, carried = citation.tokens, [], ","
@@ -151,7 +182,9 @@ def _read_body(citation: Citation, text: str, year: int | None = None) -> None:
     citation.breaks.add(len(tokens))
     gaps.append(text[-2:])
     numeric = [at for at, token in enumerate(tokens) if not token.isalpha()]
-    year_at = _year_position(tokens, gaps, numeric) if year is None else -1
+    if title:
+        numeric = [at for at in numeric if at not in title]
+    year_at = citation.year_at = _year_position(tokens, gaps, numeric) if year is None else -1
     citation.year = year or 0
     if year_at >= 0:
         citation.year = int(number(tokens[year_at]).digits)
@@ -175,6 +208,10 @@ def _year_position(tokens: list[str], gaps: list[str], numeric: list[int]) -> in
         )
 
     years = [at for at in numeric if _YEAR.fullmatch(tokens[at])]
+    if not years and numeric:
+        # Such a number is more often a page, so it must be the last, or come before one that is marked as the page.
+        unmarked = [at for at in numeric if tokens[at - 1] not in _MARKERS and "-" not in gaps[at]]
+        years = [at for at in unmarked[-1:] if _EARLY_YEAR.fullmatch(tokens[at]) and at - 1 not in numeric]
     return years[0] if len(years) == 1 else max(reversed(years[-MOST_FIGURES:] + years[:1]), key=rank, default=-1)
 
 

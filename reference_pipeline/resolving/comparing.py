@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
-from reference_pipeline.resolving import authors, journals, places, titles
-from reference_pipeline.resolving.citation import Citation, is_content
+from reference_pipeline.resolving import authors, journals, meetings, places, titles
+from reference_pipeline.resolving.citation import Citation, is_content, with_year_outside
 from reference_pipeline.resolving.match_record import AUTHORS_KEPT, MatchRecord
 from reference_pipeline.resolving.verdicts import (
     Arxiv,
@@ -22,6 +23,7 @@ from reference_pipeline.resolving.verdicts import (
     Pmid,
     Title,
     Verdict,
+    Volume,
     WorkType,
     Year,
 )
@@ -40,6 +42,9 @@ _OTHER_KINDS = {
     **dict.fromkeys("prep preparation unpublished".split(), WorkType.NOT_UNPUBLISHED),
 }
 _IN_BOOK = re.compile(r"[.,\"] [Ii]n:? [A-Z]")
+LONGEST_IN_PRESS = 3  # years
+_FOUND_AUTHORS = (FirstAuthor.SAME, FirstAuthor.SIMILAR, FirstAuthor.COLLABORATION)
+_WHOLE_TITLES = (Title.SAME, Title.CLOSE, Title.SAME_BUT_SHORT, Title.SAME_START)
 _WEAK_TITLES = (None, Title.SAME_START, Title.SHORTENED, Title.PART)
 _OTHER_JOURNALS = (Journal.UNLIKE, Journal.ANOTHER)
 
@@ -47,6 +52,7 @@ _OTHER_JOURNALS = (Journal.UNLIKE, Journal.ANOTHER)
 def compare(citation: Citation, record: MatchRecord, stems: journals.Stems) -> Evidence:
     """Returns the verdict on each field that the citation and the record can be compared by."""
     title, title_span = titles.find(citation, record)
+    citation = with_year_outside(citation, title_span)
     journal, journal_words = journals.compare(citation, record, title_span, stems)
     volume, page = places.compare(citation, record, title_span)
     # Words that neither the title nor the journal explains are taken to be another title, or another author.
@@ -71,11 +77,59 @@ def compare(citation: Citation, record: MatchRecord, stems: journals.Stems) -> E
     }
     if not citation.authors.end and spare and spare[0] < 3 and not findings["first author"]:
         findings["first author"] = FirstAuthor.DIFFERENT
+    if title:
+        findings |= _in_light_of_title(findings, citation, record, title_span)
     if citation.identifiers.isbn and record.isbns:
         findings["isbn"] = _isbn(findings, citation, record)
     if _is_mistyped_identifier(findings, citation, record):
         findings["identifier"] = Identifier.OF_ANOTHER_WORK
     return {field: verdict for field, verdict in findings.items() if verdict}
+
+
+def _in_light_of_title(findings: Findings, citation: Citation, record: MatchRecord, title: range) -> Findings:
+    """The verdicts that change once the title is found, and with it the words that are not the title."""
+    if findings["volume"] is not Volume.SAME and (
+        version := _other_version(findings["journal"], citation, record, title)
+    ):
+        return {"type": version}
+    if findings["title"] not in _WHOLE_TITLES:
+        return {}
+    changed: Findings = {}
+    if findings["first author"] not in _FOUND_AUTHORS:
+        changed |= _other_author(findings, citation, record, title)
+    if findings.get("author count") is AuthorCount.DIFFERENT and record.doctype == "book":
+        changed["author count"] = None  # a footnote may name the first author only
+    if record.doctype == "article" and findings["journal"] in (Journal.SAME, Journal.SIMILAR):
+        # An article may be online for years before it gets its volume, and be cited or catalogued meanwhile.
+        if findings["volume"] is Volume.NOT_IN_RECORD and not record.pages:
+            changed["volume"] = None
+        has_no_volume = findings["volume"] in (None, Volume.NOT_IN_RECORD) and findings["title"] is Title.SAME
+        if has_no_volume and findings["year"] is Year.DIFFERENT and 0 < record.year - citation.year <= LONGEST_IN_PRESS:
+            changed["year"] = Year.NEAR
+    return changed
+
+
+def _other_version(journal: Verdict | None, citation: Citation, record: MatchRecord, title: range) -> WorkType | None:
+    """A conference paper and its later version in a journal share their authors and title, and are two works."""
+    if record.doctype == "inproceedings" and meetings.is_journal_cited(citation, title, journal):
+        return WorkType.NOT_IN_JOURNAL
+    if not meetings.is_journal_article(record):
+        return None
+    is_other_acronym = journal in _OTHER_JOURNALS and meetings.is_only_acronym_cited(citation, title)
+    return WorkType.NOT_AT_MEETING if is_other_acronym or meetings.is_cited(citation, title) else None
+
+
+def _other_author(findings: Findings, citation: Citation, record: MatchRecord, title: range) -> Findings:
+    """A large team may be listed in another order, and a book's editor after its title."""
+    if len(citation.authors.people) > 3 and findings.get("co-authors") in (CoAuthors.SAME, CoAuthors.MOST):
+        return {"first author": FirstAuthor.SAME_TEAM}
+    if record.surnames and not citation.authors.people and not _IN_BOOK.search(citation.text):
+        around = citation.tokens[: title.start] + citation.tokens[title.stop :]
+        surname = record.surnames[0].rpartition(" ")[2]
+        is_named = surname in around or surname in map("".join, pairwise(around))
+        if is_named and (title.start == 0 or surname in around[:2]):
+            return {"first author": FirstAuthor.NAMED_ELSEWHERE}
+    return {}
 
 
 def _spare_words(citation: Citation, title: range, journal: Sequence[int]) -> list[int]:
@@ -105,6 +159,8 @@ def _is_another_title(
     """The less else the spare words could be, such as a journal's or a school's name, the fewer it takes."""
     if record.doctype == "phdthesis":
         return not title and spare >= 7
+    if record.doctype == "inproceedings" and journal is Journal.SAME and not citation.page:
+        return not title and spare >= 4
     if record.doctype not in PAPERS:
         return not (title or citation.page or citation.volume) and spare >= 4
     if journal is Journal.SAME or (title and citation.preprint):
@@ -145,6 +201,8 @@ def _authors(citation: Citation, record: MatchRecord) -> Findings:
     if not cited or not record.surnames:
         return {"first author": _group(citation.lead, record)}
     keys = [surname.rpartition(" ")[2] for surname in record.surnames]
+    if cited[0].given == keys[0] != cited[0].key and cited[0].surname[:1] == record.initial:
+        cited = tuple(name.reversed() for name in cited)
     first = cited[0]
     findings: Findings = {}
     if first.key == keys[0] or authors.alike(first.surname, record.surnames[0]):

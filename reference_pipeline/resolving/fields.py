@@ -17,7 +17,7 @@ def split(text: str) -> dict[str, str]:
     """Returns the citation's fields by name; none if the text has no identifier, year or page."""
     if len(text) > LONGEST_REFERENCE:
         return {}
-    citation = read(text)[0]
+    citation = read(text)
     if not (any(citation.identifiers) or citation.year or citation.page):
         return {}
     title, journal = _title_and_journal(citation)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
+from reference_pipeline.resolving import meetings
 from reference_pipeline.resolving.citation import FILLERS, Citation, is_content
 from reference_pipeline.resolving.match_record import MatchRecord
 from reference_pipeline.resolving.verdicts import Journal
@@ -41,6 +42,8 @@ def compare(
     if verdict:
         return verdict, positions[start:]
     rest = [at for at, token in enumerate(citation.tokens) if at not in title and is_content(token)]
+    if record.doctype == "inproceedings" and (acronyms := meetings.acronyms_of(citation, record, rest)):
+        return Journal.SAME, acronyms
     shared, are_enough = _shared_words(citation.tokens, rest, record)
     if are_enough:
         return Journal.SIMILAR, shared

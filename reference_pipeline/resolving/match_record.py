@@ -116,6 +116,8 @@ class MatchRecord(NamedTuple):
             keys += [f"c {surnames[0]} {second} {year}" for second in surnames[1:]]
         if title:
             keys.append(f"t {' '.join(title[:TITLE_KEY_WORDS])}")
+        if 1 < self.main_title < TITLE_KEY_WORDS:
+            keys.append(f"t {' '.join(title[: self.main_title])}")
         return _fit(keys)
 
 
@@ -174,6 +176,9 @@ def loose_keys(citation: Citation) -> set[str]:
     """Returns the keys that find a record, and its twins, when any one field is wrong or several are missing."""
     year, people = citation.year, citation.authors.people
     leads = {citation.lead, citation.authors.group, *(first.surname.partition(" ")[0] for first in people[:1])} - {""}
+    if not people or len(citation.venue) > 3:
+        # The surname may come first with no comma after it, or be in lower case.
+        leads.update(words(citation.text[:40])[:1])
     figures = [figure.digits for figure in citation.figures[-5:]]
     pairs = [f"{volume} {page}" for volume, page in combinations(figures, 2)]
     openings = _title_openings(citation)

@@ -17,6 +17,7 @@ BEYOND_DOUBT = 0.995
 CROWD = 40
 # From this many records by one surname in one year, the name counts as common.
 NAMESAKES = 15
+_TOO_LONG = Resolution(None, 0.0, {"reason": f"longer than {LONGEST_REFERENCE:,} characters"})
 
 
 class Index(Protocol):
@@ -32,29 +33,24 @@ class Index(Protocol):
 
 def match(references: Sequence[Reference], index: Index, threshold: float) -> list[Resolution]:
     """Returns a resolution for each reference, in order, trying its readings until one is linked or ambiguous."""
-    too_long = Resolution(None, 0.0, {"reason": f"longer than {LONGEST_REFERENCE:,} characters"})
-    resolutions = dict.fromkeys(references, too_long)
-    pending = {each: readings(each) for each in resolutions if _is_within_limit(each)}
-    attempt = 0
+    resolutions = dict.fromkeys(references, _TOO_LONG)
+    untried = {each: readings(each) for each in resolutions if _is_within_limit(each)}
+    pending = {reference: next(each) for reference, each in untried.items()}
     while pending:
-        found = _match([each[attempt] for each in pending.values()], index, threshold)
-        for reference, resolution in zip(pending, found, strict=True):
-            if resolution.bibcode or not attempt:
+        found = _match(list(pending.values()), index, threshold)
+        tried, pending = pending, {}
+        for reference, resolution in zip(tried, found, strict=True):
+            if resolution.bibcode or _is_nearer(resolution, resolutions[reference]):
                 resolutions[reference] = resolution
-        attempt += 1
-        pending = {
-            reference: each
-            for reference, each in pending.items()
-            if len(each) > attempt
-            and not resolutions[reference].bibcode
-            and "rival" not in resolutions[reference].evidence
-        }
+            is_settled = resolution.bibcode or "rival" in resolution.evidence
+            if not is_settled and (citation := next(untried[reference], None)):
+                pending[reference] = citation
     return [resolutions[reference] for reference in references]
 
 
 def nearest(reference: Reference, index: Index, limit: int) -> list[Resolution]:
     """Returns the records most like the reference, best first, each with its confidence and evidence."""
-    citations = readings(reference) if _is_within_limit(reference) else []
+    citations = list(readings(reference)) if _is_within_limit(reference) else []
     found = [each for _, candidates in _search(citations, index, 1, math.inf) for each in candidates]
     # Where several readings find a record, the one that fits it best stands.
     best = {each.record.bibcode: each for each in sorted(found, key=lambda each: each.weight)}
@@ -67,6 +63,11 @@ def search_keys(reference: Reference) -> set[str]:
     for citation in readings(reference) if _is_within_limit(reference) else []:
         keys |= match_record.exact_keys(citation) | match_record.loose_keys(citation)
     return keys
+
+
+def _is_nearer(resolution: Resolution, earlier: Resolution) -> bool:
+    """Of the readings that link nothing, the one that comes nearest to a record gives the evidence."""
+    return earlier is _TOO_LONG or resolution.evidence.get("confidence", 0) > earlier.evidence.get("confidence", 0)
 
 
 def _is_within_limit(reference: Reference) -> bool:

@@ -2,7 +2,7 @@
 
 from rapidfuzz.distance import OSA
 
-from reference_pipeline.resolving import journals
+from reference_pipeline.resolving import journals, meetings
 from reference_pipeline.resolving.citation import Citation, Figure
 from reference_pipeline.resolving.match_record import MatchRecord
 from reference_pipeline.resolving.verdicts import Issue, Page, Volume
@@ -12,15 +12,22 @@ NEIGHBOURING_PAGES = 60
 
 
 def compare(citation: Citation, record: MatchRecord, title: range) -> tuple[Volume | None, Page | None]:
-    """Returns the verdicts on the volume and the page. Numbers in the title do not count.
+    """Returns the verdicts on the volume and the page. Numbers in the title, or in a meeting's name, do not count.
 
     `volume` and `page` are the figures that agree with the record. `cited_volume` and `cited_page` are those that
     look like a volume and a page, by which a difference is judged.
     """
-    cited_volume, cited_page = _outside(title, citation.volume), _outside(title, citation.page)
+    figures = [figure for figure in citation.figures if figure.at not in title]
+    if record.doctype == "inproceedings" and title:
+        in_name = meetings.own_numbers(record)
+        figures = [figure for figure in figures if figure.role == "page" or figure.digits not in in_name]
+    cited_volume, cited_page = _among(figures, citation.volume), _among(figures, citation.page)
     if not record.volumes and not record.pages:
+        follows_title = bool(title and cited_volume and cited_volume.at == title.stop)
+        if record.doctype == "book" and (follows_title or (cited_page and cited_page.role == "page")):
+            return None, None  # where in the book to look
         return Volume.NOT_IN_RECORD if cited_volume and cited_page else None, None
-    volume, later = _find_volume([figure for figure in citation.figures if figure.at not in title], record)
+    volume, later = _find_volume(figures, record)
     page = _find_page(later, volume, record)
     if cited_volume and cited_page:
         # A cited volume that equals the record's page, or the other way round, is chance.
@@ -42,8 +49,8 @@ def compare_issue(citation: Citation, record: MatchRecord) -> Issue | None:
     return Issue.SAME if record.issue in cited else Issue.DIFFERENT
 
 
-def _outside(title: range, figure: Figure | None) -> Figure | None:
-    return figure if figure and figure.at not in title else None
+def _among(figures: list[Figure], figure: Figure | None) -> Figure | None:
+    return figure if figure in figures else None
 
 
 def _find_volume(figures: list[Figure], record: MatchRecord) -> tuple[Figure | None, list[Figure]]:

@@ -31,18 +31,40 @@ def find(citation: Citation, record: MatchRecord) -> tuple[Title | None, range]:
     title, tokens = record.title.split(), citation.tokens
     wanted = set(title)
     shared = wanted.intersection(tokens)
-    if not shared or len(shared) < min(len(wanted) / 2, max(record.main_title, 2), 3):
+    if not shared or len(shared) < min(len(wanted) / 2, _fewest_words(record)):
         return None, range(0)
     for first, second in pairwise(title):
         if first + second in tokens and first + second not in wanted:
             whole = f" {record.title} ".replace(f" {first} {second} ", f" {first}{second} ").strip()
             return find(citation, record._replace(title=whole))
-    overlap = _overlap(citation, title, {word: word for word in shared} | _misspelt(wanted - shared, tokens))
+    overlap = _overlap(citation, title, {word: word for word in shared} | _misspelt(wanted - shared, citation, wanted))
     if related := _related_work(overlap, title, wanted, tokens):
         return related if len(overlap.seen) > SHORT_TITLE else None, overlap.span
-    if likeness := _likeness(overlap, title, tokens, record):
-        return likeness, overlap.span
-    return None, range(0)
+    likeness = _likeness(overlap, title, tokens, record)
+    # The words of a subtitle that is left out may be those of the journal, and draw the overlap into it.
+    if likeness in (None, Title.PART) and (main := _main_title(citation, title[: record.main_title])):
+        return Title.SAME_START if len(main) > 1 else Title.SHORTENED, main
+    return likeness, overlap.span if likeness else range(0)
+
+
+def _fewest_words(record: MatchRecord) -> int:
+    """Books are cited by the shortest forms, and papers at meetings by one word such as a system's name."""
+    if record.doctype == "book":
+        return min(record.main_title, 2)
+    return min(max(record.main_title, 1 if record.doctype == "inproceedings" else 2), 3)
+
+
+def _is_first(span: range, tokens: list[str]) -> bool:
+    """A word or two further on may be the place of publication, or the journal."""
+    return not any(map(is_content, tokens[: span.start]))
+
+
+def _main_title(citation: Citation, main: list[str]) -> range:
+    """The tokens between two punctuation marks that are the title without its subtitle, if there are such."""
+    for start, stop in pairwise(sorted(citation.breaks)):
+        if main and [token for token in citation.tokens[start:stop] if token != "a"] == main:
+            return range(start, stop) if _is_first(range(start, stop), citation.tokens) else range(0)
+    return range(0)
 
 
 def _overlap(citation: Citation, title: list[str], spelt: dict[str, str]) -> _Overlap:
@@ -81,11 +103,16 @@ def _likeness(overlap: _Overlap, title: list[str], tokens: list[str], record: Ma
     shortest_start = min(max(record.main_title, 2), 3 if is_book else 5)
     if not extra and len(seen) >= shortest_start and seen == set(title[: len(seen)]):
         return Title.SAME_START
+    if is_book and not extra and _is_first(span, tokens) and _is_short_form(seen, title, record.main_title):
+        return Title.SHORTENED
     if len(seen) <= SHORT_TITLE:
         return None
     share = len(seen) / len(set(title))
     if share >= 0.75 and len(seen) > 3 and extra <= len(seen) / 4:
-        return Title.ONE_WORD_CHANGED if extra and any(map(is_content, missing)) else Title.CLOSE
+        if not (extra and any(map(is_content, missing))):
+            return Title.CLOSE
+        # Papers come in series whose titles differ by a word. An author seldom has two such books in a year.
+        return Title.MOST_WORDS if is_book else Title.ONE_WORD_CHANGED
     if not extra and " ".join(tokens[span.start : span.stop]) in record.title:
         return Title.SHORTENED
     if share < 0.5:
@@ -93,9 +120,15 @@ def _likeness(overlap: _Overlap, title: list[str], tokens: list[str], record: Ma
     return Title.SHORTENED if is_book and extra <= 1 else Title.PART
 
 
-def _misspelt(missing: set[str], tokens: list[str]) -> dict[str, str]:
-    """The citation's spelling of title words that it has with a slip, or split in two."""
-    spelt = {}
+def _is_short_form(seen: set[str], title: list[str], main_title: int) -> bool:
+    """A book is cited by its title without the subtitle, or by its opening words and some of the later ones."""
+    opening = title[: min(main_title, 2)]
+    return bool(opening) and seen.issuperset(opening)
+
+
+def _misspelt(missing: set[str], citation: Citation, title: set[str]) -> dict[str, str]:
+    """The citation's spelling of title words that it has with a slip, split in two, or abbreviated."""
+    spelt, tokens = {}, citation.tokens
     halves = {first + second: (first, second) for first, second in pairwise(tokens)} if missing else {}
     for word in missing:
         if word in halves:
@@ -104,7 +137,19 @@ def _misspelt(missing: set[str], tokens: list[str]) -> dict[str, str]:
             slips = 1 if len(word) < 10 else 2
             if near := process.extractOne(word, tokens, scorer=OSA.distance, score_cutoff=slips):
                 spelt[near[0]] = word
+            elif short := _abbreviation(word, citation, title):
+                spelt[short] = word
     return spelt
+
+
+def _abbreviation(word: str, citation: Citation, title: set[str]) -> str:
+    """As in "del sec. XVI": it has a full stop, and stands between words of the title, unlike a journal's."""
+    tokens = citation.tokens
+    for at in citation.breaks:
+        is_inside = 1 < at < len(tokens) and tokens[at - 2] in title and tokens[at] in title
+        if is_inside and len(tokens[at - 1]) > 2 and tokens[at - 1] not in title and word.startswith(tokens[at - 1]):
+            return tokens[at - 1]
+    return ""
 
 
 def _densest(tokens: list[str], spelt: dict[str, str], length: int) -> range:

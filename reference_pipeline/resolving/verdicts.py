@@ -62,6 +62,8 @@ class FirstAuthor(Verdict):
     SAME_BUT_COMMON = "same but common", 3, 2.5
     SIMILAR = "similar", 3.5, 2.5
     COLLABORATION = "collaboration", 3, 2
+    NAMED_ELSEWHERE = "named elsewhere", 3.5, 3.5
+    SAME_TEAM = "another of the same team", 1, 1
     CO_AUTHOR = "a co-author", 0, -2
     UNCLEAR = "unclear", -1, -2
     ANOTHER_GROUP = "another group", -2, -4
@@ -106,6 +108,7 @@ class Title(Verdict):
     SAME_BUT_SHORT = "same but short", 5, 6
     SAME_START = "same start", 5, 6
     ONE_WORD_CHANGED = "one word changed", 5, 2
+    MOST_WORDS = "most words", 5, 4
     SHORTENED = "shortened", 3, 4
     PART = "part", 2, 0
     DIFFERENT = "different", -2, -6
@@ -125,6 +128,8 @@ class WorkType(Verdict):
     NOT_DATA_TABLE = "not a data table", -12, -12
     UNCITED_DATA_TABLE = "a data table", -12, -12
     NOT_DATA_SET = "not a data set", 0, -12
+    NOT_AT_MEETING = "not a conference paper", 0, -12
+    NOT_IN_JOURNAL = "not a journal article", 0, -12
     NOT_TALK = "not a talk", 0, -8
     NOT_UNPUBLISHED = "not unpublished", 0, -3
 

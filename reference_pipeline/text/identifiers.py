@@ -19,7 +19,10 @@ _NEW_ARXIV = re.compile(
     r"(?:(?<=arxiv\.)|(?<![\d.]))((?:0[7-9]|[1-4]\d)(?:0[1-9]|1[0-2]))\.( ?)(\d{4,5})(?:v\d+)?\b", re.I | re.A
 )
 _OLD_ARXIV = re.compile(rf"\b({_ARCHIVES})(?:\.[a-z]{{2}})?[/: ] ?(\d\d[01]\d{{4}})(?:v\d+)?\b", re.I | re.A)
+# These three are quick, and spare most texts the slower search for a whole identifier.
 _SEVEN_DIGITS = re.compile(r"\d{7}")
+_DOT_AND_SERIAL = re.compile(r"\.(?<=\d\.) ?\d{4}")
+_YEAR_AND_LETTER = re.compile(r"\d[A-Za-z]")
 _ASCL = re.compile(r"ascl(?:\.net/|: ?)(\d{4}\.\d{3})\b", re.I)
 _BIBCODE = re.compile(r"(?<![\w.])(?:1[5-9]|20)\d\d[A-Za-z][A-Za-z&.\d]{8}[\w.][\w.]{4}[A-Z.](?!\w)")
 _ARXIV_BIBCODE = re.compile(r"\d\d(\d\d)(?:arXiv(\d{4})\.?(\d{4,5})|([a-z]+(?:\.[a-z]+)?)\.*(\d{4,5}))[A-Z.]")
@@ -55,7 +58,7 @@ def extract(text: str) -> tuple[Identifiers, str]:
     if "10." in text and (found := _DOI.search(text)):
         doi = _trimmed(found[0].translate(_HYPHENS).lower())
         text = _DOI.sub(" ", text)
-    if found := _BIBCODE.search(text):
+    if _YEAR_AND_LETTER.search(text) and (found := _BIBCODE.search(text)):
         bibcode = found[0]
         text = _BIBCODE.sub(" ", text)
     lowered = text.lower()
@@ -68,7 +71,9 @@ def extract(text: str) -> tuple[Identifiers, str]:
     arxiv, text = _eprint(text)
     if doi.startswith("10.48550/"):
         doi, arxiv = "", arxiv or arxiv_id(doi)
-    return Identifiers(doi, arxiv or arxiv_of_bibcode(bibcode), bibcode, pmid, isbn), _ADDRESS.sub(" ", text)
+    if "://" in text or "[" in text or "www." in lowered or "isbn" in lowered or "issn" in lowered:
+        text = _ADDRESS.sub(" ", text)
+    return Identifiers(doi, arxiv or arxiv_of_bibcode(bibcode), bibcode, pmid, isbn), text
 
 
 def doi(text: str) -> str:
@@ -128,7 +133,7 @@ def _with_check_digit(digits: str) -> str:
 
 
 def _eprint(text: str) -> tuple[str, str]:
-    found = _NEW_ARXIV.search(text)
+    found = _NEW_ARXIV.search(text) if _DOT_AND_SERIAL.search(text) else None
     # Unless arXiv is named, "2011. 1234" is a year and a page.
     if found and (not found[2] or "arxiv" in text[max(found.start() - 20, 0) : found.start()].lower()):
         # Serial numbers have had five digits since 2015; a zero is often added to older ones, or left out.

@@ -28,7 +28,16 @@ _PLAIN = str.maketrans(
     dict(zip("øØłŁđĐðıȷ‐‑‒–—―−‘’“”„«»", 'oOlLdDdij-------\'\'"""""', strict=True))
     | {"ß": "ss", "æ": "ae", "Æ": "Ae", "œ": "oe", "þ": "th", "´": "", "¨": "", "ˇ": "", "˜": ""}
 )
-_JOINER = re.compile(r"(?<=\w)['&](?=\w)")
+# Text from a PDF has accents beside their letters, often with spaces: "M ¨ uller".
+_DETACHED_ACCENT = re.compile(
+    r"(?<=[^\W\d_])(?: ?[´¨ˇ˜ˆ¸˘˝˚˙¯˛]| [\u0300-\u036f])"
+    r"(?:(?<= .) | (?!(?:and|et|de|van|in|of)\b))?(?=[a-zıȷ])|[ˆ¸˘˝˙¯˛]"
+)
+_ACCENT = re.compile("[´¨ˇ˜ˆ¸˘˝˚˙¯˛\u0300-\u036f]")
+_GRAVE_ACCENT = re.compile(r"(?<=[a-z])(?:` ?| ` )(?=[aeiou])")
+# Scanning leaves spaces around the apostrophe of "l'arte".
+_ELISION = re.compile(r"\b(l|d|un|qu|(?:de|ne|a|da|su)ll)(?: ' ?|' )| ' ")
+_JOINER = re.compile(r"['&](?<=\w.)(?=\w)")
 _GLUED = re.compile(r"\d(?<=[a-z]{3}\d)")
 _WORD = re.compile(r"[^\W_]+")
 _NOT_DIGIT = re.compile(r"[^0-9]")
@@ -49,15 +58,21 @@ def plain(text: str) -> str:
         text = _TAG.sub("", text)
     if "\\" in text or "{" in text or "$" in text:
         text = _LATEX_MARKUP.sub("", _LATEX_LETTER.sub(r"\1", text))
+    if "`" in text:
+        text = _GRAVE_ACCENT.sub("", text)
     if not text.isascii():
+        if _ACCENT.search(text):
+            text = _DETACHED_ACCENT.sub("", text)
         text = _MARKS.sub("", unicodedata.normalize("NFKD", text.translate(_PLAIN)))
     return text.replace("~", " ")
 
 
 def spaced(text: str) -> str:
     """Returns the text in lower case, spaced so that O'Shea and A&A are one word each, and PASP125 is two."""
+    if " '" in text or "' " in text:
+        text = _ELISION.sub(r"\1", text.lower())
     if "'" in text or "&" in text:
-        text = _JOINER.sub("", text.lower())
+        text = _JOINER.sub("", text)
     return _GLUED.sub(r" \g<0>", text.lower())
 
 

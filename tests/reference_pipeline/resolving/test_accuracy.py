@@ -6,7 +6,9 @@ from typing import NamedTuple
 import pytest
 
 from harness import SHARED
+from harness.typesetting import manuscript
 from reference_pipeline.catalogue import loading
+from reference_pipeline.parsing.files import parse
 from reference_pipeline.reference import Reference
 from reference_pipeline.resolving.service import resolve
 
@@ -116,7 +118,7 @@ class TestInventedCatalogue:
         assert set(links(work.cited(style) for work in CATALOGUED)) == {None}
 
 
-@pytest.mark.parametrize(("folder", "least_recall"), [("references", 0.99), ("references/other-fields", 0.96)])
+@pytest.mark.parametrize(("folder", "least_recall"), [("references", 0.99), ("references/other-fields", 0.985)])
 def test_real_citations_keep_their_precision_and_recall(reset, folder, least_recall):
     gold = SHARED / folder / "gold.jsonl"
     if not gold.exists():
@@ -128,3 +130,9 @@ def test_real_citations_keep_their_precision_and_recall(reset, folder, least_rec
     right = [link for link, row in zip(found, rows, strict=True) if link and link == row["expected"]]
     assert len(right) / len([link for link in found if link]) >= 0.998
     assert len(right) / len([row for row in rows if row["expected"]]) >= least_recall
+    # The benchmark typesets every string in every style.
+    texts = [row.get("refstring") or row["text"] for row in rows][:: len(rows) // 100]
+    plain = set(links(texts)) - {None}
+    for style, columns in ("numbered", 2), ("hanging", 1), ("spaced", 2):
+        [paper] = parse("paper.pdf", manuscript(texts, style, columns)).papers
+        assert len(plain.intersection(links(each.reference.text for each in paper.citations))) >= 0.97 * len(plain)

@@ -2,6 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from reference_pipeline.reference import Reference
+from reference_pipeline.resolving import citation
 from reference_pipeline.resolving.citation import read
 from reference_pipeline.resolving.fields import split
 from reference_pipeline.text import identifiers
@@ -29,7 +31,7 @@ LAYOUTS = [
 def test_styles_give_the_same_fields(names, style, layout, year, volume, page):
     written = [style.format(name) for name in names]
     authors = " & ".join(filter(None, [", ".join(written[:-1]), written[-1]]))
-    readings = read(layout.format(authors=authors, year=year, volume=volume, page=page))
+    readings = list(citation.readings(Reference(layout.format(authors=authors, year=year, volume=volume, page=page))))
     assert (year, str(volume), str(page), [KEYS.get(name, name.lower()) for name in names]) in [
         (each.year, each.volume.digits, each.page.digits, [name.key for name in each.authors.people])
         for each in readings
@@ -79,4 +81,4 @@ def test_fields_are_given_as_printed():
 
 
 def test_an_overlong_entity_is_only_text():
-    assert read(f"M&uuml;ller, J. 2001, &#{'0' * 5000};")[0].authors.people[0].key == "muller"
+    assert read(f"M&uuml;ller, J. 2001, &#{'0' * 5000};").authors.people[0].key == "muller"
