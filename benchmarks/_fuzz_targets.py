@@ -4,7 +4,9 @@
 
 import io
 import os
+import re
 import sys
+import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
@@ -33,7 +35,7 @@ from direct_indexing.money.accounts import Accounts, Family
 from direct_indexing.reading.files import IatiFile
 from direct_indexing.reading.records import group, read_record
 from direct_indexing.standard.tree import IDENTIFIER_FIELDS
-from harness import ROOT, SHARED
+from harness import ROOT, SHARED, typesetting
 from harness.hdx import invented_package
 from hdx_adapter.mapping import descriptions
 from hdx_adapter.remote import saved
@@ -43,6 +45,7 @@ from legacy_currency_convert import months
 from legacy_currency_convert.reading import formats
 from reference_pipeline.catalogue import files as catalogue_files
 from reference_pipeline.parsing import files as reference_files
+from reference_pipeline.parsing import pdf, pdf_text
 from reference_pipeline.reference import RecordValues, Reference
 from reference_pipeline.resolving.match_record import MatchRecord
 from reference_pipeline.resolving.matching import match
@@ -136,16 +139,71 @@ def hdx_seeds() -> Iterator[bytes]:
     yield from map(Path.read_bytes, _paths("hdx/*.json", "hdx/samples/packages/*.json", "hdx/samples/responses/*"))
 
 
+_CITATIONS = [
+    "K. Ek and D. Ost, Toy Rev. D 49, 1584 (1994); ibid. 15, 251; see also A. Nor, arXiv:1801.00001",
+    "(a) Ek, K.; Ost, D. Toy Chem. 2010, 12, 345. (b) Nor, A. In NIPS 2014. PMID: 123",
+    "F. Orsolo, Paper Ships (Baltimore, 1973), ISBN 0-306-40615-2, doi:10.5555/1_7",
+    "Orsolo, Paper Ships, op. cit., p. 44.",
+]
+_REFERENCE_LISTS = [
+    "References\n" + "\n".join(_CITATIONS) + "\nIbid., p. 4.\nAppendix A\nProofs",
+    "TY  - BOOK\nAU  - Ek, K.\nTI  - Dust\nPY  - 2001\nSP  - 3\nDO  - 10.5555/1\nSN  - 0306406152\nER  - \n",
+    '@string{j = "Icarus"}\n@article{a, author = {Ek, B. and others}, journal = j # "s", year = 2001, pages = {1--2}}',
+    "<TEI><listBibl><biblStruct><analytic><title>Dust</title><author><forename>K</forename><surname>Ek</surname>"
+    '</author><idno type="PMID">1</idno></analytic><monogr><title level="j">J</title><imprint><date when="2001"/>'
+    '<biblScope unit="page" from="1"/></imprint></monogr></biblStruct><bibl>Ek 2001</bibl></listBibl></TEI>',
+]
+
+
 def reference_file(data: bytes) -> None:
     """The first line is the file's name."""
     name, _, content = data.partition(b"\n")
     for paper in reference_files.parse(name.decode(errors="replace").replace("\0", "")[:200], content).papers:
-        _check_storable([paper.key, paper.doi, [citation.reference for citation in paper.citations]])
+        _check_storable([paper.key, paper.doi, [(each.reference, each.works) for each in paper.citations]])
 
 
 def reference_file_seeds() -> Iterator[bytes]:
     for path in _paths("references/*.raw", "references/samples/**/*"):
         yield path.name.encode() + b"\n" + path.read_bytes()[:SEED_BYTES]
+    yield from (b"list\n" + text.encode() for text in _REFERENCE_LISTS)
+    yield b"a.pdf\n" + typesetting.manuscript(_CITATIONS, "numbered", 2)
+
+
+def reference_pdf(data: bytes) -> None:
+    """A PDF's words, so that mutations reach our own code: each line has a page, x, y, size and some text."""
+    pages: list[list[pdf_text.Word]] = [[] for _ in range(10)]
+    for page, x, y, size, text in re.findall(r"(\d) (\d{1,3}) (\d{1,3}) (\d\d?) (.*)", data.decode(errors="replace")):
+        for word in re.finditer(r"\S+", text):
+            left, right = (int(x) + at * int(size) / 2 for at in word.span())
+            pages[int(page)].append(pdf_text.Word(word[0], left, right, int(y), int(size), size))
+    pdf.in_pages(pages)
+
+
+def reference_pdf_seeds() -> Iterator[bytes]:
+    for label, indent in ("[{}] ", 0), ("", 12), ("", 0):
+        rows = ["0 60 800 8 Toy Letters", "0 300 30 8 1", "0 60 760 12 References"]
+        for at, text in enumerate(3 * _CITATIONS):
+            page, x, y = at // 8, 60 + 250 * (at // 4 % 2), 740 - 20 * (at % 4)
+            rows += [
+                f"{page} {x} {y} 8 {label.format(at + 1)}{text[:40]}",
+                f"{page} {x + indent} {y - 10} 8 {text[40:]}",
+            ]
+        yield "\n".join([*rows, "1 310 500 8 Figure 1: Moons", "1 310 400 12 Appendix"]).encode()
+
+
+def reference_word(data: bytes) -> None:
+    """The document's XML, and after a blank line that of its footnotes."""
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, part in zip(("document", "footnotes"), data.split(b"\n\n"), strict=False):
+            archive.writestr(f"word/{name}.xml", part)
+    reference_file(b"a.docx\n" + content.getvalue())
+
+
+def reference_word_seeds() -> Iterator[bytes]:
+    paragraphs = [f"<p><t>{text}</t><br/><del><t>1999</t></del></p>" for text in _CITATIONS]
+    yield f'<d><p><pPr><pStyle val="Heading1"/></pPr><t>References</t></p>{"".join(paragraphs)}</d>'.encode()
+    yield f"<d/>\n\n<f><footnote>{'</footnote><footnote>'.join(paragraphs)}</footnote></f>".encode()
 
 
 class _Catalogue:
@@ -236,6 +294,8 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], Callable[[], Iterator[bytes]]]
     "rates": (rates, rates_seeds),
     "hdx": (hdx, hdx_seeds),
     "reference_files": (reference_file, reference_file_seeds),
+    "reference_pdf": (reference_pdf, reference_pdf_seeds),
+    "reference_word": (reference_word, reference_word_seeds),
     "reference_strings": (reference_string, reference_string_seeds),
     "catalogue": (catalogue, catalogue_seeds),
     "queries": (query, query_seeds),

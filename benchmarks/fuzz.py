@@ -16,7 +16,17 @@ from harness import ROOT
 from harness.site import Site, site_on
 from solr.server import LocalSolr
 
-TARGETS = ("iati", "rates", "hdx", "reference_files", "reference_strings", "catalogue", "queries")
+TARGETS = (
+    "iati",
+    "rates",
+    "hdx",
+    "reference_files",
+    "reference_pdf",
+    "reference_word",
+    "reference_strings",
+    "catalogue",
+    "queries",
+)
 FINDINGS = Path(tempfile.gettempdir(), "iaticloud-fuzz")
 
 

@@ -176,7 +176,7 @@ def loose_keys(citation: Citation) -> set[str]:
     """Returns the keys that find a record, and its twins, when any one field is wrong or several are missing."""
     year, people = citation.year, citation.authors.people
     leads = {citation.lead, citation.authors.group, *(first.surname.partition(" ")[0] for first in people[:1])} - {""}
-    if not people or len(citation.venue) > 3:
+    if not people or people[0].given or len(citation.venue) > 3:
         # The surname may come first with no comma after it, or be in lower case.
         leads.update(words(citation.text[:40])[:1])
     figures = [figure.digits for figure in citation.figures[-5:]]
