@@ -1,5 +1,6 @@
 """What the IATI app adds to the API, beside its cores and formats."""
 
+from direct_indexing.chains.views import chain
 from direct_indexing.datastore.views import datastore
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.suggestions import KINDS
@@ -28,6 +29,17 @@ ENDPOINTS = [
         ],
         advice="To add money up by country or sector, use totals. A facet on the transaction core counts a transaction "
         "in full under each of its activity's countries.",
+    ),
+    Endpoint(
+        "chain",
+        chain,
+        "The activities that fund an activity and that it funds, with the amounts that each side reports.",
+        [
+            Parameter("id", "The activity's identifier."),
+            Parameter("direction", "up for its funders, or down for those that it funds. The default is both."),
+            Parameter("depth", "How many links to follow. The default is all.", "integer"),
+            Parameter("currency", "A converted currency. The default is USD."),
+        ],
     ),
     Endpoint(
         "suggest",

@@ -174,6 +174,30 @@ class Exclusion(models.Model):
         return self.identifier
 
 
+class OrganisationClaims(models.Model):
+    """What one dataset says about who organisations are."""
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE, primary_key=True)
+    stamp = models.BigIntegerField(db_index=True, help_text="Random, and new whenever the claims change.")
+    claims = models.TextField(help_text="A JSON list of `organisations.claims.Claim`.")
+
+
+class OrganisationDecision(models.Model):
+    """An operator's decision to merge one organisation into another, or to keep a reference or name apart."""
+
+    key = models.CharField("reference or name", max_length=300, unique=True)
+    into = models.CharField("merge into", max_length=300, blank=True)
+    reason = models.TextField(blank=True, help_text="For your own records.")
+    created = models.DateTimeField(default=timezone.now, editable=False)
+
+    class Meta:
+        verbose_name = "organisation merge or split"
+        verbose_name_plural = "organisation merges and splits"
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class Content(models.Model):
     """An entry as published and as read, both compressed. Apart from the entry, so that scans stay quick."""
 
@@ -188,6 +212,15 @@ class Link(models.Model):
     entry = models.ForeignKey(Entry, models.CASCADE, related_name="links")
     parent = models.CharField(max_length=210, db_index=True)
     child = models.CharField(max_length=210, db_index=True)
+
+
+class FundingLink(models.Model):
+    """A paying and a receiving activity, by identity, as the transactions of one of them declare."""
+
+    entry = models.ForeignKey(Entry, models.CASCADE, related_name="funding_links")
+    payer = models.CharField(max_length=210, db_index=True)
+    receiver = models.CharField(max_length=210, db_index=True)
+    reporter = models.TextField(help_text="The key of the organisation that reports the entry.")
 
 
 class Problem(models.Model):

@@ -11,10 +11,13 @@ import zstandard
 from django.db import connection
 from lxml import etree
 
-from direct_indexing.ledger import pending
+from direct_indexing.ledger import organisation_claims, pending
 from direct_indexing.ledger.content import entry_key, identity_of
 from direct_indexing.ledger.problems import Row, problem_rows
-from direct_indexing.models import Content, Dataset, Entry, Link, Problem
+from direct_indexing.models import Content, Dataset, Entry, FundingLink, Link, Problem
+from direct_indexing.money.organisations import reporter_of
+from direct_indexing.money.payments import INCOMING, OUTGOING, activities_named
+from direct_indexing.organisations.claims import Claim, claims_in
 from direct_indexing.reading.files import IatiFile, line_of
 from direct_indexing.reading.records import READER_VERSION, Finding, Record, group, read_record
 from direct_indexing.reading.values import read_code
@@ -36,10 +39,12 @@ class Changes:
     entries: list[dict[str, Any]] = field(default_factory=list)  # by column
     contents: list[tuple[str, int, int]] = field(default_factory=list)  # key, and lengths in the spool
     links: list[tuple[str, str, str]] = field(default_factory=list)
+    funding_links: list[tuple[str, str, str, str]] = field(default_factory=list)
     problems: list[Row] = field(default_factory=list)
     moved: list[tuple[int, str]] = field(default_factory=list)  # lines moved by, and key
     gone: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
+    claims: set[Claim] = field(default_factory=set)  # of the whole file, changed or not
 
 
 def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> Changes:
@@ -52,7 +57,7 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
     occurrences: Counter[str] = Counter()
     compress = zstandard.ZstdCompressor(level=1).compress
     salt = f"{READER_VERSION} {file.version} ".encode()
-    unnamed = []
+    unnamed, unchanged = [], []
     for position, (kind, element) in enumerate(file, 1):
         line = line_of(element) + file.skipped_lines
         identifier = identifier_of(element)
@@ -68,6 +73,7 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
             if earlier.content_hash == content_hash and not (force or earlier.removed):
                 if line != earlier.line:
                     changes.moved.append((line - earlier.line, key))
+                unchanged.append(key)
                 continue
             changes.replaced.append(key)
         record, findings = read_record(element, kind, file.version)
@@ -75,12 +81,16 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
         names = {"key": key, "dataset_id": dataset.pk, "kind": kind, "identifier": identifier, "identity": identity}
         changes.entries.append(names | {"line": line, "size": len(xml), "content_hash": content_hash} | _facts(record))
         changes.contents.append((key, spool.write(compress(xml)), spool.write(compress(orjson.dumps(record)))))
+        changes.claims |= claims_in(record)
+        changes.funding_links += ((key, *link) for link in funding_links(record, identity))
         changes.links += ((key, *link) for link in family_links(record, identity))
         changes.problems += problem_rows(dataset.pk, key, identifier, Stage.RECORD, findings, file.skipped_lines)
     strays = [Finding("not in the Standard", line, tag, "", "not indexed") for line, tag in file.strays]
     extensions = [Finding("extension", 1, "xmlns", name, _EXTENSION) for name in sorted(file.namespaces)]
     changes.problems += problem_rows(dataset.pk, None, "", Stage.FILE, unnamed + strays + extensions)
     changes.gone = list(known)
+    if changes.entries or changes.gone:
+        changes.claims |= organisation_claims.of_entries(unchanged)
     return changes
 
 
@@ -121,6 +131,13 @@ def family_links(record: Record, identity: str) -> set[tuple[str, str]]:
     return links - {(identity, identity)}
 
 
+def funding_links(record: Record, identity: str) -> set[tuple[str, str, str]]:
+    """Returns the payer's and the receiver's identity in each link that the transactions declare, and the reporter."""
+    links = {(identity_of(payer), identity) for payer in activities_named(record, INCOMING)}
+    links |= {(identity, identity_of(receiver)) for receiver in activities_named(record, OUTGOING)}
+    return {(payer, receiver, reporter_of(record).key) for payer, receiver in links if payer != receiver}
+
+
 def apply(dataset: Dataset, changes: Changes) -> None:
     """Write a file's changes to the ledger's tables. The caller holds a transaction."""
     if dataset.loaded:
@@ -137,7 +154,10 @@ def apply(dataset: Dataset, changes: Changes) -> None:
     contents = ((key, changes.spool.read(xml), changes.spool.read(record)) for key, xml, record in changes.contents)
     insert_rows(Content, ("entry_id", "xml", "record"), contents, replace_on="entry_id")
     insert_rows(Link, ("entry_id", "parent", "child"), changes.links)
+    insert_rows(FundingLink, ("entry_id", "payer", "receiver", "reporter"), changes.funding_links)
     insert_rows(Problem, Problem.COLUMNS, changes.problems)
+    if changes.entries or changes.gone:
+        organisation_claims.save(dataset, changes.claims)
 
 
 def forget_details(keys: Iterable[str]) -> None:
@@ -146,4 +166,5 @@ def forget_details(keys: Iterable[str]) -> None:
         links = Link.objects.filter(entry_id__in=chunk)
         pending.links_dropped(links)
         links.delete()
+        FundingLink.objects.filter(entry_id__in=chunk).delete()
         Problem.objects.filter(entry_id__in=chunk).delete()

@@ -30,7 +30,7 @@ _DESCENDANTS = f"""
     WHERE link.parent IN (SELECT identity FROM below)
 """
 # Postgres expects a recursive query to find far more than it does, and would read both tables whole for each batch.
-_BY_INDEX = {"postgresql": "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;"}
+BY_INDEX = {"postgresql": "SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off; SET LOCAL jit = off;"}
 
 
 def _links_below(identities: list[str]) -> list[tuple[str, str, str, int, bool]]:
@@ -39,7 +39,7 @@ def _links_below(identities: list[str]) -> list[tuple[str, str, str, int, bool]]
         return []
     query = _DESCENDANTS.format(", ".join(["%s"] * len(identities)))
     with connection.cursor() as cursor:
-        cursor.execute(_BY_INDEX.get(connection.vendor, "") + query, identities)
+        cursor.execute(BY_INDEX.get(connection.vendor, "") + query, identities)
         return cursor.fetchall()
 
 

@@ -49,6 +49,14 @@ def group(record: Record, name: str) -> Sequence[Record]:
     return record.get(GROUPS, _NO_GROUPS).get(name, ())
 
 
+def narrative(record: Record, name: str) -> str:
+    """The element's English narrative, or else its first."""
+    field = f"{name}_narrative"
+    given = [each for each in (record, *group(record, field)) if field in each]
+    english = [each for each in given if each.get(f"{field}_lang", "")[:2] == "en"]
+    return (english or given)[0][field] if given else ""
+
+
 class _Slot:
     """A `Value`, prepared for the reading loop."""
 

@@ -16,6 +16,7 @@ class Candidate(NamedTuple):
     kind: str
     code: str | None
     names: tuple[str, ...]  # the one to show first
+    other_codes: tuple[str, ...] = ()
 
 
 class Completion(NamedTuple):
@@ -38,16 +39,16 @@ class Completer:
             _Name(words(name), name, place) for place, thing in enumerate(self._things) for name in thing.names
         ]
         self._by_word = sorted({(word, place) for place, name in enumerate(self._names) for word in name.words})
-        self._by_code: dict[str, list[int]] = {}
+        self._by_code: dict[str, list[tuple[int, str]]] = {}
         for place, thing in enumerate(self._things):
-            if thing.code:
-                self._by_code.setdefault(thing.code.casefold(), []).append(place)
+            for code in filter(None, (thing.code, *thing.other_codes)):
+                self._by_code.setdefault(code.casefold(), []).append((place, code))
 
     def completing(self, text: str, kinds: Collection[str], most: int) -> list[Completion]:
         """Things with this code, or with a name in which each word of `text` starts a word. The best come first."""
         typed = list(dict.fromkeys(words(text)))
         fits = [(_fit(name, typed), name.thing, name.text) for name in self._having(typed)]
-        fits += [(_CODE, place, self._things[place].code or "") for place in self._by_code.get(text.casefold(), ())]
+        fits += [(_CODE, place, code) for place, code in self._by_code.get(text.casefold(), ())]
         best: dict[int, tuple[int, int, str]] = {}
         for fit, place, name in sorted(fits, key=itemgetter(0)):
             if self._things[place].kind in kinds:

@@ -6,8 +6,8 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import template
-from django.conf import settings
 from django.template import Context
+from django.utils.html import format_html
 
 from direct_indexing.explorer.shared import addresses
 
@@ -76,8 +76,15 @@ def day(value: date | None) -> str:
 @register.simple_tag(takes_context=True)
 def activity_link(context: Context, identifier: str) -> str:
     """The address of an activity's page, in the reader's currency."""
-    url, currency = addresses.activity_url(identifier), context["state"].currency
-    return url if currency == settings.IATI_CURRENCIES[0] else with_parameters(url, currency=currency)
+    return addresses.in_currency(addresses.activity_url(identifier), context["state"].currency)
+
+
+@register.simple_tag(takes_context=True)
+def organisation_link(context: Context, key: str, name: str) -> str:
+    """An organisation's name, linked to its page if the key identifies one."""
+    if url := addresses.in_currency(addresses.organisation_url(key), context["state"].currency):
+        return format_html('<a href="{}"><bdi>{}</bdi></a>', url, name)
+    return format_html("<bdi>{}</bdi>", name)
 
 
 @register.simple_tag

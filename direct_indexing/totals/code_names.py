@@ -8,6 +8,7 @@ from direct_indexing.ledger import codelists
 from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET
+from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.totals.dimensions import DIMENSIONS
 from iaticloud.models import Run
@@ -15,6 +16,8 @@ from iaticloud.models import Run
 
 def names_of(dimension: str) -> Mapping[str, str]:
     """The names of a dimension's codes. Only a run changes them, so they are kept until the next has finished."""
+    if DIMENSIONS[dimension].is_organisation:
+        return _organisation_names(last_run(), directory.current())
     return _names_of(dimension, last_run())
 
 
@@ -26,6 +29,17 @@ def listed_names(dimension: str) -> Mapping[str, str]:
 def last_run() -> datetime | None:
     """When the latest run on the IATI data ended, which is the key of whatever is cached about that data."""
     return Run.objects.filter(area=LOCK).exclude(finished=None).values_list("finished", flat=True).first()
+
+
+@lru_cache(maxsize=1)
+def _organisation_names(as_of: datetime | None, known: directory.Directory) -> dict[str, str]:
+    """By reference, and the same in every role. A publisher has the name that most of its activities give it."""
+    names = _names_of("receiver_org", as_of) | _names_of("provider_org", as_of)
+    names |= {key: known.name_of(key) for key in known.organisations if known.is_reference(key) and known.names_of(key)}
+    for key, name in _names_of("reporting_org", as_of).items():
+        if "\ufffd" not in name or key not in names:
+            names[key] = name
+    return names | {key: names[into] for key, into in known.joined.items() if key in names and into in names}
 
 
 @lru_cache(maxsize=2 * len(DIMENSIONS))

@@ -1,7 +1,5 @@
 """Finds the code behind a name, and suggests one for a value that means nothing."""
 
-import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -11,7 +9,9 @@ from functools import lru_cache
 from direct_indexing.models import Publisher
 from direct_indexing.money.places import AMBIGUOUS_NAMES
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.standard.codes import SPELLINGS, spelling_key
+from direct_indexing.organisations import directory as organisations
+from direct_indexing.organisations.names import name_key
+from direct_indexing.standard.codes import SPELLINGS
 from direct_indexing.standard.dac import SECTOR_GROUPS
 from direct_indexing.totals import code_names
 from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING, is_sector_group, sector_prefix
@@ -23,7 +23,6 @@ from iaticloud.text import countries
 SUGGESTIONS = 3
 MEANINGS_SHOWN = 10
 _LEAST_SIMILARITY = 70  # out of 100
-_BETWEEN_DIGITS = re.compile(r"(?<=\d)[^\w]{1,10}(?=\d)")
 
 
 @dataclass(frozen=True)
@@ -42,14 +41,14 @@ def listed_codes(dimension: str) -> Collection[str]:
 
 def is_a_name(dimension: str, text: str) -> bool:
     """Whether the text is the name of one of the dimension's values."""
-    directory, key = _directory(dimension, code_names.last_run()), _key(text)
+    directory, key = _directory(dimension), name_key(text)
     is_a_country = dimension == "country" and countries.code_of_name(text) is not None
     return is_a_country or key in directory.codes or key in directory.unreferenced
 
 
 def codes_named(dimension: str, name: str) -> list[str]:
     """The values that a name stands for; none if nothing is called so. A name with several meanings is refused."""
-    key = _key(name)
+    key = name_key(name)
     if dimension == "country":
         if meanings := AMBIGUOUS_NAMES.get(key.removeprefix("the")):
             raise _several_meanings(dimension, name, _listed(meanings, meanings))
@@ -57,7 +56,7 @@ def codes_named(dimension: str, name: str) -> list[str]:
             return [code]
     if dimension == "type" and key in MEASURES:
         return list(MEASURES[key].types)
-    directory = _directory(dimension, code_names.last_run())
+    directory = _directory(dimension)
     codes = sorted(directory.codes.get(key, ()))
     if dimension.startswith("sector"):
         codes = _widest(codes)
@@ -71,7 +70,7 @@ def codes_named(dimension: str, name: str) -> list[str]:
 
 def unknown(dimension: str, value: str) -> Refused:
     """The refusal of a value that is neither known nor in the data, with the nearest that are."""
-    directory = _directory(dimension, code_names.last_run())
+    directory = _directory(dimension)
     advice = f"{dimension} takes {DIMENSIONS[dimension].takes}, or their names."
     if nearest := _nearest(value, directory):
         advice = f"Did you mean {_listed(nearest, directory.names)}? {advice}"
@@ -121,11 +120,15 @@ def _initials(name: str) -> str:
     return "".join(word[0] for word in name.split() if word[0].isupper()).casefold()
 
 
-@lru_cache(maxsize=len(DIMENSIONS))
-def _directory(dimension: str, as_of: datetime | None) -> _Directory:
-    """Only a run changes it."""
+def _directory(dimension: str) -> _Directory:
     if DIMENSIONS[dimension].is_organisation:
-        return _organisations(dimension)
+        return _organisations(dimension, code_names.last_run(), organisations.current())
+    return _codes(dimension, code_names.last_run())
+
+
+@lru_cache(maxsize=len(DIMENSIONS))
+def _codes(dimension: str, as_of: datetime | None) -> _Directory:
+    """Only a run changes them."""
     names = {code: name for code, name in code_names.names_of(dimension).items() if code != UNSPECIFIED}
     if dimension == "sector":
         names = {code + SECTOR_GROUP_ENDING if len(code) == 3 else code: name for code, name in names.items()}
@@ -138,24 +141,33 @@ def _directory(dimension: str, as_of: datetime | None) -> _Directory:
     return _Directory(names, codes, {})
 
 
-def _organisations(dimension: str) -> _Directory:
-    """A publisher is known in every role, even one that it has no money in."""
+@lru_cache(maxsize=len(DIMENSIONS))
+def _organisations(dimension: str, as_of: datetime | None, known: organisations.Directory) -> _Directory:
+    """An organisation is known in every role, even one that it has no money in."""
     registered = Publisher.objects.exclude(iati_id="")
     names = {publisher.iati_id.upper(): publisher.title for publisher in registered}
-    names |= {**code_names.names_of("reporting_org"), **code_names.names_of(dimension)}
+    names |= code_names.names_of(dimension)
     del names[UNSPECIFIED]
-    codes = _by_name(names)
+    held = clauses.held_values(dimension)
+    in_this_role = set(map(known.key_of, held))
+    codes: dict[str, set[str]] = {}
+    for key in known.organisations:
+        if known.is_reference(key):
+            for name in known.names_of(key):
+                codes.setdefault(name_key(name), set()).add(key)
+    # Of namesakes, those with money in this role are the ones meant.
+    codes = {name: keys & in_this_role or keys for name, keys in codes.items()}
     for publisher in registered:
         for name in (publisher.name, publisher.title):
-            codes.setdefault(_key(name), {publisher.iati_id.upper()})
-    for reference, name in code_names.names_of("reporting_org").items():
-        codes.setdefault(_key(name), {reference})
-    for reference in names:
-        codes.setdefault(_key(reference), {reference})
+            codes.setdefault(name_key(name), {publisher.iati_id.upper()})
+    for reference, name in names.items():
+        codes.setdefault(name_key(name), {known.key_of(reference)})
+    for reference in (*names, *filter(known.is_reference, known.joined)):
+        codes.setdefault(name_key(reference), {reference})
     unreferenced = defaultdict(list)
-    for value in clauses.held_values(dimension):
-        if value not in names:
-            unreferenced[_key(value)].append(value)
+    for value in held:
+        if known.key_of(value) not in names:
+            unreferenced[name_key(value)].append(value)
             names[value] = value
     # What has no letter or digit is no name.
     codes.pop("", None)
@@ -163,15 +175,9 @@ def _organisations(dimension: str) -> _Directory:
     return _Directory(names, codes, dict(unreferenced))
 
 
-def _key(name: str) -> str:
-    """Equal for spellings of one name. What stands between digits is kept, as XM-1-2 and XM-12 are two references."""
-    plain = unicodedata.normalize("NFKD", name).replace("&", "and")
-    return "-".join(map(spelling_key, _BETWEEN_DIGITS.split(plain)))
-
-
 def _by_name(names: dict[str, str]) -> dict[str, set[str]]:
     codes: dict[str, set[str]] = {}
     for code, name in names.items():
-        if key := _key(name):
+        if key := name_key(name):
             codes.setdefault(key, set()).add(code)
     return codes

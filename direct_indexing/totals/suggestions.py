@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.search.completion import Candidate, Completer, Completion
 from direct_indexing.totals import code_names
@@ -17,13 +18,13 @@ MOST_PARTICIPANTS = 50_000
 
 def completions(text: str, kinds: Collection[str], most: int) -> list[Completion]:
     """The things of these kinds that `text` may be the start of."""
-    return _completer(code_names.last_run()).completing(text, kinds, most)
+    return _completer(code_names.last_run(), directory.current()).completing(text, kinds, most)
 
 
 @lru_cache(maxsize=1)
-def _completer(as_of: datetime | None) -> Completer:
-    """Only a run changes them."""
-    return Completer([*_places(), *_sectors(), *_organisations()])
+def _completer(as_of: datetime | None, known: directory.Directory) -> Completer:
+    """Only a run changes them, or an operator's merge or split."""
+    return Completer([*_places(), *_sectors(), *_organisations(known)])
 
 
 def _places() -> Iterator[Candidate]:
@@ -44,18 +45,23 @@ def _sectors() -> Iterator[Candidate]:
             yield Candidate("sector", code, (name,))
 
 
-def _organisations() -> Iterator[Candidate]:
+def _organisations(known: directory.Directory) -> Iterator[Candidate]:
     """Those with a reference, then those known only by name. Of each, the commonest come first."""
-    # A publisher's own name wins: others sometimes put a wrong name beside its reference.
-    names = _coded("receiver_org") | _coded("provider_org") | _coded("reporting_org")
-    uses = _uses("ref")
-    for reference in sorted(names, key=lambda reference: -uses[reference.lower()]):
-        yield Candidate("organisation", reference, (names[reference],))
-    known = {name.casefold() for name in names.values()}
-    for name, _ in _uses("narrative__whole").most_common():
-        if name.casefold() not in known:
-            known.add(name.casefold())
-            yield Candidate("organisation", None, (name,))
+    shown = code_names.names_of("reporting_org")
+    uses = _uses("ref") + _uses("narrative__whole")
+
+    def rank(key: str) -> tuple[bool, int]:
+        return not known.is_reference(key), -sum(uses[each] or uses[each.lower()] for each in known.keys_of(key))
+
+    offered = set()
+    for key in sorted(known.organisations, key=rank):
+        names = tuple(dict.fromkeys((shown.get(key, known.name_of(key)), *known.findable_names(key))))
+        if known.is_reference(key):
+            references = tuple(filter(known.is_reference, known.keys_of(key)[1:]))
+            yield Candidate("organisation", key, names, other_codes=references)
+        elif key.casefold() not in offered:
+            yield Candidate("organisation", None, names)
+        offered.add(names[0].casefold())
 
 
 def _coded(dimension: str) -> dict[str, str]:

@@ -7,20 +7,21 @@ from django.conf import settings
 from django.http import Http404
 
 from direct_indexing.documents.markers import significance_of, standard_marker
-from direct_indexing.explorer.activity_page import finances, plans, relations
+from direct_indexing.explorer.activity_page import chain, finances, plans, relations
 from direct_indexing.explorer.activity_page.results import INDICATOR, results_page
 from direct_indexing.explorer.shared import display_names
-from direct_indexing.explorer.shared.activity_summaries import day_of
+from direct_indexing.explorer.shared.activity_summaries import day_of, document_of
 from direct_indexing.explorer.shared.addresses import activity_url
-from direct_indexing.explorer.shared.display_names import code_name, narrative
+from direct_indexing.explorer.shared.display_names import code_name
 from direct_indexing.explorer.shared.paging import Pager
 from direct_indexing.explorer.shared.state import State
 from direct_indexing.ledger import content, operator_lists
 from direct_indexing.models import Entry, Problem
 from direct_indexing.money import doubts
-from direct_indexing.money.organisations import reporter_of
+from direct_indexing.money.organisations import organisation_key, reporter_of
 from direct_indexing.money.shares import DAC
-from direct_indexing.reading.records import Record, group
+from direct_indexing.organisations import directory
+from direct_indexing.reading.records import Record, group, narrative
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import code_names, name_lookup
 from solr.fields import Document
@@ -54,7 +55,7 @@ def context(identifier: str, copy: str, state: State, pager: Pager) -> Document:
         "state": state,
         "title": narrative(record, "title"),
         "publisher": narrative(record, "reporting_org") or record.get("reporting_org_ref"),
-        "publisher_url": publisher and state.url(publisher=publisher),
+        "publisher_key": publisher,
         "status": code_name("ActivityStatus", record.get("activity_status_code")),
         "humanitarian": record.get("humanitarian"),
         "last_updated": day_of(record.get("last_updated_datetime")),
@@ -83,6 +84,7 @@ def context(identifier: str, copy: str, state: State, pager: Pager) -> Document:
         "currencies": settings.IATI_CURRENCIES,
         "money": money.context(pager),
         "related": related | {"children": finances.with_spending(related["children"], state.question)},
+        "chain": None if entry.duplicate else chain.context(entry.identifier, state.currency, pager),
         "results": results_page(record, pager),
         "documents": pager.of("documents", _documents(record)),
         "copies": pager.page("copies", other_copies.count(), lambda start, size: _linked(other_copies[start:][:size])),
@@ -119,22 +121,23 @@ def _organisations(record: Record) -> list[Document]:
         ref, name = member.get("participating_org_ref", ""), narrative(member, "participating_org")
         if ref or name:
             kind = code_name("OrganisationType", member.get("participating_org_type"))
-            listed = found.setdefault((ref, name), {"ref": ref, "name": name, "type": kind, "roles": []})
+            described = {"key": organisation_key(ref, name), "ref": ref, "name": name, "type": kind, "roles": []}
+            listed = found.setdefault((ref, name), described)
             role = code_name("OrganisationRole", member.get("participating_org_role"))
             if role and role not in listed["roles"]:
                 listed["roles"].append(role)
     return list(found.values())
 
 
-def _without_payments(organisations: list[Document], role: str, partners: set[str]) -> list[str]:
-    """The names of the organisations in this role, less those that `partners` has by reference or by name."""
+def _without_payments(organisations: list[Document], role: str, partners: set[str]) -> list[tuple[str, str]]:
+    """The key and name of each organisation in this role, less those that `partners` has by key or by name."""
+    key_of = directory.current().key_of
     known = {partner.casefold() for partner in partners}
-    names = (
-        each["name"] or each["ref"]
-        for each in organisations
-        if role in each["roles"] and known.isdisjoint((each["ref"].casefold(), each["name"].casefold()))
-    )
-    return list(dict.fromkeys(names))
+    keys: dict[str, str] = {}
+    for each in organisations:
+        if role in each["roles"] and known.isdisjoint((key_of(each["key"]).casefold(), each["name"].casefold())):
+            keys.setdefault(each["name"] or each["ref"], each["key"])
+    return [(key, name) for name, key in keys.items()]
 
 
 def _policy_markers(record: Record) -> dict[str, list[str]]:
@@ -162,12 +165,4 @@ def _documents(record: Record) -> list[Document]:
         *((result, "result_document_link") for result in results),
         *((each, f"{INDICATOR}_document_link") for result in results for each in group(result, INDICATOR)),
     ]
-    return [
-        {
-            "title": narrative(link, f"{name}_title"),
-            "url": link.get(f"{name}_url", ""),
-            "day": day_of(link.get(f"{name}_document_date_iso_date")),
-        }
-        for owner, name in owners
-        for link in group(owner, name)
-    ]
+    return [document_of(link, name) for owner, name in owners for link in group(owner, name)]

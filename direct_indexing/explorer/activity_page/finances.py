@@ -5,13 +5,14 @@ from dataclasses import replace
 from math import fsum
 from typing import Any, NamedTuple
 
-from direct_indexing.explorer.activity_page.relations import INCOMING, OUTGOING, TYPE
 from direct_indexing.explorer.shared import activity_summaries, charts, display_names
 from direct_indexing.explorer.shared.activity_summaries import day_of
 from direct_indexing.explorer.shared.paging import Page, Pager
 from direct_indexing.models import Entry
 from direct_indexing.money.organisations import organisation_key
+from direct_indexing.money.payments import INCOMING, OUTGOING, TYPE
 from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.organisations import directory
 from direct_indexing.reading.records import Record, group
 from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
@@ -38,8 +39,8 @@ class Side(NamedTuple):
     paid: tuple[str, ...]
 
 
-PROVIDERS = Side("providers", "provider_org", INCOMING, promised=("11",), paid=("1",))
-RECEIVERS = Side("receivers", "receiver_org", OUTGOING, promised=("2",), paid=("3", "4", "7", "8"))
+PROVIDERS = Side("providers", "provider_org", INCOMING.types, INCOMING.committed, INCOMING.paid)
+RECEIVERS = Side("receivers", "receiver_org", OUTGOING.types, OUTGOING.committed, OUTGOING.paid)
 
 
 class Finances:
@@ -95,7 +96,8 @@ class Finances:
         promised, paid = self._summed(side.promised, side.dimension), self._summed(side.paid, side.dimension)
         codes = sorted({*promised, *paid}, key=lambda code: (-paid.get(code, 0), -promised.get(code, 0), code))
         names = _names_in(self._record, side) | {UNSPECIFIED: "Not named by the publisher"}
-        return pager.of(side.anchor, [(names.get(code, code), promised.get(code), paid.get(code)) for code in codes])
+        rows = [(code, names.get(code, code), promised.get(code), paid.get(code)) for code in codes]
+        return pager.of(side.anchor, rows)
 
     def _transactions(self, start: int, size: int) -> list[Document]:
         fields = {
@@ -112,6 +114,9 @@ class Finances:
         asked = {"q": f"activity_id:{self._entry.key}", "fl": ",".join(fields.values()), "start": start, "rows": size}
         reply = asking.select("transaction", asked | {"sort": f"{fields['day']} desc, id desc"})
         rows = [{name: _first(each.get(field)) for name, field in fields.items()} for each in reply["response"]["docs"]]
+        for row in rows:
+            for role in ("provider", "receiver"):
+                row[f"{role}_key"] = organisation_key(row[f"{role}_ref"] or "", row[role] or "")
         types = CLOSED_LISTS["TransactionType"]
         return [row | {"day": day_of(row["day"]), "type": types.get(row["type"], row["type"])} for row in rows]
 
@@ -133,10 +138,10 @@ def _names_in(record: Record, side: Side) -> dict[str, str]:
     role, types = side.dimension, side.named_in
     ref, name = f"transaction_{role}_ref", f"transaction_{role}_narrative"
     own = (each for each in group(record, "transaction") if each.get(TYPE) in types and ref in each and name in each)
+    key_of = directory.current().key_of
     return {
-        **code_names.names_of("reporting_org"),
         **code_names.names_of(role),
-        **{organisation_key(each[ref], each[name]): each[name] for each in own},
+        **{key_of(organisation_key(each[ref], each[name])): each[name] for each in own},
     }
 
 

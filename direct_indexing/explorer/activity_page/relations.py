@@ -1,25 +1,18 @@
 """An activity's parents and children, and the activities that fund it or that it funds. Either side may say so."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from django.db.models import QuerySet
 
 from direct_indexing.explorer.shared import activity_summaries
 from direct_indexing.explorer.shared.paging import Page, Pager
 from direct_indexing.ledger.content import identity_of
-from direct_indexing.models import Entry, Link
+from direct_indexing.models import Entry, FundingLink, Link
+from direct_indexing.money.payments import INCOMING, OUTGOING, activities_named
 from direct_indexing.reading.records import Record, group
-from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
-from iaticloud.storage.database import chunks
-from solr.client import quoted
 from solr.fields import Document
 
-TYPE = "transaction_transaction_type_code"
-INCOMING = ("1", "11", "13")
-OUTGOING = ("2", "3", "4", "7", "8", "12")
-_PROVIDER = "transaction_provider_org_provider_activity_id"
-_RECEIVER = "transaction_receiver_org_receiver_activity_id"
 _PARENT, _CHILD = "1", "2"
 _FUNDING, _IMPLEMENTING = "1", "4"
 
@@ -41,10 +34,10 @@ def related(entry: Entry, record: Record, pager: Pager) -> dict[str, Page]:
     links = Link.objects.filter(entry__duplicate=False, entry__removed=False)
     parents = _identifiers(_counted().filter(identity__in=links.filter(child=entry.identity).values("parent")))
     children = _identifiers(_counted().filter(identity__in=links.filter(parent=entry.identity).values("child")))
-    paying = _naming(entry.identifier, _RECEIVER, OUTGOING)
-    paid = _naming(entry.identifier, _PROVIDER, INCOMING)
-    providers = _where(record, "transaction", TYPE, INCOMING, _PROVIDER)
-    receivers = _where(record, "transaction", TYPE, OUTGOING, _RECEIVER)
+    funding = FundingLink.objects.filter(entry__duplicate=False, entry__removed=False)
+    paying = funding.filter(receiver=entry.identity).values_list("entry__identifier", flat=True)
+    paid = funding.filter(payer=entry.identity).values_list("entry__identifier", flat=True)
+    providers, receivers = (sorted(activities_named(record, side)) for side in (INCOMING, OUTGOING))
     return {
         "parents": listed("parents", (*declared(_PARENT), *parents)),
         "children": listed("children", (*declared(_CHILD), *children)),
@@ -64,13 +57,6 @@ def _counted() -> QuerySet[Entry]:
 
 def _identifiers(entries: QuerySet[Entry]) -> list[str]:
     return list(entries.values_list("identifier", flat=True))
-
-
-def _naming(identifier: str, field: str, types: Sequence[str]) -> Iterator[str]:
-    """The identifiers of the activities whose transactions of these types name this one in the field."""
-    naming = f"{{!cache=false}}+{field}:{quoted(identifier)} +{TYPE}:({' '.join(types)})"
-    for keys in chunks(list(asking.value_counts("transaction", "activity_id", [naming]))):
-        yield from _identifiers(_counted().filter(key__in=keys))
 
 
 def _described(named: Sequence[tuple[str, str]]) -> list[Document]:

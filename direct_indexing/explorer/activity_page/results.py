@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from direct_indexing.explorer.shared.activity_summaries import day_of
-from direct_indexing.explorer.shared.display_names import code_name, narrative
+from direct_indexing.explorer.shared.display_names import code_name
 from direct_indexing.explorer.shared.paging import Page, Pager
-from direct_indexing.reading.records import Record, group
+from direct_indexing.reading.records import Record, group, narrative
 from solr.fields import Document
 
 INDICATOR = "result_indicator"

@@ -15,6 +15,7 @@ from direct_indexing.explorer.shared import display_names
 from direct_indexing.explorer.shared.state import LISTED_ACTIVITIES, State
 from direct_indexing.money.organisations import organisation_key
 from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import code_names
@@ -42,7 +43,7 @@ class Choice(NamedTuple):
 
 def filters(state: State) -> list[Choice]:
     """The drop-down list of each filter."""
-    offered = _offered(code_names.last_run())
+    offered = _offered(code_names.last_run(), directory.current())
     return [
         _choice(name, label, {"": {"": anything}} | offered[name], getattr(state, name))
         for name, label, anything in _FILTERS
@@ -81,11 +82,11 @@ def _option(code: str, name: str, selected: bool) -> SafeString:
 
 
 @lru_cache(maxsize=1)
-def _offered(as_of: datetime | None) -> dict[str, Groups]:
-    """Only a run changes them."""
+def _offered(as_of: datetime | None, known: directory.Directory) -> dict[str, Groups]:
+    """Only a run changes them, or an operator's merge or split."""
     places = _sorted(_held("flow", "country") + _held("activity", "any_country_code"), "country")
     references = {organisation_key(each, name="") for each in _held("activity", "reporting_org_ref")} - {""}
-    publishers = {*_held("flow", "reporting_org"), *references}
+    publishers = {known.key_of(key) for key in (*_held("flow", "reporting_org"), *references)}
     sectors = _held("flow", "sector")
     groups = _sorted({code[:3] for code in sectors} & code_names.names_of("sector_group").keys(), "sector_group")
     return {

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 
+from direct_indexing.money.organisations import organisation_key
+from direct_indexing.reading.records import Record, narrative
 from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import code_names
@@ -28,11 +30,14 @@ def from_documents(documents: Sequence[Document]) -> Iterator[Document]:
     names = code_names.names_of("country")
     for document in documents:
         places = (*document.get("any_country_code", ()), *document.get("any_region_code", ()))
+        reference = document.get("reporting_org_ref", "")
+        publisher = document.get("reporting_org_narrative", [reference])[0]
         yield {
             "key": document["id"],
             "identifier": document["iati_identifier"],
             "title": document.get("title_narrative_display", ""),
-            "publisher": document.get("reporting_org_narrative", [document.get("reporting_org_ref", "")])[0],
+            "publisher": publisher,
+            "publisher_key": organisation_key(reference, publisher),
             "status": CLOSED_LISTS["ActivityStatus"].get(document.get("activity_status_code", ""), ""),
             "start": day_of(document.get("activity_date_common_start")),
             "end": day_of(document.get("activity_date_common_end")),
@@ -44,6 +49,15 @@ def from_documents(documents: Sequence[Document]) -> Iterator[Document]:
 def with_values(listed: Sequence[Document], values: Mapping[str, float]) -> list[Document]:
     """The summaries, each with its amount from `values` or None."""
     return [activity | {"value": values.get(activity.get("key", ""))} for activity in listed]
+
+
+def document_of(link: Record, name: str) -> Document:
+    """The title, address and day of a document link. `name` is its element's."""
+    return {
+        "title": narrative(link, f"{name}_title"),
+        "url": link.get(f"{name}_url", ""),
+        "day": day_of(link.get(f"{name}_document_date_iso_date")),
+    }
 
 
 def day_of(moment: str | None) -> date | None:

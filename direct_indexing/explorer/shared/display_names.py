@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.reading.records import Record, group
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import code_names
 
@@ -29,14 +28,6 @@ def namer(dimension: str) -> Namer:
 def code_name(codelist: str, code: str | None) -> str:
     """The code's name on one of the Standard's closed lists, or else the code itself."""
     return CLOSED_LISTS[codelist].get(code or "", code or "")
-
-
-def narrative(record: Record, name: str) -> str:
-    """The element's English narrative, or else its first."""
-    field = f"{name}_narrative"
-    given = [each for each in (record, *group(record, field)) if field in each]
-    english = [each for each in given if each.get(f"{field}_lang", "")[:2] == "en"]
-    return (english or given)[0][field] if given else ""
 
 
 def told_apart(codes: Iterable[str], name_of: Namer) -> dict[str, str]:

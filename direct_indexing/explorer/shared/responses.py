@@ -31,7 +31,7 @@ def page(view: Callable[..., HttpResponseBase]) -> View:
         try:
             response = read_one_state(lambda state: view(request, **arguments), CORES_READ)
         except Http404 as error:
-            response = _message(request, 404, "Activity not found", str(error))
+            response = _message(request, 404, f"{view.__name__.capitalize()} not found", str(error))
         except TooSlow:
             response = _message(request, 504, "This search took too long", "Add a word or a filter, and try again.")
         except IndexChanging as error:

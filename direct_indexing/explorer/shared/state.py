@@ -12,6 +12,7 @@ from django.urls import reverse
 from direct_indexing.explorer.shared import search_box
 from direct_indexing.money.organisations import organisation_key
 from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
 from direct_indexing.totals import code_names
@@ -125,7 +126,8 @@ class State:
         filters = self.question.filters
         for name, clause in _ON_ACTIVITY.items():
             if name in filters and UNSPECIFIED not in filters[name]:
-                yield " OR ".join(clause(spelling) for value in filters[name] for spelling in spellings(value))
+                forms = directory.current().keys_meant if name == "reporting_org" else spellings
+                yield " OR ".join(clause(form) for value in filters[name] for form in forms(value))
         # Only the split rows know the year of an amount, and whether some of it has no place or sector.
         if "year" in filters or any(UNSPECIFIED in values for values in filters.values()):
             yield _having_rows(list(dimension_filters(self.question).values()))
@@ -141,8 +143,8 @@ def _in_sector(code: str) -> str:
     return f"any_sector_code:{quoted(code)}"
 
 
-def _reported_by(publisher: str) -> str:
-    """As in the totals, a reporter goes by its name if it has no reference, or one that many share."""
+def reported_by(publisher: str) -> str:
+    """A query for a reporter's activities. As in totals, it goes by its name if no reference identifies it."""
     generic = "".join(f" -reporting_org_ref:{quoted(each)}" for each in _generic_references(code_names.last_run()))
     by_name = f"+reporting_org_narrative__whole:{quoted(publisher)} -(+reporting_org_ref:*{generic})"
     return f"reporting_org_ref:{quoted(publisher)} OR ({by_name})"
@@ -154,7 +156,7 @@ def _generic_references(as_of: datetime | None) -> list[str]:
     return [each for each in references if not organisation_key(each, name="")]
 
 
-_ON_ACTIVITY = {"country": _in_place, "sector": _in_sector, "reporting_org": _reported_by}
+_ON_ACTIVITY = {"country": _in_place, "sector": _in_sector, "reporting_org": reported_by}
 
 
 def _status_codes(typed: str) -> str:

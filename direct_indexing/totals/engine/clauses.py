@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Sequence
 
 from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.standard.identifiers import plain_identifier, plain_text
-from direct_indexing.totals.dimensions import is_sector_group, sector_prefix
+from direct_indexing.totals.dimensions import DIMENSIONS, is_sector_group, sector_prefix
 from solr.client import quoted
 
 
@@ -61,4 +62,6 @@ def _clause(dimension: str, value: str) -> str:
         return f"sector:{value}*"
     if dimension == "sector" and is_sector_group(value):
         return f"sector:{sector_prefix(value)}*"
+    if DIMENSIONS[dimension].is_organisation:
+        return f"{dimension}:({' OR '.join(map(quoted, directory.current().keys_meant(value)))})"
     return f"{dimension}:({' OR '.join(map(quoted, spellings(value)))})"

@@ -14,6 +14,7 @@ from direct_indexing.models import Entry
 from direct_indexing.money import amounts
 from direct_indexing.money.shares import DAC, UNSPECIFIED, Shares
 from direct_indexing.money.splitting import Splitter
+from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.question import Question
@@ -62,6 +63,17 @@ def sums_in(facet: Document) -> Breakdown:
     return {code: tidy(bucket.get("value", 0.0)) for code, bucket in buckets(facet).items()}
 
 
+def breakdown(dimension: str, facet: Document) -> Breakdown:
+    """The sums in Solr's answer to `sums_by` for a dimension, with each organisation under one key."""
+    if not DIMENSIONS[dimension].is_organisation:
+        return sums_in(facet)
+    known = directory.current()
+    sums: Breakdown = defaultdict(float)
+    for key, value in sums_in(facet).items():
+        sums[known.key_of(key)] += value
+    return dict(sums)
+
+
 def tidy(value: float) -> float:
     """The value without the noise in a sum's last digits."""
     return float(f"{value:.14g}")
@@ -82,7 +94,10 @@ def grouped(question: Question, filters: list[str]) -> Groups:
             nested = {"by": terms}
         rows = _leaves(asking.facets("flow", filters, nested), levels, {})
     groups: Groups = defaultdict(float)
+    organisations = [name for name in question.group_by if DIMENSIONS[name].is_organisation]
+    joined = directory.current().joined if organisations else {}
     for row, value in rows:
+        row |= {name: joined[row[name]] for name in organisations if row.get(name) in joined}
         if "sector_group" in question.group_by:
             row["sector_group"] = sector_group(row["sector"])
         groups[tuple([row.get(name, UNSPECIFIED) for name in question.group_by])] += value

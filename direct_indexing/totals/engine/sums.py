@@ -8,7 +8,7 @@ from math import fsum
 from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.search import asking
 from direct_indexing.totals.engine import grouping, selection, summary
-from direct_indexing.totals.engine.grouping import Breakdown, Groups, sums_by, sums_in, tidy
+from direct_indexing.totals.engine.grouping import Breakdown, Groups, breakdown, sums_by, sums_in, tidy
 from direct_indexing.totals.engine.summary import Summary
 from direct_indexing.totals.question import Question
 from solr.fields import Document
@@ -33,7 +33,7 @@ def by_each(question: Question, dimensions: Sequence[str]) -> tuple[Summary, dic
     """The total, and its breakdown by each dimension. One request makes both, so they cannot disagree."""
     facets = {name: sums_by(question, name, missing=True) for name in dimensions}
     whole, found = _with_summary(question, selection.tagged_rows(question), facets)
-    return whole, {name: sums_in(found.get(name, {})) for name in dimensions}
+    return whole, {name: breakdown(name, found.get(name, {})) for name in dimensions}
 
 
 def of_one_activity(
@@ -44,7 +44,7 @@ def of_one_activity(
     by_type = sums_by(question, "type", missing=True, facet=facets)
     whole, found = _with_summary(question, [f"{{!cache=false}}activity_id:{key}"], {"type": by_type})
     types = grouping.buckets(found.get("type", {}))
-    return whole, {code: {name: sums_in(types[code][name]) for name in dimensions} for code in types}
+    return whole, {code: {name: breakdown(name, types[code][name]) for name in dimensions} for code in types}
 
 
 def largest_activities(question: Question, start: int, size: int) -> Breakdown:

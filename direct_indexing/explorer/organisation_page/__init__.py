@@ -1,0 +1,1 @@
+"""The page of one organisation: what it publishes, pays and receives."""

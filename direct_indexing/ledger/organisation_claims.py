@@ -1,0 +1,28 @@
+"""Keeps what each dataset says about who organisations are. Only a dataset that changes is read again."""
+
+import secrets
+from collections.abc import Iterable
+
+import orjson
+
+from direct_indexing.ledger import content
+from direct_indexing.models import Dataset, OrganisationClaims
+from direct_indexing.organisations.claims import Claim, claims_in
+
+
+def of_entries(keys: Iterable[str]) -> set[Claim]:
+    """Returns the claims in the stored records of these entries."""
+    claims: set[Claim] = set()
+    for _, record in content.records(keys):
+        claims |= claims_in(record)
+    return claims
+
+
+def save(dataset: Dataset, claims: set[Claim]) -> None:
+    """Replace the dataset's claims, unless they are the same. The caller holds a transaction."""
+    text = orjson.dumps(sorted(map(tuple, claims))).decode()
+    stored = OrganisationClaims.objects.filter(dataset=dataset)
+    if stored.values_list("claims", flat=True).first() == text:
+        return
+    stored.delete()
+    OrganisationClaims.objects.create(dataset=dataset, claims=text, stamp=secrets.randbits(40))

@@ -1,0 +1,198 @@
+"""One identity for each organisation: the rules, and what totals, suggestions, pages and the admin make of them."""
+
+import pytest
+from django.contrib.auth.models import User
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import html
+
+from direct_indexing.models import OrganisationDecision
+from direct_indexing.organisations.claims import Claim, Says
+from direct_indexing.organisations.joining import Evidence, Identities
+from tests.direct_indexing.support import activity, grouped, iati, index_paths, totals, transaction, write
+
+DECISIONS = "/admin/direct_indexing/organisationdecision/"
+
+
+def own(reference, name):
+    return Claim(Says.OWN, reference, reference, name)
+
+
+def named(reference, name, by="XM-A", country=""):
+    return Claim(Says.NAMED, by, reference, name, country)
+
+
+def former(reporter, reference):
+    return Claim(Says.FORMER, reporter, reference, "")
+
+
+def joined(*claims, merges=None, splits=()):
+    evidence = Evidence()
+    for claim in claims:
+        evidence.add(claim.reporter, claim)
+    identities = Identities(evidence, merges or {}, splits)
+    return {key: identities.key_of(key) for key in identities.reasons}
+
+
+JOINED = {
+    "DAC forms": ([named("41122", ""), named("XM-DAC-41122", "")], {"41122": "XM-DAC-41122"}),
+    "the form that publishes": ([own("41119", "UNFPA"), named("XM-DAC-41119", "")], {"XM-DAC-41119": "41119"}),
+    "another spelling": ([named("XM-W", "Wells Trust"), named("", "WELLS-TRUST")], {"WELLS-TRUST": "XM-W"}),
+    "a former reference": ([own("XM-NEW", "Wells"), former("XM-NEW", "XM-OLD")], {"XM-OLD": "XM-NEW"}),
+    "old files under the same name": (
+        [own("XM-NEW", "Wells"), own("XM-OLD", "Wells"), former("XM-NEW", "XM-OLD")],
+        {"XM-OLD": "XM-NEW"},
+    ),
+    "a lone slip": (
+        [*(named("XM-W", "Wells", by) for by in "ABC"), named("XM-X", "Wells", "D"), named("", "Wells")],
+        {"Wells": "XM-W"},
+    ),
+    "a common name in one country": (
+        [named("KE-MOH-1", "Ministry of Health", country="KE"), named("", "Ministry of Health", country="KE")],
+        {"Ministry of Health": "KE-MOH-1"},
+    ),
+}
+APART = {
+    "likeness": [named("XM-W", "Wells Trust"), named("", "Wells Trusts")],
+    "namesakes": [named("XM-W", "Wells"), named("XM-X", "Wells"), named("", "Wells")],
+    "a publisher's own numbers": [named("10392", "Wells"), named("XM-DAC-10392", ""), named("", "Wells")],
+    "a common name in two countries": [
+        named("KE-MOH-1", "Ministry of Health", country="KE"),
+        named("", "Ministry of Health", country="UG"),
+    ],
+    "a sister": [own("XM-W", "Wells Trust"), named("XM-W", "Wells Trust US"), named("", "Wells Trust US")],
+    "a government": [named("FR-3", "Government of France"), named("", "Government of France")],
+    "its own reference beside a partner": [own("XM-A", "Agency"), named("XM-A", "Wells"), named("", "Wells")],
+    "an activity as a reference": [own("XM-A", "Agency"), named("XM-A-202615", "Wells"), named("", "Wells")],
+    "a kind of body in a country": [named("PE-12001", "Lima Water"), named("", "Lima Water")],
+    "another publisher as former": [own("XM-A", "Agency"), own("XM-W", "Wells"), former("XM-A", "XM-W")],
+    "two claimants": [former("XM-A", "XM-OLD"), former("XM-B", "XM-OLD")],
+    "activities as former": [own("XM-DAC-41122", "UNICEF"), former("XM-DAC-41122", "41122-KENYA-1")],
+    "a merger": [
+        *(own("XM-A", "Joint Office"), former("XM-A", "XM-B"), former("XM-A", "XM-C")),
+        *(named("XM-B", "Aid Department"), named("XM-C", "Embassies")),
+    ],
+}
+
+
+@pytest.mark.parametrize(("claims", "expected"), JOINED.values(), ids=JOINED)
+def test_what_the_data_proves_is_joined(claims, expected):
+    assert joined(*claims) == expected
+
+
+@pytest.mark.parametrize("claims", APART.values(), ids=APART)
+def test_what_it_does_not_prove_stays_apart(claims):
+    assert joined(*claims) == {}
+
+
+def test_merges_in_a_ring_leave_one_organisation():
+    assert joined(merges={"XM-A": "XM-B", "XM-B": "XM-A"}) == {"XM-A": "XM-B"}
+
+
+REFERENCES = st.sampled_from(["XM-A", "XM-B", "XM-C", "41122", "XM-DAC-41122"])
+NAMES = st.sampled_from(["Wells", "WELLS", "Wells US", "UNICEF"])
+CLAIMS = st.one_of(
+    st.builds(own, REFERENCES, NAMES),
+    st.builds(named, REFERENCES | st.just(""), NAMES, REFERENCES),
+    st.builds(former, REFERENCES, REFERENCES),
+)
+
+
+@given(st.lists(CLAIMS, max_size=12), st.randoms())
+def test_the_order_of_claims_does_not_matter(claims, random):
+    assert joined(*claims) == joined(*random.sample(claims, len(claims)))
+
+
+def paid(value, name, reference=""):
+    return transaction(value, body=f'<receiver-org ref="{reference}"><narrative>{name}</narrative></receiver-org>')
+
+
+ORGANISATION_FILE = b"""<iati-organisations version="2.03"><iati-organisation default-currency="USD">
+<organisation-identifier>XM-T</organisation-identifier><name><narrative>Test agency</narrative></name>
+<reporting-org ref="XM-T" type="10"><narrative>Test agency</narrative></reporting-org>
+<total-budget><period-start iso-date="2020-01-01"/><period-end iso-date="2020-12-31"/>
+<value value-date="2020-01-01">7654321</value></total-budget>
+<document-link url="https://example.org/plan.pdf" format="application/pdf"><title><narrative>Plan</narrative></title>
+</document-link></iati-organisation></iati-organisations>"""
+
+
+@pytest.fixture(scope="module")
+def folder(reset, tmp_path_factory):
+    reset()
+    unicef = (
+        paid(10, "UNICEF", "41122") + paid(20, "United Nations Children's Fund", "XM-DAC-41122") + paid(40, "UNICEF")
+    )
+    wells = paid(100, "Wells &amp; Co", "XM-W/1") + paid(200, "Wells &amp; Co") + paid(400, "Pumps")
+    files = {
+        "p/a": iati(activity("XM-T-1", '<other-identifier ref="XM-OLD" type="B1"/>' + unicef + wells)),
+        "p/old": iati(activity("XM-OLD-1", transaction(1000), reporter='ref="XM-OLD"')),
+        "p/org": ORGANISATION_FILE,
+    }
+    folder = tmp_path_factory.mktemp("organisations")
+    index_paths(*write(folder, files))
+    return folder
+
+
+@pytest.mark.parametrize("typed", ["41122", "XM-DAC-41122", "UNICEF", "unicef", "united nations children's fund"])
+def test_any_reference_or_name_selects_all_the_money(folder, typed):
+    assert totals(receiver_org=typed)["total"] == 70
+
+
+def test_each_organisation_has_one_row(folder):
+    assert grouped("receiver_org") == {"XM-DAC-41122": 70, "XM-W/1": 300, "Pumps": 400, "unspecified": 1000}
+    assert grouped("reporting_org") == grouped("provider_org", reporting_org="XM-OLD") == {"XM-T": 1770}
+
+
+@pytest.mark.parametrize("typed", ["unic", "united nations chi", "41122"])
+def test_it_is_suggested_once_by_any_name(client, folder, typed):
+    found = client.get("/api/v2/suggest", {"q": typed, "kind": "organisation"}).json()["suggestions"]
+    assert [each["code"] for each in found] == ["XM-DAC-41122"]
+
+
+def page_at(client, address):
+    response = client.get(address)
+    assert response.status_code == 200, address
+    return html.fromstring(response.content)
+
+
+def test_one_that_publishes_nothing_has_a_page(client, folder):
+    page = page_at(client, "/organisation/41122")
+    assert page.get_element_by_id("total-receives").get("value") == "70.00"
+    assert page.xpath("//*[@id='receives']//a[@class='bar']/@href") == ["/organisation/XM-T"]
+    assert client.get("/organisation/XM-NOBODY").status_code == 404
+
+
+def test_a_publisher_has_its_activities_and_its_file(client, folder):
+    page = page_at(client, "/organisation/xm-old")
+    assert page.get_element_by_id("total-pays").get("value") == "1770.00"
+    assert len(page.xpath("//*[@id='published']//a[@class='title']")) == 2
+    assert "7,654,321" in page.get_element_by_id("budgets").text_content()
+    assert page.xpath("//*[@id='documents']//a/@href") == ["https://example.org/plan.pdf"]
+
+
+def test_every_name_on_an_activity_leads_to_its_page(client, folder):
+    addresses = set(page_at(client, "/activity/XM-T-1").xpath("//a[starts-with(@href, '/organisation/')]/@href"))
+    headings = {page_at(client, address).findtext(".//h1/bdi") for address in addresses}
+    assert headings == {"Test agency", "UNICEF", "Wells & Co", "Pumps"}
+
+
+def test_an_operator_merges_and_splits(client, folder):
+    client.force_login(User.objects.create_superuser("operator"))
+    assert "41122" in page_at(client, DECISIONS).get_element_by_id("joined").text_content()
+    assert b"No organisation here" in client.post(f"{DECISIONS}add/", {"key": "Pumps", "into": "XM-Z"}).content
+    client.post(f"{DECISIONS}add/", {"key": "Pumps", "into": "xm-w/1"})
+    client.post(f"{DECISIONS}add/", {"key": "UNICEF"})
+    assert grouped("receiver_org") == {"XM-DAC-41122": 30, "UNICEF": 40, "XM-W/1": 700, "unspecified": 1000}
+    assert totals(receiver_org="Pumps")["total"] == 700
+    OrganisationDecision.objects.all().delete()
+    assert totals(receiver_org="UNICEF")["total"] == 70
+
+
+def test_identities_follow_updates(client, folder):
+    kept = activity("XM-T-2", paid(1, "Pumps", "XM-P"))
+    index_paths(*write(folder, {"p/b": iati(kept, activity("XM-T-3", paid(2, "Wells &amp; Co", "XM-RIVAL")))}))
+    assert totals(receiver_org="XM-W/1")["total"] == 100
+    client.force_login(User.objects.create_superuser("reviewer"))
+    assert "XM-RIVAL" in page_at(client, DECISIONS).get_element_by_id("candidates").text_content()
+    index_paths(*write(folder, {"p/b": iati(kept)}))
+    assert (totals(receiver_org="XM-W/1")["total"], totals(receiver_org="XM-P")["total"]) == (300, 401)
