@@ -48,9 +48,8 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
                 if (found := len(ask().json()["nodes"])) != ACTIVITIES:
                     raise RuntimeError(f"The {shape} has {found} nodes.")
                 yield Figure(f"chain of {ACTIVITIES:,} activities, {shape}", _median(ask), "s", "under 0.3")
-            yield Figure(
-                "page of the star's payer", _median(partial(http.request, "GET", f"{address}/activity/star-0")), "s"
-            )
+            page = partial(http.request, "GET", f"{address}/activity/star-0")
+            yield Figure("page of the star's payer", _median(page), "s")
         yield Figure("identities at 25 corpora, once for each change and process", float(site.python(_IDENTITIES)), "s")
 
 
