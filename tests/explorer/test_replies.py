@@ -260,4 +260,4 @@ def test_an_activity_shows_its_policy_markers_and_unpaid_implementers():
     markers = section(page, "markers")
     assert "Principal objective: Gender Equality Significant objective: Youth (the publisher’s own marker)" in markers
     assert "Not targeted: Aid Targeting the Objectives of the Convention to Combat Desertification" in markers
-    assert "implementer, with no payment published: Unpaid trust." in section(page, "recipients")
+    assert "implementer, with no payment published: Unpaid trust" in section(page, "recipients")
