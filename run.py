@@ -28,6 +28,7 @@ COMMANDS_WITHOUT_SOLR = {
     "changepassword",
     "convert",
     "problems",
+    "validate",
     "health",
     "axes_reset",
     "STATS",

@@ -1,4 +1,7 @@
-"""Names for codes. Countries and the small closed lists are built in; the others are imported."""
+"""Names for codes, and the lists that validation checks values against.
+
+Countries and the small closed lists are built in; the others are imported.
+"""
 
 from functools import cache
 from pathlib import Path
@@ -11,17 +14,25 @@ from direct_indexing.documents.derived import NAMING_LISTS
 from direct_indexing.ledger import pending
 from direct_indexing.models import Codelist
 from direct_indexing.reading.files import SAFE_PARSING
+from direct_indexing.sources import identifier_lists
 from direct_indexing.sources.catalogue import Location
 from direct_indexing.sources.locations import read_whole
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.standard.dac import BROAD_SECTORS
 from direct_indexing.standard.nodes import LANGUAGE_ATTRIBUTE
+from direct_indexing.validation.code_table import LIST_NAMES
+from direct_indexing.validation.lists import ORG_ID_PREFIXES, PUBLISHER_IDS
+from direct_indexing.validation.lists import Lists as ValidationLists
 from iaticloud.errors import Refused, SourceDown
 
 Lists = dict[str, dict[str, str]]
 
 LARGEST_LIST_BYTES = 64 << 20
-DOWNLOADED = sorted(NAMING_LISTS | CLOSED_LISTS.keys() | {"FinanceType", "FlowType"})
+DOWNLOADED = sorted(NAMING_LISTS | CLOSED_LISTS.keys() | {"FinanceType", "FlowType"} | LIST_NAMES)
+# Validation needs a list exactly as it was last published: without dropped or built-in codes, and with nameless ones.
+# That copy is a row of its own, whose name starts with this.
+EXACT_COPY = "for validation: "
+_VALIDATED_AGAINST = LIST_NAMES | {ORG_ID_PREFIXES, PUBLISHER_IDS}
 
 
 @cache
@@ -35,8 +46,18 @@ def _built_in() -> Lists:
 
 def current() -> Lists:
     """Returns the name of each code, by list. An imported name replaces a built-in one."""
-    imported = dict(Codelist.objects.values_list("name", "codes"))
+    imported = dict(Codelist.objects.exclude(name__startswith=EXACT_COPY).values_list("name", "codes"))
     return {name: _built_in().get(name, {}) | imported.get(name, {}) for name in _built_in().keys() | imported.keys()}
+
+
+def for_validation() -> ValidationLists:
+    """Returns the lists that validation can use: those imported, and the closed ones that are built in."""
+    return ValidationLists(CLOSED_LISTS | _exact_copies())
+
+
+def _exact_copies() -> Lists:
+    rows = Codelist.objects.filter(name__startswith=EXACT_COPY).values_list("name", "codes")
+    return {name.removeprefix(EXACT_COPY): codes for name, codes in rows}
 
 
 def parse(content: bytes) -> dict[str, str]:
@@ -55,7 +76,7 @@ def parse(content: bytes) -> dict[str, str]:
             raise ValueError("it is neither JSON nor XML" if opening else "it is empty")
     except (ValueError, LookupError, TypeError, AttributeError, etree.XMLSyntaxError) as error:
         raise Refused(f"not a codelist ({error})") from None
-    return {_plain(code): _plain(name) for code, name in pairs if code is not None and name}
+    return {_plain(code): _plain(name or "") for code, name in pairs if code is not None}
 
 
 def _plain(value: object) -> str:
@@ -74,7 +95,8 @@ def fetch(source: str) -> tuple[Lists, dict[str, str]]:
     failures = {}
     for name, location in _locate(source):
         try:
-            if codes := parse(read_whole(location, LARGEST_LIST_BYTES)):
+            read = identifier_lists.READERS.get(name, parse)
+            if codes := read(read_whole(location, LARGEST_LIST_BYTES)):
                 lists[name] = codes
         except Refused as error:
             failures[name] = str(error)
@@ -89,11 +111,15 @@ def _locate(source: str) -> list[tuple[str, Location]]:
     if not source.lower().startswith(("http://", "https://")):
         # Sorted, so that of embedded-1.05 and embedded-2.03 the newer comes last and wins.
         paths = sorted(Path(source).rglob("*")) if Path(source).is_dir() else [Path(source)]
-        return [(path.stem, Location(path=str(path))) for path in paths if path.suffix.lower() in (".xml", ".json")]
+        return [(path.stem, Location(path=str(path))) for path in paths if _is_list(path)]
     if "{name}" not in source:
         source = source.rstrip("/")
         source += "/{name}.xml" if source.endswith("/xml") else "/{name}.json"
     return [(name, Location(url=source.replace("{name}", name))) for name in DOWNLOADED]
+
+
+def _is_list(path: Path) -> bool:
+    return path.suffix.lower() in (".xml", ".json") or path.stem in identifier_lists.READERS
 
 
 @transaction.atomic
@@ -102,10 +128,27 @@ def store(lists: Lists) -> list[str]:
 
     A code that a newer list drops keeps its name, because old activities use it.
     """
+    changed = {*_store_names(lists), *_store_exact_copies(lists)}
+    return [name for name in lists if name in changed]
+
+
+def _store_names(lists: Lists) -> list[str]:
     before = current()
-    changed = [name for name, codes in lists.items() if not codes.items() <= before.get(name, {}).items()]
-    for name in changed:
-        Codelist.objects.update_or_create(name=name, defaults={"codes": before.get(name, {}) | lists[name]})
+    changed = []
+    for name, codes in lists.items():
+        known = before.get(name, {})
+        named = {code: title for code, title in codes.items() if title}
+        if not named.items() <= known.items():
+            Codelist.objects.update_or_create(name=name, defaults={"codes": known | named})
+            changed.append(name)
     if NAMING_LISTS.intersection(changed):
         pending.code_names_changed()
+    return changed
+
+
+def _store_exact_copies(lists: Lists) -> list[str]:
+    before = _exact_copies()
+    changed = [name for name in _VALIDATED_AGAINST & lists.keys() if lists[name].keys() != before.get(name, {}).keys()]
+    for name in changed:
+        Codelist.objects.update_or_create(name=EXACT_COPY + name, defaults={"codes": dict.fromkeys(lists[name], "")})
     return changed

@@ -72,25 +72,50 @@ def _has_stretch_without_tag(piece: bytes) -> bool:
     return any(piece.find(b"<", start, start + _STRETCH_BYTES) < 0 for start in range(0, len(piece), _STRETCH_BYTES))
 
 
-def _check_size(size: int, marks: int) -> None:
+def check_size(size: int, marks: int) -> None:
+    """Refuse a record with too many bytes, or too many tags and attributes."""
     if size > LARGEST_RECORD_BYTES:
         raise UnreadableFile(f"One activity is larger than the limit of {LARGEST_RECORD_BYTES >> 20} MB.")
     if marks > MOST_RECORD_MARKS:
         raise UnreadableFile(f"One activity has more than the limit of {MOST_RECORD_MARKS:,} tags and attributes.")
 
 
-def _check_entities(element: etree._Element) -> None:
+def check_entities(element: etree._Element) -> None:
+    """Refuse a file that declares entities."""
     declarations = element.getroottree().docinfo.internalDTD
     if declarations is not None and declarations.entities():
         raise UnreadableFile("The file declares XML entities, which are never expanded.")
 
 
-def _check_namespaces(container: etree._Element | None) -> None:
+def check_namespaces(container: etree._Element | None) -> None:
+    """Refuse a root whose namespace declarations are too long."""
     declared = {} if container is None else container.nsmap
     if sum(len(f' xmlns:{prefix}="{name}"') for prefix, name in declared.items()) > MOST_NAMESPACE_CHARACTERS:
         raise UnreadableFile(
             f"The file's namespace declarations are longer than the limit of {MOST_NAMESPACE_CHARACTERS:,} characters."
         )
+
+
+def check_format(opening: bytes) -> None:
+    """Refuse a file that is empty, or that begins as another format does."""
+    if not opening:
+        raise UnreadableFile("The file is empty.")
+    for signature, description in _OTHER_FORMATS.items():
+        if opening.startswith(signature):
+            raise UnreadableFile(f"The file is {description}, not IATI XML.")
+
+
+def malformed(error: etree.XMLSyntaxError, skipped_lines: int = 0, verdict: str = "") -> UnreadableFile:
+    """The refusal of a file that the parser could not read, with the cause in plain words."""
+    line = (error.lineno or 1) + skipped_lines
+    cause = re.sub(r",? line \d+, column \d+$", "", error.msg).strip()
+    if cause == "xmlParseEntityRef: no name" or cause.startswith("EntityRef: expecting"):
+        cause = "a bare & must be written as &amp;"
+    elif cause.startswith("Excessive depth"):
+        cause = "elements are nested deeper than the limit of 256"
+    elif re.search("Text node too long|Buffer size limit|AttValue length", cause, re.I):
+        verdict, cause = "The file is past a limit", "one text or tag is longer than 10 MB"
+    return UnreadableFile(f"{verdict or 'The file is not well-formed XML'}: {cause} (line {line}).", line)
 
 
 class IatiFile:
@@ -115,11 +140,7 @@ class IatiFile:
         return (self._opening[start : start + size] for start in range(0, len(self._opening), size))
 
     def _first_iati_element(self) -> etree._Element:
-        if not self._opening:
-            raise UnreadableFile("The file is empty.")
-        for signature, description in _OTHER_FORMATS.items():
-            if self._opening.startswith(signature):
-                raise UnreadableFile(f"The file is {description}, not IATI XML.")
+        check_format(self._opening)
         parser = etree.XMLPullParser(events=("start",), **SAFE_PARSING)
         root, fault = "", None
         for piece in self._pieces(1024):
@@ -129,7 +150,7 @@ class IatiFile:
                 fault = error
             for _, element in parser.read_events():
                 root = root or local_name(element)
-                _check_entities(element)
+                check_entities(element)
                 if local_name(element) in FILE_KINDS | RECORD_KINDS:
                     return element
             if fault or root.lower() in _OTHER_ROOTS:
@@ -143,7 +164,7 @@ class IatiFile:
         if root.lower() in _OTHER_ROOTS:
             return UnreadableFile(f"The file is {_OTHER_ROOTS[root.lower()]}, not IATI XML.")
         if fault:
-            return self._malformed(fault)
+            return malformed(fault, self.skipped_lines)
         if root:
             return UnreadableFile(f"The file is not IATI XML: its root element is <{root}>.")
         if self._stream.read(1):
@@ -177,20 +198,20 @@ class IatiFile:
                         self._check_attributes(element)
                     if self.namespaces and element.getparent() is not checked_parent:
                         checked_parent = element.getparent()
-                        _check_namespaces(checked_parent)
+                        check_namespaces(checked_parent)
                     own_namespaces.add(etree.QName(element).namespace)
                     yield RECORD_KINDS[local_name(element)], element
                     self._release(element)
                 if not unread:
                     may_be_crowded = has_long_tag
-                _check_size(unread, marks)
+                check_size(unread, marks)
         except etree.XMLSyntaxError as error:
-            raise self._malformed(error) from None
+            raise malformed(error, self.skipped_lines) from None
         try:
             root = parser.close()
         except etree.XMLSyntaxError as error:
             is_closed = re.search(rb"</iati-(activities|organisations)", ending.replace(b"\0", b""))
-            raise self._malformed(error, "" if is_closed else "The file is cut short") from None
+            raise malformed(error, self.skipped_lines, "" if is_closed else "The file is cut short") from None
         self.namespaces -= own_namespaces
         if local_name(root) in FILE_KINDS:
             self._note_strays(list(root))
@@ -216,14 +237,3 @@ class IatiFile:
             for element in elements
             if element.tag not in RECORD_KINDS and not element.tag.startswith("{")
         ]
-
-    def _malformed(self, error: etree.XMLSyntaxError, verdict: str = "") -> UnreadableFile:
-        line = (error.lineno or 1) + self.skipped_lines
-        cause = re.sub(r",? line \d+, column \d+$", "", error.msg).strip()
-        if cause == "xmlParseEntityRef: no name" or cause.startswith("EntityRef: expecting"):
-            cause = "a bare & must be written as &amp;"
-        elif cause.startswith("Excessive depth"):
-            cause = "elements are nested deeper than the limit of 256"
-        elif re.search("Text node too long|Buffer size limit|AttValue length", cause, re.I):
-            verdict, cause = "The file is past a limit", "one text or tag is longer than 10 MB"
-        return UnreadableFile(f"{verdict or 'The file is not well-formed XML'}: {cause} (line {line}).", line)

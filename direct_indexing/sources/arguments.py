@@ -18,14 +18,19 @@ from iaticloud.errors import Refused
 @contextmanager
 def catalogue_of(arguments: Iterable[str]) -> Iterator[Catalogue]:
     """Gives the datasets at these paths and URLs. What was downloaded is deleted when the block ends."""
-    catalogue = Catalogue()
     with scratch_folder() as scratch:
-        for number, argument in enumerate(arguments):
-            if re.match(r"https?://", argument, re.I):
-                _add_url(catalogue, argument, Path(scratch, str(number)))
-            else:
-                folders.add_path(catalogue, Path(argument))
-        yield catalogue
+        yield gathered(arguments, scratch)
+
+
+def gathered(arguments: Iterable[str], downloads: Path) -> Catalogue:
+    """Returns the datasets at these paths and URLs, after downloading the latter into a folder."""
+    catalogue = Catalogue()
+    for number, argument in enumerate(arguments):
+        if re.match(r"https?://", argument, re.I):
+            _add_url(catalogue, argument, Path(downloads, str(number)))
+        else:
+            folders.add_path(catalogue, Path(argument))
+    return catalogue
 
 
 def _add_url(catalogue: Catalogue, url: str, target: Path) -> None:

@@ -111,7 +111,7 @@ def test_the_operators_tasks(feed, remote, tmp_path):
     assert identifiers() == ["A", "B", "C"]
     feed.service.routes["/codelists/Sector.json"] = Reply(b'{"data": [{"code": "1", "name": "One"}]}')
     assert succeeds("refresh_codelists")["codelists"]["changed"] == 1
-    assert Codelist.objects.get().codes == {"1": "One"}
+    assert Codelist.objects.get(name="Sector").codes == {"1": "One"}
     rates_changed.send(None, in_background=True)
     wait_for(Run.objects.filter(kind="catch up", state="done").exists)
 

@@ -32,7 +32,7 @@ def test_help_lists_our_commands_and_djangos_on_request(bare):
 @pytest.mark.parametrize(
     ("arguments", "hint"),
     [
-        (["check", "FILE.xml"], "index FILE"),
+        (["check", "FILE.xml"], "validate FILE"),
         (["check", "--database", "nowhere"], "nowhere"),
         (["findstatic", "../x"], "help findstatic"),
         (["problems", "\udcff"], "help problems"),

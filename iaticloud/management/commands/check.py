@@ -16,6 +16,6 @@ class Command(check.Command):
             if label not in installed:
                 raise CommandError(
                     f"`check` looks at the installation's settings, and {label} is not one of its apps. To see what "
-                    f"is wrong in an IATI file, run `{invocation()} index FILE` and then `{invocation()} problems`."
+                    f"is wrong in an IATI file, run `{invocation()} validate FILE`."
                 )
         super().handle(*app_labels, **options)
