@@ -12,7 +12,7 @@ from reference_pipeline.text.cleaning import plain, surname_first
 if TYPE_CHECKING:
     from reference_pipeline.text.bibtex import Entry
 
-_RIS_START = re.compile(r"^[ \t]*+TY[ \t]{1,3}- ", re.M)
+_RIS_START = re.compile(r"^[ \t]*+TY\s{1,3}[-–—]\s", re.M)
 _BIBTEX_START = re.compile(r"^[ \t]*+@[A-Za-z]+[ \t]*+[{(]\s*+[^\s,=]*+\s*+[,=]", re.M)
 _BIBTEX_MARKUP = re.compile(r"@\w+\s*[{(][^,]*,|\b\w+\s*=")
 _RIS_BOOKS = ("BOOK", "EBOOK", "EDBOOK")

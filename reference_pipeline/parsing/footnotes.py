@@ -12,9 +12,13 @@ from reference_pipeline.text.normalising import plain, words
 _MARKED_PINPOINT = r"\b(?:pp?|vols?|t|chs?|chap|cap|nn?|note|S|cc?|ff?|fols?)\.? ?[\dIVXivx][\divxIVX, –-]*+"
 _PINPOINT = re.compile(
     rf"(?:[,:. ]*+{_MARKED_PINPOINT}){{1,4}}(?:ff?|s[sg]g?|passim)?\.?$"
-    r"|[,:.] ?(?:\d+[:.])?\d+(?:[–-]\d+)?(?: ?ff?)?\.?$"
+    r"|[,:.][\"”’»]? ?(?:\d+[:.])?\d+(?:[–-]\d+)?(?: ?ff?)?\.?$"
 )
 _YEAR = re.compile(r"1[5-9]\d\d|20\d\d")
+_SHORT_FORM = re.compile(
+    r"(?:[a-z]{2,3} ){0,2}(?P<surname>[^\W\d_a-z][\w'’-]+)(?: (?:and |& |e )?[^\W\d][\w'’-]+){0,2}(?: et al\.)?, "
+    r"(?:[\"“‘«]? ?[^\W\d_a-z][^\d;]{2,100}[,.][\"”’»]? (?:pp?\. ?)?|op\. ?cit\.,? (?:pp?\. ?)?)[\d:]+(?:[–-]\d+)?\.?$"
+)
 _SAME_PLACE = re.compile(r"(?i)(?:ibid(?:em)?|ib|ivi|ebd|ebenda|id|idem|loc\. ?cit)\b[., ]*(?:at \d+\.?|passim\.?)?")
 _CITED_BEFORE = re.compile(r"(?i)\b(?:(?:op|loc|art)\. ?cit|cit|supra(?: note \d+)?|a\. ?a\. ?O)\b\.?|\(n\.? \d+\)")
 LONGEST_SHORT_FORM = 160
@@ -62,6 +66,12 @@ class EarlierWorks:
                 self._by_name[word].append(text)
         self._unread.clear()
         return self._by_name[surname][-MOST_NAMESAKES:]
+
+
+def short_form_surname(text: str) -> str:
+    """Returns the surname if the text is laid out as "Lane, Venice, 44", and otherwise ""."""
+    found = _SHORT_FORM.match(without_lead_in(text)) if len(text) <= LONGEST_SHORT_FORM else None
+    return found["surname"] if found and not _YEAR.search(text.partition("p. ")[0]) else ""
 
 
 def _without_pinpoint(text: str) -> str:

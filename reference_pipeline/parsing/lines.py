@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from reference_pipeline.parsing import marks
 from reference_pipeline.parsing.ditto import DITTO
+from reference_pipeline.parsing.footnotes import short_form_surname
 from reference_pipeline.parsing.sections import HEADING, before_back_matter, is_list
 from reference_pipeline.text.cleaning import plain, without_label
 
@@ -17,6 +18,7 @@ _LABELS = (
     r"(\d{1,3}) ?\)",
     r"(\d{1,3})\.(?!\d)",
     r"(\d{1,3})(?=[ \t]+(?:[^\W\d]|[—_]|--))",
+    r"(\d{1,3})(?=[A-Z]\.[ -]|[A-Z][a-z]+,? [A-Z])",  # a superscript
 )
 _OPENS_WITH_NUMBER = re.compile(r"[\[(]? ?\d{1,3}(?!\d)")
 # OCR reads (10) as (so) and (16) as (i6).
@@ -44,6 +46,7 @@ _STARTS_AS_A_SENTENCE = re.compile(rf"{_PARTICLES}[\"“]?[^\W\d_a-zß-ÿ]")
 _STARTS_WITH_IDENTIFIER = re.compile(
     r"(?i:doi|arxiv|https?:|pmid|isbn)|10\.\d{4}|[a-z-]+/\d{7}|\d{4}\.\d{4}|\d{4}[A-Za-z]\S{14}"
 )
+_OPENING_NAME = re.compile(rf"{_WORD}(?=,| and )")
 _IBID = re.compile(r"(?:Ibid|Ivi|Ebd)")
 _ENDS_OPEN = re.compile(r"(?:[,;:&(-]|\b(?:and|in|In|of|the|for|on|by|eds?\.|pp?\.|[Vv]ol\.))$")
 _ENDS_WITH_YEAR = re.compile(r"\D{6}\d{4}[a-z]?\)?[.,:]?$")
@@ -205,10 +208,18 @@ def _unnumbered(text: str) -> list[str]:
         return []
     layout = _layout([line.rstrip() for lines in paragraphs for line in lines])
     entries: list[_OpenReference] = []
+    names: set[str] = set()  # the words that references have opened with
     for lines in paragraphs:
         for number, line in enumerate(lines):
-            if not entries or entries[-1].ends_before(line, layout, after_gap=number == 0):
+            if (
+                entries
+                and short_form_surname(line.strip().partition(";")[0]) in names
+                and entries[-1].lines[-1].endswith(".")
+            ):
+                entries.append(_OpenReference(dated=True))
+            elif not entries or entries[-1].ends_before(line, layout, after_gap=number == 0):
                 entries.append(_OpenReference())
+                names.update(_OPENING_NAME.findall(line, 0, 40))
             entries[-1].add(line.rstrip())
     texts = ["\n".join(entry.lines) for entry in entries]
     has_title = len(texts) > 1 and not entries[0].dated and not re.search(r"[\d,]", texts[0])
@@ -240,9 +251,9 @@ def _layout(lines: list[str]) -> _Layout:
 class _OpenReference:
     """A reference whose lines are being gathered."""
 
-    def __init__(self) -> None:
+    def __init__(self, dated: bool = False) -> None:
         self.lines: list[str] = []
-        self.dated = False
+        self.dated = dated
 
     def add(self, line: str) -> None:
         self.lines.append(line)

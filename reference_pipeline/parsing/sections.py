@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from reference_pipeline.parsing import marks
+from reference_pipeline.parsing.footnotes import short_form_surname
 
 HEADING = r"(?:references?(?: cited| and notes| list)?|bibliography|literature(?: cited)?|works cited)"
 _NUMBER = r"(?:(?:\d{1,2}|[IVX]{1,4}|[A-Z])[.)]? )?"
@@ -77,5 +78,6 @@ def before_back_matter(text: str) -> str:
 
 
 def is_list(entries: Sequence[str]) -> bool:
-    """Returns whether the texts are references rather than prose: most of them say when."""
-    return 2 * len(list(filter(marks.is_dated, entries))) > len(entries)
+    """Returns whether the texts are references rather than prose: most of them say when, or point back."""
+    cited = [text for text in entries if marks.is_dated(text) or text.startswith("Ibid") or short_form_surname(text)]
+    return 2 * len(cited) > len(entries)

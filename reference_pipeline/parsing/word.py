@@ -42,7 +42,8 @@ def _part(archive: zipfile.ZipFile, name: str) -> etree._Element:
     if archive.getinfo(name).file_size > LARGEST_PART_MB << 20:
         raise Unreadable(f"Its text unpacks to more than {LARGEST_PART_MB} MB. Save the reference list by itself.")
     with archive.open(name) as part:
-        root = etree.parse(part, etree.XMLParser(resolve_entities=False)).getroot()
+        # Its stated size bounds what is unpacked, even if it is untrue.
+        root = etree.fromstring(part.read(LARGEST_PART_MB << 20), etree.XMLParser(resolve_entities=False))
     etree.strip_elements(root, *_UNPRINTED)
     return root
 

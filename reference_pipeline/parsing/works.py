@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from reference_pipeline.parsing import marks
 from reference_pipeline.parsing.ditto import DITTO, opening_authors
-from reference_pipeline.parsing.footnotes import EarlierWorks
+from reference_pipeline.parsing.footnotes import EarlierWorks, short_form_surname
 from reference_pipeline.parsing.lines import starts_with_name
 from reference_pipeline.parsing.papers import Citation
 from reference_pipeline.reference import Reference
@@ -26,10 +26,11 @@ _PLACE = re.compile(
 )
 _ENDS_WITH_YEAR = re.compile(r"\d{4}[a-z]?\)?(?:[,:] ?(?:pp?\. ?)?[\d–-]+)?\.?$")
 _IBID = re.compile(r"\b[Ii]bid(?:em)?\b\.?(?=[, ]+(?:\(?\d{4}\)?,? )?(?P<section>[A-Z] ?)?\d)")
-_JOURNAL_WORD = r"(?:[A-Z][A-Za-z&]*\.? ?|(?:of|and|the|in|for|&) )"
+_JOURNAL_WORD = r"(?:\b[A-Z][A-Za-z&]*+\.?+ ?|(?:of|and|the|in|for|&) )"
 _JOURNAL = re.compile(rf"{_JOURNAL_WORD}{{1,10}}(?=,? ?(?:\(?\d{{4}}\)?[,;] ?)?$)")
 _SECTION = re.compile(r" [A-Z]$")
 LONGEST_JOURNAL = 120
+LONGEST_WORK = 600  # of its end, which has its year and place
 MOST_WORKS = 50
 
 
@@ -85,9 +86,12 @@ def _lettered(text: str) -> list[str]:
 def _separated(text: str) -> list[str]:
     """Semicolons also part names, and a year from a volume, so only one between two whole works counts."""
     works: list[str] = []
-    for separator, stretch in _whole_stretches(text):
+    stretches = _whole_stretches(text)
+    if len(stretches) > 2 * MOST_WORKS:
+        return [text]
+    for separator, stretch in stretches:
         work = without_lead_in(stretch)
-        if not works or _is_another_work(work, works[-1]):
+        if not works or _is_another_work(work, works[-1][-LONGEST_WORK:]):
             works.append(work)
         else:
             works[-1] += separator + stretch
@@ -96,7 +100,7 @@ def _separated(text: str) -> list[str]:
 
 def _whole_stretches(text: str) -> list[tuple[str, str]]:
     """Cuts the text at each separator that follows what could end a work. Each stretch comes with the one before it."""
-    pieces = _SEPARATOR.split(text, 40 * MOST_WORKS)
+    pieces = _SEPARATOR.split(text, maxsplit=10 * MOST_WORKS)
     stretches = [("", pieces[0])]
     last_piece = pieces[0]
     for separator, piece in zip(pieces[1::2], pieces[2::2], strict=True):
@@ -123,8 +127,10 @@ def _is_another_work(text: str, before: str) -> bool:
         if _IBID.search(text) or starts_with_name(text):
             return True
         return marks.is_dated(text) and marks.is_dated(before)
-    if not marks.is_dated(before):
+    if not (marks.is_dated(before) or short_form_surname(before) or before.startswith(("Ibid", "Ivi"))):
         return False
+    if short_form_surname(text):
+        return True
     if starts_with_name(text) or DITTO.match(text):
         return marks.is_dated(text) and len(text.split()) > 2
     # Names in full are hard to tell from a subtitle, unless both works end as footnotes do.
@@ -153,7 +159,7 @@ def _has_authors(text: str) -> bool:
     if not text[:1].isalpha() or _IBID.match(text) or text.lower().startswith(("erratum", "doi", "arxiv")):
         return False
     place = _PLACE.search(text)
-    opens_with_journal = bool(place and _JOURNAL.match(text[: place.start()]))
+    opens_with_journal = bool(place and _JOURNAL.match(text, 0, place.start()))
     return not opens_with_journal or (starts_with_name(text) and not text.startswith("J. "))
 
 

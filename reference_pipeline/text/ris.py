@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
-# Exporters differ in the spaces around the dash.
-_TAG = re.compile(r"\s*([A-Z][A-Z0-9])[ \t]{1,3}-(?:\s|$)")
+# Exporters differ in the spaces around the dash, and word processors in the dash.
+_TAG = re.compile(r"\s*([A-Z][A-Z0-9])\s{1,3}[-–—](?:\s|$)")
 
 
 class Entry(dict[str, list[str]]):

@@ -56,6 +56,11 @@ def test_columns_that_are_drawn_row_by_row():
     ]
 
 
+def test_superscript_numbers_are_labels():
+    listed = [f"K. Ek, Toy Lett. {n}, 10 (2001)." for n in range(1, 5)]
+    assert texts("a.pdf", drawn(column(f"{n}{text}" for n, text in enumerate(listed, 1)))) == listed
+
+
 def test_line_numbers_are_left_out():
     lines = ["References", *FEW, "Appendix", typesetting.PROSE[:90]]
     rows = zip(column(map(str, range(210, 217)), x=30), column(lines), strict=True)

@@ -75,6 +75,12 @@ def test_a_footnote_stands_for_the_full_citation(note, full):
     assert works(LANE, OTHER, note)[2] == [full]
 
 
+def test_short_forms_in_a_list_without_numbers_and_after_a_semicolon():
+    notes = [LANE, OTHER, "Orsolo, Ships, 44.", "Tiepolo, Storia, p. 3; Orsolo, “Ships and Shipwrights,” 5-6.", "Ibid."]
+    [paper] = parse("notes.txt", "\n".join(notes).encode()).papers
+    assert [[work.text for work in each.works] for each in paper.citations[2:]] == [[LANE], [OTHER, LANE], [LANE]]
+
+
 def test_a_short_form_that_fits_two_works_stands_for_neither():
     second = "F. C. Orsolo, Galleys of the Paper Lagoon (Baltimore, 1980)."
     assert works(LANE, second, "Orsolo, op. cit., p. 7.")[2] == ["Orsolo, op. cit., p. 7."]
