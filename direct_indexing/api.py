@@ -1,7 +1,10 @@
 """What the IATI app adds to the API, beside its cores and formats."""
 
 from direct_indexing.chains.views import chain
+from direct_indexing.changes import views as changes
 from direct_indexing.datastore.views import datastore
+from direct_indexing.tables import views as tables
+from direct_indexing.tables.cores import table_cores
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.suggestions import KINDS
 from direct_indexing.totals.views import USUAL_ROWS, suggest, totals
@@ -51,7 +54,19 @@ ENDPOINTS = [
             Parameter("rows", f"How many to return. The default is {USUAL_ROWS}.", "integer"),
         ],
     ),
+    Endpoint(
+        "changes",
+        changes.changes,
+        "The activities that their publishers added, changed or removed, in order.",
+        [
+            Parameter("since", "A time, now, or the cursor of the last reply. Without it, all that are kept."),
+            Parameter("rows", f"How many to return. The default is {changes.USUAL_ROWS:,}.", "integer"),
+        ],
+    ),
+    Endpoint("tables", tables.list_tables, "The flat tables. /api/v2/tables/NAME gives one for any search.", []),
+    Endpoint("snapshot", tables.latest_snapshot, "Describes the latest snapshot of every table, as Parquet.", []),
 ]
+TABLES = [table_cores]
 PARAMETERS = [
     Parameter("duplicates", "With all, the copies of an identifier that lost to another are included."),
     Parameter("secondary", "On the flow core, includes secondary reporters and republishers.", "boolean"),

@@ -307,6 +307,28 @@ class PushReceipt(models.Model):
     asked = models.FloatField(db_index=True, help_text="When the request came, in seconds since 1970.")
 
 
+class ActivityVersion(models.Model):
+    """What an activity's winning copy was when its last change was noted. It outlives the entry."""
+
+    identity = models.CharField(max_length=210, primary_key=True)
+    identifier = models.TextField()
+    digest = models.CharField(max_length=40)
+    changed = models.CharField(max_length=20, help_text="In UTC, as Solr writes a time.")
+
+
+class ActivityChange(models.Model):
+    """A line of the public list of changes. Its id is its place in that list."""
+
+    class Kind(models.TextChoices):
+        ADDED = "added"
+        CHANGED = "changed"
+        REMOVED = "removed"
+
+    identifier = models.TextField()
+    kind = models.CharField(max_length=7, choices=Kind)
+    published = models.DateTimeField(null=True, db_index=True, help_text="Empty until the cores show it.")
+
+
 class Codelist(models.Model):
     """The imported names of one list's codes."""
 

@@ -89,6 +89,13 @@ SCHEDULES = [
         cron="50 * * * *",
     ),
     Schedule(
+        "Write a snapshot",
+        f"{_TASKS}.write_snapshot",
+        "Writes every flat table as Parquet, for anyone to download from /api/v2/snapshot. Updates wait meanwhile.",
+        cron="40 4 * * *",
+        enabled=False,
+    ),
+    Schedule(
         "Resume interrupted IATI work",
         f"{_TASKS}.resume_interrupted",
         "Restarts a run whose worker died, and catches up after new exchange rates or an upgrade.",

@@ -15,6 +15,7 @@ from direct_indexing.models import Draft
 from direct_indexing.push import drafts
 from direct_indexing.push.carrying_out import carry_out
 from direct_indexing.push.orders import Drop, Push
+from direct_indexing.tables import snapshots
 from iaticloud.celery import app
 from iaticloud.errors import SourceDown
 from iaticloud.models import Run
@@ -157,6 +158,11 @@ def expire_drafts() -> Summary:
     with tracked("expire drafts", drafts.LOCK, wait=True) as tracker:
         tracker.summary = drafts.tidy()
     return tracker.summary
+
+
+@shared_task(**RETRIED)
+def write_snapshot() -> Summary:
+    return _run("snapshot", snapshots.publish)
 
 
 @shared_task(ignore_result=True, track_started=False)

@@ -27,7 +27,7 @@ BATCH_ENTRIES = 500
 _CORES = {core.name: core for core in CORES}
 # The field in which a document holds its entry's key.
 _OWNERS = {name: "id" if name in TREES else "activity_id" for name in _CORES if name not in listings.CORES}
-_UNCOMPARED = ("load_stamp",)
+_UNCOMPARED = ("load_stamp", "last_changed")
 _DIFFERENCES = ("missing documents", "differing documents", "surplus documents")
 
 

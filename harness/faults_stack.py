@@ -30,6 +30,7 @@ from solr.server import LocalSolr, is_free
 SILENCE_SECONDS = 12
 # When a document was written, and when its file was first seen and last read.
 _TIMES = """
+    last_changed
     load_stamp metadata_created metadata_modified resources_last_modified iati_cloud_indexed_datetime
 """.split()
 # What users see that is not in a core.

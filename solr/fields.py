@@ -75,6 +75,8 @@ class Parent:
 class Core:
     # How many documents are completed at a time. A core whose documents grow a great deal by it sets this lower.
     documents_at_once = 1_000_000
+    # If set, its fields are what a search of this core returns, and its `complete` turns each match into any number.
+    shown_as: "Core | None" = None
 
     def __init__(
         self,

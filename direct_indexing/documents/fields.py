@@ -70,6 +70,8 @@ _LETTER_CASES = {Form.UPPER_CODE: str.upper, Form.CURRENCY: str.upper, Form.LANG
 POINTS = declare("location.point.latlon", Kind.POINT, "Each point that is a place on Earth.", many=True, indexed=True)
 LAYOUT = Field("layout", Kind.STORED, internal=True)
 LOAD_STAMP = Field("load_stamp", Kind.INTEGER, indexed=False, stored=False, internal=True)
+# When its publisher's last change arrived here, which publishers' own dates do not tell.
+LAST_CHANGED = Field("last_changed", Kind.DATE, indexed=False, stored=False, internal=True)
 MARKER_WORDS = Field("policy_marker_words", Kind.TEXT, many=True, catch_all=True, stored=False, internal=True)
 DUPLICATE = declare("duplicate", Kind.BOOLEAN, "True on a copy that lost to another with the same identifier.")
 ACTIVITY_ID = declare("activity_id", Kind.CODE, "The `id` of the row's activity.")
@@ -121,6 +123,7 @@ ACTIVITY_FIELDS = [
     ),
     MARKER_WORDS,
     POINTS,
+    LAST_CHANGED,
     declare("document-link.category-codes-combined", Kind.CODE, "Each document's categories, with commas.", many=True),
     *EITHER_LEVEL_FIELDS,
     *DATASET_FIELDS,

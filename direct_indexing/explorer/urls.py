@@ -2,6 +2,7 @@ from django.urls import path
 
 from direct_indexing.explorer.activity_page.views import activity
 from direct_indexing.explorer.organisation_page.views import organisation
+from direct_indexing.explorer.search_page.feed import feed
 from direct_indexing.explorer.search_page.views import download_activities, search
 
 urlpatterns = [
@@ -10,5 +11,6 @@ urlpatterns = [
     path("activity/<path:identifier>", activity),
     path("organisation/", organisation, name="organisation"),
     path("organisation/<path:reference>", organisation),
+    path("feed", feed, name="feed"),
     path("download/activities", download_activities, name="activities-download"),
 ]

@@ -1,6 +1,5 @@
 """Finds how a file differs from its dataset's entries, and records the differences in the ledger."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -11,7 +10,7 @@ import zstandard
 from django.db import connection
 from lxml import etree
 
-from direct_indexing.ledger import organisation_claims, pending
+from direct_indexing.ledger import content, organisation_claims, pending
 from direct_indexing.ledger.content import entry_key, identity_of
 from direct_indexing.ledger.problems import Row, problem_rows
 from direct_indexing.models import Content, Dataset, Entry, FundingLink, Link, Problem
@@ -56,8 +55,8 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
     changes = Changes(spool)
     occurrences: Counter[str] = Counter()
     compress = zstandard.ZstdCompressor(level=1).compress
-    salt = f"{READER_VERSION} {file.version} ".encode()
     unnamed, unchanged = [], []
+    reading = f"{READER_VERSION} {file.version}"
     for position, (kind, element) in enumerate(file, 1):
         line = line_of(element) + file.skipped_lines
         identifier = identifier_of(element)
@@ -68,7 +67,7 @@ def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> 
         key = entry_key(dataset.uid, identity, occurrences[identity])
         occurrences[identity] += 1
         xml = etree.tostring(element, encoding="utf-8", with_tail=False)
-        content_hash = hashlib.sha1(salt + xml).hexdigest()
+        content_hash = content.content_hash(xml, reading)
         if earlier := known.pop(key, None):
             if earlier.content_hash == content_hash and not (force or earlier.removed):
                 if line != earlier.line:

@@ -1,6 +1,7 @@
 """How an entry's identity and content are held in the ledger."""
 
 import hashlib
+import zlib
 from collections.abc import Iterable, Iterator
 
 import orjson
@@ -10,6 +11,8 @@ from direct_indexing.models import Content
 from direct_indexing.reading.records import Record
 from direct_indexing.standard.identifiers import plain_identifier
 from iaticloud.storage.database import chunks
+
+_PUBLISHED_DIGITS = 32
 
 
 def identity_of(identifier: str, kind: str = "activity") -> str:
@@ -29,6 +32,16 @@ def entry_key(dataset_uid: str, identity: str, occurrence: int) -> str:
     """
     of_dataset = hashlib.sha1(dataset_uid.encode()).hexdigest()[:6]
     return of_dataset + hashlib.sha1(f"{dataset_uid} {identity} {occurrence}".encode()).hexdigest()[:12]
+
+
+def content_hash(xml: bytes, reading: str) -> str:
+    """Returns a hash of an element as published, followed by one of what else decides how it is read."""
+    return hashlib.sha1(xml).hexdigest()[:_PUBLISHED_DIGITS] + f"{zlib.crc32(reading.encode()):08x}"
+
+
+def published_digest(content_hash: str) -> str:
+    """Returns the part of a content hash that only a publisher can change."""
+    return content_hash[:_PUBLISHED_DIGITS]
 
 
 def _contents(column: str, keys: Iterable[str]) -> Iterator[tuple[str, bytes]]:

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from direct_indexing.cores import CORES
-from direct_indexing.ledger import duplicates, index_state, listings, operator_lists, pending, rates
+from direct_indexing.ledger import duplicates, history, index_state, listings, operator_lists, pending, rates
 from direct_indexing.ledger.counts import expected_counts
 from direct_indexing.ledger.writing import REJECTED, Batch, delete_leftovers, write_batch
 from direct_indexing.models import Dataset, Entry, Publisher
@@ -43,6 +43,7 @@ def publish(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, in
     operator_lists.apply_lists()
     if pending.entries().exists():
         duplicates.choose_winners()
+        history.note_changes()
         pending.descendants_changed()
     if rebuild:
         written = _rebuild(tracker, pool)
@@ -186,6 +187,7 @@ def _record_as_published() -> None:
     removed = Dataset.objects.filter(status=Dataset.Status.REMOVED)
     files = list(removed.exclude(stored_file="").values_list("stored_file", flat=True))
     with transaction.atomic():
+        history.publish_changes()
         pending.clear()
         removed.delete()
         Publisher.objects.filter(listed=False, datasets=None).delete()

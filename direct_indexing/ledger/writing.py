@@ -8,8 +8,8 @@ from typing import TypedDict
 from django.db import connection, transaction
 
 from direct_indexing.documents.building import Circumstances, build
-from direct_indexing.documents.fields import ROW_CORES
-from direct_indexing.ledger import codelists, content
+from direct_indexing.documents.fields import LAST_CHANGED, ROW_CORES
+from direct_indexing.ledger import codelists, content, history
 from direct_indexing.ledger.family import Families
 from direct_indexing.ledger.problems import Row, problem_rows
 from direct_indexing.ledger.rates import current_exchange
@@ -89,8 +89,11 @@ def add_documents(writer: BatchWriter, entries: list[Entry], load_stamp: int, re
     dataset_fields = {pk: _dataset_fields(dataset) for pk, dataset in datasets.items()}
     names, exchange = _references(load_stamp)
     families = Families(entries)
+    last_changed = history.last_changed(entries)
     for entry, (_, record) in zip(entries, content.records(entry.key for entry in entries), strict=True):
         accounts = Accounts(entry.kind, record, families.of(entry), exchange, names)
+        if entry.identity in last_changed:
+            record[LAST_CHANGED.name] = last_changed[entry.identity]
         doubt = doubt_about(record)
         flags = _flags(entry, is_doubtful=doubt is not None)
         circumstances = Circumstances(entry.key, dataset_fields[entry.dataset_id], flags, load_stamp, names)

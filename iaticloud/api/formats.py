@@ -36,7 +36,7 @@ class Format:
 
     def suits(self, core: Core) -> bool:
         """Returns whether the core can be written in this format."""
-        return not self.cores or core.name in self.cores
+        return not self.cores or (core.shown_as or core).name in self.cores
 
 
 def _csv(results: Results) -> Iterator[bytes]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 
+from iaticloud import registry
 from iaticloud.api.components import explaining, facets, grouping, json_facets, sizes
 from iaticloud.api.mistaken_parameters import refuse_mistaken
 from iaticloud.api.protocol.parameters import Parameters, one_of
@@ -26,6 +27,15 @@ def public_core(name: str) -> Core:
     if name not in public:
         raise Refused(f"There is no core {name[:60]}. The cores are: {', '.join(public)}.")
     return public[name]
+
+
+def core_or_table(name: str) -> Core:
+    """Returns the public core of this name, or else the table that an app declares in TABLES in its api.py."""
+    if name not in fields.public_cores():
+        for tables in registry.declared("api", "TABLES"):
+            if table := tables().get(name.removeprefix("tables/")):
+                return table
+    return public_core(name)
 
 
 def search(core: Core, parameters: Parameters) -> Results:

@@ -36,11 +36,11 @@ def search_core(request: HttpRequest, core: Core, handler: str) -> HttpResponseB
 def select_response(core: Core, parameters: Pairs, chosen: formats.Format | None = None) -> HttpResponseBase:
     """Answers a select request in the chosen format, or else in the one that `wt` names."""
     # Rows read some fields from their parents as they are written out.
-    return on_one_state(core, lambda: _response(core, *formats.run(core, parameters, chosen)))
+    return on_one_state(core, lambda: _response(*formats.run(core, parameters, chosen)))
 
 
-def _response(core: Core, chosen: formats.Format, results: Results) -> HttpResponseBase:
-    filename = f"{core.name}.{chosen.extension}" if chosen.is_download else ""
+def _response(chosen: formats.Format, results: Results) -> HttpResponseBase:
+    filename = f"{results.plan.view.core.name}.{chosen.extension}" if chosen.is_download else ""
     response = download_response(chosen.write(results), filename, chosen.content_type)
     if "response" in results.reply:
         response["X-Total-Count"] = results.found

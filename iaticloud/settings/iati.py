@@ -16,4 +16,5 @@ METADATA_PUBLISHER_URL = env.str(
 DATASET_URL = env.str("DATASET_URL", default="https://data.iati-data-dump.opendataservices.coop/data.zip")
 FRESH = env.bool("FRESH", default=True)
 
+CHANGES_DAYS = env.int("CHANGES_DAYS", default=90)
 DRAFT_DAYS = env.int("DRAFT_DAYS", default=14)

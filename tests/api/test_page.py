@@ -15,9 +15,10 @@ def test_an_example_runs(api, example):
 
 def test_the_openapi_file_describes_the_documents_that_are_returned(api):
     described = orjson.loads(api.client.get("/api/openapi.json").getvalue())
-    assert {f"/api/v2/{name}" for name in (*fields.public_cores(), "totals", "suggest", "convert")} == described[
-        "paths"
-    ].keys()
+    assert {
+        f"/api/v2/{name}"
+        for name in (*fields.public_cores(), "totals", "suggest", "convert", "changes", "tables", "snapshot")
+    } == described["paths"].keys()
     for core in ("activity", "transaction", "dataset", "publisher"):
         schema = described["components"]["schemas"][core] | {"additionalProperties": False}
         for document in api.docs("fl=*", core):

@@ -116,7 +116,7 @@ def snapshot(solr, cores=CORES):
     """Every document as Solr holds it, apart from the load stamps."""
     return {
         core: [
-            {name: value for name, value in document.items() if name != "load_stamp"}
+            {name: value for name, value in document.items() if name not in ("load_stamp", "last_changed")}
             for page in solr.pages(core, {"fl": "*"})
             for document in page
         ]

@@ -18,6 +18,8 @@ from iaticloud.search import get_solr
 from solr.fields import Document
 
 BY_AMOUNT = "amount"
+BY_CHANGE = "changed"
+BY_RELEVANCE = "relevance"
 FEW_MATCHES = 20
 HEADINGS = (
     *("iati_identifier", "title", "publisher", "status", "start", "end", "places", "value", "currency", "page"),
@@ -31,7 +33,8 @@ class Listing:
         self._words = understood(state.words)
         self._search = {"q": solr_query.activity_query(state.question.q), "q.op": solr_query.OPERATOR}
         self._filters = list(state.activity_filters())
-        self.by_relevance = bool(state.words) and state.order != BY_AMOUNT
+        self.orders = [BY_RELEVANCE, BY_AMOUNT, BY_CHANGE] if state.words else [BY_AMOUNT, BY_CHANGE]
+        self.order = state.order if state.order in self.orders else self.orders[0]
 
     @cached_property
     def count(self) -> int:
@@ -57,7 +60,7 @@ class Listing:
         return {"text": text, "count": count, "url": state.url()}
 
     def _summaries(self, start: int, size: int) -> list[Document]:
-        fetch = self._best_matches if self.by_relevance else self._largest
+        fetch = {BY_RELEVANCE: self._best_matches, BY_AMOUNT: self._largest, BY_CHANGE: self._latest}[self.order]
         listed = fetch(start, size)
         found = passages.of([activity["key"] for activity in listed], self._words)
         return [activity | {"passage": found.get(activity["key"])} for activity in listed]
@@ -76,6 +79,16 @@ class Listing:
         return activity_summaries.with_values(
             activity_summaries.of(keys), sums.of_activities(self._state.question, keys)
         )
+
+    def last_changed(self, start: int, size: int) -> list[Document]:
+        """The matches whose publishers changed them last. Within one update, their own dates decide."""
+        latest_first = "last_changed desc, last_updated_datetime desc, id asc"
+        return activity_summaries.of(_keys(self._select(sort=latest_first, start=start, rows=size)))
+
+    def _latest(self, start: int, size: int) -> list[Document]:
+        listed = self.last_changed(start, size)
+        values = sums.of_activities(self._state.question, [activity["key"] for activity in listed])
+        return activity_summaries.with_values(listed, values)
 
     def _largest(self, start: int, size: int) -> list[Document]:
         """Those with no money in the total come last."""

@@ -1,12 +1,11 @@
 """What the search page shows: a total, its charts and the activities behind it."""
 
 import logging
-from dataclasses import replace
 
 from django.db.models import Max
 
 from direct_indexing.explorer.search_page import filter_choices, search_in_words
-from direct_indexing.explorer.search_page.listing import BY_AMOUNT, Listing
+from direct_indexing.explorer.search_page.listing import BY_AMOUNT, BY_CHANGE, BY_RELEVANCE, Listing
 from direct_indexing.explorer.shared import charts, display_names
 from direct_indexing.explorer.shared.paging import Pager
 from direct_indexing.explorer.shared.state import FILTERS, NAMED_FILTERS, State
@@ -25,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 HDX_DATASETS = 5
 DOWNLOADED_GROUPS = "year,country,sector,reporting_org"
+_ORDERS = {BY_RELEVANCE: "best match", BY_AMOUNT: "largest", BY_CHANGE: "last changed"}
 _RANKINGS = {"country": "Top countries and regions", "sector": "Top sectors", "publisher": "Top publishers"}
 
 
@@ -65,8 +65,13 @@ def results(state: State, pager: Pager) -> Document:
         ],
         "activities": listing.page(pager),
         "respelled": listing.respelled(),
-        "by_relevance": listing.by_relevance,
-        "other_order": replace(state, order=BY_AMOUNT if listing.by_relevance else "").url(),
+        "order": _ORDERS[listing.order],
+        "other_orders": [
+            (_ORDERS[order], state.url(order="" if order == listing.orders[0] else order))
+            for order in listing.orders
+            if order != listing.order
+        ],
+        "feed_url": state.url("feed", order=""),
         "totals_url": state.totals_url(group_by=DOWNLOADED_GROUPS),
         "activities_url": state.url("activities-download"),
         "hdx": _hdx_datasets(state.question.filters.get("country", ())),

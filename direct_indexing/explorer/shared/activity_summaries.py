@@ -13,7 +13,7 @@ from solr.fields import Document
 FIELDS = (
     "id,iati_identifier,title_narrative_display,reporting_org_ref,reporting_org_narrative,activity_status_code,"
     "activity_date_common_start,activity_date_common_end,any_country_code,any_region_code,"
-    "secondary,excluded,doubtful"
+    "secondary,excluded,doubtful,last_changed"
 )
 
 
@@ -41,6 +41,7 @@ def from_documents(documents: Sequence[Document]) -> Iterator[Document]:
             "status": CLOSED_LISTS["ActivityStatus"].get(document.get("activity_status_code", ""), ""),
             "start": day_of(document.get("activity_date_common_start")),
             "end": day_of(document.get("activity_date_common_end")),
+            "changed": document.get("last_changed", ""),
             "places": [names.get(code, code) for code in places],
             "standings": [label for flag, label in _STANDINGS.items() if document.get(flag)],
         }

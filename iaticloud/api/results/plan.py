@@ -20,7 +20,8 @@ class Plan:
         self.core = core
         self.parameters = parameters
         self.translator = Translator(core, parameters.first)
-        self.view = view_of(core, ",".join(parameters.all("fl")), self.translator)
+        listed = ",".join(parameters.all("fl"))
+        self.view = view_of(core.shown_as, listed) if core.shown_as else view_of(core, listed, self.translator)
         self.rows = LARGEST_INTEGER if parameters.get("rows") == "all" else parameters.count("rows", 10)
         self.start = parameters.count("start", 0)
         self.cursor = parameters.get("cursorMark").strip().replace(" ", "+")

@@ -50,7 +50,7 @@ class Command(ProductCommand):
 
 def _copy_files(folder: Path) -> None:
     for name in stored_names():
-        if name.startswith("scratch/"):
+        if name.startswith(("scratch/", "snapshots/")):
             continue
         target = folder / name
         # The file may be deleted at any moment, or have been half written at the first pass.

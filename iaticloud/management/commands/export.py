@@ -6,7 +6,7 @@ from typing import Any
 
 from iaticloud.api import formats
 from iaticloud.api.protocol.parameters import as_typed
-from iaticloud.api.select import public_core
+from iaticloud.api.select import core_or_table
 from iaticloud.console.commands import ProductCommand
 from iaticloud.console.terminal import progress_bar
 from iaticloud.errors import Refused
@@ -18,12 +18,12 @@ class Command(ProductCommand):
     reads_the_index = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("core")
+        parser.add_argument("core", help="a core, or a flat table such as locations")
         parser.add_argument("parameters", help="for example 'q=water&fl=iati_identifier'")
         parser.add_argument("file", help="a .csv, .xlsx, .jsonl, .json, .parquet or .xml file; - for standard output")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        core, file = public_core(options["core"]), options["file"]
+        core, file = core_or_table(options["core"]), options["file"]
         pairs = as_typed(options["parameters"])
         if not any(name == "wt" for name, _ in pairs):
             pairs.append(("wt", "csv" if file == "-" else _format_of(file)))
@@ -34,7 +34,8 @@ class Command(ProductCommand):
                 sys.stdout.buffer.writelines(chosen.write(results))
                 return
             _save(Path(file).expanduser(), chosen.write(results))
-        self.stdout.write(f"Saved {results.delivered:,} documents of the {core.name} core to {file}.")
+        what = f"the {core.shown_as.name} of " if core.shown_as else ""
+        self.stdout.write(f"Saved {what}{results.delivered:,} documents of the {core.name} core to {file}.")
 
 
 def _format_of(file: str) -> str:

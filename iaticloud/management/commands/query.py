@@ -4,7 +4,7 @@ from typing import Any
 
 from iaticloud.api import formats
 from iaticloud.api.protocol.parameters import as_typed
-from iaticloud.api.select import as_reply, public_core
+from iaticloud.api.select import as_reply, core_or_table
 from iaticloud.console import replies
 from iaticloud.console.commands import ProductCommand, invocation
 from iaticloud.errors import Refused
@@ -15,7 +15,7 @@ class Command(ProductCommand):
     reads_the_index = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("core")
+        parser.add_argument("core", help="a core, or a flat table such as locations")
         parser.add_argument("parameters", nargs="*", help="for example 'q=water&fl=iati_identifier'")
         parser.add_argument("--json", action="store_true", help="print the reply as the API would")
 
@@ -23,7 +23,7 @@ class Command(ProductCommand):
         pairs = [pair for line in options["parameters"] for pair in as_typed(line)]
         if options["json"]:
             pairs.insert(0, ("wt", "json"))
-        chosen, results = formats.run(public_core(options["core"]), pairs)
+        chosen, results = formats.run(core_or_table(options["core"]), pairs)
         if options["json"]:
             self.print_json(as_reply(results))
         elif chosen is formats.JSON:

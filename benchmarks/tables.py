@@ -1,0 +1,33 @@
+"""A snapshot of the corpus against indexing it, its memory against that for the bench set, and tables over HTTP."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import urllib3
+
+from benchmarks import Figure, _corpus, peak_megabytes, seconds
+from benchmarks._sites import empty_site
+
+REQUESTS = ("tables/locations?wt=csv", "tables/flows?wt=parquet&fq=any_country_code:KE", "changes?rows=10000")
+
+
+def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
+    with empty_site(solr_url, scratch, references=True) as site:
+        site.run("index", _corpus.bench_set(scratch / "bench"))
+        yield Figure(
+            "peak memory of a snapshot of the bench set", peak_megabytes(site, "snapshot", scratch / "a"), "MB"
+        )
+    with empty_site(solr_url, scratch, references=True) as site:
+        indexing = seconds(partial(site.run, "index", _corpus.unpack(scratch / "corpus", _corpus.listing())))
+        peaks = []
+        snapshot = seconds(lambda: peaks.append(peak_megabytes(site, "snapshot", scratch / "b")))
+        yield Figure("indexing the corpus", indexing, "s")
+        yield Figure("its snapshot", snapshot, "s")
+        yield Figure("its snapshot, against indexing", snapshot / indexing, "x", "0.5 or less")
+        yield Figure("peak memory of its snapshot", peaks[0], "MB")
+        with site.web() as url:
+            for request in REQUESTS:
+                yield Figure(
+                    request, seconds(partial(urllib3.request, "GET", f"{url}/api/v2/{request}", timeout=300)), "s"
+                )
