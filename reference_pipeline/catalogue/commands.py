@@ -18,6 +18,7 @@ from iaticloud.storage.database import chunks
 from iaticloud.text.counts import counted
 from iaticloud.text.decoding import decode
 from reference_pipeline.catalogue import loading
+from reference_pipeline.catalogue.files import FORMATS
 from reference_pipeline.models.catalogue import Record
 from reference_pipeline.reference import NO_BIBCODE, Reference
 from reference_pipeline.resolving.service import BATCH, resolve
@@ -28,7 +29,7 @@ PROBLEMS_SHOWN = 20
 def add_subcommands(subcommands: Subcommands) -> None:
     """Declares the subcommands that fill the catalogue and try it."""
     parser = subcommands.add("load", load, "Add records to the catalogue, or update them.", needs_solr=True)
-    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help="JSON Lines, BibTeX or CSL-JSON")
+    parser.add_argument("files", nargs="+", type=Path, metavar="FILE", help=f"{FORMATS}; gzipped or not")
 
     parser = subcommands.add("load-journals", load_journals, "Add a list of journal names and abbreviations.", json="")
     parser.add_argument("file", type=Path, metavar="FILE", help="a bibstem, a tab and a name on each line")

@@ -1,65 +1,76 @@
-"""Reads catalogue files. The format is told from the content: JSON Lines, a JSON list, CSL-JSON or BibTeX."""
+"""Reads catalogue files, gzipped or not. The format is told from the content."""
 
 import csv
+import gzip
 import io
 import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
 from pathlib import Path
-from typing import Any
 
 import orjson
 
 from iaticloud.errors import Refused
 from iaticloud.text.decoding import decode
-from reference_pipeline.catalogue.records import cleaned_record, text
+from reference_pipeline.catalogue import json_records
+from reference_pipeline.catalogue.records import text
 from reference_pipeline.reference import RecordValues
 from reference_pipeline.text.cleaning import unescape
-from reference_pipeline.text.identifiers import extract
 
 Read = Iterator[tuple[str, RecordValues | Refused]]  # where in the file, and the record or what is wrong with it
 
+FORMATS = "JSON Lines, CSL-JSON, OpenAlex's JSON, BibTeX, RIS, PubMed XML, MEDLINE or CSV"
 BLOCK_BYTES = 4 << 20
+# How far down a file its first record, or its headings, may begin.
+OPENING_LINES = 50
 _COMMENTS = ("#", "//", "```")
-# Around the records in a reply of ADS's search or of Crossref's, and in Zotero's export.
-_WRAPPERS = ("response", "docs", "message", "items")
-# With Crossref's names for the same types.
-_CSL_DOCTYPES = {
-    "journal-article": "article",
-    "proceedings-article": "inproceedings",
-    "book-chapter": "inbook",
-    "monograph": "book",
-    "dissertation": "phdthesis",
-    "posted-content": "eprint",
-    "article-journal": "article",
-    "article-magazine": "article",
-    "article": "eprint",
-    "paper-conference": "inproceedings",
-    "chapter": "inbook",
-    "book": "book",
-    "thesis": "phdthesis",
-    "report": "techreport",
-    "software": "software",
-}
+# Around the records in a reply of ADS's search, Crossref's or OpenAlex's, and in Zotero's export.
+_WRAPPERS = ("response", "docs", "message", "items", "results")
+_BIBTEX_START = re.compile(r"^\s*@\w+\s*[{(]", re.M)
 
 
 def records(path: Path) -> Read:
     """Yields each record of the file, or what is wrong with it, with its place in the file."""
-    lines = enumerate(_lines(path), 1)
-    number, first = next(((number, line) for number, line in lines if _uncommented(line).strip()), (0, ""))
+    try:
+        yield from _by_format(path)
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise Refused("This gzip file is cut off or damaged, so not all of it was read.") from None
+
+
+def _by_format(path: Path) -> Read:
+    lines = _lines(path)
+    number, first = next(((at, line) for at, line in enumerate(lines, 1) if _uncommented(line).strip()), (0, ""))
     opening = first.strip()
+    rest = chain("\n" * (number - 1), [first], lines)
     if opening.startswith("{") and opening != "{" and not opening.endswith(("[", ",")):
-        for number, line in chain([(number, first)], lines):  # noqa: B020
+        for number, line in enumerate(rest, 1):
             if _uncommented(line).strip():
                 yield from _json(line, f"line {number}")
-        return
-    rest = chain("\n" * (number - 1), [first], (line for _, line in lines))
-    if opening.startswith(("[", "{")):
+    elif opening.startswith(("[", "{")):
         yield from _json("".join(map(_uncommented, rest)), "")
     else:
-        from reference_pipeline.catalogue import bibtex
+        head = list(islice(rest, number + OPENING_LINES))
+        yield from ((f"line {line}", found) for line, found in _not_json(path, head, chain(head, rest)))
 
-        yield from ((f"line {line}", found) for line, found in bibtex.read("".join(rest)))
+
+def _not_json(path: Path, head: list[str], lines: Iterator[str]) -> Iterator[tuple[int, RecordValues | Refused]]:
+    from reference_pipeline.catalogue import bibtex, pubmed, ris, tables
+    from reference_pipeline.text.ris import is_ris
+
+    opening = "".join(head)
+    if opening.lstrip().startswith("<") and "<Pubmed" in opening:
+        with _opened(path) as file:
+            yield from pubmed.from_xml(file)
+    elif pubmed.MEDLINE_START.search(opening):
+        yield from pubmed.from_medline(lines)
+    elif is_ris(opening):
+        yield from ris.read(lines)
+    elif not _BIBTEX_START.search(opening) and (header := tables.header(head)):
+        yield from tables.read(lines, header)
+    else:
+        yield from bibtex.read("".join(lines))
 
 
 def journal_names(path: Path) -> list[tuple[str, str]]:
@@ -92,9 +103,15 @@ def _table(path: Path) -> list[list[str]]:
     return [[row[column] for column in used if column < len(row)] for row in rows]
 
 
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedIOBase]:
+    with path.open("rb") as file:
+        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+
+
 def _lines(path: Path) -> Iterator[str]:
     """In blocks of whole lines, so that a large catalogue is never held at once."""
-    with path.open("rb") as file:
+    with _opened(path) as file:
         while block := file.read(BLOCK_BYTES):
             # In UTF-16 a line end is no single byte to stop at.
             block += file.read() if b"\0" in block[:100] else file.readline()
@@ -118,61 +135,6 @@ def _json(content: str, place: str) -> Read:
     for number, item in items:
         where = f"item {number}" if number else place or "line 1"
         try:
-            if not isinstance(item, dict):
-                raise Refused("A record must be a JSON object.")
-            item = {name.lower(): field for name, field in item.items()}
-            is_row = "bibcode" in item or ("issued" not in item and item.keys() & {"year", "pub", "journal"})
-            yield where, _from_row(item) if is_row else _from_csl(item)
+            yield where, json_records.record(item)
         except Refused as problem:
             yield where, problem
-
-
-def _from_row(row: dict[str, Any]) -> RecordValues:
-    dois = row.get("doi")
-    return cleaned_record(
-        row.get("bibcode", row.get("id")),
-        map(_person, _listed(row.get("author") or row.get("authors"))),
-        [row.get("arxiv"), *(dois if isinstance(dois, list) else [dois]), *_listed(row.get("identifier"))],
-        _listed(row.get("alternate_bibcode")),
-        **{name: row.get(name) for name in ("title", "year", "bibstem", "volume", "issue", "page", "pmid", "isbn")},
-        pub=row.get("pub") or row.get("journal") or row.get("container-title"),
-        pages=row.get("page_range"),
-        doctype=text(row.get("doctype")).lower() or "article",
-    )
-
-
-def _from_csl(item: dict[str, Any]) -> RecordValues:
-    issued = item.get("issued")
-    if isinstance(issued, dict):
-        issued = text(issued.get("date-parts") or issued.get("raw") or issued.get("literal"))
-    pub = text(item.get("container-title") or item.get("collection-title") or item.get("publisher"))
-    doctype = _CSL_DOCTYPES.get(text(item.get("type")).lower(), "misc")
-    if doctype == "eprint" and item.get("volume"):
-        doctype = "article"
-    return cleaned_record(
-        item.get("id", item.get("doi")),
-        map(_person, _listed(item.get("author") or item.get("editor"))),
-        [*map(item.get, ("doi", "number", "url", "archive_location")), extract(text(item.get("note")))[0].arxiv],
-        title=item.get("title"),
-        year=issued,
-        issue=item.get("issue"),
-        pmid=item.get("pmid"),
-        isbn=item.get("isbn"),
-        pub=pub,
-        volume=item.get("volume"),
-        pages=item.get("page") or item.get("page-first") or item.get("article-number"),
-        doctype="eprint" if "arxiv" in pub.lower() else doctype,
-    )
-
-
-def _listed(value: object) -> Iterable[object]:
-    if isinstance(value, list):
-        return value
-    return [value] if isinstance(value, dict) else re.split(";| and ", text(value))
-
-
-def _person(name: object) -> object:
-    if not isinstance(name, dict):
-        return name
-    family = text(f"{text(name.get('non-dropping-particle'))} {text(name.get('family'))}")
-    return f"{family}, {text(name.get('given'))}".rstrip(", ") if family else name.get("literal") or name.get("name")

@@ -127,7 +127,7 @@ def _records(paths: Sequence[Path], problems: list[str]) -> Iterator[RecordValue
             problems.append(f"{path}: {getattr(error, 'strerror', None) or error}")
         else:
             if empty:
-                problems.append(f"{path}: It holds no records in JSON Lines, CSL-JSON or BibTeX.")
+                problems.append(f"{path}: It holds no records in {files.FORMATS}.")
 
 
 def _journal_names(record: RecordValues) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """Cleans one record of the catalogue, whichever format it came in."""
 
+import hashlib
 import re
 from collections.abc import Iterable
 
@@ -59,6 +60,21 @@ def cleaned_record(
         isbn="\n".join(isbns),
         **values,
     )
+
+
+def record_with_any_id(
+    given_id: str, authors: Iterable[object], links: Iterable[object], **given: object
+) -> RecordValues:
+    """Like `cleaned_record`, for formats that need no id. The DOI stands in, or the PMID, or a digest of the work."""
+    record = cleaned_record(given_id or "unnamed", authors, links, (), **given)
+    if given_id:
+        return record
+    if record.doi or record.pmid:
+        return record._replace(bibcode=record.doi[:LONGEST_ID] or f"PMID:{record.pmid}")
+    if not (record.title or (record.authors and record.year)):
+        raise Refused("A record needs an id, a DOI, a PMID, a title, or authors and a year.")
+    work = (record.authors, record.title, record.year, record.pub, record.volume, record.page)
+    return record._replace(bibcode=f"work:{hashlib.sha256(repr(work).encode()).hexdigest()[:16]}")
 
 
 def _first_identifiers(links: Iterable[object]) -> tuple[str, str, str]:

@@ -12,15 +12,8 @@ from reference_pipeline.text.cleaning import plain, surname_first
 if TYPE_CHECKING:
     from reference_pipeline.text.bibtex import Entry
 
-_RIS_START = re.compile(r"^[ \t]*+TY\s{1,3}[-–—]\s", re.M)
 _BIBTEX_START = re.compile(r"^[ \t]*+@[A-Za-z]+[ \t]*+[{(]\s*+[^\s,=]*+\s*+[,=]", re.M)
 _BIBTEX_MARKUP = re.compile(r"@\w+\s*[{(][^,]*,|\b\w+\s*=")
-_RIS_BOOKS = ("BOOK", "EBOOK", "EDBOOK")
-
-
-def is_ris(text: str) -> bool:
-    """Returns whether a line opens an RIS entry."""
-    return "TY" in text and bool(_RIS_START.search(text))
 
 
 def is_bibtex(text: str) -> bool:
@@ -41,29 +34,21 @@ def bibtex_papers(text: str) -> list[Paper]:
 
 
 def _from_ris(entry: ris.Entry) -> Citation | None:
-    kind = entry.first("TY").upper()
-    is_book = kind in _RIS_BOOKS
-    people = entry.get("AU") or entry.get("A1") or (is_book and (entry.get("ED") or entry.get("A2"))) or []
     work = marked_up.Work(
-        people=[surname_first(name) for name in people],
+        people=[surname_first(name) for name in entry.people()],
         date=entry.first("PY", "Y1", "DA"),
-        title=entry.first("TI", "T1", "CT") or (entry.first("BT") if is_book else ""),
-        journal="" if is_book else entry.first("JF", "T2", "JO", "BT", "JA", "J2", "J1"),
+        title=entry.title(),
+        journal=entry.journal(),
         volume=entry.first("VL"),
         issue=entry.first("IS"),
         pages=entry.first("SP", "C7"),
         links=[entry.first("DO"), *entry.get("UR", ()), entry.first("M3")],
-        pmid=entry.first("PM") or (entry.first("AN") if _is_from_pubmed(entry) else ""),
+        pmid=entry.pmid(),
         isbn=entry.first("SN"),
-        is_book=is_book,
-        is_thesis=kind == "THES",
+        is_book=entry.kind in ris.BOOKS,
+        is_thesis=entry.kind == "THES",
     )
     return work.citation("\n".join(f"{tag}  - {value}" for tag, values in entry.items() for value in values))
-
-
-def _is_from_pubmed(entry: ris.Entry) -> bool:
-    """Each database puts its own number under AN."""
-    return bool(re.search(r"(?i)pubmed|medline|nlm", entry.first("DB") + entry.first("DP")))
 
 
 def _from_bibtex(entry: "Entry") -> Citation | None:

@@ -12,7 +12,7 @@ from reference_pipeline.parsing.flavours import Flavour
 from reference_pipeline.parsing.papers import Citation, Paper, ParsedFile, Unreadable
 from reference_pipeline.parsing.works import with_works
 from reference_pipeline.reference import Reference
-from reference_pipeline.text import latex
+from reference_pipeline.text import latex, ris
 from reference_pipeline.text.cleaning import plain, tidy
 
 MAX_REFERENCE_CHARACTERS = 10_000
@@ -121,7 +121,7 @@ def _export_parser(text: str) -> tuple[str, Engine] | None:
     # A page or a TeX document may show how to cite it.
     if text.lstrip().startswith("<"):
         return None
-    if exports.is_ris(text):
+    if ris.is_ris(text):
         return "RIS", exports.ris_papers
     if exports.is_bibtex(text) and not tex.has_items(text):
         return "BibTeX", exports.bibtex_papers
