@@ -25,7 +25,9 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - started
 
 
-def peak_megabytes(site: Site, *arguments: object, caps: Mapping[int, int] | None = None) -> float:
+def peak_megabytes(
+    site: Site, *arguments: object, caps: Mapping[int, int] | None = None, statuses: tuple[int, ...] = (0,)
+) -> float:
     """The largest resident size that the command, or any one of its workers, reaches. `caps` are by `RLIMIT_`."""
     peak = 0
     finished = threading.Event()
@@ -45,6 +47,6 @@ def peak_megabytes(site: Site, *arguments: object, caps: Mapping[int, int] | Non
     threading.Thread(target=watch, daemon=True).start()
     errors = process.communicate()[1]
     finished.set()
-    if process.returncode:
+    if process.returncode not in statuses or b"Traceback" in errors:
         raise RuntimeError(errors.decode())
     return peak / 1e6

@@ -60,7 +60,7 @@ class CodeChecker:
     def faults(self, record: Record) -> Iterator[Fault]:
         """Yields a fault for each value that is not on its list."""
         for path, elements in record.by_path.items():
-            for check, attribute, allowed, vocabulary in self._by_path.get(path, ()):
+            for check, attribute, allowed, vocabulary in self._by_path[path]:
                 for element in elements:
                     code = element.get(attribute) if attribute else text_of(element)
                     if code not in allowed and code is not None and _is_in_vocabulary(element, vocabulary):

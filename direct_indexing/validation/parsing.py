@@ -72,7 +72,9 @@ class StrictFile:
     def records(self, tag: str) -> Iterator[Element]:
         """Yields each record, with `source` at its start. It is emptied as soon as the next is asked for."""
         parser = etree.XMLPullParser(("end",), tag=tag, **_OPTIONS)
-        size = marks = passing = 0
+        size = marks = 0
+        nested = 0  # records inside this record, which the schema check reports
+        passing = 0  # the start tags of the record before, and of those nested in it
         root = None
         try:
             for piece in chain(self._opening_pieces(files.PIECE_BYTES), map(self._kept, self._later_pieces())):
@@ -82,13 +84,15 @@ class StrictFile:
                     marks += piece.count(b"<") + piece.count(b"=")
                 for _, record in parser.read_events():
                     if next(record.iterancestors(tag), None) is not None:
-                        continue  # the schema check of the outer record reports it
+                        nested += 1
+                        continue
                     size = marks = 0
                     root = record.getroottree().getroot()
                     self.source.enter(record, passing)
                     self.strays = _take_strays(record.getparent(), record, tag)
                     yield record
-                    passing = sum(1 for each in record.iter(f"{{*}}{tag}") if not each.prefix)
+                    passing, nested = nested + 1, 0
+                    self.source.leave()
                     record.clear(keep_tail=True)
                 files.check_size(size, marks)
             _close(parser)

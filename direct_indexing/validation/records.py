@@ -48,7 +48,7 @@ class Record:
 
     def _gather(self, parent: Element, branches: dict[str, _Branch]) -> None:
         by_path = self.by_path
-        for child in parent:
+        for child in parent[:]:  # lxml makes a list faster than an iterator
             branch = branches.get(child.tag)
             if branch:
                 path, children = branch
@@ -67,9 +67,11 @@ class Record:
 
 def spots_of(elements: Sequence[Element], attribute: str = "") -> list[Spot]:
     """Returns this attribute of the elements that have it or, with no attribute, the elements themselves."""
+    if not elements:
+        return []
     return [(element, attribute) for element in elements if not attribute or element.get(attribute) is not None]
 
 
 def has_child(element: Element, *tags: str) -> bool:
     """Returns whether an element has a child with one of these tags."""
-    return any(child.tag in tags for child in element)
+    return any(child.tag in tags for child in element[:])

@@ -130,7 +130,8 @@ def _context(kind: str, place: Place) -> Json:
     if kind in ("file", "schema"):
         return {"text": f"At line: {place.line}"}
     value = f" = {quoted(place.value)}" if place.value or "@" in place.path else ""
-    return {"text": f"For {place.path}{value} at line: {place.line}, column: {place.column}"} | _position(place)
+    text = f"For {place.path}{value} at line: {place.line}, column: {place.column}"
+    return {"text": text, "lineNumber": place.line, "columnNumber": place.column}
 
 
 def _position(place: Place) -> Json:

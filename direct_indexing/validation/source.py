@@ -25,12 +25,26 @@ Mark = tuple[int, int, int]
 
 
 @lru_cache(maxsize=256)
-def _start_tags(name: str) -> re.Pattern[str]:
+def _start_tags(name: str, among_comments: bool) -> re.Pattern[str]:
+    """A match with a group is a start tag. Looking out for comments and their like is three times slower."""
+    if not among_comments:
+        return re.compile(rf"<{re.escape(name)}([\s/>])")
     return re.compile(rf"<(?:({re.escape(name)})[\s/>]|{_NOT_ELEMENTS})", re.DOTALL)
+
+
+def _last_opening(text: str, sign: str) -> int:
+    """The offset of the last `<` that has this sign after it, or -1. A search for one rare character is fastest."""
+    offset = text.rfind(sign)
+    while offset > 0 and text[offset - 1] != "<":
+        offset = text.rfind(sign, 0, offset)
+    return max(offset - 1, -1)
 
 
 def written_name(element: Element) -> str:
     """Returns an element's name as the file has it, with any prefix."""
+    tag = element.tag
+    if tag[0] != "{":
+        return tag
     if element.prefix:
         return f"{element.prefix}:{local_name(element)}"
     return local_name(element)
@@ -59,10 +73,12 @@ class Source:
         decoder = codecs.getincrementaldecoder(_UTF_16_OPENINGS.get(opening[:2], "utf-8-sig"))("replace")
         self._decoder = io.IncrementalNewlineDecoder(decoder, translate=True)
         self._text = ""
+        self._last_comment = -1  # the offset of the last comment, CDATA section or instruction in the text
         self._arrived: list[str] = []
         self._start: Mark = (0, 1, 0)
         self._scope: Element | None = None
         self._marks: dict[str, dict[Element, Mark]] = {}
+        self._paths: dict[Element, str] = {}
 
     def add(self, piece: bytes) -> None:
         """Keep the next piece of the file."""
@@ -75,32 +91,44 @@ class Source:
             self._text = "".join([self._text[offset:], *self._arrived])
             self._start = (0, line, line_start - offset)
             self._arrived.clear()
+            self._last_comment = max(_last_opening(self._text, "!"), _last_opening(self._text, "?"))
         self._start = next(islice(self._find(written_name(scope)), passing, None), self._start)
         self._scope = scope
-        self._marks = {}
+
+    def leave(self) -> None:
+        """Let go of the scope's elements. lxml frees a record much faster when Python holds none of them."""
+        self._marks.clear()
+        self._paths.clear()
 
     def place(self, spot: Spot) -> Place:
         """Returns the place of a spot in the present scope."""
         element, attribute = spot
-        mark = self._mark_of(element)
-        path = "/".join(reversed([written_name(each) for each in (element, *element.iterancestors())]))
+        name = written_name(element)
+        mark = self._mark_of(element, name)
+        path = f"{self._path_of(element.getparent())}/{name}"
         value = ""
         if attribute or not len(element):
             value = clipped(value_at(spot))
         if attribute:
             attribute = attribute.replace(LANGUAGE_ATTRIBUTE, "xml:lang")
             path += f"/@{attribute}"
-        path = sys.intern(f"/{path}")
+        path = sys.intern(path)
         if mark is None:
             return Place(line_of(element), 1, path, value)
-        offset, line, line_start = self._attribute_mark(mark, element, attribute)
+        offset, line, line_start = self._attribute_mark(mark, name, attribute) if attribute else mark
         return Place(line, offset - line_start + 1, path, value)
 
-    def _mark_of(self, element: Element) -> Mark | None:
+    def _path_of(self, element: Element | None) -> str:
+        if element is None:
+            return ""
+        if element not in self._paths:
+            self._paths[element] = f"{self._path_of(element.getparent())}/{written_name(element)}"
+        return self._paths[element]
+
+    def _mark_of(self, element: Element, name: str) -> Mark | None:
         assert self._scope is not None
         if element is self._scope:
             return self._start
-        name = written_name(element)
         if name not in self._marks:
             namesakes = self._scope.iter(f"{{*}}{local_name(element)}")
             prefix = element.prefix
@@ -110,7 +138,7 @@ class Source:
 
     def _find(self, name: str) -> Iterator[Mark]:
         mark = self._start
-        for match in _start_tags(name).finditer(self._text, mark[0]):
+        for match in _start_tags(name, self._last_comment >= mark[0]).finditer(self._text, mark[0]):
             if match.lastindex:
                 mark = self._moved(mark, match.start())
                 yield mark
@@ -121,9 +149,9 @@ class Source:
             return target, line + line_ends, self._text.rfind("\n", offset, target) + 1
         return target, line, line_start
 
-    def _attribute_mark(self, tag: Mark, element: Element, attribute: str) -> Mark:
-        offset = tag[0] + len(written_name(element)) + 1
-        while attribute and (match := _ATTRIBUTE.match(self._text, offset)):
+    def _attribute_mark(self, tag: Mark, name: str, attribute: str) -> Mark:
+        offset = tag[0] + len(name) + 1
+        while match := _ATTRIBUTE.match(self._text, offset):
             if match[1] == attribute:
                 return self._moved(tag, match.start(1))
             offset = match.end()

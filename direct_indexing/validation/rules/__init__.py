@@ -18,5 +18,7 @@ def checks_of(record_tag: str) -> list[Check]:
 
 def faults(record: Record) -> Iterator[Fault]:
     """Yields a record's faults under the rules of all versions. The engine keeps those of the file's version."""
+    present = set(record.by_path)
     for rule in _BY_RECORD[record.element.tag]:
-        yield from rule.faults(record, *rule.checks)
+        if not present.isdisjoint(rule.paths):
+            yield from rule.faults(record, *rule.checks)

@@ -52,7 +52,8 @@ def _places_are_on_one_level(record: Record, nowhere: Check, partly: Check, twic
 
 
 def _own_sectors_are_named(record: Record, check: Check) -> Faults:
-    own = [sector for sector in record.at("sector") if plain_number(sector.get("vocabulary")) in _OWN_VOCABULARIES]
+    others = [sector for sector in record.at("sector") if not in_first_vocabulary(sector)]
+    own = [sector for sector in others if plain_number(sector.get("vocabulary")) in _OWN_VOCABULARIES]
     if sum(len(sector.findall("narrative")) for sector in own) < len(own):
         yield Fault(check, [(sector, "code") for sector in own if not has_child(sector, "narrative")])
 
@@ -101,7 +102,7 @@ def _has_words(record: Record, check: Check, tag: str) -> Faults:
 def _words_of(element: Element) -> str:
     """The first text of its narratives that is not blank, or else their blanks."""
     blanks = ""
-    for child in element:
+    for child in element[:]:
         if child.tag == "narrative":
             text = child.text or ""
             if len(child):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from direct_indexing.validation.findings import ERROR, WARNING, Check, Fault
 
@@ -17,11 +17,16 @@ class Rule(NamedTuple):
     records: tuple[str, ...]
     faults: Callable[..., Faults]
     checks: tuple[Check, ...]
+    paths: frozenset[str]  # it is run only on a record that has one of these
 
 
-def rule(records: tuple[str, ...], faults: Callable[..., Faults], *checks: Check, **settings: object) -> Rule:
-    """Returns a rule for these kinds of record. The `settings` are passed on to `faults`."""
-    return Rule(records, partial(faults, **settings), checks)
+def rule(records: tuple[str, ...], faults: Callable[..., Faults], *checks: Check, **settings: Any) -> Rule:
+    """Returns a rule for these kinds of record. The `settings` are passed on to `faults`.
+
+    A rule with the setting `path` or `paths` must find nothing in a record that lacks them.
+    """
+    paths = settings.get("paths", [settings.get("path", "")])
+    return Rule(records, partial(faults, **settings), checks, frozenset(paths))
 
 
 def error(id: str, category: str, kind: str, message: str, mend: str, **limits: tuple[str, ...]) -> Check:

@@ -11,6 +11,7 @@ from direct_indexing.validation.rules.values import WHITE_SPACE
 from direct_indexing.validation.source import value_at
 
 _RESERVED_SIGN = re.compile(r"[/&|?]")
+_LONGEST_PREFIX = 255
 PROVIDERS = ("transaction/provider-org", "planned-disbursement/provider-org")
 RECEIVERS = ("transaction/receiver-org", "planned-disbursement/receiver-org")
 PARTICIPANTS = ("participating-org",)
@@ -60,10 +61,14 @@ def _reporter_has_known_prefix(record: Record, check: Check) -> Faults:
 
 def _identifier_has_no_reserved_sign(record: Record, check: Check) -> Faults:
     identifiers = record.spots("iati-identifier")
-    if wrong := _where(identifiers, _RESERVED_SIGN.search):
-        registered = tuple(f"{publisher}-" for publisher in record.setting.lists[PUBLISHER_IDS])
-        if not _where(identifiers, lambda identifier: identifier.startswith(registered)):
-            yield Fault(check, wrong)
+    wrong = _where(identifiers, _RESERVED_SIGN.search)
+    registered = record.setting.lists[PUBLISHER_IDS]
+    if wrong and not _where(identifiers, lambda identifier: registered.intersection(_prefixes_of(identifier))):
+        yield Fault(check, wrong)
+
+
+def _prefixes_of(identifier: str) -> list[str]:
+    return [identifier[: hyphen.start()] for hyphen in re.finditer("-", identifier[:_LONGEST_PREFIX])]
 
 
 def _record_has_no_reserved_sign(record: Record, check: Check, path: str, attribute: str) -> Faults:

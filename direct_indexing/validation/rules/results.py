@@ -21,7 +21,7 @@ def _references_are_on_one_level(record: Record, check: Check) -> Faults:
 
 
 def _values_suit_measure(record: Record, absent: Check, wordy: Check, needless: Check, path: str) -> Faults:
-    for element in record.at(f"result/indicator/{path}"):
+    for element in record.at(path):
         indicator = element.getparent()
         if indicator.tag == "period":
             indicator = indicator.getparent()
@@ -73,7 +73,7 @@ _REFERRED_TWICE = error(
 
 RULES = [
     rule(ACTIVITY, _references_are_on_one_level, _REFERRED_TWICE),
-    _measure_rule("8.8", "baseline"),
-    _measure_rule("8.9", "period/target"),
-    _measure_rule("8.10", "period/actual"),
+    _measure_rule("8.8", "result/indicator/baseline"),
+    _measure_rule("8.9", "result/indicator/period/target"),
+    _measure_rule("8.10", "result/indicator/period/actual"),
 ]

@@ -89,8 +89,9 @@ def _budget_items(record: Record, unstated: Check, wrong_sum: Check, lone: Check
 def _within_bounds(record: Record, bounded: Check, not_negative: Check, paths: Sequence[str]) -> Faults:
     for path in paths:
         outside = [each for each in record.at(path) if not 0 <= lenient_number(each.get(_PERCENTAGE, "")) <= _WHOLE]
-        if outside:
-            yield Fault(bounded, spots_of(outside, _PERCENTAGE))
+        if not outside:
+            continue
+        yield Fault(bounded, spots_of(outside, _PERCENTAGE))
         if negative := [each for each in outside if not lenient_number(each.get(_PERCENTAGE, "")) >= 0]:
             yield Fault(not_negative, spots_of(negative, _PERCENTAGE))
 

@@ -71,6 +71,8 @@
     <recipient-country code="MW" percentage="100"/>
     <sector vocabulary="1" code="11220" percentage="80"><narrative>Primary education</narrative></sector>
     <sector vocabulary="1" code="14032" percentage="20"><narrative>Basic sanitation</narrative></sector>
+    <!-- A fault on purpose, for `validate` to find: this marker has no significance. -->
+    <policy-marker vocabulary="1" code="1"/>
     <budget type="1" status="2"><period-start iso-date="2024-01-01"/><period-end iso-date="2024-12-31"/><value value-date="2024-01-01">420000</value></budget>
     <transaction>
       <transaction-type code="4"/><transaction-date iso-date="2022-06-18"/><value value-date="2022-06-18">260000</value>
