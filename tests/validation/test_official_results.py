@@ -4,13 +4,20 @@ import csv
 import json
 import zipfile
 from collections import Counter, defaultdict
+from copy import deepcopy
 from datetime import UTC, datetime
 
 import pytest
+from lxml import etree
 
 from direct_indexing.ledger import codelists
+from direct_indexing.standard.structure import VERSIONS
+from direct_indexing.validation import links, rules
+from direct_indexing.validation.codes import CodeChecker
 from direct_indexing.validation.engine import validate
 from direct_indexing.validation.lists import Lists
+from direct_indexing.validation.records import Setting
+from direct_indexing.validation.xsd import schema_of
 
 DAY_OF_THE_TABLES = datetime(2027, 1, 4, 12, tzinfo=UTC).timestamp()
 IN_THE_DATASTORE = {"NL-KVK-27108436-000142", "NL-KVK-27108436-000122"}
@@ -119,3 +126,53 @@ def test_edge_cases(shared, lists):
         "foreign-element-after-last-activity.xml": ["0.3.1"],
         "duplicates-two-pairs.xml": ["1.1.2"],
     }
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_ids_severities_and_categories(shared, version):
+    ours = {*links.CHECKS}
+    for tag in ("iati-activity", "iati-organisation"):
+        ours |= {*rules.checks_of(tag), *CodeChecker(tag, Setting(version, Lists({}), 0)).checks}
+    facts = {(check.id, check.severity, check.category) for check in ours if version in check.versions}
+    table = [row for row in rows(shared / "validator" / "ids.tsv") if version in row["versions"]]
+    # The two checks of the version cannot fail after 0.6.1, and the position check is our own.
+    unmatched = facts ^ {(row["id"], row["severity"], row["category"]) for row in table}
+    assert {id for id, _, _ in unmatched} == {"9.1.1", "9.97.1", "geo.1"}
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+@pytest.mark.parametrize(
+    ("kind", "root_tag"), [("activity", "iati-activities"), ("organisation", "iati-organisations")]
+)
+def test_our_schema_agrees_with_the_standards(shared, version, kind, root_tag):
+    """On the Standard's example, with each part of it removed, repeated or spoilt in turn."""
+    standard = shared / "iati" / "standard"
+    theirs = etree.XMLSchema(file=standard / "schemas" / version / f"{root_tag}-schema.xsd")
+    ours = schema_of(root_tag, version)
+    root = etree.parse(standard / "examples" / f"{kind}-standard-example-annotated-{version}.xml").getroot()
+    etree.strip_tags(root, etree.Comment)
+    del root[1:]
+    verdicts = set()
+    for change in changes(root[0]):
+        verdicts.add(is_valid := theirs.validate(root))
+        assert ours.validate(root[0]) == is_valid, change
+    assert verdicts == {True, False}
+
+
+def changes(record):
+    """Changes the record, yields what was done, and undoes it."""
+    for element in list(record.iterdescendants()):
+        parent, twin = element.getparent(), deepcopy(element)
+        element.addnext(twin)
+        yield f"two {element.tag}"
+        position = parent.index(element)
+        parent.remove(twin)
+        parent.remove(element)
+        yield f"no {element.tag}"
+        parent.insert(position, element)
+        for name, value in element.items():
+            element.set(name, "- %")
+            yield f"bad {element.tag}/@{name}"
+            del element.attrib[name]
+            yield f"no {element.tag}/@{name}"
+            element.set(name, value)
