@@ -42,6 +42,8 @@ _DATASET_FIELDS = {
     Kind.INTEGER: """
         num_resources num_tags resources.position resources.size iati_cloud_activities iati_cloud_transactions
         iati_cloud_budgets iati_cloud_results iati_cloud_organisations iati_cloud_duplicates iati_cloud_problems
+        iati_cloud_validation_critical iati_cloud_validation_error iati_cloud_validation_warning
+        iati_cloud_validation_advisory
     """,
     Kind.DATE: """
         metadata_created metadata_modified organization.created resources.created resources.last_modified
@@ -146,7 +148,26 @@ def dataset_document(dataset: Dataset) -> Document:
         "iati_cloud_aida_sourced": dataset.origin == dataset.Origin.PUSHED,
         **{f"iati_cloud_{name}": getattr(dataset, name) for name in dataset.COUNTS},
     }
+    ours |= _validation_fields(current_validation(dataset))
     return _document(DATASET_CORE, fallbacks | dataset.metadata | (from_file if loaded else {}) | ours)
+
+
+def current_validation(dataset: Dataset) -> dict[str, Any]:
+    """Returns the `status` and `summary` of the validation of the dataset's latest file, as far as they are known."""
+    if dataset.status == dataset.Status.REFUSED:
+        # Such a file is not stored, and so not validated. What is not readable as IATI XML cannot be valid.
+        return {"status": "Critical"}
+    if dataset.validation and dataset.validation["file_hash"] == dataset.file_hash:
+        return dataset.validation
+    return {}
+
+
+def _validation_fields(validation: dict[str, Any]) -> dict[str, Any]:
+    """Until there is a result of our own, the registry's stands."""
+    if not validation:
+        return {}
+    counts = {f"iati_cloud_validation_{name}": count for name, count in validation.get("summary", {}).items()}
+    return {"extras.validation_status": validation["status"], **counts}
 
 
 def as_record_fields(dataset: Document, wanted: Collection[str]) -> Document:

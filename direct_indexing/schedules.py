@@ -98,7 +98,8 @@ SCHEDULES = [
     Schedule(
         "Resume interrupted IATI work",
         f"{_TASKS}.resume_interrupted",
-        "Restarts a run whose worker died, and catches up after new exchange rates or an upgrade.",
+        "Restarts a run whose worker died, and catches up after new exchange rates or an upgrade. It also starts the "
+        "validation of changed files.",
         cron="* * * * *",
     ),
 ]

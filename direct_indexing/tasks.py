@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, Literal
 
 from celery import current_task, shared_task
@@ -16,6 +17,7 @@ from direct_indexing.push import drafts
 from direct_indexing.push.carrying_out import carry_out
 from direct_indexing.push.orders import Drop, Push
 from direct_indexing.tables import snapshots
+from direct_indexing.quality import validating
 from iaticloud.celery import app
 from iaticloud.errors import SourceDown
 from iaticloud.models import Run
@@ -23,6 +25,8 @@ from iaticloud.outages import OUTAGES
 from iaticloud.runs.cancelling import revoke_everything
 from iaticloud.runs.steps import CeleryPool
 from iaticloud.runs.tracking import Busy, release_dead, tracked
+from iaticloud.stack import dispatch
+from iaticloud.stack.dispatch import QueueDown
 from iaticloud.text.flags import flag
 
 CoreName = Literal["activity", "transaction", "budget", "result", "organisation", "dataset", "publisher", "flow"]
@@ -39,12 +43,23 @@ RETRIED: dict[str, Any] = {
 # drafts must leave some too. By whether the order is for a draft:
 _PUSH_SLOTS = {False: threading.BoundedSemaphore(4), True: threading.BoundedSemaphore(4)}
 SECONDS_TO_NEXT_SLOT = 5
+# After this long, validation goes to the back of the queue.
+VALIDATION_SECONDS = 60
 
 
 def _run(kind: str, service: Callable[..., Summary], **arguments: Any) -> Summary:
     """Jobs on the ledger wait their turn, while the workers on the `work` queue do their steps."""
     with tracked(kind, LOCK, arguments, wait=True, task=current_task.name) as tracker:
-        return service(Job(tracker, CeleryPool()), **arguments)
+        summary = service(Job(tracker, CeleryPool()), **arguments)
+    _queue_validation()
+    return summary
+
+
+def _queue_validation() -> None:
+    # If Redis is down, `resume_interrupted` queues it later.
+    with suppress(QueueDown):
+        if validating.is_due():
+            dispatch.queue(validate_datasets.name, {})
 
 
 @shared_task(**RETRIED)
@@ -146,9 +161,24 @@ def _push(order: Push | Drop) -> Summary:
         current_task.apply_async(kwargs=order.task_arguments(), countdown=SECONDS_TO_NEXT_SLOT)
         return {"queued_again": 1}
     try:
-        return carry_out(order)
+        summary = carry_out(order)
     finally:
         slots.release()
+    _queue_validation()
+    return summary
+
+
+@shared_task(**RETRIED)
+def validate_datasets() -> Summary:
+    if not validating.is_due():
+        return {"validated": 0}
+    try:
+        summary = validating.validate_in_background(VALIDATION_SECONDS)
+    except Busy:
+        return {"validated": 0}
+    if summary["left"]:
+        _queue_validation()
+    return summary
 
 
 @shared_task(**RETRIED)
@@ -170,6 +200,8 @@ def resume_interrupted() -> None:
     if work := recovery.unfinished_work():
         task, arguments = work
         app.tasks[task].apply_async(kwargs=arguments)
+    else:
+        _queue_validation()
 
 
 @shared_task

@@ -4,4 +4,5 @@ urlpatterns = [
     path("", include("direct_indexing.explorer.urls")),
     path("", include("direct_indexing.push.urls")),
     path("", include("direct_indexing.tables.urls")),
+    path("", include("direct_indexing.quality.urls")),
 ]

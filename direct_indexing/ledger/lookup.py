@@ -1,8 +1,8 @@
-"""Finds datasets by what an operator types."""
+"""Finds datasets and publishers by what an operator types."""
 
 from django.db.models import Q, QuerySet
 
-from direct_indexing.models import Dataset
+from direct_indexing.models import Dataset, Publisher
 from iaticloud.errors import Refused
 
 
@@ -16,3 +16,11 @@ def datasets_named(text: str) -> QuerySet[Dataset]:
     if not found.exists():
         raise Refused(f"There is no dataset {text}.")
     return found
+
+
+def publisher_named(name: str) -> Publisher | None:
+    """Returns the publisher with this short name, in any case, or with this organisation identifier."""
+    for way in ("name", "name__iexact", "iati_id__iexact"):
+        if name and name.isprintable() and (found := Publisher.objects.filter(**{way: name}).first()):
+            return found
+    return None

@@ -110,6 +110,13 @@ def is_shared(location: Location) -> bool:
     return isinstance(default_storage, FileSystemStorage) and path.is_relative_to(default_storage.location)
 
 
+@contextmanager
+def opened_stored(name: str) -> Iterator[IO[bytes]]:
+    """Gives a stream of a stored file's own bytes."""
+    with ExitStack() as opened:
+        yield _open(Location(stored=name), opened)[0]
+
+
 def read_whole(location: Location, max_bytes: int) -> bytes:
     """Returns the bytes of a file. Raises `Refused` if it is larger than `max_bytes` or cannot be had."""
     return b"".join(pieces(location, max_bytes))

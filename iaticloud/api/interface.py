@@ -11,9 +11,10 @@ from iaticloud.api.components.sizes import ask_for_facets
 from iaticloud.api.csv_options import csv_with_options
 from iaticloud.api.declarations import Dialect, Endpoint, Example, Parameter
 from iaticloud.api.formats import SOLR_XML, Format
-from iaticloud.api.protocol.limits import TooSlow
+from iaticloud.api.protocol.limits import RequestRate, TooBusy, TooSlow, client_of
 from iaticloud.api.protocol.parameters import Pairs, Parameters, as_typed
 from iaticloud.api.protocol.responses import (
+    CORS,
     View,
     download_response,
     error_response,
@@ -28,6 +29,7 @@ from iaticloud.api.results.fetching import Results, ask, rows_in_time
 from iaticloud.api.views import search_core, select_response
 
 __all__ = [
+    "CORS",
     "QUOTED",
     "SOLR_XML",
     "SPARE_VALUES",
@@ -40,14 +42,17 @@ __all__ = [
     "Pairs",
     "Parameter",
     "Parameters",
+    "RequestRate",
     "Results",
     "Term",
+    "TooBusy",
     "TooSlow",
     "Translator",
     "View",
     "as_typed",
     "ask",
     "ask_for_facets",
+    "client_of",
     "csv_with_options",
     "download_response",
     "error_response",

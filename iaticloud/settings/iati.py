@@ -18,3 +18,4 @@ FRESH = env.bool("FRESH", default=True)
 
 CHANGES_DAYS = env.int("CHANGES_DAYS", default=90)
 DRAFT_DAYS = env.int("DRAFT_DAYS", default=14)
+VALIDATIONS_PER_MINUTE = env.int("VALIDATIONS_PER_MINUTE", default=120)

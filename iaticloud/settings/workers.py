@@ -33,6 +33,7 @@ CELERY_TASK_ROUTES = {
     "iaticloud.tasks.perform_step": {"queue": "work"},
     "reference_pipeline.tasks.scan_reference_folder": {"queue": "work"},
     "reference_pipeline.tasks.task_process_reference": {"queue": "task_process_reference"},
+    "direct_indexing.tasks.validate_datasets": {"queue": "work"},
     "direct_indexing.tasks.revoke_all_tasks": {"queue": "urgent"},
     "direct_indexing.tasks.aida_async_index": {"queue": "aida_queue"},
     "direct_indexing.tasks.aida_async_drop": {"queue": "aida_queue"},

@@ -60,15 +60,16 @@ def client_of(request: HttpRequest) -> str:
 
 
 class RequestRate:
-    """A token bucket for each client, which holds a minute's allowance."""
+    """A token bucket for each client, which holds a minute's allowance. `setting` names that allowance."""
 
-    def __init__(self) -> None:
+    def __init__(self, setting: str = "API_REQUESTS_PER_MINUTE") -> None:
+        self._setting = setting
         self._buckets: OrderedDict[str, tuple[float, float]] = OrderedDict()
         self._lock = threading.Lock()
 
     def count(self, client: str) -> None:
         """Counts one request, and raises TooBusy if the client has used its allowance."""
-        if not (allowance := settings.API_REQUESTS_PER_MINUTE):
+        if not (allowance := getattr(settings, self._setting)):
             return
         with self._lock:
             now = time.monotonic()

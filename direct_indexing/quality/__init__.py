@@ -1,0 +1,1 @@
+"""Tells publishers how good their data is: validation as a service, and each publisher's report."""
