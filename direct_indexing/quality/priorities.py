@@ -44,6 +44,7 @@ KINDS = {
         "repeat with secondary-reporter.",
     ),
 }
+_DIMENSIONS = {"no_place": "country", "no_sector": "sector", "no_date": "year"}
 _PLAUSIBLE = f"[{PLAUSIBLE_YEARS.start}-01-01T00:00:00Z TO {PLAUSIBLE_YEARS.stop}-01-01T00:00:00Z}}"
 _TRANSACTIONS_WITH = {
     "no_place": "-any_country_code:* -any_region_code:*",
@@ -53,9 +54,15 @@ _TRANSACTIONS_WITH = {
 }
 
 
-def spending_by_year(publisher: Publisher) -> Document:
-    """Returns the totals' reply for all that the publisher's files spend, even what totals usually leave out."""
-    return answer(Question(group_by=("year",), q=published_by(publisher.name), secondary=True, excluded=True))
+def spending_of(publisher: Publisher, without: str = "") -> Document:
+    """Returns the totals' reply for what the publisher's files spend, even what totals usually leave out.
+
+    `without` narrows it to the money that has no value in that dimension.
+    """
+    filters: dict[str, tuple[str, ...]] = {"type": SPENDING}
+    if without:
+        filters[without] = (UNSPECIFIED,)
+    return answer(Question(filters, q=published_by(publisher.name), secondary=True, excluded=True))
 
 
 def transactions_of(publisher: Publisher) -> str:
@@ -82,7 +89,7 @@ def priorities(publisher: Publisher, activities: Activities, spending: Document)
 def _weight(fault: Document) -> float:
     if fault["value_usd"] is None:
         # Few currencies are worth much more than the dollar, so this is about the most that the money can be.
-        return sum(abs(each["amount"]) for each in fault["amounts"])
+        return sum(abs(each["amount"]) for each in fault["unconverted"])
     return abs(fault["value_usd"])
 
 
@@ -95,19 +102,21 @@ def _gaps(publisher: Publisher, spending: Document) -> dict[str, Document]:
         for kind, query in _TRANSACTIONS_WITH.items()
     }
     filters = [transactions_of(publisher), f"transaction_transaction_type_code:({' '.join(SPENDING)})"]
-    found = asking.facets("transaction", [*filters, "-duplicate:true"], wanted)
-    amounts = {
-        "no_place": spending["unclassified_by"]["country"],
-        "no_sector": spending["unclassified_by"]["sector"],
-        "no_date": sum(row["value"] for row in spending["rows"] if row["year"] == UNSPECIFIED),
-        "no_rate": None,
-    }
+    # A transaction of nothing, as a placeholder is, bends no total.
+    filters += ["-duplicate:true", "+transaction_value:[* TO *] -transaction_value:0"]
+    found = asking.facets("transaction", filters, wanted)
+    replies = {kind: spending_of(publisher, without=dimension) for kind, dimension in _DIMENSIONS.items()}
+    replies["no_rate"] = spending | {"total": None}
     gaps = {}
-    for kind, amount in amounts.items():
+    for kind, reply in replies.items():
         largest = found.get(kind, {}).get("largest", {})
         values = {bucket["val"]: bucket.get("value") or None for bucket in largest.get("buckets", ())}
-        gaps[kind] = {"value_usd": amount, "activities": largest.get("numBuckets", 0), "examples": _examples(values)}
-    gaps["no_rate"]["amounts"] = spending["left_out"]["unconverted"]
+        gaps[kind] = {
+            "value_usd": reply["total"],
+            "unconverted": reply["left_out"]["unconverted"],
+            "activities": largest.get("numBuckets", 0),
+            "examples": _examples(values),
+        }
     return gaps
 
 
@@ -119,7 +128,7 @@ def _of_activities(activities: Activities, details: Mapping[str, str]) -> Docume
     largest = sorted(at_fault, key=lambda pair: (-pair[0].spending, pair[0].identifier))[:EXAMPLES]
     values = {activity.key: activity.spending for activity, _ in largest}
     examples = _examples(values, {activity.key: text for activity, text in largest})
-    return activities.weigh(activity.identifier for activity, _ in at_fault) | {"examples": examples}
+    return activities.weigh(activity.identifier for activity, _ in at_fault) | {"unconverted": [], "examples": examples}
 
 
 def _examples(values: Mapping[str, float | None], details: Mapping[str, str] | None = None) -> list[Document]:

@@ -26,7 +26,7 @@ def report_on(publisher: Publisher) -> Document:
 def _report(publisher: Publisher, versions: tuple[object, ...]) -> Document:
     """`versions` serves only to tell the cache when the report is out of date."""
     activities = Activities(publisher.name)
-    spending = priorities.spending_by_year(publisher)
+    spending = priorities.spending_of(publisher)
     return {
         "publisher": {"name": publisher.name, "title": publisher.title, "iati_id": publisher.iati_id},
         "complete": spending["complete"],

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from direct_indexing.money.shares import UNSPECIFIED
 from iaticloud.console.terminal import cut, printable, table
 from solr.fields import Document
 
@@ -28,12 +29,15 @@ def _section(title: str, lines: list[str]) -> str:
 
 def _priorities(faults: list[Document]) -> Iterator[str]:
     for rank, fault in enumerate(faults, 1):
-        if fault["value_usd"] is None:
-            money = ", ".join(f"{each['amount']:,.0f} {each['currency']}" for each in fault["amounts"])
-        else:
-            money = f"{fault['value_usd']:,.0f} USD"
-        yield f"  {rank}. {fault['title']}: {money} in {_activities(fault)}. {fault['advice']}"
+        yield f"  {rank}. {fault['title']}: {_money(fault)} in {_activities(fault)}. {fault['advice']}"
         yield from (_example(example, example["detail"]) for example in fault["examples"])
+
+
+def _money(fault: Document) -> str:
+    amounts = [f"{each['amount']:,.0f} {each['currency']}" for each in fault["unconverted"]]
+    if fault["value_usd"] or not amounts:
+        amounts.insert(0, f"{fault['value_usd'] or 0:,.0f} USD")
+    return " + ".join(amounts).replace(UNSPECIFIED, "of no known currency")
 
 
 def _datasets(datasets: list[Document]) -> str:

@@ -1,6 +1,6 @@
 """The process that validates one upload. It reads the file, and writes the protocol's status, a newline and JSON.
 
-Its argument is a JSON object: `group`, `details` and `meta` for the official report, or `for_page` for what /check lists.
+Its argument is a JSON object: `group`, `details` and `meta` for the official report, or `for_page` for /check.
 """
 
 import os
