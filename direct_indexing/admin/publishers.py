@@ -6,6 +6,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import Count, Max, Q, QuerySet, Sum
 from django.http import HttpRequest
+from django.urls import reverse
 from django.utils.formats import localize
 from django.utils.html import format_html_join
 
@@ -49,7 +50,7 @@ class PublisherAdmin(ReadOnlyAdmin):
     search_fields = ("name", "iati_id", "metadata__title")
     actions = ("reindex",)
     fieldsets = (
-        (None, {"fields": ("title", "iati_id", "uid", "listed", "statuses", "last_good_load", "counts")}),
+        (None, {"fields": ("title", "iati_id", "uid", "listed", "statuses", "last_good_load", "counts", "report")}),
         ("Problems", {"fields": ("problems_by_kind",), "classes": ("unlabelled",)}),
         ("Registry metadata", {"fields": ("described",), "classes": ("collapse", "unlabelled")}),
     )
@@ -89,6 +90,9 @@ class PublisherAdmin(ReadOnlyAdmin):
     def counts(self, publisher: Publisher) -> str:
         sums = publisher.datasets.aggregate(*(Sum(name) for name in Dataset.COUNTS))
         return facts({name: sums[f"{name}__sum"] or 0 for name in Dataset.COUNTS})
+
+    def report(self, publisher: Publisher) -> str:
+        return link(reverse("publisher", args=[publisher.name]), "The public report on its data")
 
     def problems_by_kind(self, publisher: Publisher) -> str:
         its_problems = Problem.objects.filter(dataset__publisher=publisher)

@@ -1,6 +1,7 @@
 """Follows the configured source: loads what changed, and withdraws what has left it."""
 
 import logging
+from contextlib import ExitStack
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from direct_indexing.sources import feeds
 from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from iaticloud.errors import DownloadFailed, Refused, SourceDown
 from iaticloud.http.downloads import origin
+from iaticloud.runs.tracking import making_way
 from iaticloud.storage.database import chunks
 from legacy_currency_convert.jobs.updating import has_imf_rates, update_rates
 
@@ -55,7 +57,10 @@ def _follow_source(job: Job, drop: bool) -> None:
     of_feed = Dataset.objects.filter(origin=Dataset.Origin.FEED).exclude(status=Dataset.Status.REMOVED)
     is_first = not of_feed.exclude(loaded=None).exists()
     job.tracker.phase("Fetching the list of datasets")
-    with feeds.listing() as catalogue:
+    with ExitStack() as opened:
+        # The list can take minutes, and with the legacy source so can the dump that comes with it.
+        with making_way(job.tracker):
+            catalogue = opened.enter_context(feeds.listing())
         # A run that was cancelled during the download stops here, before anything changes.
         job.tracker.phase("Comparing the list with what is held")
         _require_most("datasets", len(catalogue.datasets), of_feed.count())

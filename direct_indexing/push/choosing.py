@@ -1,6 +1,6 @@
 """Finds the dataset or draft that an order to drop means."""
 
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from django.db.models import F, Model, QuerySet, TextField, Value
 from django.db.models.functions import Concat
@@ -15,13 +15,14 @@ def one_to_drop(order: Drop, held: QuerySet[Row], publisher_column: str) -> Row:
     if order.publisher:
         held = held.filter(**{publisher_column: order.publisher})
     # A dataset that the feed has taken over has the registry's id, and its tool still knows it by the default one.
-    held = held.alias(default_id=Concat(F(publisher_column), Value("-"), F("name"), output_field=TextField()))
+    default_id = Concat(F(publisher_column), Value("-"), F("name"), output_field=TextField())
+    candidates: QuerySet[Any] = held.alias(default_id=default_id)
     ways = [{"uid": order.uid}, {"default_id": order.uid}]
     if not order.uid:
         # The task's first argument is a name for some clients, and an id for others.
         ways = [{"name": order.name}, {"uid": order.name}]
     for way in ways:
-        found = list(held.filter(**way)[:2])
+        found = list(candidates.filter(**way)[:2])
         if len(found) > 1:
             raise SeveralDatasets("Several datasets match. Give the id, or the publisher and the name.")
         if found:

@@ -42,7 +42,7 @@ def problems(publisher: Publisher, activities: Activities) -> list[Document]:
     own = Problem.objects.filter(dataset__in=publisher.datasets.all())
     by_kind: dict[str, list[Document]] = defaultdict(list)
     for row in own.values("kind", "activity").annotate(count=Count("*"), first=Min("pk")).order_by("first"):
-        by_kind[row["kind"]].append(row)
+        by_kind[row["kind"]].append(dict(row))
     listed = [
         {
             "kind": kind,

@@ -7,5 +7,5 @@ urlpatterns = [
     re_path(r"^validator/report/?$", validator_views.report, name="validator-report"),
     re_path(r"^check/?$", validator_views.check, name="check"),
     path("publisher/<path:name>.json", report_views.publisher_json),
-    re_path(r"^publisher/(?P<name>.+?)/?$", report_views.publisher, name="publisher"),
+    re_path(r"^publisher/(?P<name>[\s\S]+?)/?$", report_views.publisher, name="publisher"),
 ]

@@ -14,7 +14,7 @@ import psutil
 from django.conf import settings
 from django.db import Error as DatabaseError
 from django.db import IntegrityError, connection, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from iaticloud.console.terminal import ShowProgress
@@ -32,6 +32,8 @@ CANCELLED = "Cancelled."
 CANCELLED_LATE = "Cancelled when its work was all but done, so what it changed stands."
 # How the phase of a waiting run begins if it goes before the others.
 NEXT_AFTER = "Next after"
+# Added to the name of a lock by a run that has lent it.
+_LENT = " (lent)"
 SECONDS_BETWEEN_SAVES = 0.5
 # Redis hands out again, after an hour, a retry that a killed worker was holding.
 RETRY_LOST_AFTER = timedelta(minutes=65)
@@ -231,31 +233,46 @@ def wait_for_steps(steps: QuerySet[Step]) -> None:
         time.sleep(0.2)
 
 
+@contextmanager
+def making_way(tracker: Tracker) -> Iterator[None]:
+    """Lends the run's lock to the runs that go first, while the block does nothing that needs it. Others still wait."""
+    lock = tracker.run.area
+    Run.objects.filter(pk=tracker.run.pk).update(lock=lock + _LENT)
+    yield
+    _take(lock, tracker, wait=True, goes_first=True)
+
+
 def _take(lock: str, tracker: Tracker, wait: bool, goes_first: bool) -> None:
     waiting_for = NEXT_AFTER if goes_first else "Waiting for"
-    going_first = Run.objects.filter(area=lock, lock=None, state=Run.State.RUNNING, phase__startswith=NEXT_AFTER)
     while True:
         release_dead()
-        if wait and not goes_first and not Run.objects.filter(lock=lock).exists() and going_first.exists():
-            time.sleep(0.1)
-            continue
-        try:
-            with transaction.atomic():
-                Run.objects.filter(pk=tracker.run.pk).update(lock=lock)
+        if _try_to_take(lock, tracker.run, goes_first):
             break
-        except IntegrityError:
-            if holder := Run.objects.filter(lock=lock).first():
-                if not wait:
-                    Run.objects.filter(pk=tracker.run.pk).delete()
-                    raise Busy(f"{holder} is still working. Try again when it has finished.") from None
-                phase = f"{waiting_for} {holder}"[:100]
-                if tracker.run.phase != phase:
-                    tracker.phase(phase)
-            time.sleep(0.3)
-            tracker.advance(0)
+        if holder := Run.objects.filter(lock__in=(lock, lock + _LENT)).exclude(pk=tracker.run.pk).first():
+            if not wait:
+                Run.objects.filter(pk=tracker.run.pk).delete()
+                raise Busy(f"{holder} is still working. Try again when it has finished.")
+            phase = f"{waiting_for} {holder}"[:100]
+            if tracker.run.phase != phase:
+                tracker.phase(phase)
+        time.sleep(0.3)
+        tracker.advance(0)
     if tracker.run.phase:
         tracker.phase("Starting")
     # The workers of a run that died may still be writing.
     orphans = Step.objects.filter(run__area=lock)
     wait_for_steps(orphans)
     orphans.delete()
+
+
+def _try_to_take(lock: str, run: Run, goes_first: bool) -> bool:
+    is_next = Q(area=lock, lock=None, state=Run.State.RUNNING, phase__startswith=NEXT_AFTER)
+    try:
+        with transaction.atomic():
+            Run.objects.filter(pk=run.pk).update(lock=lock)
+            # Asked only now, so that the lock cannot be lent between the question and the taking.
+            must_yield = not goes_first and Run.objects.filter(is_next | Q(lock=lock + _LENT)).exists()
+            transaction.set_rollback(must_yield)
+    except IntegrityError:
+        return False
+    return not must_yield

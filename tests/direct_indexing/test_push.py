@@ -14,8 +14,10 @@ from direct_indexing import tasks
 from direct_indexing.jobs import syncing
 from direct_indexing.models import Dataset, Draft, PushToken
 from direct_indexing.push import tokens
+from direct_indexing.sources import feeds
 from harness.servers import Reply, wait_for
 from iaticloud.models import Run
+from iaticloud.runs.tracking import Busy
 from iaticloud.storage.stored_files import stored_names
 from tests.direct_indexing.support import (
     CORES,
@@ -249,3 +251,27 @@ def test_queued_orders_keep_their_sequence_and_drafts_wait_for_no_update(tool, f
     assert identifiers() == ["A"]
     url = f"{feed.service.url}/pushed/gone.xml"
     assert "later request" in tasks.aida_async_index({}, "p", "gone", url, asked=time.time() - 600)["notes"][0]
+
+
+def test_a_push_passes_an_update_that_is_fetching_its_list(tool, feed, monkeypatch):
+    feed.files = {"p/other": file("O")}
+    listing, meanwhile = feeds.listing, []
+
+    def slow_listing():
+        meanwhile.extend([tool.push(file("A")), identifiers()])
+        with pytest.raises(Busy), job():
+            pass
+        return listing()
+
+    monkeypatch.setattr(feeds, "listing", slow_listing)
+    sync()
+    assert (meanwhile, identifiers()) == ([INDEXED, ["A"]], ["A", "O"])
+
+
+def test_drafts_are_written_again_when_solr_has_lost_them(tool, solr):
+    tool.push(file("A"), draft=True)
+    for core in ("draft_activity", "draft_dataset"):
+        solr.delete_matching(core, "*:*")
+        solr.commit(core)
+    tasks.expire_drafts()
+    assert tool.drafts() == ["A"]
