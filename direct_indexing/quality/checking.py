@@ -1,18 +1,15 @@
 """Runs the checks of `validation` with this installation's lists and identifiers."""
 
 import hashlib
-import io
 from typing import IO
 
 from direct_indexing.ledger import codelists
 from direct_indexing.ledger.published import published_identifiers
 from direct_indexing.models import Codelist
 from direct_indexing.validation.engine import CHECKS_VERSION, validate
-from direct_indexing.validation.findings import Finding
-from direct_indexing.validation.report import Report
+from direct_indexing.validation.findings import CRITICAL, FILE, Check, Finding, Place, literal
+from direct_indexing.validation.report import NOT_WELL_FORMED_ID, Report
 from solr.fields import Document
-
-SEVERITIES = ("critical", "error", "warning", "advisory")
 
 
 class Checker:
@@ -42,9 +39,7 @@ def as_listed(finding: Finding) -> Document:
     }
 
 
-def unreadable_report(reason: str) -> Document:
+def unreadable_report(reason: str, line: int | None) -> Document:
     """Returns the official report for a file that was refused as unreadable, and so was not stored."""
-    report = Checker().check(io.BytesIO(b"<")).official()
-    [finding] = report["errors"][0]["errors"][0]["errors"]
-    finding |= {"message": reason, "context": [], "line": None}
-    return report
+    check = Check(NOT_WELL_FORMED_ID, CRITICAL, "iati", "file", literal(reason), "Publish the file as IATI XML.")
+    return Report([Finding(check, FILE, (Place(line or 1),))]).official()

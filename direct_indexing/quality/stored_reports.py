@@ -11,10 +11,11 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from direct_indexing.ledger.listings import listed_datasets
-from direct_indexing.models import Dataset, ValidationReport
+from direct_indexing.models import Dataset, Problem, ValidationReport
 from direct_indexing.quality.activities import EXAMPLES
-from direct_indexing.quality.checking import SEVERITIES, Checker, as_listed, unreadable_report
+from direct_indexing.quality.checking import Checker, as_listed, unreadable_report
 from direct_indexing.sources.locations import opened_stored
+from direct_indexing.validation.findings import SEVERITIES
 from iaticloud.errors import Refused
 from iaticloud.outages import is_outage
 from solr.fields import Document
@@ -90,7 +91,8 @@ def look_up(selector: str, value: str) -> tuple[Dataset, Document]:
     if dataset.status == Dataset.Status.REFUSED and selector != "hash":
         # The stored file, and its hash, are those of the last good load.
         dataset.file_hash = dataset.listed_hash
-        return dataset, unreadable_report(dataset.error)
+        line = dataset.problem_set.filter(stage=Problem.Stage.ATTEMPT).values_list("line", flat=True).first()
+        return dataset, unreadable_report(dataset.error, line)
     stored = current().filter(dataset=dataset).values_list("report", flat=True).first()
     if not stored:
         raise NoReport(f"The file with the {selector} {value[:200]} has not been validated yet.")

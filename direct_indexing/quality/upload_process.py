@@ -5,13 +5,13 @@ Its argument is a JSON object: `group`, `details` and `meta` for the official re
 
 import os
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import django
 import orjson
 
-if TYPE_CHECKING:
-    from direct_indexing.validation.report import Report
+from direct_indexing.validation.findings import SEVERITIES
+from direct_indexing.validation.report import Report
 
 MOST_LISTED = 1000
 NICENESS = 10
@@ -30,8 +30,8 @@ def main() -> None:
     sys.stdout.buffer.write(b"%d\n%b" % (report.status, orjson.dumps(reply)))
 
 
-def _for_page(report: "Report") -> dict[str, Any]:
-    from direct_indexing.quality.checking import SEVERITIES, as_listed
+def _for_page(report: Report) -> dict[str, Any]:
+    from direct_indexing.quality.checking import as_listed
 
     findings = sorted(report.findings, key=lambda finding: (SEVERITIES.index(finding.severity), finding.line or 0))
     return {
