@@ -14,7 +14,7 @@ FILES = {
         activity("XM-T-NOWHERE-2", SECTOR + transaction(100, kind=4)),
         activity("XM-T-NOTHING", PLACE + transaction(40)),
         activity("XM-T-NEVER", BOTH + transaction(30, day="", value_date=None)),
-        activity("XM-T-RATE", BOTH + transaction(50, currency="XYZ")),
+        activity("XM-T-RATE", BOTH + transaction(50, currency="GHC")),
         activity("XM-T-DOUBT", BOTH + budget(10) + transaction(20_000_000)),
         activity("XM-T-LINK", BOTH + related("XM-T-&lt;b&gt;GONE", 1) + transaction(800)),
         activity("XM-T-SHARED", BOTH + transaction(3)),

@@ -30,7 +30,7 @@ def test_what_affects_most_money_comes_first(report):
         ("no_date", 30, 1, "XM-T-NEVER"),
         ("shared_identifiers", 3, 1, "XM-T-SHARED"),
     ]
-    assert report["priorities"][3]["unconverted"] == [{"currency": "XYZ", "values": 1, "amount": 50}]
+    assert report["priorities"][3]["unconverted"] == [{"currency": "GHC", "values": 1, "amount": 50}]
     assert report["priorities"][-1]["examples"][0]["detail"] == "wells-two publishes it too, and their copy counts."
 
 

@@ -5,6 +5,7 @@ from direct_indexing import tasks
 from direct_indexing.models import Dataset
 from direct_indexing.quality import uploads, validating
 from harness.servers import wait_for
+from iaticloud.models import Run
 from iaticloud.stack import dispatch
 from iaticloud.storage.stored_files import stored_names
 from tests.direct_indexing.support import index_paths, job, one, write
@@ -78,7 +79,8 @@ def test_a_browser_finds_the_line(db, here, page):
 
 
 def validation(fields="extras.validation_status,iati_cloud_validation_error"):
-    return list(one("dataset", fl=fields).values())
+    document = one("dataset", fl=fields)
+    return [document[name] for name in fields.split(",") if name in document]
 
 
 def test_changed_files_are_validated_once_they_are_searchable(solr, tmp_path, client, here):
@@ -91,7 +93,7 @@ def test_changed_files_are_validated_once_they_are_searchable(solr, tmp_path, cl
         dispatch.queue(tasks.catch_up.name, {})
         wait_for(lambda: Dataset.objects.get().validation, what="the workers' validation")
         assert validation() == ["Success", 0]
-        wait_for(lambda: not validating.Run.objects.filter(finished=None).exists(), what="the run to end")
+        wait_for(lambda: not Run.objects.filter(finished=None).exists(), what="the run to end")
     assert not validating.is_due()
 
     index_paths(*write(tmp_path, {"p/a": FAULTY}))
