@@ -16,8 +16,8 @@ from direct_indexing.models import Draft
 from direct_indexing.push import drafts
 from direct_indexing.push.carrying_out import carry_out
 from direct_indexing.push.orders import Drop, Push
-from direct_indexing.tables import snapshots
 from direct_indexing.quality import validating
+from direct_indexing.tables import snapshots
 from iaticloud.celery import app
 from iaticloud.errors import SourceDown
 from iaticloud.models import Run

@@ -63,7 +63,7 @@ def read(content):
 
 @contextmanager
 def job():
-    with tracked("test", LOCK) as tracker:
+    with tracked("test", LOCK, wait=True) as tracker:
         yield Job(tracker, InlinePool())
 
 

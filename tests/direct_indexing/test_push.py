@@ -12,12 +12,13 @@ from django.utils import timezone
 
 from direct_indexing import tasks
 from direct_indexing.jobs import syncing
+from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Dataset, Draft, PushToken
 from direct_indexing.push import tokens
 from direct_indexing.sources import feeds
 from harness.servers import Reply, wait_for
 from iaticloud.models import Run
-from iaticloud.runs.tracking import Busy
+from iaticloud.runs.tracking import Busy, tracked
 from iaticloud.storage.stored_files import stored_names
 from tests.direct_indexing.support import (
     CORES,
@@ -259,7 +260,7 @@ def test_a_push_passes_an_update_that_is_fetching_its_list(tool, feed, monkeypat
 
     def slow_listing():
         meanwhile.extend([tool.push(file("A")), identifiers()])
-        with pytest.raises(Busy), job():
+        with pytest.raises(Busy), tracked("another job", LOCK):
             pass
         return listing()
 

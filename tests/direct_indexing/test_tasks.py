@@ -47,7 +47,9 @@ def feed(stack, solr):
     stack.service.routes.clear()
     stack.service.requests.clear()
     stack.files = {f"p/{name.lower()}": file(name) for name in "ABC"}
-    return stack
+    yield stack
+    # Validation follows each task by itself, and must not write into the next test's cores.
+    wait_for(lambda: not Run.objects.filter(kind__contains="validat", finished=None).exists())
 
 
 def send(name, /, **arguments):
@@ -214,7 +216,11 @@ def test_an_update_whose_command_was_killed_is_picked_up(feed, here):
     send("resume_interrupted")
     wait_for(lambda: totals()["total"] == 7)
     wait_for(lambda: not Run.objects.filter(finished=None).exists())
-    assert list(Run.objects.values_list("state", flat=True)) == ["done", "interrupted", "done"]
+    assert list(Run.objects.exclude(kind__contains="validat").values_list("state", flat=True)) == [
+        "done",
+        "interrupted",
+        "done",
+    ]
 
 
 def test_the_core_flows_on_postgres(solr_url, redis_url, postgres, tmp_path):
