@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from iaticloud.text.decoding import decode
-from reference_pipeline.parsing import exports, flavours, lines, marks, pages, pairs, pdf, tei, tex, word, xml
+from reference_pipeline.parsing import exports, flavours, lines, marks, pages, pairs, tei, tex, xml
 from reference_pipeline.parsing.ditto import with_dittos_filled
 from reference_pipeline.parsing.flavours import Flavour
 from reference_pipeline.parsing.papers import Citation, Paper, ParsedFile, Unreadable
@@ -93,8 +93,12 @@ def parse(name: str, content: bytes) -> ParsedFile:
 def _from_document(content: bytes) -> tuple[str, list[Paper]] | None:
     """The parser's name and the paper of a PDF or a Word document; None for anything else."""
     if b"%PDF-" in content[:1024]:
+        from reference_pipeline.parsing import pdf
+
         parser, listed = "PDF", pdf.references(content)
     elif content.startswith(b"PK\x03\x04"):
+        from reference_pipeline.parsing import word
+
         parser, listed = "Word", word.references(content)
     elif content.startswith(b"\xd0\xcf\x11\xe0"):
         raise Unreadable("It is an Office file in the old format, or with a password. Save it as .docx or PDF.")

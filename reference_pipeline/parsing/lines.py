@@ -146,6 +146,8 @@ def _numbered(text: str) -> list[str]:
         found = _labels(text, label, bracketed=label.startswith(r"\["))
         if len(found) > len(best) and (len(found) > 1 or not text[: found[0].start()].strip()):
             best = found
+        if 2 * len(best) > text.count("\n") + 2 * LABELS_MISSED:
+            break  # no other kind of label can open more lines
     if not best:
         return []
     before = text[: best[0].start()]

@@ -13,6 +13,8 @@ from reference_pipeline.parsing.pdf_lines import Line, lines_of
 from reference_pipeline.text.cleaning import without_label
 
 _FIRST_LABEL = re.compile(r"\[1\]|\(1\) |1[.)]? ?(?=[A-Z])")
+# "Gu, Xiaodong and ..." or "Holger Schwenk. 2018."
+_NAMES_IN_FULL = re.compile(r"[A-Z][\w'’-]+, [A-Z][\w-]+(?: [A-Z][\w.]*)? and |(?:[A-Z]\S+ ){1,2}[A-Z]\S+ \d{4}\. ")
 _ENDS_REFERENCE = re.compile(r"[.\d)\]]$")
 DEEPEST_INDENT = 45  # points
 
@@ -111,10 +113,10 @@ def _entries(listed: list[Line]) -> list[str]:
 
 def _begins_by_wording(entry: list[str], before: _Placed, text: str) -> bool:
     """With no indent or gap to go by: the line before stopped short, or it ends a reference and names follow."""
-    if before.room > 1.5 * len(text.partition(" ")[0]) + 3:
+    if before.room > 1.3 * len(text.partition(" ")[0]) + 2:
         return True
     is_whole = bool(_ENDS_REFERENCE.search(before.text)) and any(map(lines.tells_when, entry[-20:]))
-    return is_whole and (lines.starts_with_name(text) or bool(DITTO.match(text)))
+    return is_whole and (lines.starts_with_name(text) or bool(DITTO.match(text) or _NAMES_IN_FULL.match(text)))
 
 
 def _placed(listed: list[Line]) -> list[_Placed]:
@@ -132,8 +134,8 @@ def _placed(listed: list[Line]) -> list[_Placed]:
     placed = []
     for column in columns:
         left, right = _edges(column, edges[column[0].page % 2], edges[0] | edges[1])
-        for above, line in zip([None, *column], column, strict=False):
-            drop = above.baseline - line.baseline if above else None
+        drops = [None, *(above.baseline - below.baseline for above, below in pairwise(column))]
+        for line, drop in zip(column, drops, strict=True):
             character = max(line.right - line.left, 1) / len(line.text)
             placed.append(
                 _Placed(line.text, line.left - left > 0.5 * line.size, drop, (right - line.right) / character)

@@ -43,7 +43,7 @@ def with_works(citations: list[Citation]) -> list[Citation]:
         # A marked-up title, or a stated bibcode, is that of one work.
         is_single = bool(reference.title or citation.bibcode)
         texts = [reference.text] if is_single else _split(reference.text)
-        works = []
+        works: list[str] = []
         for text in texts:
             if not is_single:
                 text = earlier.in_full(text) or _completed(text, earlier.last, is_first=not works)

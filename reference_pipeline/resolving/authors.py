@@ -84,7 +84,7 @@ class Authors(NamedTuple):
 def read(text: str) -> list[Authors]:
     """The best reading of plain text, then any other that is as likely: "Malcolm S. Longair", "Haxton W. Nature"."""
     tokens = list(_TOKEN.finditer(text))
-    shapes = "".join([_shape(token[0]) for token in tokens])
+    shapes = "".join(map(_shape, map(re.Match.group, tokens)))
     group, start = "", 0
     if found := _GROUP.match(shapes):
         group, start = group_key(text[: tokens[found.end() - 1].end()]), found.end()
