@@ -22,7 +22,7 @@ ENDPOINTS = [
             Parameter("group_by", f"Any of {', '.join(DIMENSIONS)}. Each is also a filter."),
             Parameter("q", "A search of activities. A match needs every word."),
             Parameter("currency", "A converted currency. The default is USD."),
-            Parameter("net", "Takes out money that an activity passes on from its own incoming funds.", "boolean"),
+            Parameter("net", "Counts traced money once, by default. With false, the sum is as reported.", "boolean"),
             Parameter("secondary", "Counts secondary reporters and republishers too.", "boolean"),
             Parameter("excluded", "Counts the activities that an operator has excluded too.", "boolean"),
             Parameter("duplicates", "With all, every copy of an activity is counted."),

@@ -344,3 +344,25 @@ class Marker(models.Model):
 
     name = models.CharField(max_length=40, primary_key=True)
     value = models.TextField()
+
+
+class FlowFile(models.Model):
+    """One table of one shard of the flows, as Parquet. Totals are added up from the published ones."""
+
+    class Stage(models.TextChoices):
+        WRITTEN = "written"  # the rows of one batch of entries
+        MERGED = "merged"  # a whole shard, which waits for its update to be published
+        PUBLISHED = "published"
+
+    stage = models.CharField(max_length=10, choices=Stage)
+    shard = models.IntegerField()
+    table = models.CharField(max_length=20)
+    layout = models.IntegerField()
+    batch = models.CharField(max_length=50, blank=True)
+    rows = models.IntegerField()
+    digest = models.CharField(max_length=40)
+    # Last, so that SQLite reads the other columns without passing over it.
+    content = models.BinaryField()
+
+    class Meta:
+        indexes = [models.Index(fields=["stage", "shard"], name="flow_file_stage")]

@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from direct_indexing.cores import CORES
 from direct_indexing.jobs.job import Job, command_job
 from direct_indexing.jobs.syncing import current_source
-from direct_indexing.ledger import index_state, listings, pending, stored_files, writing
+from direct_indexing.ledger import flow_files, index_state, listings, pending, publishing, stored_files, writing
 from direct_indexing.listing_cores import dataset_document
 from direct_indexing.models import Dataset, Entry
 from direct_indexing.standard.tree import TREES
@@ -29,12 +29,15 @@ _CORES = {core.name: core for core in CORES}
 _OWNERS = {name: "id" if name in TREES else "activity_id" for name in _CORES if name not in listings.CORES}
 _UNCOMPARED = ("load_stamp", "last_changed")
 _DIFFERENCES = ("missing documents", "differing documents", "surplus documents")
+_DIFFERING_TOTALS = "differences in the files of totals"
 
 
 def verify(fix: bool) -> dict[str, int]:
     """Count how the cores and stored files differ from the ledger, by kind. With `fix`, then repair them."""
     with command_job("verify and fix" if fix else "verify") as job:
         found = _verify_cores(job, fix) + _verify_files(job, fix)
+        if fix and found[_DIFFERING_TOTALS]:
+            publishing.remake_flow_files(job.tracker, job.pool)
         if fix and found:
             # The deletions that were sent are an update too, though nothing may be pending.
             collections.ensure(get_solr(), CORES)
@@ -92,6 +95,7 @@ def _verify_cores(job: Job, fix: bool) -> Counter[str]:
         found.update(outcome["found"])
         seen.update(outcome["seen"])
         job.tracker.advance(outcome["entries"])
+    found[_DIFFERING_TOTALS] += flow_files.count_strays()
     for core in _OWNERS:
         if solr.count(core) != seen[core]:
             found["surplus documents"] += _strays(core, fix)
@@ -137,8 +141,8 @@ def _compare_entries(batch: dict[str, Any]) -> dict[str, Any]:
     """A step. `seen` counts, by core, the documents that Solr holds for these entries."""
     entries = list(Entry.objects.filter(key__in=batch["keys"]))
     expected = _Expected()
-    writing.add_documents(expected, entries, batch["stamp"], {})
-    found: Counter[str] = Counter()
+    collector = writing.add_documents(expected, entries, batch["stamp"], {})
+    found = Counter({_DIFFERING_TOTALS: flow_files.count_differences(collector, batch["keys"])})
     seen, wrong = {}, set()
     for core, owner in _OWNERS.items():
         keys = [entry.key for entry in entries if entry.kind == _kind_of_entry(core)]

@@ -108,7 +108,6 @@ def flow_fields(currencies: Sequence[str]) -> list[Field]:
         _flow_field("value", Kind.NUMBER, "This row's part of the amount, in its own currency."),
         _flow_field("currency", Kind.CODE, "The currency of value."),
         *(_flow_field(f"value_{to.lower()}", Kind.NUMBER, f"This row's part in {to}.") for to in currencies),
-        _flow_field("net_share", Kind.NUMBER, "The part that is not passed on from incoming funds; absent means 1."),
         _flow_field("estimated", Kind.BOOLEAN, "True if another month's rate had to serve.", indexed=True),
         _flow_field("repaired", Kind.BOOLEAN, "True if percentages were not used as published.", indexed=True),
         *(
@@ -117,7 +116,5 @@ def flow_fields(currencies: Sequence[str]) -> list[Field]:
         ),
         # The transaction or budget behind a row that lacks a converted value, so that those can be counted once.
         Field("unconverted_id", Kind.CODE, stored=False, internal=True),
-        # Year, place and sector in one column: one pass over it is far quicker than three nested facets.
-        Field("cell", Kind.CODE, indexed=False, stored=False, internal=True),
         LOAD_STAMP,
     ]

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from direct_indexing.cores import CORES
 from direct_indexing.jobs.job import command_job
-from direct_indexing.ledger import index_state, loading, operator_lists, pending, rates
+from direct_indexing.ledger import flow_files, index_state, loading, operator_lists, pending, publishing, rates
 from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Entry
 from iaticloud.models import Run
@@ -57,6 +57,7 @@ def _should_catch_up(last: Run) -> bool:
         return False
     return (
         pending.exists()
+        or flow_files.are_lacking()
         or index_state.current().is_stopped()
         or (Entry.objects.exists() and (rates.have_changed() or operator_lists.lists_have_changed()))
         or loading.read_by_another_version().exists()
@@ -75,6 +76,17 @@ def finish_stopped_update() -> None:
     print("Finishing an update that stopped part of the way ...", file=sys.stderr)
     with command_job("catch up", CATCH_UP) as job:
         job.finish()
+
+
+def prepare_totals() -> None:
+    """Make the flow files if there are none, as after an upgrade, unless a run is under way that will."""
+    if flow_files.published().exists() or not flow_files.are_lacking():
+        return
+    release_dead()
+    if not Run.objects.filter(area=LOCK, finished=None).exists():
+        print("Preparing totals from the indexed data ...", file=sys.stderr)
+        with command_job("prepare totals") as job:
+            publishing.remake_flow_files(job.tracker, job.pool)
 
 
 def _shows_stopped_update() -> bool:

@@ -6,6 +6,7 @@ from direct_indexing.reading.records import Finding
 
 LONGEST_PROBLEM_TEXT = 1000
 
+REJECTED = "rejected by Solr"
 Row = tuple[int, str | None, str, str, str, int, str, str, str]  # in the order of `Problem.COLUMNS`
 
 

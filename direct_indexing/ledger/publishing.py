@@ -10,9 +10,19 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from direct_indexing.cores import CORES
-from direct_indexing.ledger import duplicates, history, index_state, listings, operator_lists, pending, rates
+from direct_indexing.ledger import (
+    duplicates,
+    flow_files,
+    history,
+    index_state,
+    listings,
+    operator_lists,
+    pending,
+    rates,
+)
 from direct_indexing.ledger.counts import expected_counts
-from direct_indexing.ledger.writing import REJECTED, Batch, delete_leftovers, write_batch
+from direct_indexing.ledger.problems import REJECTED
+from direct_indexing.ledger.writing import Batch, delete_leftovers, write_batch, write_flow_files
 from direct_indexing.models import Dataset, Entry, Publisher
 from iaticloud import rebuilding
 from iaticloud.errors import Interrupted, Refused
@@ -38,6 +48,8 @@ def publish(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, in
     collections.ensure(solr, CORES)
     rebuild = rebuild or rebuilding.is_outdated(*CORES)
     if not rebuild:
+        if flow_files.are_lacking():
+            remake_flow_files(tracker, pool)
         _notice_lost_documents()
     rates.mark_outdated()
     operator_lists.apply_lists()
@@ -55,6 +67,23 @@ def publish(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, in
     listings.delete_unlisted()
     _record_as_published()
     return {core.name: written[core.name] for core in CORES}
+
+
+def remake_flow_files(tracker: Tracker, pool: Pool) -> None:
+    """Make the files that totals are added up from anew, from the ledger. Solr is left as it is."""
+    load_stamp = index_state.next_stamp()
+    activities = Entry.objects.filter(kind="activity", removed=False, sent=True).exclude(problem__kind=REJECTED)
+    batches = _batches(activities, load_stamp, {})
+    flow_files.discard_unpublished()
+    tracker.phase("Preparing totals", sum(batch["size"] for batch in batches))
+    for size in pool.run(tracker, write_flow_files, batches):
+        if isinstance(size, Lost):
+            raise Refused(f"Totals could not be prepared. {size.reason}")
+        tracker.advance(size)
+    _merge_flow_files(batches, load_stamp, afresh=True)
+    with transaction.atomic():
+        flow_files.publish(afresh=True)
+        flow_files.discard_unpublished()
 
 
 def _notice_lost_documents() -> None:
@@ -82,6 +111,7 @@ def _update(tracker: Tracker, pool: Pool) -> Counter[str]:
         index_state.begin(tracker.run, load_stamp)
         batches = _prepare(pending.entries(), load_stamp, {})
         written = _send(tracker, pool, batches)
+        _merge_flow_files(batches, load_stamp, afresh=False)
         listed = listings.write({})
         # All that takes time is done before readers have to wait.
         expected = expected_counts(Entry.objects.all())
@@ -92,7 +122,7 @@ def _update(tracker: Tracker, pool: Pool) -> Counter[str]:
             solr.commit(*(core.name for core in CORES if core.name != "activity"))
             if _has_arrived(written, load_stamp, {}):
                 _repeat_lost_deletions(batches, expected)
-                index_state.publish()
+                _publish_state(afresh=False)
                 return written + listed
     raise Interrupted(_LOST)
 
@@ -112,7 +142,7 @@ def _rebuild(tracker: Tracker, pool: Pool) -> Counter[str]:
         index_state.begin(tracker.run, first_stamp)
         with index_state.switching(tracker.run):
             yield
-            index_state.publish()
+            _publish_state(afresh=True)
 
     rebuilding.rebuild(CORES, fill, publishing)
     return written
@@ -122,7 +152,9 @@ def _fill(tracker: Tracker, pool: Pool, targets: dict[str, str]) -> Counter[str]
     """Write to the staging collections and commit, until they show every document that they were sent."""
     for _ in range(WRITING_ATTEMPTS):
         load_stamp = index_state.next_stamp()
-        written = _send(tracker, pool, _prepare(Entry.objects.filter(removed=False), load_stamp, targets))
+        batches = _prepare(Entry.objects.filter(removed=False), load_stamp, targets)
+        written = _send(tracker, pool, batches)
+        _merge_flow_files(batches, load_stamp, afresh=True)
         listed = listings.write(targets)
         get_solr().commit(*targets.values())
         if _has_arrived(written, load_stamp, targets):
@@ -134,9 +166,21 @@ def _prepare(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str])
     """Returns the entries in batches, having noted that Solr may hold their documents from now on."""
     batches = _batches(entries, load_stamp, targets)
     with transaction.atomic():
+        flow_files.discard_unpublished()
         entries.filter(sent=False).update(sent=True)
         pending.counts_changed(entries)
     return batches
+
+
+def _merge_flow_files(batches: list[Batch], load_stamp: int, afresh: bool) -> None:
+    for shard, keys in flow_files.by_shard(key for batch in batches for key in batch["keys"]).items():
+        flow_files.merge(shard, keys, load_stamp, afresh)
+
+
+@transaction.atomic
+def _publish_state(afresh: bool) -> None:
+    flow_files.publish(afresh)
+    index_state.publish()
 
 
 def _has_arrived(written: Counter[str], load_stamp: int, targets: dict[str, str]) -> bool:
@@ -189,6 +233,7 @@ def _record_as_published() -> None:
     with transaction.atomic():
         history.publish_changes()
         pending.clear()
+        flow_files.discard_unpublished()
         removed.delete()
         Publisher.objects.filter(listed=False, datasets=None).delete()
     for name in files:

@@ -5,13 +5,15 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypedDict
 
+import orjson
 from django.db import connection, transaction
 
 from direct_indexing.documents.building import Circumstances, build
 from direct_indexing.documents.fields import LAST_CHANGED, ROW_CORES
-from direct_indexing.ledger import codelists, content, history
+from direct_indexing.documents.flow_tables import Collector
+from direct_indexing.ledger import codelists, content, flow_files, history
 from direct_indexing.ledger.family import Families
-from direct_indexing.ledger.problems import Row, problem_rows
+from direct_indexing.ledger.problems import REJECTED, Row, problem_rows
 from direct_indexing.ledger.rates import current_exchange
 from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.money.accounts import Accounts
@@ -25,8 +27,6 @@ from iaticloud.storage.database import insert_rows
 from solr.errors import SolrRejected
 from solr.fields import Document
 from solr.writer import BatchWriter
-
-REJECTED = "rejected by Solr"
 
 
 class Batch(TypedDict):
@@ -60,36 +60,41 @@ def write_batch(batch: Batch) -> Written:
     entries = Entry.objects.defer("rates_used").in_bulk(batch["keys"])
     present = [entries[key] for key in batch["keys"] if not entries[key].removed]
     reports: dict[str, _Report] = {}
+    collected: list[Collector] = []
     try:
-        counts = _write(present, batch, reports)
+        counts = _write(present, batch, reports, collected)
     except SolrRejected:
         # One document fails its whole request. It must not hold up the others, now or in every later run.
         counts = Counter()
         for entry in present:
             try:
-                counts += _write([entry], batch, reports)
+                counts += _write([entry], batch, reports, collected)
             except SolrRejected as rejection:
                 if rejection.status != 400:
                     raise
                 reports[entry.key] = _Report([Finding(REJECTED, 0, "", "", f"not indexed whole: {rejection}")])
     delete_leftovers(batch)
+    flow_files.write(batch["load_stamp"], batch["keys"][0], collected)
     _record(present, reports)
     return Written(size=batch["size"], counts=dict(counts))
 
 
-def _write(entries: list[Entry], batch: Batch, reports: dict[str, _Report]) -> Counter[str]:
+def _write(entries: list[Entry], batch: Batch, reports: dict[str, _Report], collected: list[Collector]) -> Counter[str]:
     with BatchWriter(get_solr(), batch["targets"]) as writer:
-        add_documents(writer, entries, batch["load_stamp"], reports)
+        collector = add_documents(writer, entries, batch["load_stamp"], reports)
+    # Only now, so that totals do not count an entry that Solr has rejected.
+    collected.append(collector)
     return writer.counts
 
 
-def add_documents(writer: BatchWriter, entries: list[Entry], load_stamp: int, reports: dict[str, _Report]) -> None:
-    """Build the entries' documents, give them to the writer, and put what that showed in `reports`, by key."""
+def add_documents(writer: BatchWriter, entries: list[Entry], load_stamp: int, reports: dict[str, _Report]) -> Collector:
+    """Give the entries' documents to the writer, and return their rows for totals. `reports` gets what that showed."""
     datasets = Dataset.objects.select_related("publisher").in_bulk({entry.dataset_id for entry in entries})
     dataset_fields = {pk: _dataset_fields(dataset) for pk, dataset in datasets.items()}
     names, exchange = _references(load_stamp)
     families = Families(entries)
     last_changed = history.last_changed(entries)
+    collector = Collector(exchange.targets)
     for entry, (_, record) in zip(entries, content.records(entry.key for entry in entries), strict=True):
         accounts = Accounts(entry.kind, record, families.of(entry), exchange, names)
         if entry.identity in last_changed:
@@ -97,14 +102,33 @@ def add_documents(writer: BatchWriter, entries: list[Entry], load_stamp: int, re
         doubt = doubt_about(record)
         flags = _flags(entry, is_doubtful=doubt is not None)
         circumstances = Circumstances(entry.key, dataset_fields[entry.dataset_id], flags, load_stamp, names)
-        built = {
-            core: writer.add_json(core, documents)
-            for core, documents in build(entry.kind, record, accounts, circumstances)
-        }
+        if accounts.splitter:
+            collector.add_activity(entry.key, accounts.splitter, flags)
+        built = {}
+        for core, documents in build(entry.kind, record, accounts, circumstances):
+            if core == "flow":
+                documents = collector.passing(entry.key, documents)
+            built[core] = writer.add_json(core, documents)
         reports[entry.key] = report = _Report(accounts.findings, built.get("flow", 0), accounts.rate_tokens)
         if doubt:
             report.findings.append(doubt.finding())
             report.doubtful_spending = doubt.spending
+    return collector
+
+
+def write_flow_files(batch: Batch) -> int:
+    """Write the batch's rows for totals without sending anything to Solr, and return the batch's size."""
+    entries = list(Entry.objects.defer("rates_used").filter(key__in=batch["keys"]))
+    names, exchange = _references(batch["load_stamp"])
+    families, collector = Families(entries), Collector(exchange.targets)
+    for entry, (key, record) in zip(entries, content.records(entry.key for entry in entries), strict=True):
+        accounts = Accounts(entry.kind, record, families.of(entry), exchange, names)
+        flags = _flags(entry, is_doubtful=doubt_about(record) is not None)
+        if accounts.splitter:
+            collector.add_activity(key, accounts.splitter, flags)
+            collector.add_flows(key, map(orjson.dumps, accounts.flows(key, {"activity_id": key} | flags)))
+    flow_files.write(batch["load_stamp"], batch["keys"][0], [collector])
+    return batch["size"]
 
 
 def _flags(entry: Entry, is_doubtful: bool) -> Document:

@@ -83,6 +83,12 @@ def receiver_of(transaction: Record, reporter: Organisation) -> Organisation:
     return _party(transaction, "transaction_receiver_org", INCOMING_TYPES, reporter)
 
 
+def named_in(member: Record, element: str, reporter: Organisation) -> Organisation:
+    """The organisation that an element such as `participating_org` names."""
+    name = member.get(f"{element}_narrative", "")[:_LONGEST_NAME]
+    return _identified(member.get(f"{element}_ref", ""), name, reporter)
+
+
 def _party(transaction: Record, element: str, reporter_types: Collection[str], reporter: Organisation) -> Organisation:
     """In transactions of `reporter_types`, an omitted party is the reporter."""
     reference, name = transaction.get(f"{element}_ref", ""), transaction.get(f"{element}_narrative", "")

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from math import fsum
 
 from direct_indexing.money import budgets, organisations, shares
 from direct_indexing.money.amounts import Amount
@@ -17,8 +16,7 @@ from solr.fields import Document
 
 BUDGET = "budget"
 _TYPE = "transaction_transaction_type_code"
-_INCOMING_FUNDS, _OUTGOING_COMMITMENT, _INCOMING_COMMITMENT = "1", "2", "11"
-_SPENDING = ("3", "4")  # disbursements and expenditure
+_OUTGOING_COMMITMENT, _INCOMING_COMMITMENT = "2", "11"
 # Places times sectors times quarters can turn a small activity into any number of rows. Once it has this many, each
 # further value gets few: enough for every country, or for every quarter of the longest period.
 MOST_ROWS = 1_000_000
@@ -70,19 +68,6 @@ class Splitter:
                 return found
         return NO_SHARES
 
-    def _net_shares(self) -> dict[str, float]:
-        """By transaction type, the part of what goes out that is not money received and passed on."""
-
-        def total(*types: str) -> float:
-            matching = (amount for amount in self.transactions if amount.member.get(_TYPE) in types)
-            return fsum((amount.value or 0) * (amount.conversion.rates[0] or 0) for amount in matching)
-
-        incoming = max(total(_INCOMING_FUNDS), total(_INCOMING_COMMITMENT))
-        if incoming <= 0:
-            return {}
-        outgoing = {types: total(*types) for types in (_SPENDING, (_OUTGOING_COMMITMENT,))}
-        return {code: max(0.0, 1 - incoming / sent) for types, sent in outgoing.items() if sent > 0 for code in types}
-
     def rows(
         self, key: str, shared: Document, suffixes: Sequence[str], covered: tuple[Period, ...]
     ) -> Iterator[Document]:
@@ -104,7 +89,6 @@ class Splitter:
             yield from self._budget_rows(key, shared, fields, covered)
 
     def _transaction_rows(self, key: str, shared: Document, fields: list[str]) -> Iterator[Document]:
-        net_shares = self._net_shares()
         for position, amount in enumerate(self.transactions):
             member = amount.member
             row = shared | _present(
@@ -115,8 +99,6 @@ class Splitter:
                 finance_type=member.get("transaction_finance_type_code"),
             )
             row["humanitarian"] = humanitarian_flag(self.activity, member)
-            if row.get("type") in net_shares:
-                row["net_share"] = net_shares[row["type"]]
             day = first_plausible(
                 member.get("transaction_transaction_date_iso_date"), member.get("transaction_value_value_date")
             )
@@ -173,7 +155,7 @@ def _split(
         for place, place_share in places.parts:
             row["country"] = place
             for sector, sector_share in sectors.parts:
-                row["id"], row["sector"], row["cell"] = f"{source}-{number}", sector, f"{year or ''}\t{place}\t{sector}"
+                row["id"], row["sector"] = f"{source}-{number}", sector
                 if not is_flagged:
                     row["humanitarian"] = is_humanitarian(sector)
                 share = time_share * place_share * sector_share

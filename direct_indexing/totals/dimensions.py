@@ -1,6 +1,6 @@
 """What totals can be filtered and grouped by: each dimension's name and label, and how its values are read and named.
 
-A dimension's name is its parameter, its column in a reply and its field in the flow core.
+A dimension's name is its parameter, its column in a reply and its column in the flow files.
 """
 
 import re
@@ -28,6 +28,7 @@ class Dimension:
     named_by_publishers: bool = False  # a code on no list is called what most activities call it
     activity_fields: tuple[str, ...] = ()  # where an activity names a value, whether or not it has money
     is_organisation: bool = False  # its values are references, or the names of organisations that have none
+    shows_transfers: bool = False  # its rows say what was paid, even if another publisher reports it again
 
     @property
     def has_names(self) -> bool:
@@ -74,7 +75,6 @@ def _quarter(value: str) -> str:
     return f"{year}-Q{number}" if year else f"Q{number}"
 
 
-# From the fewest distinct values to the most, which is the cheapest order in which to nest them.
 _DECLARED = (
     Dimension("humanitarian", "Humanitarian", parse=_humanitarian),
     Dimension("type", "Type", takes="transaction type codes from 1 to 13, or budget", codelists=("TransactionType",)),
@@ -112,10 +112,13 @@ _DECLARED = (
         "reporting_org",
         "Publisher",
         is_organisation=True,
+        shows_transfers=True,
         named_by_publishers=True,
         activity_fields=("reporting_org_ref", "reporting_org_narrative__whole"),
     ),
-    Dimension("provider_org", "Provider", is_organisation=True, named_by_publishers=True),
-    Dimension("receiver_org", "Receiver", is_organisation=True, named_by_publishers=True),
+    Dimension("provider_org", "Provider", is_organisation=True, shows_transfers=True, named_by_publishers=True),
+    Dimension("receiver_org", "Receiver", is_organisation=True, shows_transfers=True, named_by_publishers=True),
+    Dimension("funder", "Funder", is_organisation=True, named_by_publishers=True),
+    Dimension("implementer", "Implementer", is_organisation=True, named_by_publishers=True),
 )
 DIMENSIONS = {dimension.name: dimension for dimension in _DECLARED}

@@ -39,7 +39,7 @@ def parse(parameters: Iterable[tuple[str, str]]) -> Question:
         group_by=group_by,
         q=single.get("q", ""),
         currency=currency,
-        net=flag(single.get("net", False)),
+        net=flag(single.get("net", True)),
         secondary=flag(single.get("secondary", False)),
         excluded=flag(single.get("excluded", False)),
         duplicates="duplicates" in single,

@@ -29,7 +29,7 @@ class Question:
     group_by: tuple[str, ...] = ()
     q: str = ""
     currency: str = "USD"
-    net: bool = False
+    net: bool = True
     secondary: bool = False
     excluded: bool = False
     duplicates: bool = False

@@ -7,7 +7,7 @@ from typing import Any
 from direct_indexing.ledger import operator_lists
 from direct_indexing.ledger.consistent_reads import current_state, read_one_state
 from direct_indexing.ledger.content import identity_of
-from direct_indexing.ledger.writing import REJECTED
+from direct_indexing.ledger.problems import REJECTED
 from direct_indexing.models import Dataset, Problem
 from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.search import asking
@@ -15,8 +15,8 @@ from direct_indexing.totals import code_names
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.engine import sums
 from direct_indexing.totals.engine.first_use import making_missing_cores
-from direct_indexing.totals.engine.grouping import Breakdown, Groups, tidy
-from direct_indexing.totals.engine.summary import Summary
+from direct_indexing.totals.engine.summary import Breakdown, Summary, tidy
+from direct_indexing.totals.engine.sums import Groups
 from direct_indexing.totals.question import Question
 from iaticloud.text import countries
 from solr.fields import Document
@@ -24,8 +24,10 @@ from solr.fields import Document
 CORES_READ = ("activity", "flow")
 BASIS = {
     "gross": "Money that one publisher passes to another is counted under both.",
-    "net": "What an activity passes on from its own incoming funds or commitments is taken out.",
+    "net": "Money that is traced from one of these activities to another is counted once, where it was spent.",
 }
+PASSED_ON = "passed_on"
+PASSED_ON_NAME = "Passed on, and counted under its receivers too"
 
 
 @making_missing_cores
@@ -34,7 +36,7 @@ def answer(question: Question) -> Document:
 
     def read(state: object) -> Document:
         summary, groups = sums.by_group(question)
-        return without_rows(question, summary) | {"rows": _rows(question, groups)}
+        return without_rows(question, summary) | {"rows": _rows(question, groups) + _passed_on_row(question, summary)}
 
     return read_one_state(read, CORES_READ)
 
@@ -51,6 +53,8 @@ def without_rows(question: Question, summary: Summary) -> Document:
         "total": summary.total,
         "basis": question.basis,
         "basis_note": BASIS[question.basis],
+        "passed_on": summary.passed_on,
+        "untraced": summary.untraced if question.net else None,
         "complete": current_state(CORES_READ).is_whole(),
         "unconverted": sum(each["values"] for each in unconverted),
         **summary.flagged,
@@ -84,22 +88,23 @@ def headings(question: Question) -> list[str]:
 
 
 def _rows(question: Question, groups: Groups) -> list[Document]:
-    """Sorted and named a column at a time, which is quicker than a row at a time when there are very many."""
-    keys = list(groups)
-    # One stable sort for each column, from the last, with `unspecified` at the end.
-    for position in reversed(range(len(question.group_by))):
-        distinct = sorted({key[position] for key in keys} - {UNSPECIFIED})
-        rank = {code: place for place, code in enumerate((*distinct, UNSPECIFIED))}
-        keys.sort(key=lambda key: rank[key[position]])
+    """Named a column at a time, which is quicker than a row at a time when there are very many."""
+    *coded, values = groups
     columns: list[list[Any]] = []
-    for position, name in enumerate(question.group_by):
-        codes = [key[position] for key in keys]
+    for name, codes in zip(question.group_by, coded, strict=True):
         columns.append(codes)
         if DIMENSIONS[name].has_names:
             columns.append(_names(question, name, codes))
-    columns.append([tidy(groups[key]) for key in keys])
     listed = headings(question)
-    return [dict(zip(listed, row, strict=True)) for row in zip(*columns, strict=True)]
+    return [dict(zip(listed, row, strict=True)) for row in zip(*columns, values, strict=True)]
+
+
+def _passed_on_row(question: Question, summary: Summary) -> list[Document]:
+    """The last row, if one is needed for the rows to add up to the total."""
+    if not summary.between_publishers or not sums.shows_transfers(question.group_by):
+        return []
+    row: Document = dict.fromkeys(headings(question), PASSED_ON_NAME)
+    return [row | dict.fromkeys(question.group_by, PASSED_ON) | {"value": -summary.between_publishers}]
 
 
 def _names(question: Question, dimension: str, codes: list[str]) -> list[str]:

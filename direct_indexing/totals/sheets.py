@@ -36,6 +36,12 @@ METHOD = (
         "replaces the original, and a parent's is left out for the days that its children budget for.",
     ),
     (
+        "Each dollar once",
+        "A payment is traced if either activity names the other. If the total covers both, the smaller of what was "
+        "paid and what the receiver spent comes off the payer, unless the total is gross. A row for a publisher, "
+        "provider or receiver still shows what was paid to others.",
+    ),
+    (
         "Whose money",
         "Secondary reporters and known republishers of others' data are left out. An activity is doubtful if it spends "
         "over USD 10m, and over 100 times its budgets, commitments and planned disbursements. Some are real, so they "
@@ -65,6 +71,8 @@ def caveats(reply: Document, of_the_index: bool = True) -> list[tuple[str, str]]
 def _amounts(reply: Document) -> list[tuple[str, str]]:
     left_out = reply["left_out"]
     amounts = (
+        ("Taken out: passed on to activities that report it too", reply["passed_on"]),
+        ("May count twice: paid to other publishers without a traceable link", reply["untraced"]),
         ("Doubtful, but counted", reply["doubtful"]),
         ("Converted with another month's rate", reply["estimated"]),
         ("Split by percentages that had to be repaired", reply["repaired"]),
@@ -141,7 +149,7 @@ def measure(question: Question) -> str:
 
 
 def file_name(subject: str, question: Question, kind: str, search: str | None = None) -> str:
-    """A name that says the question, as totals-spending-KE-2020-by-sector-USD-gross.csv does.
+    """A name that says the question, as totals-spending-KE-2020-by-sector-USD-net.csv does.
 
     `search` stands in for the question's `q`, if that is not what its author typed.
     """

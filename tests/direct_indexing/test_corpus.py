@@ -12,6 +12,7 @@ from django.core.management import call_command
 
 from benchmarks import _corpus
 from direct_indexing.models import Problem, Republisher
+from direct_indexing.organisations import directory
 from harness import RATE_HISTORIES
 from iaticloud.search import get_solr
 from tests.direct_indexing.support import grouped, totals
@@ -69,6 +70,13 @@ def test_a_second_reader_gets_the_same_rows(second_reader, dimension, types):
 
     expected = without_zeros(second_reader.grouped(dimension, type=types))
     assert without_zeros(grouped(dimension, type=types, net="false")) == pytest.approx(expected, rel=1e-9, abs=0.01)
+
+
+@pytest.mark.parametrize(("types", "received_as"), [("3,4", "1"), ("2", "11")])
+def test_a_second_reader_finds_the_same_money_passed_on(second_reader, types, received_as):
+    identity = directory.current().key_of
+    expected = second_reader.passed_on(types=types.split(","), received_as=received_as, identity=identity)
+    assert totals(type=types)["passed_on"] == pytest.approx(expected, rel=1e-9)
 
 
 def test_a_second_reader_leaves_out_the_same_republished_money(second_reader):

@@ -171,15 +171,15 @@ def test_budgets_follow_commitments_and_absurd_periods_stay_one_row(index):
     assert len(search("flow", "type:budget")) == 2
 
 
-def test_net_totals_and_what_is_left_out(index):
+def test_untraced_money_stays_and_what_is_left_out(index):
     passing_on = activity("NGO", transaction(60, 1) + transaction(50, 4) + transaction(30) + transaction("?"))
     secondary = activity("S", transaction(7), reporter='ref="XM-S" secondary-reporter="1"')
     index({"p/d": iati(activity("DONOR", transaction(60)), passing_on, secondary), "p/e": iati(passing_on)})
-    gross = totals()
+    gross = totals(net="false")
     assert (gross["total"], gross["basis"]) == (140, "gross")
     left_out = {name: found for name, found in gross["left_out"].items() if found}
     assert left_out == {"without_amount": 1, "duplicates": 80, "secondary_reporters": 7}
-    assert (totals(net="true")["total"], totals(secondary="true")["total"]) == (80, 147)
+    assert (totals(net="true")["total"], totals(secondary="true")["total"]) == (140, 147)
 
 
 @pytest.mark.parametrize(

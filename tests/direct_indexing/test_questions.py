@@ -61,6 +61,13 @@ def found_by_box(words):
         ("identifier-line-break", "type=budget", 100),
         ("undated", "year=2020", 100),
         ("humanitarian", "humanitarian=true", 100),
+        ("internal-transfer", "reporting_org=XM-NEW", 600),
+        ("org-alias", "receiver_org=41122", 70),
+        ("org-alias", "receiver_org=XM-DAC-41122", 70),
+        ("org-alias", "receiver_org=UNICEF", 70),
+        ("net", "", 200),
+        ("net", "net=false", 300),
+        ("net", "reporting_org=XM-EX-7", 100),
     ],
 )
 def test_totals(index_alone, name, question, total):

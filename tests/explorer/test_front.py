@@ -29,7 +29,7 @@ def test_the_page_says_what_the_total_is_and_what_it_leaves_out():
     about = text(visit(country="KE").find_class("about")[0])
     for statement in (
         "transaction types 3 and 4), in USD",
-        "It is gross",
+        "It is net",
         "duplicate copies of activities 9,000.00 USD",
         "secondary reporters 700.00 USD",
         "not converted 1 value (46.20 KPW)",

@@ -221,12 +221,12 @@ def test_a_csv_says_its_question(client):
     reply = client.get("/api/v2/totals", {"country": "Uganda,CI", "year": "2020", "group_by": "country", "wt": "csv"})
     assert list(csv.reader(io.StringIO(reply.getvalue().decode("utf-8-sig")))) == [
         ["country", "country_name", "value", "currency", "measure", "basis"],
-        ["CI", "Côte d'Ivoire", "32.5", "USD", "spending", "gross"],
-        ["UG", "Uganda", "7", "USD", "spending", "gross"],
+        ["CI", "Côte d'Ivoire", "32.5", "USD", "spending", "net"],
+        ["UG", "Uganda", "7", "USD", "spending", "net"],
     ]
-    assert "totals-spending-2020-UG-CI-by-country-USD-gross.csv" in reply["Content-Disposition"]
+    assert "totals-spending-2020-UG-CI-by-country-USD-net.csv" in reply["Content-Disposition"]
     activities = client.get(link(visit(q="girls", measure="commitments"), "Download activities (CSV)"))
-    assert "activities-commitments-girls-USD-gross.csv" in activities["Content-Disposition"]
+    assert "activities-commitments-girls-USD-net.csv" in activities["Content-Disposition"]
 
 
 @pytest.fixture

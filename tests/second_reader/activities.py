@@ -21,6 +21,8 @@ class Transaction:
     is_redated: bool
     provider: tuple[str, str]  # reference and name
     receiver: tuple[str, str]
+    provider_activity: str
+    receiver_activity: str
     humanitarian: bool | None
     places: Split | None
     sectors: Split | None
@@ -79,6 +81,8 @@ class Activity:
             is_redated=not day or _attribute(element, "transaction-date", "iso-date")[5:10] in _NO_SUCH_DAYS,
             provider=_party(element.find("provider-org")),
             receiver=_party(element.find("receiver-org")),
+            provider_activity=reference(_attribute(element, "provider-org", "provider-activity-id")),
+            receiver_activity=reference(_attribute(element, "receiver-org", "receiver-activity-id")),
             humanitarian=spelling.flag(element.get("humanitarian")),
             places=codes.places(countries, regions, True),
             sectors=codes.sectors([(of, code, None) for of, code, _ in _coded(element, "sector")]),

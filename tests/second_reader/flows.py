@@ -9,6 +9,7 @@ from math import fsum
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.second_reader import links
 from tests.second_reader.activities import read_folder
 from tests.second_reader.codes import NO_SPLIT, NONE, Codes, reference, tidy
 from tests.second_reader.rates import rate_finder
@@ -60,6 +61,10 @@ class Reader:
 
     def total(self, touched_by=None, **question):
         return fsum(flow.dollars for flow in self.rows(**question) if not touched_by or touched_by in flow.rules)
+
+    def passed_on(self, **options):
+        counted = {identifier: each for identifier, each in self._winners.items() if not each.is_secondary}
+        return links.passed_on(counted, self._codes, **options)
 
     def grouped(self, dimension, **question):
         sums = Counter()

@@ -19,7 +19,7 @@ from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import code_names, sheets
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.engine import sums
-from direct_indexing.totals.engine.grouping import Breakdown
+from direct_indexing.totals.engine.summary import Breakdown
 from direct_indexing.totals.question import MEASURES, Measure, Question
 from direct_indexing.totals.reply import without_rows
 from solr.fields import Document
@@ -48,7 +48,9 @@ class Finances:
 
     def __init__(self, entry: Entry, record: Record, currency: str) -> None:
         self._entry, self._record = entry, record
-        self._question = Question(filters={}, currency=currency, secondary=True, excluded=True, duplicates=True)
+        self._question = Question(
+            filters={}, currency=currency, net=False, secondary=True, excluded=True, duplicates=True
+        )
         dimensions = ("year", "country", "sector", PROVIDERS.dimension, RECEIVERS.dimension)
         self._summary, self._by_type = sums.of_one_activity(self._question, entry.key, dimensions)
 
@@ -127,9 +129,9 @@ def _year_rows(columns: list[Breakdown]) -> list[tuple[Any, list[float | None]]]
 
 
 def with_spending(activities: Page, question: Question) -> Page:
-    """The page of activities, each with its part of the question's total."""
+    """The page of activities, each with its part of the question's total as it reports it."""
     keys = [activity["key"] for activity in activities.items if "key" in activity]
-    values = sums.of_activities(question, keys) if keys else {}
+    values = sums.of_activities(replace(question, net=False), keys) if keys else {}
     return replace(activities, items=activity_summaries.with_values(activities.items, values))
 
 

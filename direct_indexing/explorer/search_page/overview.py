@@ -55,6 +55,7 @@ def results(state: State, pager: Pager) -> Document:
 
     return {
         "reply": reply,
+        "between_publishers": summary.between_publishers,
         "caveats": sheets.caveats(reply),
         "other_secondary": state.url(secondary="" if state.secondary else "true"),
         "method": sheets.METHOD,

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from direct_indexing.explorer.shared.display_names import Namer, told_apart
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.totals.engine.grouping import Breakdown
+from direct_indexing.totals.engine.summary import Breakdown
 
 MOST_YEARS = 16
 YEARS_AHEAD = 5

@@ -12,13 +12,12 @@ from django.urls import reverse
 from direct_indexing.explorer.shared import search_box
 from direct_indexing.money.organisations import organisation_key
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
 from direct_indexing.totals import code_names
 from direct_indexing.totals.dimensions import is_sector_group, sector_prefix
-from direct_indexing.totals.engine.clauses import spellings
-from direct_indexing.totals.engine.selection import dimension_filters, valued_rows
+from direct_indexing.totals.engine.conditions import held_forms
+from direct_indexing.totals.engine.solr_filters import dimension_filters, valued_rows
 from direct_indexing.totals.filter_values import split
 from direct_indexing.totals.parsing import parse
 from direct_indexing.totals.question import MEASURES, Measure, Question
@@ -117,7 +116,7 @@ class State:
         return parse(self.totals_parameters.items())
 
     def with_money(self) -> str:
-        """A clause for the activities that have a part in the total."""
+        """A clause for the activities that have a part in the total, if they match its search."""
         return _having_rows(valued_rows(self.question))
 
     def activity_filters(self) -> Iterator[str]:
@@ -126,11 +125,10 @@ class State:
         filters = self.question.filters
         for name, clause in _ON_ACTIVITY.items():
             if name in filters and UNSPECIFIED not in filters[name]:
-                forms = directory.current().keys_meant if name == "reporting_org" else spellings
-                yield " OR ".join(clause(form) for value in filters[name] for form in forms(value))
+                yield " OR ".join(clause(spelling) for value in filters[name] for spelling in held_forms(name, value))
         # Only the split rows know the year of an amount, and whether some of it has no place or sector.
         if "year" in filters or any(UNSPECIFIED in values for values in filters.values()):
-            yield _having_rows(list(dimension_filters(self.question).values()))
+            yield _having_rows(dimension_filters(self.question))
 
 
 def _in_place(code: str) -> str:

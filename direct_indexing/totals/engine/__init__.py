@@ -1,1 +1,1 @@
-"""Adds up the money that a question selects, with Solr's facets on the flow core. It words nothing for a reader."""
+"""Adds up the money that a question selects, with DuckDB on the published flow files. It words nothing for a reader."""

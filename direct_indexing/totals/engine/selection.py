@@ -1,50 +1,128 @@
-"""The flow rows that a question selects, as Solr's filters."""
+"""The flow rows that a question selects, and what comes off each because another selected activity reports it too."""
 
-from direct_indexing.money.shares import DAC
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from direct_indexing.documents.flow_tables import TRACED_TYPES
+from direct_indexing.ledger.consistent_reads import current_state
+from direct_indexing.money.shares import DAC, UNSPECIFIED
+from direct_indexing.search import asking
 from direct_indexing.search.solr_query import OPERATOR, activity_query
-from direct_indexing.totals.engine import clauses
+from direct_indexing.totals.engine import conditions, links, tables
+from direct_indexing.totals.engine.tables import given_table, literals
 from direct_indexing.totals.question import Question
-from iaticloud.search import get_solr
-from solr.joins import join
+from iaticloud.errors import IndexChanging
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# What a row adds to a total, and what it adds where transfers between publishers are shown apart.
+NET = "reported * (1 - passed_share)"
+AS_PAID = "reported * (1 - internal_share)"
+# A receiver is in the selection whatever its years. Its types have been heeded in working out what it spent.
+_SET_ASIDE = ("year", "quarter", "type")
+
+_IN_OTHER_SECTORS = f"""
+    SELECT split.* REPLACE (
+        coalesce(code, '{UNSPECIFIED}') AS sector,
+        value * coalesce(share, 1) AS value,
+        reported * coalesce(share, 1) AS reported
+    )
+    FROM ({{rows}}) AS split LEFT JOIN (FROM sector_sets WHERE vocabulary = {{vocabulary}}) USING (sector_set)
+"""
+_WITH_FIRST_FUNDERS = """
+    SELECT * REPLACE (coalesce(first_funder, funder) AS funder) FROM ({rows}) LEFT JOIN funders USING (activity_number)
+"""
+_DEDUCTIONS = """
+    SELECT payment, bool_and(receiver IS NULL) AS untraced,
+        round(fsum(share) FILTER (is_selected), 15) AS passed,
+        round(fsum(share) FILTER (is_selected AND is_internal), 15) AS internal
+    FROM (SELECT *, {is_selected} AS is_selected FROM shares) GROUP BY payment
+"""
+_NET = """
+    SELECT *, coalesce(passed, 0) AS passed_share, coalesce(internal, 0) AS internal_share
+    FROM ({rows}) LEFT JOIN deductions USING (payment)
+"""
+_GROSS = "SELECT *, 0 AS passed_share, 0 AS internal_share, false AS untraced FROM ({rows})"
 
 
-def dimension_filters(question: Question) -> dict[str, str]:
-    """A filter for each dimension that the question names. Solr knows the sectors of no vocabulary but DAC's."""
-    filters = {name: clauses.any_of(name, values) for name, values in question.filters.items()}
-    if question.sector_vocabulary != DAC:
-        filters.pop("sector", None)
-    return filters
+class Selection:
+    """A question's rows, as the table `selected`. It has those that match `q`, and the filters are conditions on it.
+
+    `dimensions` are those that will be grouped by, besides the question's own.
+    """
+
+    def __init__(self, question: Question, dimensions: Iterable[str] = ()) -> None:
+        self.question = question
+        self.filters = {name: conditions.any_of(name, values) for name, values in question.filters.items()}
+        self.counted = conditions.without(conditions.uncounted_flags(question))
+        self._tables = tables.current()
+        self._given: dict[str, pa.Table] = {}
+        _require_column(self._tables, question.value_field)
+        rows = self._matching_rows({*dimensions, *question.group_by, *question.filters})
+        if question.net and TRACED_TYPES.keys() & question.filters.get("type", TRACED_TYPES):
+            self._given["deductions"] = self._deductions(rows)
+            self._rows = _NET.format(rows=rows)
+        else:
+            self._rows = _GROSS.format(rows=rows)
+
+    def matching(self, but: Collection[str] = ()) -> str:
+        """A condition for the rows that pass the filters, counted or not. The filters in `but` are set aside."""
+        return conditions.all_of([condition for name, condition in self.filters.items() if name not in but])
+
+    @property
+    def in_total(self) -> str:
+        """A condition for exactly the rows that make up the total."""
+        return conditions.all_of([self.matching(), self.counted, "reported IS NOT NULL"])
+
+    def keep_only(self, keys: Collection[str]) -> None:
+        """Read no rows but those of these activities from now on. What comes off them stays as it is."""
+        self._tables = self._tables.of_activities(keys)
+        self._given["wanted"] = given_table([(key,) for key in keys], key="string")
+        self._rows = f"FROM ({self._rows}) WHERE activity_id IN (FROM wanted)"
+
+    def rows(self, sql: str) -> list[tuple[Any, ...]]:
+        """The rows that a query on `selected` finds."""
+        return self._tables.rows(self._on_selected(sql), self._given)
+
+    def table(self, sql: str, **given: "pa.Table") -> "pa.Table":
+        """Like `rows`, as columns."""
+        return self._tables.table(self._on_selected(sql), self._given | given)
+
+    def _on_selected(self, sql: str) -> str:
+        return f"WITH selected AS NOT MATERIALIZED ({self._rows}) {sql}"
+
+    def _matching_rows(self, dimensions: set[str]) -> str:
+        question = self.question
+        rows = f"SELECT *, {question.value_field} AS reported FROM flows"
+        if question.q:
+            self._given["matches"] = matches(activity_query(question.q), current_state().version, self._tables)
+            rows += " WHERE activity_id IN (FROM matches)"
+        if question.sector_vocabulary != DAC and "sector" in dimensions:
+            rows = _IN_OTHER_SECTORS.format(rows=rows, vocabulary=literals([question.sector_vocabulary]))
+        if "funder" in dimensions:
+            self._given["funders"] = links.first_funders(self._tables)
+            rows = _WITH_FIRST_FUNDERS.format(rows=rows)
+        return rows
+
+    def _deductions(self, rows: str) -> "pa.Table":
+        is_selected = "true"
+        if self.question.q or self.filters.keys() - set(_SET_ASIDE):
+            condition = f"{self.matching(but=('year', 'quarter'))} AND activity_number IN (SELECT receiver FROM shares)"
+            is_selected = f"receiver IN (SELECT activity_number FROM ({rows}) WHERE {condition})"
+        shares = links.shares_passed_on(self._tables, self.question)
+        return self._tables.table(_DEDUCTIONS.format(is_selected=is_selected), self._given | {"shares": shares})
 
 
-def tagged_rows(question: Question) -> list[str]:
-    """Filters for the rows that match, counted or not. Each has its dimension as a tag, so a facet can set it aside."""
-    tagged = [f"{{!tag={name}}}{query}" for name, query in dimension_filters(question).items()]
-    return [*tagged, *_search_filters(question)]
+@lru_cache(maxsize=16)
+def matches(query: str, version: str, published: tables.Tables) -> "pa.Table":
+    """The keys of the activities that a search finds."""
+    found = asking.value_counts("activity", "id", [f"{{!lucene q.op={OPERATOR}}}{query}"], sort="index")
+    return given_table([(key,) for key in found], key="string")
 
 
-def uncounted_flags(question: Question) -> list[str]:
-    """The fields that keep a row out of the total. A row that has several is reported under the first."""
-    included = {"duplicate": question.duplicates, "secondary": question.secondary, "excluded": question.excluded}
-    return [flag for flag, is_included in included.items() if not is_included]
-
-
-def counted_rows(question: Question) -> str:
-    """A filter against duplicates, secondary reporters and excluded activities, unless they are asked for."""
-    return " ".join(("*:*", *(f"-{flag}:true" for flag in uncounted_flags(question))))
-
-
-def converted_rows(question: Question) -> str:
-    """A filter for the rows that have a value in the question's currency."""
-    return f"{question.value_field}:[* TO *]"
-
-
-def valued_rows(question: Question) -> list[str]:
-    """Filters for exactly the rows that make up the total."""
-    matching = [*dimension_filters(question).values(), *_search_filters(question)]
-    return [*matching, counted_rows(question), converted_rows(question)]
-
-
-def _search_filters(question: Question) -> list[str]:
-    if not question.q:
-        return []
-    return [join(get_solr(), "activity", "id", "activity_id", activity_query(question.q), OPERATOR)]
+@lru_cache(maxsize=16)
+def _require_column(published: tables.Tables, name: str) -> None:
+    if name not in published.table("FROM flows LIMIT 0").column_names:
+        raise IndexChanging("Values have not been converted into this currency yet. Ask again after the next update.")

@@ -2,77 +2,83 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from math import fsum
+from typing import Any
 
-from direct_indexing.money.shares import DAC, UNSPECIFIED
-from direct_indexing.search import asking
-from direct_indexing.totals.engine import grouping, selection, summary
-from direct_indexing.totals.engine.grouping import Breakdown, Groups, breakdown, sums_by, sums_in, tidy
-from direct_indexing.totals.engine.summary import Summary
+from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.organisations import directory
+from direct_indexing.totals.dimensions import DIMENSIONS
+from direct_indexing.totals.engine import conditions
+from direct_indexing.totals.engine.selection import AS_PAID, NET, Selection
+from direct_indexing.totals.engine.summary import Breakdown, Summary, largest, summarise, tidy
+from direct_indexing.totals.engine.tables import given_table
 from direct_indexing.totals.question import Question
-from solr.fields import Document
+
+Groups = list[list[Any]]  # a column of codes for each dimension, and a last one of sums
 
 
 def by_group(question: Question) -> tuple[Summary, Groups]:
-    """The total, and its part in each of the question's groups."""
-    found = asking.facets("flow", selection.tagged_rows(question), summary.facets(question))
-    whole = summary.read(found)
-    if question.sector_vocabulary != DAC and "sector" in question.filters:
-        groups, without_sector = _in_other_sectors(question)
-        lacking = whole.lacking | {"sector": tidy(without_sector)}
-        return replace(whole, total=tidy(fsum(groups.values())), lacking=lacking), groups
+    """The total, and its part in each of the question's groups, in the order of their codes."""
+    selection = Selection(question)
+    whole = summarise(selection)
     if question.group_by:
-        return whole, grouping.grouped(question, selection.valued_rows(question))
-    if found.get("counted", {}).get("count"):
-        return whole, {(): whole.total}
-    return whole, {}
+        return whole, _grouped(selection, question.group_by)
+    return whole, [[whole.total] if whole.has_rows else []]
 
 
 def by_each(question: Question, dimensions: Sequence[str]) -> tuple[Summary, dict[str, Breakdown]]:
-    """The total, and its breakdown by each dimension. One request makes both, so they cannot disagree."""
-    facets = {name: sums_by(question, name, missing=True) for name in dimensions}
-    whole, found = _with_summary(question, selection.tagged_rows(question), facets)
-    return whole, {name: breakdown(name, found.get(name, {})) for name in dimensions}
+    """The total, and its breakdown by each dimension."""
+    selection = Selection(question, dimensions)
+    return summarise(selection), {name: dict(zip(*_grouped(selection, [name]), strict=True)) for name in dimensions}
 
 
 def of_one_activity(
     question: Question, key: str, dimensions: Sequence[str]
 ) -> tuple[Summary, dict[str, dict[str, Breakdown]]]:
     """One activity's total and, for each type of transaction, its breakdown by each dimension."""
-    facets = {name: sums_by(question, name, missing=True) for name in dimensions}
-    by_type = sums_by(question, "type", missing=True, facet=facets)
-    whole, found = _with_summary(question, [f"{{!cache=false}}activity_id:{key}"], {"type": by_type})
-    types = grouping.buckets(found.get("type", {}))
-    return whole, {code: {name: breakdown(name, types[code][name]) for name in dimensions} for code in types}
+    selection = Selection(question, dimensions)
+    selection.keep_only([key])
+    by_type: dict[str, dict[str, Breakdown]] = defaultdict(lambda: defaultdict(dict))
+    for name in dimensions:
+        for type_code, code, value in zip(*_grouped(selection, ["type", name]), strict=True):
+            by_type[type_code][name][code] = value
+    return summarise(selection), dict(by_type)
 
 
 def largest_activities(question: Question, start: int, size: int) -> Breakdown:
     """A page of the activities' parts of the total, by key, the largest first."""
-    found = asking.facets("flow", selection.valued_rows(question), {"by": grouping.largest(question, size, start)})
-    return sums_in(found.get("by", {}))
+    selection = Selection(question)
+    return largest(selection, NET, selection.in_total, size, start)
 
 
 def of_activities(question: Question, keys: Iterable[str]) -> Breakdown:
     """Each activity's part of the total, if it has one."""
-    filters = [*selection.valued_rows(question), "{!terms f=activity_id cache=false}" + ",".join(keys)]
-    return sums_in(asking.facets("flow", filters, {"by": sums_by(question, "activity_id")}).get("by", {}))
+    wanted = list(keys)
+    selection = Selection(question)
+    selection.keep_only(wanted)
+    return largest(selection, NET, selection.in_total, len(wanted))
 
 
-def _with_summary(question: Question, filters: list[str], facets: Document) -> tuple[Summary, Document]:
-    converted = {"type": "query", "q": selection.converted_rows(question), "facet": facets}
-    found = asking.facets("flow", filters, summary.facets(question, converted=converted))
-    return summary.read(found), found.get("counted", {}).get("converted", {})
+def shows_transfers(dimensions: Iterable[str]) -> bool:
+    """Whether rows by these dimensions say what was paid, so that what is passed on needs a row of its own."""
+    return any(DIMENSIONS[name].shows_transfers for name in dimensions)
 
 
-def _in_other_sectors(question: Question) -> tuple[Groups, float]:
-    """The groups, and the money that has no sector. Solr knows DAC's alone, so these are picked out after the split."""
-    with_sector = replace(question, group_by=(*question.group_by, "sector"))
-    groups: Groups = defaultdict(float)
-    without_sector = 0.0
-    for (*key, sector), value in grouping.grouped(with_sector, selection.valued_rows(question)).items():
-        if sector in question.filters["sector"]:
-            groups[tuple(key)] += value
-        elif sector == UNSPECIFIED:
-            without_sector += value
-    return groups, without_sector
+def _grouped(selection: Selection, dimensions: Sequence[str]) -> Groups:
+    """Rows are added up under the keys that they hold, and only then, when they are few, under identities."""
+    value = AS_PAID if shows_transfers(dimensions) else NET
+    held = ", ".join(f"{conditions.column(name)} AS code{place}" for place, name in enumerate(dimensions))
+    source = f"(SELECT {held}, fsum({value}) AS amount FROM selected WHERE {selection.in_total} GROUP BY ALL)"
+    codes, given = [], {}
+    for place, name in enumerate(dimensions):
+        code = f"code{place}"
+        if DIMENSIONS[name].is_organisation:
+            given["identities"] = given_table(directory.current().joined.items(), key="string", identity="string")
+            source += f" LEFT JOIN identities AS of{place} ON of{place}.key = {code}"
+            code = f"coalesce(of{place}.identity, {code})"
+        elif name in conditions.NEVER_NULL:
+            code = f"nullif({code}, '{UNSPECIFIED}')"
+        codes.append(code)
+    sql = f"SELECT {', '.join(codes)}, fsum(amount) FROM {source} GROUP BY ALL ORDER BY ALL NULLS LAST"
+    *columns, amounts = (column.to_pylist() for column in selection.table(sql, **given).columns)
+    named = ([UNSPECIFIED if code is None else code for code in column] for column in columns)
+    return [*named, list(map(tidy, amounts))]

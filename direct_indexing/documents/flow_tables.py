@@ -1,0 +1,263 @@
+"""The tables that totals are added up from: an activity's flow rows, with what tracing and other vocabularies need."""
+
+import hashlib
+import io
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import orjson
+
+from direct_indexing.money import organisations, parties
+from direct_indexing.money.payments import TYPE
+from direct_indexing.money.shares import DAC
+from direct_indexing.money.splitting import Splitter
+from direct_indexing.reading.records import Record, group
+from solr.fields import Document
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+# Raise this when a table's columns or their meaning change. Files with another layout are then made again.
+LAYOUT = 1
+SHARDS = 32
+FLOWS, ACTIVITIES, SECTOR_SETS = TABLES = ("flows", "activities", "sector_sets")
+# The transaction types that can be traced, each with the measure under which its payments are added up.
+TRACED_TYPES = {"2": "commitments", "3": "spending", "4": "spending"}
+_ROWS_HELD_AS_JSON = 50_000
+
+_STANDING = dict.fromkeys(("duplicate", "secondary", "excluded"), "bool")
+# As in the flow core. Each currency adds a column.
+_OF_ROW = {
+    **dict.fromkeys(("id", "activity_id", "type", "quarter", "country", "sector", "currency"), "string"),
+    **dict.fromkeys(("reporting_org", "reporting_org_type", "provider_org", "receiver_org"), "string"),
+    **dict.fromkeys(("aid_type", "finance_type", "unconverted_id"), "string"),
+    **dict.fromkeys(("humanitarian", "estimated", "repaired", "doubtful"), "bool"),
+    **_STANDING,
+    "year": "int32",
+    "value": "double",
+}
+# What all the rows of one transaction or budget share, and the flow core does not hold.
+_OF_AMOUNT = {
+    **dict.fromkeys(("id", "rate_month", "flow_type", "funder", "implementer"), "string"),
+    **dict.fromkeys(("provider_activity", "receiver_activity"), "string"),  # folded identifiers
+    "activity_number": "int64",  # stands for `activity_id`, and is quicker to join by
+    "payment": "int64",  # the same for all that an activity pays to one receiver under one measure
+    "sector_set": "int64",
+}
+_OF_ACTIVITY = {
+    **dict.fromkeys(("activity_id", "identifier", "reporting_org", "status"), "string"),
+    **_STANDING,
+    "activity_number": "int64",
+    "sources": "list",
+    "markers": "list",  # as in 7:2, a DAC marker and its significance
+}
+_OF_SECTOR = {
+    "activity_id": "string",
+    "sector_set": "int64",
+    "vocabulary": "string",
+    "code": "string",
+    "share": "double",
+}
+
+
+def shard_of(key: str) -> int:
+    """The shard of an entry. A dataset's keys begin alike, so a change to one dataset rewrites one shard."""
+    return int(key[:2], 16) % SHARDS
+
+
+def number_of(*parts: object) -> int:
+    """A 64-bit number that stands for the parts."""
+    return int.from_bytes(hashlib.blake2b(orjson.dumps(parts), digest_size=8).digest(), signed=True)
+
+
+class Collector:
+    """Gathers the tables' rows for some activities, while their documents are being built."""
+
+    def __init__(self, currencies: Sequence[str]) -> None:
+        of_row = _OF_ROW | {f"value_{currency.lower()}": "double" for currency in currencies}
+        self._shards: dict[int, _Shard] = defaultdict(lambda: _Shard(of_row))
+
+    def add_activity(self, key: str, splitter: Splitter, flags: Document) -> None:
+        """Take in all but the activity's flow rows. Call it before the record is used up."""
+        shard, activity = self._shards[shard_of(key)], splitter.activity
+        described = _described(key, activity)
+        shard.activities.add(orjson.dumps(described | flags))
+        sources = described["sources"]
+        shared = {
+            "activity_number": described["activity_number"],
+            "funder": sources[0] if len(sources) == 1 else described["reporting_org"],
+            "flow_type": activity.get("default_flow_type_code"),
+        }
+        sectors = _OtherSectors(key, splitter)
+        for amount in _amounts(key, splitter, sectors):
+            shard.amounts.add(orjson.dumps(shared | amount))
+        for sector in sectors.rows():
+            shard.sectors.add(orjson.dumps(sector))
+
+    def add_flows(self, key: str, flows: Iterable[bytes]) -> None:
+        """Keep the activity's flow documents."""
+        for flow in flows:
+            self._shards[shard_of(key)].rows.add(flow)
+
+    def passing(self, key: str, flows: Iterable[bytes]) -> Iterator[bytes]:
+        """Yield the activity's flow documents, and keep each."""
+        add = self._shards[shard_of(key)].rows.add
+        for flow in flows:
+            add(flow)
+            yield flow
+
+    def tables(self) -> Iterator[tuple[int, str, "pa.Table"]]:
+        """Each table of each shard that has an activity, after the shard's number and the table's name."""
+        for number, shard in self._shards.items():
+            for name, table in shard.tables().items():
+                yield number, name, table
+
+
+def empty_tables(currencies: Sequence[str]) -> dict[str, "pa.Table"]:
+    """The tables of an index that holds nothing, by name."""
+    return Collector(currencies)._shards[0].tables()
+
+
+def _described(key: str, activity: Record) -> Document:
+    markers = (each for each in group(activity, "policy_marker") if each.get("policy_marker_vocabulary", DAC) == DAC)
+    return {
+        "activity_id": key,
+        "activity_number": number_of(key),
+        "identifier": parties.folded(activity["iati_identifier"]),
+        "reporting_org": organisations.reporter_of(activity).key or None,
+        "status": activity.get("activity_status_code"),
+        "sources": parties.sources_of(activity),
+        "markers": [f"{each.get('policy_marker_code')}:{each.get('policy_marker_significance')}" for each in markers],
+    }
+
+
+def _amounts(key: str, splitter: Splitter, sectors: "_OtherSectors") -> Iterator[Document]:
+    """A row for each transaction and budget, under the id that its flow rows begin with."""
+    reporter = organisations.reporter_of(splitter.activity)
+    implementer = parties.only_implementer(splitter.activity)
+    numbered = cache(number_of)
+    for position, amount in enumerate(splitter.transactions):
+        member = amount.member
+        row = {
+            "id": f"{key}-t{position:05}",
+            "rate_month": amount.month,
+            "implementer": parties.implementer_of(member, reporter, implementer) or None,
+            "sector_set": sectors.of_transaction(member),
+        }
+        for side in ("provider", "receiver"):
+            if named := member.get(f"transaction_{side}_org_{side}_activity_id"):
+                row[f"{side}_activity"] = parties.folded(named)
+        if own_type := member.get("transaction_flow_type_code"):
+            row["flow_type"] = own_type
+        receiver = organisations.receiver_of(member, reporter).key, row.get("receiver_activity")
+        if any(receiver) and member.get(TYPE) in TRACED_TYPES:
+            row["payment"] = numbered(key, TRACED_TYPES[member[TYPE]], *receiver)
+        yield row
+    if splitter.budgets:
+        of_budgets = {"implementer": implementer or None, "sector_set": sectors.of_budgets()}
+        for position, amount in enumerate(splitter.budgets):
+            yield of_budgets | {"id": f"{key}-b{position:05}", "rate_month": amount.month}
+
+
+class _OtherSectors:
+    """Numbers each way in which one activity's amounts divide between the sectors of vocabularies other than DAC's."""
+
+    def __init__(self, key: str, splitter: Splitter) -> None:
+        self._key = key
+        activity, amounts = splitter.activity, [*splitter.transactions, *splitter.budgets]
+        self._vocabularies = {each["sector_vocabulary"] for each in group(activity, "sector")}
+        self._splitter_for = cache(lambda vocabulary: Splitter(activity, amounts, vocabulary))
+        self._transactions = [amount.member for amount in splitter.transactions]
+        self._by_own_sectors: dict[tuple[tuple[str, str | None], ...], int | None] = {}
+        self._sets: dict[int, list[tuple[str, str, float]]] = {}
+
+    def of_transaction(self, transaction: Record) -> int | None:
+        own = _own_sectors(transaction)
+        if own not in self._by_own_sectors:
+            self._by_own_sectors[own] = self._numbered(
+                (vocabulary, code, share)
+                for vocabulary in self._with(own)
+                for code, share in self._splitter_for(vocabulary).classification.sectors_of(transaction).parts
+            )
+        return self._by_own_sectors[own]
+
+    def of_budgets(self) -> int | None:
+        named = (sector for transaction in self._transactions for sector in _own_sectors(transaction))
+        return self._numbered(
+            (vocabulary, code, share)
+            for vocabulary in self._with(named)
+            for code, share in self._splitter_for(vocabulary).budget_sectors.parts
+        )
+
+    def rows(self) -> Iterator[Document]:
+        for number, parts in self._sets.items():
+            for part in parts:
+                yield dict(zip(_OF_SECTOR, (self._key, number, *part), strict=True))
+
+    def _with(self, own: Iterable[tuple[str, str | None]]) -> list[str]:
+        return sorted({*self._vocabularies, *(vocabulary for vocabulary, _ in own)} - {DAC})
+
+    def _numbered(self, parts: Iterable[tuple[str, str, float]]) -> int | None:
+        listed = list(parts)
+        if not listed:
+            return None
+        number = number_of(self._key, listed)
+        self._sets[number] = listed
+        return number
+
+
+def _own_sectors(transaction: Record) -> tuple[tuple[str, str | None], ...]:
+    named = group(transaction, "transaction_sector")
+    return tuple([(each["transaction_sector_vocabulary"], each.get("transaction_sector_code")) for each in named])
+
+
+class _Rows:
+    """Takes rows as JSON, which is how the flows are at hand already, and turns them into columns in bulk."""
+
+    def __init__(self, columns: dict[str, str]) -> None:
+        self._columns = columns
+        self._lines: list[bytes] = []
+        self._tables: list[pa.Table] = []
+
+    def add(self, line: bytes) -> None:
+        self._lines.append(line)
+        if len(self._lines) == _ROWS_HELD_AS_JSON:
+            self._convert()
+
+    def table(self) -> "pa.Table":
+        import pyarrow as pa
+
+        self._convert()
+        return pa.concat_tables(self._tables)
+
+    def _convert(self) -> None:
+        # Imported late, since it adds to the start of every command.
+        import pyarrow as pa
+        from pyarrow import json
+
+        lists = {name: pa.list_(pa.string()) for name, kind in self._columns.items() if kind == "list"}
+        schema = pa.schema(self._columns | lists)
+        text = b"\n".join(self._lines) or b"{}"
+        in_one_block = json.ReadOptions(use_threads=False, block_size=len(text) + 1)
+        as_declared = json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+        self._tables.append(json.read_json(io.BytesIO(text), in_one_block, as_declared).slice(0, len(self._lines)))
+        self._lines.clear()
+
+
+class _Shard:
+    def __init__(self, of_row: dict[str, str]) -> None:
+        self.rows, self.amounts = _Rows(of_row), _Rows(_OF_AMOUNT)
+        self.activities, self.sectors = _Rows(_OF_ACTIVITY), _Rows(_OF_SECTOR)
+
+    def tables(self) -> dict[str, "pa.Table"]:
+        import pyarrow.compute as pc
+
+        rows, amounts = self.rows.table(), self.amounts.table()
+        amount_ids = pc.utf8_rtrim(pc.utf8_rtrim(rows["id"], "0123456789"), "-")
+        of_rows = amounts.drop_columns("id").take(pc.index_in(amount_ids, amounts["id"]))
+        flows = rows.drop_columns("id")
+        for name in of_rows.column_names:
+            flows = flows.append_column(name, of_rows[name])
+        return {FLOWS: flows, ACTIVITIES: self.activities.table(), SECTOR_SETS: self.sectors.table()}

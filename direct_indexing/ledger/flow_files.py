@@ -1,0 +1,155 @@
+"""Keeps the tables of the totals as Parquet files in the database, which every machine shares and every backup holds.
+
+Each batch writes its own files. Before an update is published they are merged into the shards that they belong to, and
+the new shards take the place of the old in the transaction that publishes it.
+"""
+
+import hashlib
+import io
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+from django.db.models import QuerySet, Sum
+
+from direct_indexing.documents.flow_tables import ACTIVITIES, LAYOUT, TABLES, Collector, shard_of
+from direct_indexing.ledger.problems import REJECTED
+from direct_indexing.models import Entry, FlowFile, Problem
+from iaticloud.storage.database import chunks
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Stage = FlowFile.Stage
+
+
+def published() -> QuerySet[FlowFile]:
+    """Returns the files that totals are added up from."""
+    return FlowFile.objects.filter(stage=Stage.PUBLISHED, layout=LAYOUT)
+
+
+def are_lacking() -> bool:
+    """Returns whether published activities are missing from the files, as in a home made by an earlier release."""
+    held = published().filter(table=ACTIVITIES).aggregate(held=Sum("rows", default=0))["held"]
+    written = Entry.objects.filter(kind="activity", pending=False, removed=False)
+    return held < written.count() - Problem.objects.filter(kind=REJECTED).count()
+
+
+def discard_unpublished() -> None:
+    """Delete what an earlier attempt has left."""
+    FlowFile.objects.filter(stage__in=(Stage.WRITTEN, Stage.MERGED)).only("pk").delete()
+
+
+def write(load_stamp: int, first_key: str, collectors: Iterable[Collector]) -> None:
+    """Store a batch's rows, in place of any that an earlier attempt at it has stored."""
+    batch = f"{load_stamp} {first_key}"
+    files = [_file(Stage.WRITTEN, *table, batch=batch) for each in collectors for table in each.tables()]
+    with transaction.atomic():
+        FlowFile.objects.filter(stage=Stage.WRITTEN, batch=batch).only("pk").delete()
+        FlowFile.objects.bulk_create(files)
+
+
+def by_shard(keys: Iterable[str]) -> dict[int, list[str]]:
+    """Returns the keys of entries under the numbers of their shards."""
+    shards = defaultdict(list)
+    for key in keys:
+        shards[shard_of(key)].append(key)
+    return shards
+
+
+def merge(shard: int, changed: Collection[str], load_stamp: int, afresh: bool) -> None:
+    """Make a shard's next files from those written in this load and, unless `afresh`, the unchanged entries' rows."""
+    # Imported late, since it adds to the start of every command.
+    import pyarrow as pa
+
+    written = FlowFile.objects.filter(stage=Stage.WRITTEN, shard=shard, batch__startswith=f"{load_stamp} ")
+    for name in TABLES:
+        parts = [read(file) for file in written.filter(table=name).order_by("batch")]
+        if not afresh:
+            parts += [_without(read(file), changed) for file in published().filter(shard=shard, table=name)]
+        if parts:
+            _file(Stage.MERGED, shard, name, pa.concat_tables(parts, promote_options="default")).save()
+
+
+def publish(afresh: bool) -> None:
+    """Put the merged shards in place of the published ones, or of all of them if `afresh`. Call it in a transaction."""
+    merged = FlowFile.objects.filter(stage=Stage.MERGED)
+    replaced = FlowFile.objects.filter(stage=Stage.PUBLISHED)
+    if not afresh:
+        replaced = replaced.filter(shard__in=merged.values("shard"))
+    replaced.only("pk").delete()
+    merged.update(stage=Stage.PUBLISHED)
+
+
+def read(file: FlowFile) -> "pa.Table":
+    """Returns the table that a file holds."""
+    from pyarrow import parquet
+
+    return parquet.ParquetFile(io.BytesIO(file.content)).read(use_threads=False)
+
+
+def count_differences(expected: Collector, keys: Collection[str]) -> int:
+    """Returns in how many published files these entries' rows are damaged, or not as expected."""
+    differences = 0
+    for shard, name, table in expected.tables():
+        digest = published().filter(shard=shard, table=name).values_list("digest", flat=True).first()
+        held = _intact_table(digest)
+        if held is None or not _in_order(held.filter(_is_of(held, keys))).equals(_in_order(table)):
+            differences += 1
+    return differences
+
+
+def count_strays() -> int:
+    """Returns how many activities the published files hold that the ledger does not."""
+    strays = 0
+    for digest in published().filter(table=ACTIVITIES).values_list("digest", flat=True):
+        if held := _intact_table(digest):
+            for keys in chunks(held["activity_id"].to_pylist()):
+                strays += len(keys) - Entry.objects.filter(key__in=keys).count()
+    return strays
+
+
+def _intact_table(digest: str | None) -> "pa.Table | None":
+    file = published().filter(digest=digest).first()
+    if file is None or digest_of(file.content) != digest:
+        return None
+    return read(file)
+
+
+def _in_order(table: "pa.Table") -> "pa.Table":
+    return table.sort_by("activity_id")
+
+
+def _is_of(table: "pa.Table", keys: Collection[str]) -> "pa.ChunkedArray":
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    return pc.is_in(table["activity_id"], pa.array(keys, pa.string()))
+
+
+def _without(table: "pa.Table", keys: Collection[str]) -> "pa.Table":
+    import pyarrow.compute as pc
+
+    return table.filter(pc.invert(_is_of(table, keys)))
+
+
+def digest_of(content: bytes | memoryview) -> str:
+    """Returns the digest under which a file with this content is recorded."""
+    return hashlib.sha1(content).hexdigest()
+
+
+def as_parquet(table: "pa.Table") -> bytes:
+    """Returns the table as the content of a file."""
+    from pyarrow import parquet
+
+    written = io.BytesIO()
+    # Row groups of this size let a large shard be read by several threads.
+    parquet.write_table(table, written, row_group_size=250_000, compression="snappy")
+    return written.getvalue()
+
+
+def _file(stage: str, shard: int, name: str, table: "pa.Table", batch: str = "") -> FlowFile:
+    content = as_parquet(table)
+    described = {"stage": stage, "shard": shard, "table": name, "layout": LAYOUT, "batch": batch}
+    return FlowFile(**described, rows=table.num_rows, digest=digest_of(content), content=content)
