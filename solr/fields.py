@@ -77,6 +77,8 @@ class Core:
     documents_at_once = 1_000_000
     # If set, its fields are what a search of this core returns, and its `complete` turns each match into any number.
     shown_as: "Core | None" = None
+    # Whether facets and groups spell references as published, not in lower case. That costs a further query.
+    gives_references_as_published = False
 
     def __init__(
         self,

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
+from typing import Any
 
 import orjson
 
@@ -13,6 +14,7 @@ from direct_indexing.ledger.content import published_xml
 from direct_indexing.models import Dataset
 from direct_indexing.reading.values import read_moment
 from direct_indexing.standard.tree import ACTIVITY
+from iaticloud import registry
 from iaticloud.storage.database import chunks
 from solr.fields import CATCH_ALL, Core, Document, Field, Kind, Name
 
@@ -73,10 +75,13 @@ DEFAULT_FIELDS = _default_fields()
 class _UnderDatastoreNames(Core):
     # A document is its whole activity, even on a row.
     documents_at_once = 50
+    gives_references_as_published = True
 
-    @cached_property
-    def fields(self) -> dict[str, Field]:
-        return {field.name: self._renamed(field) for field in self.declared}
+    def __init__(self, *parts: Any, **options: Any) -> None:
+        super().__init__(*parts, **options)
+        self.fields = {field.name: self._renamed(field) for field in self.declared}
+        # A query creates a core that is missing, which must then have the schema of our own.
+        self.declared = registry.cores()[self.name].declared
 
     def _renamed(self, field: Field) -> Field:
         if field.name not in _NAMES:

@@ -20,6 +20,8 @@ from iaticloud.api.interface import (
 from iaticloud.errors import Refused
 
 KEY = "subscription-key"
+# Our API refuses this parameter, which with this value asks for nothing.
+_IDLE = ("facet.exists", "false")
 _SOLR_CSV = {"csv.mv.separator": ",", "csv.mv.escape": "\\", "csv.bom": "false", "csv.newline": "\n"}
 _AS_PUBLISHED = iati_xml_format(VERSION)
 
@@ -43,7 +45,7 @@ def datastore(request: HttpRequest, name: str, handler: str = "") -> HttpRespons
     if name not in collections():
         raise Http404(f"There is no collection {name[:60]}. They are: {', '.join(collections())}.")
     core = collections()[name]
-    given = _without(parameters_of(request), KEY)
+    given = [pair for pair in _without(parameters_of(request), KEY) if pair != _IDLE]
     if (name, handler) == ("activity", "iati"):
         return select_response(core, given, _IATI)
     if (name, handler) == ("activity", "iati_json"):

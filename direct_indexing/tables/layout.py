@@ -7,29 +7,11 @@ from functools import cache
 from direct_indexing.documents.money_fields import flow_fields, holders_in
 from direct_indexing.standard.nodes import Node, Repeats, underscored
 from direct_indexing.standard.tree import IDENTIFIER_FIELDS, TREES
+from direct_indexing.tables.named_codes import NAMED_CODES
 from solr.fields import Field, Kind
 
 FLOWS = "flows"
 ROOT_TABLES = {"activity": "activities", "organisation": "organisations"}
-# The index names only the codes that people search by. A table names these too: by field, the list that names it.
-NAMED_CODES = {
-    "activity_date_type": "ActivityDateType",
-    "participating_org_role": "OrganisationRole",
-    "participating_org_type": "OrganisationType",
-    "related_activity_type": "RelatedActivityType",
-    "default_flow_type_code": "FlowType",
-    "default_finance_type_code": "FinanceType",
-    "planned_disbursement_type": "BudgetType",
-    "transaction_transaction_type_code": "TransactionType",
-    "transaction_flow_type_code": "FlowType",
-    "transaction_finance_type_code": "FinanceType",
-    "result_type": "ResultType",
-    "result_indicator_measure": "IndicatorMeasure",
-    "document_link_category_code": "DocumentCategory",
-    "location_location_reach_code": "GeographicLocationReach",
-    "location_exactness_code": "GeographicExactness",
-    "location_location_class_code": "GeographicLocationClass",
-}
 FLOW_CODES = ("type", "country", "sector", "sector_group", "reporting_org_type", "aid_type", "finance_type")
 FLOW_ORGANISATIONS = ("provider_org", "receiver_org")
 INDICATOR_PERIOD = "result_indicator_period"
@@ -109,7 +91,7 @@ def _value_columns(node: Node) -> Iterator[Field]:
         yield Field(value.field, value.form.kind)
         if value.label:
             yield Field(underscored(value.label), Kind.NAME, description=f"The name of {value.field}.")
-        if value.field in NAMED_CODES:
+        elif value.field in NAMED_CODES:
             yield Field(name_column(value.field), Kind.NAME, description=f"The name of {value.field}.")
     for child in node.children:
         if child.repeats is not Repeats.YES:

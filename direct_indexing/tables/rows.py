@@ -16,9 +16,10 @@ from direct_indexing.money.accounts import Accounts
 from direct_indexing.money.doubts import doubt_about
 from direct_indexing.money.splitting import stand_in_names
 from direct_indexing.reading.records import GROUPS, Record, group
-from direct_indexing.standard.tree import IDENTIFIER_FIELDS
+from direct_indexing.standard.tree import IDENTIFIER_FIELDS, TREES
 from direct_indexing.tables import layout
-from direct_indexing.tables.layout import FLOW_CODES, FLOW_ORGANISATIONS, FLOWS, NAMED_CODES, Table, name_column
+from direct_indexing.tables.layout import FLOW_CODES, FLOW_ORGANISATIONS, FLOWS, Table, name_column
+from direct_indexing.tables.named_codes import NAMED_CODES, NamedCode
 from direct_indexing.totals import code_names
 from solr.fields import Document
 
@@ -33,13 +34,8 @@ class RowMaker:
         self._wanted = {table.name for table in wanted}
         self._children: dict[str, dict[str, Table]] = defaultdict(dict)
         self._codelists = codelists.current()
-        self._named_codes: dict[str, list[tuple[str, str, dict[str, str]]]] = {}
+        self._named_codes = {table.name: _codes_to_name(table) for table in wanted}
         for table in wanted:
-            self._named_codes[table.name] = [
-                (each.name, name_column(each.name), self._codelists.get(NAMED_CODES[each.name], {}))
-                for each in table.columns
-                if each.name in NAMED_CODES
-            ]
             while table.parent and table.element:
                 self._children[table.parent.name][table.element] = table
                 table = table.parent
@@ -94,9 +90,11 @@ class RowMaker:
             made[name] += elements
 
     def _complete(self, name: str, rows: Sequence[Document]) -> None:
-        for code, column, names in self._named_codes[name]:
+        for code, column, (vocabulary, lists) in self._named_codes[name]:
             for row in rows:
-                row[column] = names.get(row.get(code, ""))
+                if code in row:
+                    names = self._codelists.get(lists.get(row.get(vocabulary, ""), ""), {})
+                    row[column] = names.get(row[code])
         if name in _COMPLETIONS:
             for row in rows:
                 _COMPLETIONS[name](row)
@@ -120,6 +118,13 @@ class RowMaker:
     def _flow_names(self) -> list[tuple[str, str, dict[str, str]]]:
         """Each code's column, its name's column, and the names that totals give."""
         return [(code, name_column(code), dict(code_names.names_of(code))) for code in FLOW_CODES]
+
+
+def _codes_to_name(table: Table) -> list[tuple[str, str, NamedCode]]:
+    """The table's coded columns that a record has no name for, each with its name's column and its lists."""
+    labelled = {value.field for node, _ in TREES[table.kind].walk() for value in node.values if value.label}
+    coded = (column.name for column in table.columns if column.name in NAMED_CODES and column.name not in labelled)
+    return [(code, name_column(code), NAMED_CODES[code]) for code in coded]
 
 
 def _add_degrees(location: Document) -> None:

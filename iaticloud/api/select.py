@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import orjson
 
 from iaticloud import registry
-from iaticloud.api.components import explaining, facets, grouping, json_facets, sizes
+from iaticloud.api.components import explaining, facets, grouping, json_facets, references, sizes
 from iaticloud.api.mistaken_parameters import refuse_mistaken
 from iaticloud.api.protocol.parameters import Parameters, one_of
 from iaticloud.api.query import fields
@@ -50,6 +50,7 @@ def _search(core: Core, parameters: Parameters) -> Results:
     nests, contents = facets.add(plan)
     block, json_nests = json_facets.add(plan)
     grouping.add(plan)
+    references.add(plan)
     explaining.add_highlighting(plan)
     explaining.add_debugging(plan)
     sizes.check_facets(plan, nests + json_nests)

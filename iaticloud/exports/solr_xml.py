@@ -8,7 +8,8 @@ from xml.sax.saxutils import escape, quoteattr
 from iaticloud.exports.cells import Column
 from solr.fields import Document, Kind
 
-_TAGS = {str: "str", int: "long", float: "double"}
+_TAGS = {str: "str", int: "int", float: "double"}
+_LARGEST_INT = 2**31 - 1
 # JSON gives these as flat lists of names and counts.
 _COUNT_LISTS = ("facet_fields", "counts")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -57,8 +58,17 @@ def _element(name: str | None, value: Any, dates: set[str], is_date: bool = Fals
         return f"{_result_opening(name or '', value)}{documents}</result>"
     if isinstance(value, dict):
         return f"<lst{named}>{''.join(_member(name, key, item, dates) for key, item in value.items())}</lst>"
-    tag = "date" if is_date else _TAGS[type(value)]
+    tag = "date" if is_date else _tag(name, value)
     return f"<{tag}{named}>{escape(str(value))}</{tag}>"
+
+
+def _tag(name: str | None, value: str | float) -> str:
+    """Clients find a value by its tag, as in int[@name='status']."""
+    if isinstance(value, int) and abs(value) > _LARGEST_INT:
+        return "long"
+    if name == "score" and isinstance(value, float):
+        return "float"
+    return _TAGS[type(value)]
 
 
 def _member(owner: str | None, name: str, value: Any, dates: set[str]) -> str:

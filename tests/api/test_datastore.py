@@ -7,6 +7,9 @@ import orjson
 import pytest
 from lxml import etree
 
+from direct_indexing.datastore.cores import collections
+from iaticloud import registry
+from solr import schema
 from tests.direct_indexing.support import activity, budget, iati, transaction, write
 
 
@@ -23,6 +26,9 @@ WELLS = activity(
     about("Boreholes, pumps &amp; tanks")
     + '<recipient-country code="KE"/><sector code="14030"/><sector code="A,B" vocabulary="99"/>'
     + at("-1.28 36.82", "200 10", "0 0")
+    + '<participating-org ref="XM-Fund" role="1"/><participating-org ref="xm-small" role="4"/>'
+    + '<tag code="COVID-19" vocabulary="99"/>'
+    + '<document-link url="https://example.org/Annual_Report-2020.PDF?a=(1)" format="application/pdf"/>'
     + budget(500)
     + transaction(100, body=about("cement"))
     + transaction(7, kind=4, body=about("diesel") + '<recipient-country code="UG"/>'),
@@ -115,6 +121,34 @@ def test_csv_and_xml_are_solrs(site):
     assert sorted(etree.fromstring(grouped).xpath("//result/@numFound")) == ["1", "2"]
 
 
+def test_numbers_in_xml_have_solrs_tags(site):
+    reply = etree.fromstring(get(site, "activity/select", wt="xml", q="iati_identifier:W", fl="score,hierarchy"))
+    assert sorted(reply.xpath("//int/@name | //float/@name")) == ["QTime", "hierarchy", "score", "status"]
+
+
+@pytest.mark.parametrize(
+    ("collection", "more", "counts"),
+    [
+        ("activity", {"facet.exists": "false"}, ["XM-Fund", 1, "xm-small", 1]),
+        ("transaction", {}, ["XM-Fund", 2, "xm-small", 2]),
+        ("activity", {"facet.prefix": "XM-F", "json.nl": "map"}, {"XM-Fund": 1}),
+        ("activity", {"f.participating_org_ref.facet.contains": "Fu", "json.nl": "arrarr"}, [["XM-Fund", 1]]),
+        ("activity", {"facet.excludeTerms": "XM-Small", "json.nl": "arrmap"}, [{"XM-Fund": 1}]),
+    ],
+)
+def test_a_facet_has_references_as_published(site, collection, more, counts):
+    reply = orjson.loads(get(site, f"{collection}/select", **{"facet.field": "participating_org_ref"} | more))
+    assert reply["facet_counts"]["facet_fields"] == {"participating_org_ref": counts}
+
+
+def test_pivots_and_groups_have_references_as_published(site):
+    asked = {"facet.pivot": "reporting_org_ref,iati_identifier", "group": "true", "group.field": "reporting_org_ref"}
+    reply = orjson.loads(get(site, "activity/select", q="iati_identifier:W", **asked))
+    [[reporter]] = reply["facet_counts"]["facet_pivot"].values()
+    [group] = reply["grouped"]["reporting_org_ref"]["groups"]
+    assert (reporter["value"], reporter["pivot"][0]["value"], group["groupValue"]) == ("XM-T", "W", "XM-T")
+
+
 def test_identifiers_are_counted_with_their_copies(site):
     def post(body):
         return site.client.post("/datastore/iati-identifiers/exist", body, content_type="application/json")
@@ -131,6 +165,11 @@ def test_identifiers_are_counted_with_their_copies(site):
     ):
         refusal = post(body)
         assert (refusal.status_code, type(refusal.json()["error"])) == (400, str)
+
+
+def test_a_query_that_finds_no_core_creates_it_with_our_own_schema():
+    for name, collection in collections().items():
+        assert schema.config_files(collection) == schema.config_files(registry.cores()[name])
 
 
 def test_the_guards_of_the_api_hold(site):

@@ -15,9 +15,11 @@ import pytest
 from django.core.management import call_command
 from lxml import etree
 
+from direct_indexing.ledger import codelists
 from direct_indexing.standard.tree import TREES
 from direct_indexing.tables import snapshots
 from direct_indexing.tables.cores import every_table
+from direct_indexing.tables.rows import RowMaker
 from harness import ROOT
 from tests.direct_indexing.support import activity, budget, iati, job, totals, transaction, write
 
@@ -37,13 +39,16 @@ PARTS = (
     '<recipient-country code="KE" percentage="75"/><recipient-country code="UG" percentage="25"/>'
     f"<location/><location>{named('name', 'Nairobi')}<point><pos>-1.28 36.82</pos></point></location>"
 )
+AID_TYPES = '<aid-type code="1"/><aid-type code="1" vocabulary="2"/><aid-type code="1" vocabulary="3"/>'
 ORGANISATION = b"""<iati-organisations version="2.03"><iati-organisation default-currency="USD">
 <organisation-identifier>XM-T</organisation-identifier><name><narrative>Test agency</narrative></name>
 <total-budget><period-start iso-date="2020-01-01"/><value value-date="2020-01-01">70</value>
 <budget-line ref="a"><value value-date="2020-01-01">30</value></budget-line></total-budget></iati-organisation></iati-organisations>"""
 FILES = {
     "t/all": iati(
-        activity("A", PARTS + budget(5) + budget(8, kind=2) + transaction(100, day="2020-01-01") + RESULT),
+        activity(
+            "A", PARTS + budget(5) + budget(8, kind=2) + transaction(100, day="2020-01-01", body=AID_TYPES) + RESULT
+        ),
         activity("B", "<location/>" + transaction(7), title="Roads", reporter='ref="XM-S" secondary-reporter="1"'),
     ),
     "u/copy": iati(activity("A", transaction(1000), updated="2010-01-01")),
@@ -78,6 +83,17 @@ def test_each_element_is_a_row_with_its_activity_and_its_names(site):
     assert rows(site, "budgets", "budget_value_usd,budget_replaced") == [(5, True), (8, False)]
     [line] = site.docs("", "tables/organisation_total_budget_budget_lines")
     assert (line["title"], line["total_budget_budget_line_value_usd"]) == ("Test agency", 30)
+
+
+def test_every_code_has_a_name_from_the_list_of_its_vocabulary(site):
+    columns = {column.name for table in every_table().values() for column in table.columns}
+    assert columns >= {"description_type_name", "collaboration_type_name", "transaction_provider_org_type_name"}
+    codelists.store({"AidType": {"1": "By the DAC"}, "EarmarkingCategory": {"1": "Unearmarked"}})
+    maker = RowMaker([every_table()["transaction_aid_types"]])
+    made = [
+        row for _, of_entry in maker.rows([each["id"] for each in site.docs("fl=id", "activity")]) for row in of_entry
+    ]
+    assert [row["transaction_aid_type_name"] for row in made] == ["By the DAC", "Unearmarked", None]
 
 
 def test_a_period_says_what_it_is_of_and_never_gives_one_part_for_the_whole(site):
