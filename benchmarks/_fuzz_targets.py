@@ -35,6 +35,7 @@ from direct_indexing.money.accounts import Accounts, Family
 from direct_indexing.reading.files import IatiFile
 from direct_indexing.reading.records import group, read_record
 from direct_indexing.standard.tree import IDENTIFIER_FIELDS
+from direct_indexing.validation.engine import validate
 from harness import ROOT, SHARED, typesetting
 from harness.hdx import invented_package
 from hdx_adapter.mapping import descriptions
@@ -56,6 +57,7 @@ LONGEST_TERM_BYTES = 32_766
 SEED_BYTES = 8000
 _CORES = {core.name: core for core in CORES}
 _names, _exchange = cache(codelists.current), cache(current_exchange)
+_validation_lists = cache(codelists.for_validation)
 
 
 def _paths(own: str, *shared: str) -> list[Path]:
@@ -105,6 +107,23 @@ def _check_document(core: Core, document: Document) -> None:
 
 def iati_seeds() -> Iterator[bytes]:
     return map(Path.read_bytes, _paths("iati/*/*.xml", "cases/*.xml", "iati/standard/examples/*.xml"))
+
+
+def validation(data: bytes) -> None:
+    """Any bytes get a report, whose findings lie within the file and take one line each."""
+    report = validate(io.BytesIO(data), _validation_lists(), lambda identifiers: set())
+    _check_storable(report.official(details=True, meta=True))
+    last_line = data.count(b"\n") + data.count(b"\r") + 1
+    for finding in report.findings:
+        assert 1 <= finding.line <= last_line, f"line outside the file: {finding.id}"
+        assert "\n" not in finding.message + finding.mend, f"message of several lines: {finding.id}"
+    if report.status == 400:
+        raise Refused(report.findings[0].message)
+
+
+def validation_seeds() -> Iterator[bytes]:
+    yield from iati_seeds()
+    yield from map(Path.read_bytes, sorted(SHARED.glob("validator/tests/edge/*.xml")))
 
 
 def rates(data: bytes) -> None:
@@ -291,6 +310,7 @@ totals?group_by=sector,quarter&type=budget&sector_vocabulary=2&country=KE""".spl
 
 TARGETS: dict[str, tuple[Callable[[bytes], None], Callable[[], Iterator[bytes]]]] = {
     "iati": (iati, iati_seeds),
+    "validation": (validation, validation_seeds),
     "rates": (rates, rates_seeds),
     "hdx": (hdx, hdx_seeds),
     "reference_files": (reference_file, reference_file_seeds),

@@ -18,6 +18,7 @@ from solr.server import LocalSolr
 
 TARGETS = (
     "iati",
+    "validation",
     "rates",
     "hdx",
     "reference_files",

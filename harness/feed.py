@@ -39,6 +39,7 @@ class Feed:
             "METADATA_PUBLISHER_URL": f"{url}/publisher_list.json",
             "DATASET_URL": f"{url}/data.zip",
             "IATI_CODELIST_URL": f"{url}/codelists/",
+            "IATI_ORG_ID_URL": f"{url}/org-id.json",
             "IMF_SDMX_URL": "",
             "IMF_TSV_URL": "",
         }

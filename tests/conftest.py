@@ -34,6 +34,7 @@ os.environ.update(
     SOLR_URL=os.environ.get("TEST_SOLR_URL", ""),
     SOLR_PREFIX=f"t{secrets.token_hex(3)}_",
     WORKERS="2",
+    IATI_ORG_ID_URL="",
     IMF_SDMX_URL="",
     IMF_TSV_URL="",
 )

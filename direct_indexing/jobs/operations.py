@@ -152,7 +152,7 @@ def remove(job: Job, datasets: list[int]) -> Summary:
 
 def refresh_codelists(job: Job) -> Summary:
     """Fetch the codelists, and write the activities again if a code's name has changed."""
-    lists, failures = codelists.fetch(settings.IATI_CODELIST_URL)
+    lists, failures = codelists.fetch_latest()
     changed = codelists.store(lists)
     counts = {"codelists": {"read": len(lists), "changed": len(changed), "failed": len(failures)}}
     if changed:

@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 
 import orjson
+from django.conf import settings
 from django.db import transaction
 from lxml import etree
 
@@ -87,6 +88,13 @@ def _plain(value: object) -> str:
 def _english_name(item: etree._Element) -> str | None:
     names = item.findall("name/narrative") or item.findall("name")
     return next((name.text for name in names if name.get(LANGUAGE_ATTRIBUTE, "en") == "en"), None)
+
+
+def fetch_latest() -> tuple[Lists, dict[str, str]]:
+    """Returns every list from the source that the settings give it, and why each of the others could not be read."""
+    lists, failures = fetch(settings.IATI_CODELIST_URL)
+    more_lists, more_failures = identifier_lists.fetch()
+    return lists | more_lists, failures | more_failures
 
 
 def fetch(source: str) -> tuple[Lists, dict[str, str]]:

@@ -1,11 +1,41 @@
 """Reads the two lists that validation needs beside the codelists: agencies' prefixes, and publishers' identifiers."""
 
 import orjson
+from django.conf import settings
 
+from direct_indexing.sources import feeds
+from direct_indexing.sources.catalogue import Location
+from direct_indexing.sources.locations import read_whole
 from direct_indexing.validation.lists import ORG_ID_PREFIXES, PUBLISHER_IDS
 from iaticloud.errors import Refused
 
+_LARGEST_BYTES = 64 << 20
 _YES = ("yes", "true", "1")
+
+
+def fetch() -> tuple[dict[str, dict[str, str]], dict[str, str]]:
+    """Returns today's lists, from org-id.guide and the feed, and why either could not be had."""
+    lists, failures = {}, {}
+    for name, download in ((ORG_ID_PREFIXES, _download_prefixes), (PUBLISHER_IDS, _download_publisher_ids)):
+        try:
+            if values := download():
+                lists[name] = values
+        except Refused as error:
+            failures[name] = str(error)
+    return lists, failures
+
+
+def _download_prefixes() -> dict[str, str]:
+    if not settings.IATI_ORG_ID_URL:
+        return {}
+    return prefixes(read_whole(Location(url=settings.IATI_ORG_ID_URL), _LARGEST_BYTES))
+
+
+def _download_publisher_ids() -> dict[str, str]:
+    if settings.IATI_SOURCE not in ("bulk", "legacy"):  # a folder does not have every publisher
+        return {}
+    identifiers = (publisher.get("publisher_iati_id") for publisher in feeds.publishers().values())
+    return publisher_ids("\n".join(map(str, filter(None, identifiers))).encode())
 
 
 def prefixes(content: bytes) -> dict[str, str]:

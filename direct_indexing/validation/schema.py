@@ -5,6 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -13,7 +15,8 @@ from direct_indexing.validation.findings import CRITICAL, Check, Element, Fault,
 from direct_indexing.validation.source import written_name
 from direct_indexing.validation.xsd import schema_of
 
-_Errors = etree.ErrorTypes
+# For each error libxml2 counts the element's earlier siblings. So a larger record is checked a child at a time.
+_MOST_CHILDREN_AT_ONCE = 3000
 _ATTRIBUTE_NAMED = re.compile(r"Element '[^']*'(?:, attribute|: The attribute) '([^']*)'")
 _TYPE_NAMED = re.compile(r"type 'xs:(\w+)'\.$")
 _STEP = re.compile(r"/([^/\[]+)(?:\[(\d+)])?")
@@ -37,6 +40,19 @@ def schema_check(message: str, mend: str) -> Check:
     return Check("0.3.1", CRITICAL, "schema", "schema", message, mend)
 
 
+class _Error(NamedTuple):
+    type: int
+    message: str
+    element: Element
+
+
+def _errors_in(top: Element, schema: etree.XMLSchema) -> list[_Error]:
+    if schema.validate(top):
+        return []
+    finder = _Finder(top)
+    return [_Error(error.type, error.message, finder.element_at(error.path or "")) for error in schema.error_log]
+
+
 class SchemaChecker:
     """Checks the root and the records of one file."""
 
@@ -51,34 +67,44 @@ class SchemaChecker:
         alone = copy.copy(root)
         alone.text = None
         del alone[:]
-        self._schema.validate(alone)
-        return list(self._faults(root, self._root_shape))
+        errors = [error._replace(element=root) for error in _errors_in(alone, self._schema)]
+        return list(self._faults(errors, root, self._root_shape))
 
     def record_faults(self, record: Element) -> list[Fault]:
         """Returns one fault for each distinct error in a record, with every spot that has it."""
-        if self._schema.validate(record):
-            return []
-        return list(self._faults(record, self._root_shape.children[0]))
+        if len(record) > _MOST_CHILDREN_AT_ONCE:
+            errors = self._errors_in_parts(record)
+        else:
+            errors = _errors_in(record, self._schema)
+        return list(self._faults(errors, record, self._root_shape.children[0]))
 
-    def _faults(self, top: Element, top_shape: Shape) -> Iterator[Fault]:
+    def _errors_in_parts(self, record: Element) -> list[_Error]:
+        schema = schema_of(self._root_shape.tag, self._version, in_parts=True)
+        errors = _errors_in(record, schema)
+        unexpected = {error.element for error in errors}
+        for child in takewhile(lambda child: child not in unexpected, record):
+            if not child.tag.startswith("{"):
+                errors += _errors_in(child, schema)
+        return errors
+
+    def _faults(self, errors: list[_Error], top: Element, top_shape: Shape) -> Iterator[Fault]:
         by_message = defaultdict(list)
-        for error in self._schema.error_log:
+        for error in errors:
             by_message[error.message].append(error)
-        finder = _Finder(top)
-        for message, errors in by_message.items():
+        for message, alike in by_message.items():
             named = _ATTRIBUTE_NAMED.match(message)
             attribute = named[1] if named else ""
-            spots = [(finder.element_at(error.path or ""), attribute) for error in errors]
-            if errors[0].type == _Errors.SCHEMAV_ELEMENT_CONTENT:
+            spots = [(error.element, attribute) for error in alike]
+            if alike[0].type == etree.ErrorTypes.SCHEMAV_ELEMENT_CONTENT:
                 yield from self._content_faults(message, spots, top, top_shape)
             else:
-                yield Fault(self._worded(errors[0].type, message, spots[0]), spots)
+                yield Fault(self._worded(alike[0].type, message, spots[0]), spots)
 
     def _worded(self, error_type: int, message: str, spot: Spot) -> Check:
         element, attribute = spot
         subject = f"<{written_name(element)}>"
         name = literal(attribute.replace("{http://www.w3.org/XML/1998/namespace}", "xml:"))
-        if error_type == _Errors.SCHEMAV_CVC_COMPLEX_TYPE_4:
+        if error_type == etree.ErrorTypes.SCHEMAV_CVC_COMPLEX_TYPE_4:
             return schema_check(f"{subject} lacks its @{name}.", f"Add the attribute {name}.")
         if message.endswith("is not allowed.") and attribute:
             mend = "Remove the attribute, or correct its name."

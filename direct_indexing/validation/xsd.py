@@ -14,25 +14,35 @@ _XS_NAMESPACE = "http://www.w3.org/2001/XMLSchema"
 _XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
 _XS = ElementMaker(namespace=_XS_NAMESPACE, nsmap={"xs": _XS_NAMESPACE})
 _FOREIGN = {"namespace": "##other", "processContents": "lax"}
+_UNREAD = "unread"
 
 # A schema holds the errors of its latest check, so threads cannot share one.
 _of_this_thread = threading.local()
 
 
-def schema_of(root_tag: str, version: str) -> etree.XMLSchema:
-    """Returns a schema that takes a record alone, or the root without its records."""
+def schema_of(root_tag: str, version: str, in_parts: bool = False) -> etree.XMLSchema:
+    """Returns a schema that takes a record alone, or the root without its records.
+
+    With `in_parts` it takes a record without looking into its children, or one of those children alone.
+    """
     schemas = vars(_of_this_thread)
-    key = f"{root_tag} {version}"
+    key = f"{root_tag} {version} {in_parts}"
     if key not in schemas:
         parser = etree.XMLParser(no_network=True)
         parser.resolvers.add(_XmlAttributes())
-        schemas[key] = etree.XMLSchema(etree.fromstring(_schema_text(shape_of(root_tag, version)), parser))
+        text = _schema_text(shape_of(root_tag, version), in_parts)
+        schemas[key] = etree.XMLSchema(etree.fromstring(text, parser))
     return schemas[key]
 
 
-def _schema_text(root: Shape) -> bytes:
+def _schema_text(root: Shape, in_parts: bool) -> bytes:
+    record = root.children[0]
+    tops = [replace(root, children=()), record]
+    if in_parts:
+        unread = tuple(replace(child, text_type=_UNREAD) for child in record.children)
+        tops = [replace(record, children=unread), *record.children]
     imported = _XS("import", namespace=_XML_NAMESPACE, schemaLocation="xml-attributes")
-    return etree.tostring(_XS.schema(imported, _element(replace(root, children=())), _element(root.children[0])))
+    return etree.tostring(_XS.schema(imported, *map(_element, tops)))
 
 
 class _XmlAttributes(etree.Resolver):
@@ -46,6 +56,10 @@ class _XmlAttributes(etree.Resolver):
 
 
 def _element(shape: Shape) -> Element:
+    if shape.text_type == _UNREAD:
+        anything = _XS.sequence(_XS.any(processContents="skip", minOccurs="0", maxOccurs="unbounded"))
+        unread = _XS.complexType(anything, _XS.anyAttribute(processContents="skip"), mixed="true")
+        return _XS.element(unread, name=shape.tag)
     if shape.text_type == "anyType":
         return _XS.element(name=shape.tag)
     attributes = [_attribute(attribute) for attribute in shape.attributes]

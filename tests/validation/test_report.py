@@ -66,3 +66,12 @@ def test_the_official_forms(checked):
 def test_a_message_is_one_line_that_shows_what_cannot_be_seen(checked):
     [finding] = checked(activities(activity(identifier="XM-DAC-1-{A}\xa0\n"))).findings
     assert '"XM-DAC-1-{A}\\u00a0\\n"' in finding.message
+
+
+def test_a_very_large_record_gets_the_same_schema_findings(checked):
+    def messages(copies):
+        later = transaction(day="x") + transaction() * copies + "<transaction/><note/>" + transaction(day="unseen")
+        return sorted((finding.message, finding.line) for finding in checked(activities(activity(later))).findings)
+
+    assert len(messages(1)) == 5
+    assert messages(3500) == messages(1)

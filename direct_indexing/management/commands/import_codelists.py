@@ -13,14 +13,15 @@ from iaticloud.text.counts import counted
 
 
 class Command(ProductCommand):
-    help = "Load the names of sectors, regions and other codes, and put them on what is already indexed."
+    help = "Load the codelists and the other lists that validation needs, and put codes' names on what is indexed."
     needs_solr = False
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("source", nargs="?", default=settings.IATI_CODELIST_URL, metavar="DIR|URL")
+        parser.add_argument("source", nargs="?", metavar="DIR|URL")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        lists, failures = codelists.fetch(options["source"])
+        source = options["source"]
+        lists, failures = codelists.fetch(source) if source else codelists.fetch_latest()
         is_indexed = Entry.objects.exists()
         with solr_running() if is_indexed else nullcontext(), command_job("import codelists") as job:
             changed = codelists.store(lists)

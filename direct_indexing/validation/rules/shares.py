@@ -26,10 +26,14 @@ def _lone_part(check: Check, group: Sequence[Element]) -> Faults:
         yield Fault(check, spots_of(group, _PERCENTAGE))
 
 
-def _wrong_sum(check: Check, group: Sequence[Element], extra: bool = False) -> Faults:
-    """Several must add up to 100."""
-    if len(group) > 1:
-        total = round(sum(lenient_number(element.get(_PERCENTAGE, "")) for element in group), 4)
+def _sum_of(group: Sequence[Element]) -> float:
+    return sum(lenient_number(element.get(_PERCENTAGE, "")) for element in group)
+
+
+def _wrong_sum(check: Check, group: Sequence[Element], extra: bool = False, others: float | None = None) -> Faults:
+    """Several must add up to 100. `others` is the sum of any that share with the group."""
+    if len(group) > 1 or others is not None:
+        total = round(_sum_of(group) + (others or 0), 4)
         if total != _WHOLE:
             yield Fault(check, spots_of(group, _PERCENTAGE) or spots_of(group), extra, f"{total:.12g}")
 
@@ -58,19 +62,20 @@ def _regions(record: Record, *checks: Check) -> Faults:
     for region in record.at("recipient-region"):
         groups[region.get("vocabulary", "1")].append(region)
     countries = record.at("recipient-country")
+    of_countries = _sum_of(countries) if groups and countries else None
     for group in groups.values():
         stated = [region for region in group if region.get("vocabulary") is not None]
-        seen_officially = {fault.check for fault in _region_faults(stated, countries, *checks)}
-        for fault in _region_faults(group, countries, *checks):
+        seen_officially = {fault.check for fault in _region_faults(stated, of_countries, *checks)}
+        for fault in _region_faults(group, of_countries, *checks):
             yield fault._replace(extra=fault.check not in seen_officially)
 
 
-def _region_faults(regions: Sequence[Element], countries: Sequence[Element], *checks: Check) -> Faults:
+def _region_faults(regions: Sequence[Element], of_countries: float | None, *checks: Check) -> Faults:
     unstated, wrong_sum, lone = checks
     if regions:
         yield from _unstated(unstated, regions)
-        yield from _wrong_sum(wrong_sum, [*regions, *countries])
-    if not countries:
+        yield from _wrong_sum(wrong_sum, regions, others=of_countries)
+    if of_countries is None:
         yield from _lone_part(lone, regions)
 
 
