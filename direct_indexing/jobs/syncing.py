@@ -12,7 +12,7 @@ from direct_indexing.jobs.job import Job, stored_source
 from direct_indexing.ledger import codelists, local_files, registration
 from direct_indexing.ledger.loading import Result
 from direct_indexing.ledger.registration import Pairs
-from direct_indexing.models import Codelist, Dataset, Publisher
+from direct_indexing.models import Dataset, Publisher
 from direct_indexing.sources import feeds
 from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from iaticloud.errors import DownloadFailed, Refused, SourceDown
@@ -139,10 +139,10 @@ def _load_references(job: Job) -> None:
             update_rates(notify=False)
         except Refused as failure:
             logger.warning("Indexing with the European Central Bank's rates: %s", failure)
-    if not Codelist.objects.exists():
+    if not codelists.has_names():
         job.tracker.phase("Fetching codelists")
         try:
-            codelists.store(codelists.fetch(settings.IATI_CODELIST_URL)[0])
+            codelists.store(codelists.fetch_latest()[0])
         except Refused as failure:
             logger.warning("Indexing with the built-in codelists: %s", failure)
 

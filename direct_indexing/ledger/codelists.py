@@ -51,6 +51,11 @@ def current() -> Lists:
     return {name: _built_in().get(name, {}) | imported.get(name, {}) for name in _built_in().keys() | imported.keys()}
 
 
+def has_names() -> bool:
+    """Returns whether any names have been imported."""
+    return Codelist.objects.exclude(name__startswith=EXACT_COPY).exists()
+
+
 def for_validation() -> ValidationLists:
     """Returns the lists that validation can use: those imported, and the closed ones that are built in."""
     return ValidationLists(CLOSED_LISTS | _exact_copies())

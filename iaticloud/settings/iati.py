@@ -3,6 +3,7 @@ from iaticloud.settings.parsing import env
 IATI_MAX_FILE_BYTES = env.int("IATI_MAX_FILE_MB", default=2048) << 20
 IATI_MAX_UNPACKED_BYTES = env.int("IATI_MAX_UNPACKED_MB", default=65536) << 20
 IATI_CODELIST_URL = env.str("IATI_CODELIST_URL", default="https://codelists.codeforiati.org/api/json/en/")
+IATI_ORG_ID_URL = env.str("IATI_ORG_ID_URL", default="https://org-id.guide/download.json")
 IATI_CURRENCIES = list(
     dict.fromkeys(["USD", "GBP", *(code.strip().upper() for code in env.list("IATI_EXTRA_CURRENCIES", default=[]))])
 )

@@ -2,8 +2,6 @@ from argparse import ArgumentParser
 from contextlib import nullcontext
 from typing import Any
 
-from django.conf import settings
-
 from direct_indexing.jobs.job import command_job
 from direct_indexing.ledger import codelists
 from direct_indexing.models import Entry
