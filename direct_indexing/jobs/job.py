@@ -64,12 +64,15 @@ class Job:
 
     def index(self, catalogue: Catalogue, keep_deleted: bool = False) -> None:
         """Load the files that an operator named, and remove those that have gone from the same folders."""
+        earlier_paths = local_files.paths()
         pairs = registration.register(catalogue, Dataset.Origin.LOCAL)
+        listed = [dataset for dataset, _ in pairs]
         self.notes += local_files.describe_namesakes(pairs)
         self.load(pairs)
+        self.notes += local_files.describe_replacements(listed, earlier_paths)
         self.not_datasets += catalogue.refused
         if not keep_deleted:
-            gone = local_files.gone(catalogue, [dataset for dataset, _ in pairs])
+            gone = local_files.gone(catalogue, listed)
             self.notes += [f"Removed {dataset}, because {dataset.found_at} is gone." for dataset in gone]
             self.remove([dataset.pk for dataset in gone])
 

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from itertools import chain, count
 from pathlib import PurePosixPath
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 
 from direct_indexing.ledger.changes import identifier_of
 from direct_indexing.ledger.content import identity_of
@@ -19,9 +19,10 @@ from direct_indexing.reading.files import IatiFile
 from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from direct_indexing.sources.locations import copy_of
 from iaticloud.errors import Refused
+from iaticloud.text.counts import counted
 
 LONGEST_NAME = 255
-# With this many identifiers in common two files are versions of one dataset, and the rest need not be read.
+# Once this many of a file's identifiers are a dataset's, and they are most of those read, the rest need not be read.
 CONVINCING_OVERLAP = 20
 
 
@@ -54,6 +55,25 @@ def describe_namesakes(pairs: list[tuple[Dataset, SourceDataset]]) -> list[str]:
         f"{dataset.publisher}/{_plain_name(dataset)}."
         for dataset, _ in pairs
         if not dataset.loaded and dataset.name != _plain_name(dataset)
+    ]
+
+
+def paths() -> dict[int, str]:
+    """Returns where each dataset's file was last found, by the dataset's primary key."""
+    return dict(Dataset.objects.exclude(found_at="").values_list("pk", "found_at"))
+
+
+def describe_replacements(loaded: list[Dataset], earlier_paths: dict[int, str]) -> list[str]:
+    """Returns a sentence for each dataset that lost entries to a file at another path. Call it before publishing."""
+    moved = [dataset for dataset in loaded if earlier_paths.get(dataset.pk) not in (None, dataset.found_at)]
+    if not moved:
+        return []
+    lost = dict(Entry.objects.filter(removed=True).values_list("dataset").annotate(Count("key")))
+    return [
+        f"{dataset.found_at} replaced {earlier_paths[dataset.pk]} as the dataset {dataset}, which lost "
+        f"{counted(lost[dataset.pk], 'identifier')}."
+        for dataset in moved
+        if dataset.pk in lost
     ]
 
 
@@ -131,7 +151,11 @@ def _take_earlier_name(source: SourceDataset, namesakes: list[Dataset]) -> str |
 
 
 def _is_version_of(source: SourceDataset, dataset: Dataset) -> bool:
-    """Whether half of the smaller one's identifiers are in the other. Raises `Refused` if none can be read."""
+    """Whether the file has half of the dataset's identifiers, or most of its own are the dataset's.
+
+    Publishers repeat a few of each other's activities, so less than that is no reason to replace one with another.
+    Raises `Refused` if no identifier can be read.
+    """
     held = _identities_held(dataset)
     if not held or source.location is None:
         return True
@@ -141,12 +165,12 @@ def _is_version_of(source: SourceDataset, dataset: Dataset) -> bool:
             arrived.add(identity)
             if identity in held:
                 common.add(identity)
-            if len(common) == CONVINCING_OVERLAP:
+            if len(common) >= CONVINCING_OVERLAP and 2 * len(common) > len(arrived):
                 return True
     except Refused:
         if not arrived:
             raise
-    return bool(common) and 2 * len(common) >= min(len(arrived), len(held))
+    return 2 * len(common) >= len(held) or 2 * len(common) > len(arrived)
 
 
 def _was_renamed(dataset: Dataset, neighbours: list[int]) -> bool:

@@ -61,6 +61,31 @@ def test_a_new_version_in_another_place_replaces_its_namesake(solr, tmp_path):
     assert (identifiers(), datasets()) == (list("BCDYZ"), ["p/d", "p/other-d"])
 
 
+def numbered(letter, count):
+    return [f"{letter}{number}" for number in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [(list("ABCDEF"), list("AZ")), (numbered("A", 45), [*numbered("Z", 25), *numbered("A", 20)])],
+    ids=["one of two", "twenty among more"],
+)
+def test_a_namesake_that_repeats_some_activities_is_no_new_version(solr, tmp_path, first, second):
+    index_paths(*write(tmp_path, {"oxfam/2024/activities": file(first)}))
+    index_paths(*write(tmp_path, {"care/2024/activities": file(second)}))
+    assert datasets() == ["2024/activities", "2024/care-activities"]
+    assert identifiers() == sorted({*first, *second})
+
+
+def test_the_summary_says_what_a_version_in_another_place_took_away(solr, tmp_path):
+    files = {"january/p/d": file("ABCDEF"), "february/p/d": file("ABCDEFG"), "march/p/d": file("AB")}
+    january, february, march = write(tmp_path, files)
+    index_paths(january)
+    assert "notes" not in index_paths(february)
+    assert index_paths(march)["notes"] == [f"{march} replaced {february} as the dataset p/d, which lost 5 identifiers."]
+    assert identifiers() == list("AB")
+
+
 @pytest.mark.parametrize("first_try", [b"<html>", file("")])
 def test_an_unreadable_or_empty_namesake_takes_nothing_away(solr, tmp_path, first_try):
     index_paths(*write(tmp_path, {"oxfam/2024/activities": file("A")}))
