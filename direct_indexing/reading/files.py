@@ -187,7 +187,7 @@ class IatiFile:
                 if unread > PIECE_BYTES:
                     marks += piece.count(b"<") + piece.count(b"=")
                 has_long_tag = _has_stretch_without_tag(piece)
-                may_be_crowded |= has_long_tag
+                may_be_crowded = may_be_crowded or has_long_tag
                 ending = ending[-200:] + piece[-200:]
                 for event, element in parser.read_events():
                     if event == "start-ns":

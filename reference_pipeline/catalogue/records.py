@@ -35,15 +35,12 @@ def cleaned_record(
         raise Refused(f"A record needs a bibcode or an id, of at most {LONGEST_ID} characters.")
     ads_code = code if identifiers.is_bibcode(code) else ""
     year = _YEAR.search(values.pop("year", "") or ads_code)
-    page, pages = (_AROUND_PAGE.sub("", values.pop(name, "")) for name in ("page", "pages"))
+    page, last_page, arxiv_as_page = _pages(values.pop("page", ""), values.pop("pages", ""))
     volume = values.pop("volume", "")
     doi, arxiv, linked_pmid = _first_identifiers(links)
     pmid = values.pop("pmid", "")
     if volume.startswith("abs/"):  # as DBLP lists preprints
         arxiv, volume, values["doctype"] = arxiv or identifiers.arxiv_id(volume), "", "eprint"
-    if (page or pages)[:1].isalpha() and (eprint := identifiers.arxiv_id(page or pages)):
-        arxiv, page, pages = arxiv or eprint, "", ""
-    page, last = _page_range(page or pages, pages or page)
     return RecordValues(
         bibcode=code,
         authors="\n".join(surname_first(name) for name in map(text, authors) if name),
@@ -52,9 +49,9 @@ def cleaned_record(
         volume=_AROUND_VOLUME.sub("", volume),
         issue=values.pop("issue", "") or "".join(_ISSUE_IN_VOLUME.findall(volume)[:1]),
         page=page,
-        last_page=last,
+        last_page=last_page,
         doi=doi,
-        arxiv=arxiv,
+        arxiv=arxiv or arxiv_as_page,
         alternates="\n".join(filter(None, map(text, alternates))),
         pmid=identifiers.pmid(pmid) if pmid else linked_pmid,
         isbn="\n".join(isbns),
@@ -83,6 +80,15 @@ def _first_identifiers(links: Iterable[object]) -> tuple[str, str, str]:
         found, _ = identifiers.extract(text(link))
         doi, arxiv, pmid = doi or found.doi, arxiv or found.arxiv, pmid or found.pmid
     return doi, arxiv, pmid
+
+
+def _pages(page: str, pages: str) -> tuple[str, str, str]:
+    """The first page, the last page, and the arXiv id that stands in their place in a preprint's record."""
+    page, pages = _AROUND_PAGE.sub("", page), _AROUND_PAGE.sub("", pages)
+    opening, closing = page or pages, pages or page
+    if opening[:1].isalpha() and (eprint := identifiers.arxiv_id(opening)):
+        return "", "", eprint
+    return *_page_range(opening, closing), ""
 
 
 def _page_range(opening: str, closing: str) -> tuple[str, str]:

@@ -60,20 +60,32 @@ def _without_line_numbers(words: list[Word]) -> list[Word]:
 
 def _by_column(rows: list[list[Word]]) -> list[list[Word]]:
     """Parts the rows of a page whose two columns were drawn together, row by row."""
-    after_gaps = [word for row in rows for last, word in pairwise(row) if word.left - last.right > 1.2 * word.size]
-    if not after_gaps:
+    gutter = _gutter(rows)
+    if gutter is None:
         return rows
-    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
-    starts = [word.left for word in after_gaps if 0.45 < (word.left - left) / max(right - left, 1) < 0.75]
-    if len(starts) < max(len(rows) / 4, 3):
-        return rows
-    gutter = min(starts) - 1
-    crossing = [row for row in rows if any(word.left < gutter < word.right for word in row)]
-    if len(crossing) > len(starts) / 2:
-        return rows
+    crossing = _crossing(rows, gutter)
     first = [row if row in crossing else [word for word in row if word.left < gutter] for row in rows]
     second = [[word for word in row if word.left >= gutter] for row in rows if row not in crossing]
     return [row for row in first + second if row]
+
+
+def _gutter(rows: list[list[Word]]) -> float | None:
+    """Where the second column begins: many rows resume after a wide gap past mid-page, and few run across it."""
+    after_gaps = [word for row in rows for last, word in pairwise(row) if word.left - last.right > 1.2 * word.size]
+    if not after_gaps:
+        return None
+    left, right = min(row[0].left for row in rows), max(row[-1].right for row in rows)
+    starts = [word.left for word in after_gaps if 0.45 < (word.left - left) / max(right - left, 1) < 0.75]
+    if len(starts) < max(len(rows) / 4, 3):
+        return None
+    gutter = min(starts) - 1
+    if len(_crossing(rows, gutter)) > len(starts) / 2:
+        return None
+    return gutter
+
+
+def _crossing(rows: list[list[Word]], gutter: float) -> list[list[Word]]:
+    return [row for row in rows if any(word.left < gutter < word.right for word in row)]
 
 
 def _line(row: list[Word], page: int) -> Line:

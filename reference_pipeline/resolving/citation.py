@@ -121,8 +121,8 @@ def _read_fields(reference: Reference, printed: Citation) -> Citation:
     citation = Citation(names, printed.identifiers, text=plain(reference.authors or reference.text))
     year = _YEAR.search(reference.year)
     _read_body(citation, plain(", ".join(parts)), int(year[1]) if year else printed.year)
-    citation.thesis |= printed.thesis
-    citation.preprint |= printed.preprint
+    citation.thesis = citation.thesis or printed.thesis
+    citation.preprint = citation.preprint or printed.preprint
     return citation
 
 
@@ -165,10 +165,30 @@ def with_year_outside(citation: Citation, title: range) -> Citation:
 
 
 def _read_body(citation: Citation, text: str, year: int | None = None, title: range = range(0)) -> None:
-    text = spaced(_LONG_PAGE.sub(r"\1", text) if _THOUSANDS.search(text) else text)
+    """Fills the citation from the text after its authors: the kind of work, the tokens, the year and the figures."""
+    if _THOUSANDS.search(text):
+        text = _LONG_PAGE.sub(r"\1", text)
+    text = spaced(text)
     citation.thesis = bool(_THESIS_HINT.search(text) and _THESIS.search(text))
     citation.preprint = bool(citation.identifiers.arxiv or _PREPRINT.search(text))
     citation.forthcoming = bool(_FORTHCOMING.search(text))
+    gaps = _read_tokens(citation, text)
+    tokens = citation.tokens
+    numeric = [at for at, token in enumerate(tokens) if not token.isalpha()]
+    if title:
+        numeric = [at for at in numeric if at not in title]
+    year_at = citation.year_at = _year_position(tokens, gaps, numeric) if year is None else -1
+    citation.year = year or 0
+    if year_at >= 0:
+        citation.year = int(number(tokens[year_at]).digits)
+        citation.breaks.update((year_at, year_at + 1))
+    figures = (_figure(tokens, gaps, at) for at in numeric[-2 * MOST_FIGURES :] if at != year_at)
+    citation.figures = [figure for figure in figures if figure][-MOST_FIGURES:]
+    _locate(citation)
+
+
+def _read_tokens(citation: Citation, text: str) -> list[str]:
+    """Fills the citation's tokens and breaks. Returns what stands before each token, and lastly the text's end."""
     tokens, gaps, carried = citation.tokens, [], ","
     for gap, token in _TOKEN.findall(_CATEGORY.sub(",", text) if citation.preprint else text):
         if token in STOP_WORDS:
@@ -181,17 +201,7 @@ def _read_body(citation: Citation, text: str, year: int | None = None, title: ra
         gaps.append(gap)
     citation.breaks.add(len(tokens))
     gaps.append(text[-2:])
-    numeric = [at for at, token in enumerate(tokens) if not token.isalpha()]
-    if title:
-        numeric = [at for at in numeric if at not in title]
-    year_at = citation.year_at = _year_position(tokens, gaps, numeric) if year is None else -1
-    citation.year = year or 0
-    if year_at >= 0:
-        citation.year = int(number(tokens[year_at]).digits)
-        citation.breaks.update((year_at, year_at + 1))
-    figures = (_figure(tokens, gaps, at) for at in numeric[-2 * MOST_FIGURES :] if at != year_at)
-    citation.figures = [figure for figure in figures if figure][-MOST_FIGURES:]
-    _locate(citation)
+    return gaps
 
 
 def _year_position(tokens: list[str], gaps: list[str], numeric: list[int]) -> int:

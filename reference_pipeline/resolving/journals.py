@@ -41,6 +41,13 @@ def compare(
     verdict, start = _by_name(citation, record, venue, positions, stems)
     if verdict:
         return verdict, positions[start:]
+    return _by_likeness(citation, record, title, venue, positions)
+
+
+def _by_likeness(
+    citation: Citation, record: MatchRecord, title: range, venue: tuple[str, ...], positions: list[int]
+) -> tuple[Journal | None, Sequence[int]]:
+    """For a venue that is no known name: a meeting's acronym, shared words or a loose abbreviation may still tell."""
     rest = [at for at, token in enumerate(citation.tokens) if at not in title and is_content(token)]
     if record.doctype == "inproceedings" and (acronyms := meetings.acronyms_of(citation, record, rest)):
         return Journal.SAME, acronyms

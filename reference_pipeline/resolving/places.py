@@ -17,16 +17,10 @@ def compare(citation: Citation, record: MatchRecord, title: range) -> tuple[Volu
     `volume` and `page` are the figures that agree with the record. `cited_volume` and `cited_page` are those that
     look like a volume and a page, by which a difference is judged.
     """
-    figures = [figure for figure in citation.figures if figure.at not in title]
-    if record.doctype == "inproceedings" and title:
-        in_name = meetings.own_numbers(record)
-        figures = [figure for figure in figures if figure.role == "page" or figure.digits not in in_name]
+    figures = _telling_figures(citation, record, title)
     cited_volume, cited_page = _among(figures, citation.volume), _among(figures, citation.page)
     if not record.volumes and not record.pages:
-        follows_title = bool(title and cited_volume and cited_volume.at == title.stop)
-        if record.doctype == "book" and (follows_title or (cited_page and cited_page.role == "page")):
-            return None, None  # where in the book to look
-        return Volume.NOT_IN_RECORD if cited_volume and cited_page else None, None
+        return _volume_of_placeless(cited_volume, cited_page, record, title), None
     volume, later = _find_volume(figures, record)
     page = _find_page(later, volume, record)
     if cited_volume and cited_page:
@@ -47,6 +41,27 @@ def compare_issue(citation: Citation, record: MatchRecord) -> Issue | None:
     if not cited:
         return None
     return Issue.SAME if record.issue in cited else Issue.DIFFERENT
+
+
+def _telling_figures(citation: Citation, record: MatchRecord, title: range) -> list[Figure]:
+    """The citation's figures, without those that belong to the title or to the meeting's name."""
+    figures = [figure for figure in citation.figures if figure.at not in title]
+    if record.doctype == "inproceedings" and title:
+        in_name = meetings.own_numbers(record)
+        return [figure for figure in figures if figure.role == "page" or figure.digits not in in_name]
+    return figures
+
+
+def _volume_of_placeless(
+    cited_volume: Figure | None, cited_page: Figure | None, record: MatchRecord, title: range
+) -> Volume | None:
+    """A record with neither volume nor page is unlikely to be a work that is cited with both."""
+    if not cited_volume or not cited_page:
+        return None
+    follows_title = bool(title) and cited_volume.at == title.stop
+    if record.doctype == "book" and (follows_title or cited_page.role == "page"):
+        return None  # they say where in the book to look
+    return Volume.NOT_IN_RECORD
 
 
 def _among(figures: list[Figure], figure: Figure | None) -> Figure | None:

@@ -95,8 +95,9 @@ def _related_work(overlap: _Overlap, title: list[str], wanted: set[str], tokens:
 
 
 def _likeness(overlap: _Overlap, title: list[str], tokens: list[str], record: MatchRecord) -> Title | None:
+    """Whether the citation has the whole title, its start, a book's short form of it, or only some of its words."""
     span, seen, missing, added, _ = overlap
-    extra = len(list(filter(is_content, added)))
+    extra = len(list(filter(is_content, added)))  # telling words that the title lacks
     if not extra and not missing:
         return Title.SAME if len(seen) > SHORT_TITLE else Title.SAME_BUT_SHORT
     is_book = record.doctype == "book"
@@ -107,6 +108,15 @@ def _likeness(overlap: _Overlap, title: list[str], tokens: list[str], record: Ma
         return Title.SHORTENED
     if len(seen) <= SHORT_TITLE:
         return None
+    return _partial_likeness(overlap, extra, title, tokens, record)
+
+
+def _partial_likeness(
+    overlap: _Overlap, extra: int, title: list[str], tokens: list[str], record: MatchRecord
+) -> Title | None:
+    """Judges by the share of the title's words that were seen, and by the `extra` words that are not the title's."""
+    span, seen, missing, _, _ = overlap
+    is_book = record.doctype == "book"
     share = len(seen) / len(set(title))
     if share >= 0.75 and len(seen) > 3 and extra <= len(seen) / 4:
         if not (extra and any(map(is_content, missing))):

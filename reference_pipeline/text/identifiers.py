@@ -52,6 +52,7 @@ class Identifiers(NamedTuple):
 
 def extract(text: str) -> tuple[Identifiers, str]:
     """The first identifier of each kind, and the text without any of them or web addresses."""
+    # A cheap test comes before each pattern, since most references have none of these.
     doi = bibcode = pmid = isbn = ""
     if "%" in text:
         text = unquote(text)
@@ -71,9 +72,13 @@ def extract(text: str) -> tuple[Identifiers, str]:
     arxiv, text = _eprint(text)
     if doi.startswith("10.48550/"):
         doi, arxiv = "", arxiv or arxiv_id(doi)
-    if "://" in text or "[" in text or "www." in lowered or "isbn" in lowered or "issn" in lowered:
+    if _may_have_address(text, lowered):
         text = _ADDRESS.sub(" ", text)
     return Identifiers(doi, arxiv or arxiv_of_bibcode(bibcode), bibcode, pmid, isbn), text
+
+
+def _may_have_address(text: str, lowered: str) -> bool:
+    return "://" in text or "[" in text or "www." in lowered or "isbn" in lowered or "issn" in lowered
 
 
 def doi(text: str) -> str:
