@@ -62,7 +62,9 @@ class Dataset(models.Model):
 
     def __str__(self) -> str:
         title = self.title or self.package_name
-        return f"{title} ({self.resource_name})" if self.wanted_resource and self.resource_name else title
+        if self.wanted_resource and self.resource_name:
+            return f"{title} ({self.resource_name})"
+        return title
 
     @property
     def wish(self) -> Wish:

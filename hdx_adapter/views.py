@@ -127,11 +127,13 @@ def _registration(gateway_id: str, connector: dict[str, Any]) -> tuple[str, str,
     if not table:
         raise Refused("connector.tableName must name an HDX package.")
     address = parse_address(table)
-    listed = connector.get("application")
+    applications = connector.get("application")
+    if not isinstance(applications, list):
+        applications = [applications]
     wish = Wish(
         resource=address.resource,
         name=label(connector.get("name")),
         user_id=label(connector.get("userId")),
-        applications=tuple(filter(None, map(label, listed if isinstance(listed, list) else [listed]))),
+        applications=tuple(filter(None, map(label, applications))),
     )
     return gateway_id, address.package, wish

@@ -59,7 +59,9 @@ def choose(request: HttpRequest, key: str) -> HttpResponse:
         return _to("change", dataset)
     form = forms.ChoiceForm(dataset, request.POST or None)
     if form.is_valid():
-        resource = "" if form.cleaned_data["resource"] == form.EACH else form.cleaned_data["resource"]
+        resource = form.cleaned_data["resource"]
+        if resource == form.EACH:
+            resource = ""
         try:
             return _outcome(request, registering.choose(Hdx(WHILE_SOMEONE_WAITS), dataset, resource))
         except Refused as refusal:
@@ -167,7 +169,9 @@ def _outcome(request: HttpRequest, datasets: list[Dataset]) -> HttpResponse:
         return _to("choose", first)
     else:
         messages.error(request, first.reason)
-    return _to("change", first) if len(datasets) == 1 else redirect(LIST)
+    if len(datasets) == 1:
+        return _to("change", first)
+    return redirect(LIST)
 
 
 def _form_page(request: HttpRequest, form: Any, title: str, button: str, **more: Any) -> HttpResponse:

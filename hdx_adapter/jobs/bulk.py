@@ -143,7 +143,9 @@ def catch_up(wait: bool = False) -> dict[str, int]:
     has_work = any(rows.exists() for rows in (due, harvests, indexing.unindexed(), gateway.unsent()))
     if not has_work and not rebuilding.is_outdated(HDX):
         return {}
-    resumed = {"harvests": [_terms(each) for each in harvests]} if harvests.exists() else {}
+    resumed = {}
+    if harvests.exists():
+        resumed["harvests"] = [_terms(each) for each in harvests]
     with _job("HDX catch-up", None, wait, **resumed) as job:
         job.refresh(due)
         job.finish(harvests)

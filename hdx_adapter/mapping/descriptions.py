@@ -75,7 +75,9 @@ def _listed(resources: Sequence[Resource]) -> str:
 
 def metadata(package: Package, resource: Resource, wish: Wish, host: str) -> dict[str, str]:
     """Return a dataset's metadata, under the gateway's names. `host` is HDX's address."""
-    download = host + resource.location if resource.location.startswith("/") else resource.location
+    download = resource.location
+    if download.startswith("/"):
+        download = host + download
     return {
         "userId": wish.user_id,
         "language": "en",

@@ -33,7 +33,9 @@ class Resource:
         named = f"{self.name or 'unnamed'} ({self.format or 'no format'}, {self.id})"
         if self.quarantined:
             return f"{named}, which is in quarantine"
-        return named if self.location else f"{named}, which has no download address"
+        if not self.location:
+            return f"{named}, which has no download address"
+        return named
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +62,9 @@ class Package:
 
 def text(value: object) -> str:
     """Return the value as text that can be stored, which is empty if it is no string."""
-    return _UNSTORABLE.sub("", value).strip() if isinstance(value, str) else ""
+    if not isinstance(value, str):
+        return ""
+    return _UNSTORABLE.sub("", value).strip()
 
 
 def label(value: object) -> str:
@@ -136,7 +140,9 @@ def _location(resource: dict[str, Any]) -> str:
 
 
 def _objects(value: object) -> list[dict[str, Any]]:
-    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+    if not isinstance(value, list):
+        return []
+    return [item for item in value if isinstance(item, dict)]
 
 
 def _flag(value: object) -> bool:

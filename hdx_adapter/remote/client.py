@@ -196,7 +196,9 @@ def _opens_a_search(parameters: dict[str, Any]) -> bool:
 
 
 def _asked_to_wait(reply: requests.Response) -> float:
+    if reply.ok:
+        return 0
     try:
-        return 0 if reply.ok else _RETRY_AFTER.parse_retry_after(reply.headers.get("Retry-After", "0"))
+        return _RETRY_AFTER.parse_retry_after(reply.headers.get("Retry-After", "0"))
     except (InvalidHeader, ValueError, OverflowError):
         return 0

@@ -14,9 +14,11 @@ LONGEST_NULL = 100
 def csv_with_options(parameters: Parameters, headings: Sequence[str], rows: Iterable[list[Any]]) -> Iterator[bytes]:
     """Yields the rows as CSV, in the style that the request's `csv.*` parameters ask for."""
     escape = _character(parameters, "csv.escape")
+    # An escape takes the place of quotes, except in a single column, where only quotes can show an empty cell.
+    usual_quote = None if escape and len(headings) > 1 else '"'
     style = CsvStyle(
         separator=_character(parameters, "csv.separator") or ",",
-        quote=_character(parameters, "csv.encapsulator") or (None if escape and len(headings) > 1 else '"'),
+        quote=_character(parameters, "csv.encapsulator") or usual_quote,
         escape=escape,
         newline=_newline(parameters),
         header=parameters.is_on("csv.header", True),
@@ -63,8 +65,10 @@ def _joiner(parameters: Parameters, heading: str) -> Callable[[list[Any]], str]:
         return lambda items: joined(items, between)
 
     def protected(text: str) -> str:
-        if quote:
-            return quote + text.replace(quote, quote * 2) + quote if between in text or quote in text else text
-        return text.replace(escape, escape * 2).replace(between, escape + between) if escape else text
+        if quote and (between in text or quote in text):
+            return quote + text.replace(quote, quote * 2) + quote
+        if escape and not quote:
+            return text.replace(escape, escape * 2).replace(between, escape + between)
+        return text
 
     return lambda items: between.join(protected(as_text(item)) for item in items)

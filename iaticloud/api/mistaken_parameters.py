@@ -59,8 +59,7 @@ def refuse_mistaken(core: Core, parameters: Parameters) -> None:
 def _advice(core: Core, name: str, value: str) -> str:
     if for_field := _FOR_FIELD.fullmatch(name):
         field, option = for_field.groups()
-        meant = "" if option in _HARMLESS else _parameter_like(option)
-        return f"Did you mean f.{field}.{meant}?" if meant not in ("", option) else ""
+        return _advice_for_field(field, option)
     if field := _fields_by_letters(core).get(_letters(name)):
         return f"To filter on that field, write fq={field}:{value}."
     if meant := _parameter_like(name):
@@ -71,16 +70,27 @@ def _advice(core: Core, name: str, value: str) -> str:
     return ""
 
 
+def _advice_for_field(field: str, option: str) -> str:
+    if option in _HARMLESS:
+        return ""
+    meant = _parameter_like(option)
+    if meant in ("", option):
+        return ""
+    return f"Did you mean f.{field}.{meant}?"
+
+
 def _parameter_like(name: str) -> str:
     letters = _letters(name)
     if letters in _SYNONYMS:
         return _SYNONYMS[letters]
     nearest = min(_READ, key=lambda known: OSA.distance(letters, _letters(known)))
     wanted = _letters(nearest)
+    if letters == wanted:
+        return nearest
     if len(wanted) <= 3:
         # Any short name is one slip from another, and clients add short ones to defeat caches.
         alike = (known for known in _READ if sorted(_letters(known)) == sorted(letters.rstrip("0123456789s")))
-        return nearest if letters == wanted else next(alike, "")
+        return next(alike, "")
     slips = 2 if len(wanted) >= _LETTERS_FOR_TWO_SLIPS else 1
     return nearest if OSA.distance(letters, wanted) <= slips else ""
 

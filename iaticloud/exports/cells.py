@@ -30,7 +30,9 @@ def as_text(value: Any) -> str:
         return joined(value)
     if kind is float:
         text = repr(value)
-        return format(Decimal(text), "f") if "e" in text else text.removesuffix(".0")
+        if "e" in text:
+            return format(Decimal(text), "f")
+        return text.removesuffix(".0")
     if kind is bool:
         return "true" if value else "false"
     if kind is Decimal:

@@ -58,8 +58,11 @@ def _lines(headings: Sequence[str], rows: Iterable[Sequence[Any]], style: CsvSty
         return line_of([_defused(text)])[:-2]
 
     null = style.null and line_of([style.null])[:-2]
-    yield codecs.BOM_UTF8 if style.bom else b""
-    for row in chain([headings] if style.header else [], rows):
+    if style.bom:
+        yield codecs.BOM_UTF8
+    if style.header:
+        rows = chain([headings], rows)
+    for row in rows:
         # The test is written in the loop, as a call for each cell would slow a download.
         cells = []
         for cell in row:
@@ -82,4 +85,6 @@ def _lines(headings: Sequence[str], rows: Iterable[Sequence[Any]], style: CsvSty
 
 
 def _defused(text: str) -> str:
-    return "'" + text if _FORMULA.match(text) and not _NUMBERS.fullmatch(text) else text
+    if _FORMULA.match(text) and not _NUMBERS.fullmatch(text):
+        return "'" + text
+    return text

@@ -74,9 +74,13 @@ def _tag(name: str | None, value: str | float) -> str:
 def _member(owner: str | None, name: str, value: Any, dates: set[str]) -> str:
     is_count_list = owner in _COUNT_LISTS or name in _COUNT_LISTS
     if is_count_list and isinstance(value, list):
-        counts = (
-            f"<int>{count}</int>" if counted is None else f"<int name={quoteattr(str(counted))}>{count}</int>"
-            for counted, count in zip(value[::2], value[1::2], strict=True)
-        )
+        counts = (_count(counted, count) for counted, count in zip(value[::2], value[1::2], strict=True))
         return f"<lst name={quoteattr(name)}>{''.join(counts)}</lst>"
     return _element(name, value, dates)
+
+
+def _count(counted: Any, count: int) -> str:
+    """The count of the documents that have no value has no name."""
+    if counted is None:
+        return f"<int>{count}</int>"
+    return f"<int name={quoteattr(str(counted))}>{count}</int>"

@@ -190,7 +190,9 @@ def _cell(letter: str, value: Any) -> bytes:
         value = as_text(value)
     if not value:
         return b""
-    keep_blanks = ' xml:space="preserve"' if value[0].isspace() or value[-1].isspace() or "\n" in value else ""
+    keep_blanks = ""
+    if value[0].isspace() or value[-1].isspace() or "\n" in value:
+        keep_blanks = ' xml:space="preserve"'
     return f'<c r="{letter}{_LINE}" t="inlineStr"><is><t{keep_blanks}>{_escaped(value)}</t></is></c>'.encode()
 
 
@@ -199,11 +201,15 @@ def _typed(value: Any) -> str:
     kind = type(value)
     if kind is bool:
         return f't="b"><v>{value:d}'
-    if kind is float or kind is int or kind is Decimal:
-        return f's="{_FRACTION if value % 1 else _WHOLE}"><v>{value}' if math.isfinite(value) else ""
+    if (kind is float or kind is int or kind is Decimal) and math.isfinite(value):
+        style = _FRACTION if value % 1 else _WHOLE
+        return f's="{style}"><v>{value}'
     if isinstance(value, date) and (day := value.toordinal()) >= _FIRST_DAY:
-        seconds = value.hour * 3600 + value.minute * 60 + value.second if isinstance(value, datetime) else 0
-        return f's="{_MOMENT if seconds else _DAY}"><v>{day - _DAY_ZERO + seconds / 86400}'
+        seconds = 0
+        if isinstance(value, datetime):
+            seconds = value.hour * 3600 + value.minute * 60 + value.second
+        style = _MOMENT if seconds else _DAY
+        return f's="{style}"><v>{day - _DAY_ZERO + seconds / 86400}'
     return ""
 
 
@@ -212,8 +218,17 @@ def _escaped(text: str) -> str:
     # Many times quicker than the pattern.
     if not ("_x" in text or "\ufffe" in text or "\uffff" in text or 0 in text.encode().translate(_CONTROLS_AS_ZERO)):
         return text
-    return _UNFIT.sub(lambda match: "&#13;" if match[0] == "\r" else f"_x{ord(match[0]):04X}_", text)
+    return _UNFIT.sub(_escaped_character, text)
+
+
+def _escaped_character(match: re.Match[str]) -> str:
+    if match[0] == "\r":
+        return "&#13;"
+    return f"_x{ord(match[0]):04X}_"
 
 
 def _column_letters(column: int) -> str:
-    return (_column_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+    last = chr(ord("A") + column % 26)
+    if column < 26:
+        return last
+    return _column_letters(column // 26 - 1) + last

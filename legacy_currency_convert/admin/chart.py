@@ -30,8 +30,10 @@ def draw(history: History) -> Chart:
     first, last = min(moments), max(moments)
     if first == last:
         first, last = first - 1, last + 1
-    logarithmic = max(rates) > LOGARITHMIC_FROM * min(rates)
-    ticks = _powers_of_ten(min(rates), max(rates)) if logarithmic else _round_steps(min(rates), max(rates))
+    lowest, highest = min(rates), max(rates)
+    logarithmic = highest > LOGARITHMIC_FROM * lowest
+    ticks_between = _powers_of_ten if logarithmic else _round_steps
+    ticks = ticks_between(lowest, highest)
     scale = math.log10 if logarithmic else float
     low, high = scale(ticks[0]), scale(ticks[-1])
 

@@ -106,7 +106,9 @@ class YearFilter(admin.SimpleListFilter):
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[MonthlyAverage]) -> QuerySet[MonthlyAverage]:
         year = self.value()
-        return queryset.filter(month__range=(f"{year}-01", f"{year}-12")) if year else queryset
+        if not year:
+            return queryset
+        return queryset.filter(month__range=(f"{year}-01", f"{year}-12"))
 
 
 class CurrencyFilter(admin.SimpleListFilter):

@@ -65,7 +65,8 @@ def chart_page(code: str, query: QueryDict) -> dict[str, Any]:
     if not histories and currency is None:
         raise Http404("There are no rates for this currency.")
     name = currency.name if currency else Currency.standard_name(code)
-    page: dict[str, Any] = {"title": f"{code}: {name}" if name else code, "code": code, "is_stored": bool(currency)}
+    title = f"{code}: {name}" if name else code
+    page: dict[str, Any] = {"title": title, "code": code, "is_stored": bool(currency)}
     if not histories:
         return page
     against = _chosen(query.get("against"), histories, default=next(iter(histories)))

@@ -69,7 +69,9 @@ class RateTable:
     def source_in_use(self, currency: str, month: str) -> str | None:
         """The source whose rate for this very month turns the currency into dollars, or the dollar into SDR."""
         quote = self.quote(currency, yardstick(currency), month)
-        return quote.source if isinstance(quote, Quote) and quote.month == month else None
+        if isinstance(quote, Quote) and quote.month == month:
+            return quote.source
+        return None
 
     def history(self, source: str, target: str) -> dict[str, dict[str, float]]:
         """Return every source's own rates between two currencies, by month."""
@@ -158,10 +160,10 @@ class RateTable:
         corrections = self._corrections.get(DOLLAR)
         if not corrections or currency not in (DOLLAR, SDR):
             return series
-        figures = {
-            month: (correction.value if currency == DOLLAR else 1 / correction.value, True)
-            for month, correction in corrections.items()
-        }
+        if currency == DOLLAR:
+            figures = {month: (correction.value, True) for month, correction in corrections.items()}
+        else:
+            figures = {month: (1 / correction.value, True) for month, correction in corrections.items()}
         for origin in STORED:
             if origin.base != currency:
                 series[origin.name] = {**series.get(origin.name, {}), **figures}

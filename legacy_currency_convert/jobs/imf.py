@@ -44,7 +44,8 @@ def fetch_pages(wanted: Sequence[str]) -> Fetched:
     """Fetch each month's page, with a pause between. A server that refuses or fails is not asked for the rest."""
     fetched = Fetched()
     for position, month in enumerate(wanted):
-        time.sleep(settings.IMF_PAUSE_SECONDS if position else 0)
+        if position:
+            time.sleep(settings.IMF_PAUSE_SECONDS)
         query = {"SelectDate": months.last_day(month).isoformat(), "reportType": "SDRCV", "tsvflag": "Y"}
         try:
             fetched.rates += _get(settings.IMF_TSV_URL, query, MAX_PAGE_BYTES, {})

@@ -34,7 +34,9 @@ def _read_json(text: str) -> Reading:
         value = orjson.loads(text)
     except orjson.JSONDecodeError as error:
         raise Refused(f"Its JSON is broken or cut off: {error}.") from None
-    return monthly.read_dump(value) if isinstance(value, list) else sdmx.read_json(value)
+    if isinstance(value, list):
+        return monthly.read_dump(value)
+    return sdmx.read_json(value)
 
 
 def _read_xml(text: str) -> Reading:
@@ -46,7 +48,9 @@ def _read_xml(text: str) -> Reading:
         raise Refused(f"Its XML is broken or cut off: {error.msg}.") from None
     if root.getroottree().docinfo.doctype and next(root.iter(etree.Entity), None) is not None:
         raise Refused("Its XML declares entities, which the IMF's does not.")
-    return daily.read_report(root) if root.tag == "EXCHANGE_RATE_REPORT" else sdmx.read_xml(root)
+    if root.tag == "EXCHANGE_RATE_REPORT":
+        return daily.read_report(root)
+    return sdmx.read_xml(root)
 
 
 def _read_table(text: str, downloaded: bool) -> Reading:

@@ -63,8 +63,10 @@ class Command(CommandGroup):
             mapped = storing.map_resource(read_package(options["file"]), _wish(options))
         except ErrorReply as error:
             mapped = {"status": Dataset.Status.FAILED, "reason": str(error)}
-        details = {"reason": mapped["reason"]} if mapped["reason"] else mapped["metadata"] | {"tags": mapped["tags"]}
-        self.print_json({"status": mapped["status"]} | details)
+        if mapped["reason"]:
+            self.print_json({"status": mapped["status"], "reason": mapped["reason"]})
+        else:
+            self.print_json({"status": mapped["status"], **mapped["metadata"], "tags": mapped["tags"]})
 
     def _register(self, options: Options) -> None:
         from hdx_adapter.jobs import registering
@@ -145,8 +147,9 @@ class Command(CommandGroup):
 
     def _list(self, options: Options) -> None:
         datasets = storing.live().defer("metadata", "tags", "facts", "choices").order_by("package_name", "pk")
-        status = options["status"]
-        self._print_datasets(list(datasets.filter(status=status) if status else datasets), options)
+        if options["status"]:
+            datasets = datasets.filter(status=options["status"])
+        self._print_datasets(list(datasets), options)
 
     def _print_counts(self, counts: dict[str, int], options: Options) -> None:
         if options["json"]:

@@ -26,10 +26,19 @@ def _between(least: int, most: int) -> Check:
 
 
 _up_to_a_million = _between(0, 1_000_000)
+
+
+def _characters_to_analyse(name: str, value: str) -> str:
+    """Solr's -1 means all of them, which here is the most that may be asked for."""
+    if value.strip() == "-1":
+        return "1000000"
+    return _up_to_a_million(name, value)
+
+
 _OPTIONS: dict[str, Check] = {
     "hl.snippets": _between(1, 1000),
     "hl.fragsize": _up_to_a_million,
-    "hl.maxAnalyzedChars": lambda name, value: _up_to_a_million(name, "1000000" if value.strip() == "-1" else value),
+    "hl.maxAnalyzedChars": _characters_to_analyse,
     "hl.bs.type": one_of(("SENTENCE", "WORD", "CHARACTER", "LINE", "WHOLE")),
     **dict.fromkeys(
         ("hl.requireFieldMatch", "hl.usePhraseHighlighter", "hl.highlightMultiTerm", "hl.defaultSummary"), switch
@@ -103,9 +112,11 @@ def add_debugging(plan: Plan) -> None:
     if plan.core.confinement:
         raise Refused(f"The {plan.core.name} core offers no debugging, which would count other clients' documents.")
     _keep_in_one_piece(plan, "debugging")
-    wanted = ("query", "results", "timing") if {"true", "on", "all"} & set(parts) else parts
-    plan.summaries += [*(("debug", part) for part in wanted), *parameters.checked({"debug.explain.structured": switch})]
-    if "results" in wanted:
+    if {"true", "on", "all"} & set(parts):
+        parts = ["query", "results", "timing"]
+    plan.summaries += [("debug", part) for part in parts]
+    plan.summaries += parameters.checked({"debug.explain.structured": switch})
+    if "results" in parts:
         scoring = sum(len(value) for name, value in plan.matching if name != "fq")
         plan.summary_bytes += min(plan.rows, sizes.measure(plan).rows) * scoring * _EXPLANATION_BYTES
     if other := parameters.get("explainOther"):
@@ -116,12 +127,14 @@ def add_debugging(plan: Plan) -> None:
             return {key: respelled(item) for key, item in value.items()}
         if isinstance(value, list):
             return [respelled(item) for item in value]
-        return plan.translator.respelled(value) if isinstance(value, str) else value
+        if isinstance(value, str):
+            return plan.translator.respelled(value)
+        return value
 
     def restore(reply: Document) -> None:
         found = reply.get("debug", {})
         shown = {name: respelled(found[name]) for name in (*_DEBUG_SHOWN, "timing") if name in found}
-        if "query" in wanted:
+        if "query" in parts:
             query = parameters.get("q", "*:*")
             shown = {"rawquerystring": query, "querystring": query, "filter_queries": parameters.all("fq")} | shown
         reply["debug"] = shown

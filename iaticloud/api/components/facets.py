@@ -119,13 +119,15 @@ class _Facets:
                 self._send("stats.field", given, plan.translator.function(given.body), options, figures)
             else:
                 field = plan.translator.column(given.body, "make statistics")
-                level = Level(math.inf, field, "ex" in given.options) if is_distinct else figures
+                level = figures
+                if is_distinct:
+                    level = Level(math.inf, field, "ex" in given.options)
                 self._send("stats.field", given, field.whole, options, level)
 
     def add_facets(self) -> None:
         plan = self._plan
         plan.summaries += [("facet", "true"), *plan.parameters.checked(OPTIONS)]
-        spare = shards.SPARE_OUTER_VALUES if plan.parameters.all("facet.pivot") else shards.SPARE_VALUES
+        spare = shards.spare_values(is_outer=bool(plan.parameters.all("facet.pivot")))
         plan.summaries.append(("facet.overrequest.count", str(spare)))
         for (field, name), values in self._for_field.items():
             if name in OPTIONS:

@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from iaticloud.api.components import sizes
 from iaticloud.api.components.facets import bounded
-from iaticloud.api.components.footprint import bucket_limit
+from iaticloud.api.components.footprint import Census, bucket_limit
 from iaticloud.api.protocol import limits
 from iaticloud.api.protocol.parameters import counted, integer, one_of, switch
 from iaticloud.api.query import terms
@@ -57,8 +57,11 @@ def add(plan: Plan) -> None:
 
     def restore(reply: Document) -> None:
         if found := reply.get("grouped"):
-            is_shared = len(asked) > len(commands)
-            reply["grouped"] = {name: deepcopy(found[sent]) if is_shared else found[sent] for _, name, sent in asked}
+            groupings = {name: found[sent] for _, name, sent in asked}
+            if len(asked) > len(commands):
+                # Two names share one grouping, and its documents are changed in place for each.
+                groupings = {name: deepcopy(grouping) for name, grouping in groupings.items()}
+            reply["grouped"] = groupings
 
     plan.restorers.append(restore)
 
@@ -98,8 +101,11 @@ def _group_by_queries(plan: Plan, field: str) -> None:
         sent = [*plan.matching, *unseen, ("sort", plan.sort), ("fl", field), ("rows", "1000")]
         before = len(queries)
         for document in ask(plan.core, sent, plan.seconds)[0]["response"]["docs"]:
-            value = document[field].lower() if field in document else None
-            queries.setdefault(value, f"(+*:* -{field}:*)" if value is None else f"{field}:{terms.phrase(value)}")
+            if field in document:
+                value = document[field].lower()
+                queries.setdefault(value, f"{field}:{terms.phrase(value)}")
+            else:
+                queries.setdefault(None, f"(+*:* -{field}:*)")
         if len(queries) == before:
             break
     shown = list(queries.items())[plan.start : plan.start + plan.rows]
@@ -118,6 +124,20 @@ def _grouped_fields(plan: Plan, commands: list[tuple[str, str]]) -> list[Field]:
     return [plan.core.fields[sent.removesuffix("__whole")] for kind, sent in commands if kind == "group.field"]
 
 
+def _most_groups(kind: str, sent: str, census: Census) -> int:
+    """A query makes one group. A field or function makes one for each value, and one for documents without any."""
+    if kind == "group.query":
+        return 1
+    return census.distinct.get(sent, census.rows) + 1
+
+
+def _groups_ranked(plan: Plan, kind: str, sent: str, census: Census) -> int:
+    """A query's one group is ranked whatever page is asked for."""
+    if kind == "group.query":
+        return 1
+    return min(plan.start + plan.rows, _most_groups(kind, sent, census))
+
+
 def _heap_for_groups(plan: Plan, commands: list[tuple[str, str]], limit: int) -> float:
     """The bytes of Solr's heap for the groups that are shown, and for all groups where an option needs them."""
     parameters = plan.parameters
@@ -126,7 +146,7 @@ def _heap_for_groups(plan: Plan, commands: list[tuple[str, str]], limit: int) ->
     places = min(max(1, limit) + parameters.count("group.offset", 0), in_core.rows)
     total = 0
     for kind, sent in commands:
-        groups = 1 if kind == "group.query" else in_core.distinct.get(sent, in_core.rows) + 1
+        groups = _most_groups(kind, sent, in_core)
         shown = min(plan.start + plan.rows, groups)
         total += shown * places * (RANKED_ROW_BYTES + EMPTY_KEY_BYTES * keys)
         if parameters.is_on("group.ngroups"):
@@ -150,10 +170,7 @@ def _fitted_limit(plan: Plan, commands: list[tuple[str, str]]) -> int:
         return int(limit)
     matched = sizes.measure(plan, _grouped_fields(plan, commands))
     plan.rows, limit = min(plan.rows, matched.rows + 1), min(limit, matched.rows + 1)
-    groups = [
-        1 if kind == "group.query" else min(plan.start + plan.rows, matched.distinct.get(sent, matched.rows) + 1)
-        for kind, sent in commands
-    ]
+    groups = [_groups_ranked(plan, kind, sent, matched) for kind, sent in commands]
     documents = sum(min(matched.rows, number * max(1, limit)) for number in groups)
     if documents > limits.UNSTREAMED_DOCUMENTS or sum(groups) * (limit + skipped) > MOST_PLACES:
         raise Refused(

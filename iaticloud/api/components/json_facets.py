@@ -136,10 +136,13 @@ def _kind_of(label: str, facet: Document) -> tuple[str, Document]:
         kind, options = _text(facet.get("type"), f"The type of the facet {label}"), facet
     else:
         [(kind, options)] = facet.items()
-        if not isinstance(options, dict):
-            options = {"field" if kind in ("terms", "field") else kind: options}
+    if kind == "field":
+        kind = "terms"
+    if not isinstance(options, dict):
+        only_option = "field" if kind == "terms" else kind
+        options = {only_option: options}
     given = _object(options, label)
-    return one_of(_OPTIONS)(f"The type of the facet {label[:60]}", "terms" if kind == "field" else kind), given
+    return one_of(_OPTIONS)(f"The type of the facet {label[:60]}", kind), given
 
 
 def _terms(options: Document, written: Document) -> None:
@@ -169,8 +172,10 @@ def _range(field: Field, name: str, options: Document, written: Document) -> Non
 def _one_range(field: Field, name: str, given: Document) -> Document:
     written: Document = {}
     for option, value in given.items():
-        if option in ("from", "to"):
-            written[option] = value if value == "*" else terms.exact(field, name, str(value))
+        if option in ("from", "to") and value == "*":
+            written[option] = value
+        elif option in ("from", "to"):
+            written[option] = terms.exact(field, name, str(value))
         elif option in ("inclusive_from", "inclusive_to"):
             written[option] = switch(option, str(value)) == "true"
         elif option == "range" and re.fullmatch(r"[\[(][\w\s,.:/*+-]+[\])]", str(value)):

@@ -26,16 +26,23 @@ def exact(block: Document) -> Document:
                 written[label] = facet
             continue
         inner = facet.get("facet", {})
-        written[label] = facet | ({"facet": exact(inner)} if inner else {})
+        written[label] = dict(facet)
+        if inner:
+            written[label]["facet"] = exact(inner)
         if facet["type"] == "terms":
             for order in facet.keys() & {"sort", "prelim_sort"}:
                 if _counted_field(str(inner.get(facet[order].strip().partition(" ")[0]))):
                     raise Refused("On this sharded index, facets cannot be sorted by unique(). hll() estimates it.")
             is_outer = any(isinstance(each, dict) for each in written[label].get("facet", {}).values())
-            written[label]["overrequest"] = SPARE_OUTER_VALUES if is_outer else SPARE_VALUES
+            written[label]["overrequest"] = spare_values(is_outer)
             if facet.get("numBuckets"):
                 written[_BUCKETS + label] = _every_value(facet)
     return written
+
+
+def spare_values(is_outer: bool) -> int:
+    """Returns how many values beyond the limit each shard is asked for. An outer facet has others inside it."""
+    return SPARE_OUTER_VALUES if is_outer else SPARE_VALUES
 
 
 def restore(reply: Any) -> None:
@@ -54,7 +61,9 @@ def restore(reply: Any) -> None:
 
 
 def _counted_field(figure: str) -> str:
-    return match[1] if (match := re.fullmatch(r"unique\((\w+)\)", figure)) else ""
+    if match := re.fullmatch(r"unique\((\w+)\)", figure):
+        return match[1]
+    return ""
 
 
 def _every_value(facet: Document) -> Document:

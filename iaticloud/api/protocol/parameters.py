@@ -51,11 +51,15 @@ class Parameters:
 
     def is_on(self, name: str, default: bool = False) -> bool:
         """Returns a parameter that is true or false."""
-        return switch(name, self.first[name]) == "true" if name in self.first else default
+        if name not in self.first:
+            return default
+        return switch(name, self.first[name]) == "true"
 
     def count(self, name: str, default: int) -> int:
         """Returns a parameter that is a whole number, and not negative."""
-        return int(counted(name, self.first[name])) if name in self.first else default
+        if name not in self.first:
+            return default
+        return int(counted(name, self.first[name]))
 
     def checked(self, checks: dict[str, Check]) -> Pairs:
         """Returns the parameters that have a check, with their values as Solr gets them."""
@@ -129,8 +133,13 @@ def as_typed(line: str) -> Pairs:
             pieces.append(piece)
     if pieces and not re.match(r"[\w.-]+=", pieces[0]):
         pieces[0] = "q=" + pieces[0]
-    pairs = (piece.partition("=") for piece in pieces)
-    return [(name, _decoded(value.replace("+", " ") if is_address else value)) for name, _, value in pairs]
+    pairs = []
+    for piece in pieces:
+        name, _, value = piece.partition("=")
+        if is_address:
+            value = value.replace("+", " ")
+        pairs.append((name, _decoded(value)))
+    return pairs
 
 
 def _decoded(value: str) -> str:

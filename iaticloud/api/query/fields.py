@@ -89,4 +89,6 @@ def _starting_with(core: Core, name: str) -> list[str]:
 
 
 def _listed(cores: list[str]) -> str:
-    return f"the {cores[0]} core" if len(cores) == 1 else f"the {', '.join(cores[:-1])} and {cores[-1]} cores"
+    if len(cores) == 1:
+        return f"the {cores[0]} core"
+    return f"the {', '.join(cores[:-1])} and {cores[-1]} cores"

@@ -119,7 +119,9 @@ class FunctionReader(Scanner):
                 return FunctionReader(self._scope, self._scope.look_up(bare[1:])).function()
         if _CONSTANT.fullmatch(bare):
             return bare
-        return terms.moment("The value", bare) if _DATE.match(bare) else self._column(bare, any_column)
+        if _DATE.match(bare):
+            return terms.moment("The value", bare)
+        return self._column(bare, any_column)
 
     def _column(self, name: str, any_column: bool) -> str:
         field = self._field(name)
@@ -129,8 +131,9 @@ class FunctionReader(Scanner):
 
     def _subquery(self) -> str:
         reference, text = self._need(_SUBQUERY, "$name or {!...}").groups()
-        query = self._scope.query(self._scope.look_up(reference) if reference else text)
-        return local_params.write({"type": "lucene", "v": query})
+        if reference:
+            text = self._scope.look_up(reference)
+        return local_params.write({"type": "lucene", "v": self._scope.query(text)})
 
     def _call(self, name: str, depth: int, any_column: bool) -> str:
         if name in _OF_WHOLE_CORE and self._scope.core.confinement:
@@ -146,8 +149,10 @@ class FunctionReader(Scanner):
             return self._of_term(name)
         if name != "query" and name not in ARITHMETIC:
             raise Refused(f"The function {name} is not allowed.")
-        arguments = [self._subquery()] if name == "query" else []
-        if not arguments and not self._peek(_CLOSING):
+        arguments = []
+        if name == "query":
+            arguments.append(self._subquery())
+        elif not self._peek(_CLOSING):
             arguments.append(self._value(depth + 1))
         while self._take(_COMMA):
             arguments.append(self._value(depth + 1))

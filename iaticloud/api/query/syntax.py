@@ -94,7 +94,13 @@ def unescaped(text: str, letters: Mapping[str, str] | None = None) -> str:
     if "\\" not in text:
         return text
     meanings = letters or {}
-    plain = _ESCAPE.sub(lambda match: chr(int(match[1], 16)) if match[1] else meanings.get(match[2], match[2]), text)
+
+    def meaning_of(escape: re.Match[str]) -> str:
+        if code_point := escape[1]:
+            return chr(int(code_point, 16))
+        return meanings.get(escape[2], escape[2])
+
+    plain = _ESCAPE.sub(meaning_of, text)
     return plain.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
@@ -134,8 +140,11 @@ class _Reader(Scanner):
             group.clauses.append(clause := self._clause(depth))
             if operator:
                 clause.operator = "AND" if operator[0] in ("AND", "&&") else "OR"
-        if (self._at < len(self._text)) != (depth > 0):
-            raise self._mistake("a ( that is never closed" if depth else "a ) that was never opened")
+        is_at_closing = self._at < len(self._text)
+        if depth and not is_at_closing:
+            raise self._mistake("a ( that is never closed")
+        if is_at_closing and not depth:
+            raise self._mistake("a ) that was never opened")
         if depth and not group.clauses:
             raise self._mistake("empty brackets")
         self._at += 1
@@ -149,7 +158,9 @@ class _Reader(Scanner):
         sign = self._take(_SIGN)
         self._take(_SPACE)
         name = None if self._peek(_ANY_PHRASE) else self._take(_FIELD)
-        clause = Clause(self._value(depth, bool(name)), unescaped(name[1]) if name else "")
+        clause = Clause(self._value(depth, bool(name)))
+        if name:
+            clause.field = unescaped(name[1])
         if sign:
             clause.sign = "+" if sign[0] == "+" else "-"
         while suffix := self._take(_SUFFIX):

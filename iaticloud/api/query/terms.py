@@ -165,7 +165,9 @@ def exact(field: Field, name: str, text: str, end_of_period: bool = False) -> st
         if not NUMBER.fullmatch(text) or not math.isfinite(float(text)):
             raise Refused(f"{name} is a number, and {text} is not. For several values, write [low TO high].")
         return text.removeprefix("+")
-    return moment(name, text, end_of_period) if field.kind is Kind.DATE else text
+    if field.kind is Kind.DATE:
+        return moment(name, text, end_of_period)
+    return text
 
 
 def moment(name: str, text: str, end_of_period: bool = False) -> str:
@@ -188,12 +190,16 @@ def moment(name: str, text: str, end_of_period: bool = False) -> str:
 
 def _day_of(period: re.Match[str], is_last: bool) -> str:
     """The first or last day of a year, month or day. Nothing, if the calendar has no such period."""
-    year, month = int(period[1]), int(period[2] or (12 if is_last else 1))
+    month_of_year = 12 if is_last else 1
+    year, month = int(period[1]), int(period[2] or month_of_year)
     if not 1 <= month <= 12:
         return ""
     days = calendar.monthrange(year, month)[1]
-    day = int(period[3] or (days if is_last else 1))
-    return f"{year:04}-{month:02}-{day:02}" if 1 <= day <= days else ""
+    day_of_month = days if is_last else 1
+    day = int(period[3] or day_of_month)
+    if not 1 <= day <= days:
+        return ""
+    return f"{year:04}-{month:02}-{day:02}"
 
 
 def rough_seconds(text: str) -> tuple[float, float]:

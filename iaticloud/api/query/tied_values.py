@@ -34,7 +34,10 @@ def _count_values(group: Group) -> int:
 
 def _conditions(tie: Tie, group: Group, part: str) -> str:
     """In Lucene's patterns, & is "and", | is "or" and ~ is "not"."""
-    clauses = operators.arranged(operators.as_choice(group.clauses) if part else group.clauses)
+    clauses = group.clauses
+    if part:
+        clauses = operators.as_choice(clauses)
+    clauses = operators.arranged(clauses)
     operator = "|" if operators.is_choice(clauses) else "&"
     return f"({operator.join(_condition(tie, clause, part) for clause in clauses)})"
 
@@ -44,8 +47,10 @@ def _condition(tie: Tie, clause: Clause, inherited: str) -> str:
     if isinstance(clause.value, Group):
         pattern = _conditions(tie, clause.value, part)
     elif part not in tie.parts:
-        given = f", not {part[:60]}" if part else f", as in {tie.element}:({tie.parts[0]}:... AND {tie.parts[1]}:...)"
-        raise Refused(f"{tie.element}:(...) takes the parts {', '.join(tie.parts)}{given}.")
+        rule = f"{tie.element}:(...) takes the parts {', '.join(tie.parts)}"
+        if part:
+            raise Refused(f"{rule}, not {part[:60]}.")
+        raise Refused(f"{rule}, as in {tie.element}:({tie.parts[0]}:... AND {tie.parts[1]}:...).")
     elif isinstance(clause.value, Term) and clause.value.form != "pattern" and not clause.fuzziness:
         earlier_parts = f"{_CHARACTER}*{_END}" * tie.parts.index(part)
         pattern = f"({earlier_parts}{_value(clause.value)}{_END}.*)"

@@ -172,14 +172,18 @@ class Translator(Scope):
         inner.operator = _operator(options.get("q.op", self.operator))
         inner._default_field = options.get("df", self._default_field)
         written = inner._group(syntax.parse(body), inner._default_field) or EVERYTHING
-        return _nested("lucene", {"q.op": inner.operator}, written) if "q.op" in options else written
+        if "q.op" in options:
+            return _nested("lucene", {"q.op": inner.operator}, written)
+        return written
 
     def _of_field(self, parser: str, options: Mapping[str, str], body: str) -> str:
         if "f" not in options:
             raise Refused(f"The {parser} parser needs f=, the name of a field.")
         if parser == "prefix":
             return self._clause(Clause(Term("word", terms.word(body) + "*")), options["f"])
-        values = body.split(options.get("separator") or ",") if parser == "terms" else [body]
+        values = [body]
+        if parser == "terms":
+            values = body.split(options.get("separator") or ",")
         clauses = [
             Clause(Term("phrase", terms.word(value), is_exact=parser != "field"), operator="OR") for value in values
         ]
@@ -196,8 +200,10 @@ class Translator(Scope):
             # A row repeats its parent's identifier, so a join on that means the same.
             if [end.name for end in ends] == ["id", link.field] or ends[0].name == ends[1].name == link.identifier:
                 return self._joined(self._in(parent).query(body))
-        hint = f" To select rows by their {link.core}, write {link.core}:(...)." if link else ""
-        raise Refused(f"This join is not allowed: the only one leads from a row to its own parent.{hint}")
+        refusal = "This join is not allowed: the only one leads from a row to its own parent."
+        if link:
+            refusal += f" To select rows by their {link.core}, write {link.core}:(...)."
+        raise Refused(refusal)
 
     def _in(self, core: Core) -> "Translator":
         other = copy(self)
@@ -232,9 +238,10 @@ class Translator(Scope):
         name, value = clause.field or inherited, clause.value
         if isinstance(value, Embedded):
             return f"({self.query(value.text)})"
-        if name in ("_query_", "_val_") and isinstance(value, Term):
-            text = syntax.unescaped(value.text)
-            return f"({self.query(text)})" if name == "_query_" else _nested("func", {}, self.function(text))
+        if name == "_query_" and isinstance(value, Term):
+            return f"({self.query(syntax.unescaped(value.text))})"
+        if name == "_val_" and isinstance(value, Term):
+            return _nested("func", {}, self.function(syntax.unescaped(value.text)))
         if value == Term("word", "*") and name in ("", "*"):
             return EVERYTHING
         if related := self._of_parent_or_element(clause, value, name):

@@ -52,7 +52,9 @@ def select_parameters() -> list[Parameter]:
 
 def _uses(field: Field) -> str:
     if not fields.is_in_solr(field):
-        return f"search (through the {field.searched_in})" if field.searched_in else "return only"
+        if field.searched_in:
+            return f"search (through the {field.searched_in})"
+        return "return only"
     if field.kind is Kind.TEXT:
         return "search"
     return "search, facet" if field.many else "search, facet, sort"

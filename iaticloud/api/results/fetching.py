@@ -128,8 +128,9 @@ class Results:
         """Yields the documents as Solr holds them, a page at a time. It can be read only once."""
         first, self._first = self._first, []
         groups = (found["docs"] for found in grouped_lists(self.reply))
-        later = () if self.is_whole else self._next_pages(self.plan.rows - len(first), self._next_size)
-        pages = chain(iter([first]), groups, later)
+        pages = chain(iter([first]), groups)
+        if not self.is_whole:
+            pages = chain(pages, self._next_pages(self.plan.rows - len(first), self._next_size))
         # A long download must not keep its first page.
         del first
         for page in pages:

@@ -142,8 +142,10 @@ class View:
             self._explanations.append(key)
             return [ViewColumn(heading, Kind.STORED, source=key)]
         if name == "json":
-            known = self.core.names.get(heading)
-            return [ViewColumn(heading, Kind.STORED, known[0].many, known[0].name, _parsed)] if known else []
+            if heading not in self.core.names:
+                return []
+            field, _ = self.core.names[heading]
+            return [ViewColumn(heading, Kind.STORED, field.many, field.name, _parsed)]
         raise Refused(f"The transformer [{name[:60]}] is not allowed. These are: [value], [explain], [json].")
 
 
@@ -180,10 +182,11 @@ def _entries(field_list: str) -> tuple[str, ...]:
 
 
 def _column(heading: str, field: Field, name: Name) -> ViewColumn:
-    shape = partial(_shaped, name) if name.shape != "same" or name.digits else None
-    return ViewColumn(
-        heading, field.kind, field.many and name.shape != "first", field.name, shape, name.shape == "first"
-    )
+    shape = None
+    if name.shape != "same" or name.digits:
+        shape = partial(_shaped, name)
+    takes_first = name.shape == "first"
+    return ViewColumn(heading, field.kind, field.many and not takes_first, field.name, shape, takes_first)
 
 
 def _reshape(rows: list[list[Any]], position: int, shape: Callable[[Any], Any] | None) -> None:
@@ -193,10 +196,12 @@ def _reshape(rows: list[list[Any]], position: int, shape: Callable[[Any], Any] |
 
 
 def _shaped(name: Name, value: Any) -> Any:
-    if name.digits:
-        value = [_digit(item) for item in value] if isinstance(value, list) else _digit(value)
     if isinstance(value, list):
+        if name.digits:
+            value = [_digit(item) for item in value]
         return _first(value) if name.shape == "first" else value
+    if name.digits:
+        value = _digit(value)
     return [value] if name.shape == "list" else value
 
 
@@ -211,6 +216,7 @@ def _digit(value: bool | None) -> str:
 def _parsed(value: Any) -> Any:
     if isinstance(value, list):
         return [_parsed(item) for item in value]
-    with suppress(orjson.JSONDecodeError):
-        return orjson.loads(value) if isinstance(value, str) and value.startswith("{") else value
+    if isinstance(value, str) and value.startswith("{"):
+        with suppress(orjson.JSONDecodeError):
+            return orjson.loads(value)
     return value

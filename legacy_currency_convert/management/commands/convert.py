@@ -23,9 +23,10 @@ class Command(ProductCommand):
             return
         value = result["value"]
         shown = f"{value:.4g}" if 0 < abs(value) < 1 else f"{value:.2f}"
+        caveat = " (estimated)" if result["estimated"] else ""
         self.stdout.write(
             f"{result['amount']:.15g} {result['from']} = {shown} {result['to']}\n"
             f"rate    {result['rate']:.10g} {result['to']} per {result['from']}\n"
             f"source  {result['source']}\n"
-            f"month   {result['month']}{' (estimated)' if result['estimated'] else ''}"
+            f"month   {result['month']}{caveat}"
         )
