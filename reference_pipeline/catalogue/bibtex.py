@@ -25,7 +25,7 @@ def read(text: str) -> Iterator[tuple[int, RecordValues | Refused]]:
             yield entry.line, problem
 
 
-def _record(entry: bibtex.Entry) -> RecordValues:
+def _record(entry: bibtex.BibtexEntry) -> RecordValues:
     if not entry.kind:
         raise Refused("This entry's braces, quotes or commas do not add up.")
     pub = entry.first("journal", "journaltitle", "booktitle", "series", "school", "institution", "publisher")

@@ -27,7 +27,7 @@ def read(lines: Iterable[str]) -> Iterator[tuple[int, RecordValues | Refused]]:
             yield entry.line, problem
 
 
-def _record(entry: ris.Entry) -> RecordValues:
+def _record(entry: ris.RisEntry) -> RecordValues:
     pub = entry.journal() or entry.first("PB")
     doctype = "eprint" if "arxiv" in pub.lower() else _DOCTYPES.get(entry.kind, "misc")
     return record_with_any_id(

@@ -10,7 +10,7 @@ from reference_pipeline.text import latex, ris
 from reference_pipeline.text.cleaning import plain, surname_first
 
 if TYPE_CHECKING:
-    from reference_pipeline.text.bibtex import Entry
+    from reference_pipeline.text.bibtex import BibtexEntry
 
 _BIBTEX_START = re.compile(r"^[ \t]*+@[A-Za-z]+[ \t]*+[{(]\s*+[^\s,=]*+\s*+[,=]", re.M)
 _BIBTEX_MARKUP = re.compile(r"@\w+\s*[{(][^,]*,|\b\w+\s*=")
@@ -33,7 +33,7 @@ def bibtex_papers(text: str) -> list[Paper]:
     return [Paper("", list(filter(None, map(_from_bibtex, bibtex.entries(text)))))]
 
 
-def _from_ris(entry: ris.Entry) -> Citation | None:
+def _from_ris(entry: ris.RisEntry) -> Citation | None:
     work = marked_up.Work(
         people=[surname_first(name) for name in entry.people()],
         date=entry.first("PY", "Y1", "DA"),
@@ -51,7 +51,7 @@ def _from_ris(entry: ris.Entry) -> Citation | None:
     return work.citation("\n".join(f"{tag}  - {value}" for tag, values in entry.items() for value in values))
 
 
-def _from_bibtex(entry: "Entry") -> Citation | None:
+def _from_bibtex(entry: "BibtexEntry") -> Citation | None:
     if not entry.kind:
         text = plain(latex.as_text(_BIBTEX_MARKUP.sub(" ", entry.raw)))
         return Citation(Reference(text), entry.raw) if text else None

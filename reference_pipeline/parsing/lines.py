@@ -265,7 +265,7 @@ class _OpenReference:
         """Whether the line opens the next reference. The surest signs are asked first."""
         line = plain(written)
         is_open = bool(_ENDS_OPEN.search(self.lines[-1][-20:]))
-        if line[:1] in "_-" and line[1:2].isalnum() and _ENDS_IN_DOI.search(self.lines[-1]):
+        if self._has_doi_that_runs_into(line):
             return False
         if DITTO.match(line) or (_IBID.match(line) and not is_open):
             return True
@@ -281,6 +281,10 @@ class _OpenReference:
         if after_gap:
             return starts_with_name(line) or not is_open
         return self._ends_by_wording(line, layout, is_open)
+
+    def _has_doi_that_runs_into(self, line: str) -> bool:
+        """A DOI that was broken before a dash or an underscore looks like the mark for "the same authors"."""
+        return line[:1] in "_-" and line[1:2].isalnum() and bool(_ENDS_IN_DOI.search(self.lines[-1]))
 
     def _ends_before_odd_name(self, line: str, layout: _Layout) -> bool:
         """Some authors open in lower case or with a number, as the 1000 Genomes Project does."""

@@ -62,18 +62,15 @@ def _list(following: list[Line], heading: Line | None) -> list[Line]:
     if not following:
         return []
     size = median(line.size for line in following[:7])
-    fonts = {line.font for line in following[1:7]}
+    heading_font = _font_of_headings(heading, following)
     kept: list[Line] = []
     is_in_figure = False
     for at, line in enumerate(following):
         before = kept[-1].text if kept else ""
-        is_like_heading = heading is not None and line.font == heading.font and line.font not in {"", *fonts}
-        is_heading = (line.size > 1.08 * size or is_like_heading) and any(map(str.isalpha, line.text))
+        is_heading = (line.size > 1.08 * size or line.font == heading_font) and any(map(str.isalpha, line.text))
         if sections.is_subheading(line.text) and (is_heading or not kept):
             continue
-        if sections.opens_back_matter(line.text, "" if is_heading else before) and (
-            is_heading or not any(sections.opens_reference(each.text) for each in following[at + 1 : at + 3])
-        ):
+        if _opens_back_matter(line, is_heading, before, following[at + 1 : at + 3]):
             break
         if sections.is_caption(line.text, before):
             is_in_figure = True
@@ -84,6 +81,22 @@ def _list(following: list[Line], heading: Line | None) -> list[Line]:
         if not is_in_figure:
             kept.append(line)
     return kept
+
+
+def _font_of_headings(heading: Line | None, following: list[Line]) -> str | None:
+    """The font of the list's own heading, if it tells a heading from the first references."""
+    if heading is None or heading.font in {"", *(line.font for line in following[1:7])}:
+        return None
+    return heading.font
+
+
+def _opens_back_matter(line: Line, is_heading: bool, before: str, next_lines: list[Line]) -> bool:
+    """A line such as "Appendix" that is not set as a heading ends the list only if no reference follows it."""
+    if is_heading:
+        return sections.opens_back_matter(line.text, "")
+    if not sections.opens_back_matter(line.text, before):
+        return False
+    return not any(sections.opens_reference(each.text) for each in next_lines)
 
 
 def _entries(listed: list[Line]) -> list[str]:

@@ -24,7 +24,7 @@ _PARTICLE = re.compile(r"(?<= )[a-z]")
 _ADS_ADDRESS = re.compile(r"(?:/abs/|bibcode=)([^/]{19})")
 
 
-class Entry(NamedTuple):
+class BibtexEntry(NamedTuple):
     """One entry. If its braces, quotes or commas do not add up, it has no kind, key or fields."""
 
     line: int
@@ -54,7 +54,7 @@ class Entry(NamedTuple):
         return self.first("bibcode") or (address[1] if address and identifiers.is_bibcode(address[1]) else "")
 
 
-def entries(text: str) -> Iterator[Entry]:
+def entries(text: str) -> Iterator[BibtexEntry]:
     """Yields the entries in the order of the text, broken ones and those with a repeated key included."""
     library = bibtexparser.parse_string(text, parse_stack=[])
     strings: dict[str, str] = {}
@@ -65,7 +65,7 @@ def entries(text: str) -> Iterator[Entry]:
         if isinstance(failed.ignore_error_block, Block):
             found.append(_entry(failed.ignore_error_block, strings))
         elif failed.ignore_error_block is None:
-            found.append(Entry((failed.start_line or 0) + 1, failed.raw or ""))
+            found.append(BibtexEntry((failed.start_line or 0) + 1, failed.raw or ""))
     found.sort(key=lambda entry: entry.line)
     by_key = {entry.key.lower(): entry.fields for entry in found if entry.key}
     for entry in found:
@@ -76,9 +76,9 @@ def entries(text: str) -> Iterator[Entry]:
         yield entry._replace(fields={**inherited, **entry.fields})
 
 
-def _entry(block: Block, strings: Mapping[str, str]) -> Entry:
+def _entry(block: Block, strings: Mapping[str, str]) -> BibtexEntry:
     fields = {field.key.lower(): _value(field.value, strings) for field in block.fields}
-    return Entry((block.start_line or 0) + 1, block.raw or "", block.entry_type.lower(), block.key, fields)
+    return BibtexEntry((block.start_line or 0) + 1, block.raw or "", block.entry_type.lower(), block.key, fields)
 
 
 def _value(raw: str, strings: Mapping[str, str]) -> str:

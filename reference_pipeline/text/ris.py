@@ -9,7 +9,7 @@ _START = re.compile(r"^[ \t]*+TY[ \t]{1,3}- ", re.M)
 BOOKS = ("BOOK", "EBOOK", "EDBOOK")
 
 
-class Entry(dict[str, list[str]]):
+class RisEntry(dict[str, list[str]]):
     """The values of each tag."""
 
     line = 0
@@ -47,16 +47,16 @@ def is_ris(text: str) -> bool:
     return "TY" in text and bool(_START.search(text))
 
 
-def entries(lines: Iterable[str]) -> Iterator[Entry]:
+def entries(lines: Iterable[str]) -> Iterator[RisEntry]:
     """Yields each entry, whether or not it is closed by `ER`. A line without a tag continues the one before."""
-    entry = Entry()
+    entry = RisEntry()
     values: list[list[str]] = []  # each a tag, and then its lines
     for number, line in enumerate(lines, 1):
         tag = _TAG.match(line)
         if tag and tag[1] in ("TY", "ER"):
             if values:
                 yield _filled(entry, values)
-            entry, values = Entry(), []
+            entry, values = RisEntry(), []
             entry.line = number
         if tag and (values or tag[1] == "TY"):
             values.append([tag[1], line[tag.end() :]])
@@ -66,7 +66,7 @@ def entries(lines: Iterable[str]) -> Iterator[Entry]:
         yield _filled(entry, values)
 
 
-def _filled(entry: Entry, values: list[list[str]]) -> Entry:
+def _filled(entry: RisEntry, values: list[list[str]]) -> RisEntry:
     for tag, *lines in values:
         entry.setdefault(tag, []).append(" ".join(" ".join(lines).split()))
     return entry

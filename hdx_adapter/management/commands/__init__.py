@@ -1,0 +1,1 @@
+"""The `hdx` command."""

@@ -6,7 +6,7 @@ from typing import Any
 
 from iaticloud.api.components import sizes
 from iaticloud.api.protocol import limits
-from iaticloud.api.protocol.parameters import Check, counted, one_of, switch
+from iaticloud.api.protocol.parameters import Check, not_negative, one_of, switch
 from iaticloud.api.query import fields
 from iaticloud.api.results.plan import Plan
 from iaticloud.errors import Refused
@@ -22,7 +22,7 @@ _EXPLANATION_BYTES = 100
 
 
 def _between(least: int, most: int) -> Check:
-    return lambda name, value: str(max(least, min(int(counted(name, value)), most)))
+    return lambda name, value: str(max(least, min(int(not_negative(name, value)), most)))
 
 
 _up_to_a_million = _between(0, 1_000_000)

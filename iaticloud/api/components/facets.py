@@ -8,7 +8,7 @@ from dataclasses import replace
 from iaticloud.api.components import shards, sizes
 from iaticloud.api.components.footprint import BUCKET_BYTES, FIGURE_BYTES, Level, Nest, bucket_limit
 from iaticloud.api.protocol import limits
-from iaticloud.api.protocol.parameters import Check, counted, integer, one_of, switch, text
+from iaticloud.api.protocol.parameters import Check, integer, not_negative, one_of, switch, text
 from iaticloud.api.query import local_params
 from iaticloud.api.results.plan import Plan
 from iaticloud.errors import Refused
@@ -36,9 +36,9 @@ def _interval(name: str, value: str) -> str:
 
 OPTIONS: dict[str, Check] = {
     "facet.limit": bounded(integer),
-    "facet.offset": bounded(counted),
-    "facet.mincount": counted,
-    "facet.pivot.mincount": counted,
+    "facet.offset": bounded(not_negative),
+    "facet.mincount": not_negative,
+    "facet.pivot.mincount": not_negative,
     "facet.missing": switch,
     "facet.sort": one_of(("count", "index", "true", "false")),
     "facet.prefix": text,
@@ -163,8 +163,8 @@ class _Facets:
 
     def _level(self, field: Field, given: local_params.Local, mincount: str, default: str) -> Level:
         limit = int(integer("facet.limit", self._option("facet.limit", field, given, "100")))
-        offset = int(counted("facet.offset", self._option("facet.offset", field, given, "0")))
-        has_empty = counted(mincount, self._option(mincount, field, given, default)) == "0"
+        offset = int(not_negative("facet.offset", self._option("facet.offset", field, given, "0")))
+        has_empty = not_negative(mincount, self._option(mincount, field, given, default)) == "0"
         if has_empty and self._plan.core.confinement:
             # Values without a match would be those of other clients' documents. Solr heeds the first it is given.
             self._plan.summaries.insert(0, (f"f.{field.whole}.{mincount}", "1"))

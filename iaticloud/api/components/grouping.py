@@ -7,7 +7,7 @@ from iaticloud.api.components import sizes
 from iaticloud.api.components.facets import bounded
 from iaticloud.api.components.footprint import Census, bucket_limit
 from iaticloud.api.protocol import limits
-from iaticloud.api.protocol.parameters import counted, integer, one_of, switch
+from iaticloud.api.protocol.parameters import integer, not_negative, one_of, switch
 from iaticloud.api.query import terms
 from iaticloud.api.query.translation import EVERYTHING
 from iaticloud.api.results.fetching import RANKED_ROW_BYTES, SORT_KEY_BYTES, ask
@@ -24,7 +24,7 @@ GROUP_BYTES = 150
 # Most of the reserved places stay empty, and cost only an entry in an array for each sort key.
 EMPTY_KEY_BYTES = 16
 _OPTIONS = {
-    "group.offset": bounded(counted),
+    "group.offset": bounded(not_negative),
     "group.format": one_of(("grouped", "simple")),
     **dict.fromkeys(("group.main", "group.ngroups", "group.truncate", "group.facet"), switch),
 }

@@ -9,7 +9,7 @@ from iaticloud.api.components import shards, sizes
 from iaticloud.api.components.facets import RANGE_INCLUDE, RANGE_OTHER, bounded
 from iaticloud.api.components.footprint import Level, Nest, level_of
 from iaticloud.api.protocol import limits
-from iaticloud.api.protocol.parameters import counted, integer, one_of, refuse_macros, switch
+from iaticloud.api.protocol.parameters import integer, not_negative, one_of, refuse_macros, switch
 from iaticloud.api.query import local_params, relaxed_json, terms
 from iaticloud.api.query.functions import FunctionReader
 from iaticloud.api.results.plan import Plan
@@ -17,7 +17,7 @@ from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr.fields import Document, Field
 
-_NUMBERS = {"limit": bounded(integer), "offset": bounded(counted), "mincount": counted}
+_NUMBERS = {"limit": bounded(integer), "offset": bounded(not_negative), "mincount": not_negative}
 _SWITCHES = ("missing", "numBuckets", "allBuckets", "hardend", "refine")
 # How Solr goes about it is ours to choose.
 _HINTS = ("method", "overrequest", "overrefine", "cacheDf", "perSeg")

@@ -59,7 +59,7 @@ class Parameters:
         """Returns a parameter that is a whole number, and not negative."""
         if name not in self.first:
             return default
-        return int(counted(name, self.first[name]))
+        return int(not_negative(name, self.first[name]))
 
     def checked(self, checks: dict[str, Check]) -> Pairs:
         """Returns the parameters that have a check, with their values as Solr gets them."""
@@ -95,7 +95,7 @@ def integer(name: str, value: str) -> str:
     return str(max(-1, min(int(value), LARGEST_INTEGER)))
 
 
-def counted(name: str, value: str) -> str:
+def not_negative(name: str, value: str) -> str:
     """Like `integer`, and refuses a negative number."""
     if (number := integer(name, value)) == "-1":
         raise Refused(f"{name} cannot be negative.")

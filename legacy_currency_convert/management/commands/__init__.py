@@ -1,0 +1,1 @@
+"""The commands that import, update, dump and convert with exchange rates."""
