@@ -6,7 +6,7 @@ from direct_indexing.money.shares import UNSPECIFIED
 from iaticloud.console.terminal import cut, printable, table
 from solr.fields import Document
 
-LONGEST_EXAMPLE = 240
+LONGEST_EXAMPLE = 500
 
 
 def describe(report: Document) -> str:

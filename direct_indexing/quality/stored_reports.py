@@ -60,15 +60,21 @@ def _by_kind(findings: list[Document]) -> list[Document]:
     by_id = defaultdict(list)
     for finding in findings:
         by_id[finding["id"], finding["extra"]].append(finding)
-    return [
-        {
-            **{name: same[0][name] for name in ("id", "severity", "category", "extra")},
-            "count": len(same),
-            "identifiers": list(dict.fromkeys(finding["activity"] for finding in same)),
-            "examples": [{name: each[name] for name in ("activity", "line", "message")} for each in same[:EXAMPLES]],
-        }
-        for same in by_id.values()
-    ]
+    return [_kind(same) for same in by_id.values()]
+
+
+def _kind(findings: list[Document]) -> Document:
+    """Sums up the findings that have one id. Each example is from another activity."""
+    first_of_activity: dict[str, Document] = {}
+    for finding in findings:
+        first_of_activity.setdefault(finding["activity"], finding)
+    examples = list(first_of_activity.values())[:EXAMPLES]
+    return {
+        **{name: findings[0][name] for name in ("id", "severity", "category", "extra")},
+        "count": len(findings),
+        "identifiers": list(first_of_activity),
+        "examples": [{name: each[name] for name in ("activity", "line", "message")} for each in examples],
+    }
 
 
 def result_of(report: ValidationReport) -> Document:
