@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import orjson
 from lxml import etree
@@ -12,7 +12,7 @@ from direct_indexing.standard.structure import VERSIONS
 CRITICAL, ERROR, WARNING, ADVISORY = SEVERITIES = ("critical", "error", "warning", "advisory")
 LONGEST_VALUE = 200
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 # An element and the name of one of its attributes, or "" for the element itself.
 Spot = tuple[Element, str]
 

@@ -48,7 +48,7 @@ def _schema_text(root: Shape, in_parts: bool) -> bytes:
 class _XmlAttributes(etree.Resolver):
     """Declares `xml:lang`, which may be empty. Another namespace needs a schema of its own."""
 
-    def resolve(self, url: str, public_id: str, context: Any) -> Any:  # type: ignore[override]
+    def resolve(self, url: str, public_id: str, context: Any) -> Any:
         empty = _XS.simpleType(_XS.restriction(_XS.length(value="0"), base="xs:string"))
         language = _XS.attribute(_XS.simpleType(_XS.union(empty, memberTypes="xs:language")), name="lang")
         schema = _XS.schema(language, targetNamespace=_XML_NAMESPACE)
