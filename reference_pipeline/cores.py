@@ -8,6 +8,8 @@ BIBLIOGRAPHY = Core(
     [
         Field(KEYS, Kind.REFERENCE, many=True, stored=False, internal=True),
         Field("card", Kind.STORED, internal=True),
+        Field("year", Kind.INTEGER, description="The year of publication."),
+        Field("citation_count", Kind.INTEGER, description="The number of papers that cite the work."),
     ],
     description="The catalogue, as the reference resolver searches it.",
     public=False,

@@ -14,6 +14,12 @@ SCHEDULES = [
         "*/15 * * * *",
     ),
     Schedule(
+        "References: follow changes",
+        "reference_pipeline.tasks.follow_changes",
+        "Counts citations again, and retries the unresolved references that a grown catalogue can answer.",
+        "*/5 * * * *",
+    ),
+    Schedule(
         "Scan the reference folder",
         "reference_pipeline.tasks.scan_reference_folder",
         "Resolves the source files in REFERENCES_FOLDER that are new or changed.",

@@ -1,9 +1,14 @@
+import shutil
+import tempfile
 from contextlib import suppress
+from pathlib import Path
 
 from celery import shared_task
 from django.conf import settings
+from django.core.files.storage import default_storage
 
 from iaticloud import rebuilding
+from iaticloud.errors import Refused
 from iaticloud.runs import tracking
 from reference_pipeline.cores import BIBLIOGRAPHY
 from reference_pipeline.pipeline import delivery
@@ -36,10 +41,46 @@ def catch_up() -> dict[str, int]:
 
 
 @shared_task
+def follow_changes() -> dict[str, int]:
+    """Count the citations again if links have changed, and retry what a grown catalogue can now resolve."""
+    from reference_pipeline.pipeline import citations, rematching
+
+    counts = {}
+    # The changes stay noted for the next time.
+    with suppress(tracking.Busy):
+        queued = rematching.queue_matchable(wait=False)
+        delivery.send(queued)
+        counts = {"retried": len(queued), "recounted": citations.recount()}
+    return counts
+
+
+@shared_task
+def load_uploaded_catalogue(stored: str, name: str) -> dict[str, int]:
+    """Load a catalogue file that was uploaded in the admin, delete it, and retry what it can resolve."""
+    from reference_pipeline.catalogue import loading
+    from reference_pipeline.pipeline import rematching
+
+    if Path(stored).parent.name != loading.UPLOADS_FOLDER or not default_storage.exists(stored):
+        raise Refused("This upload is no longer stored. Upload the file again.")
+    try:
+        with default_storage.open(stored) as upload, tempfile.NamedTemporaryFile(dir=settings.HOME) as copy:
+            shutil.copyfileobj(upload, copy)
+            copy.flush()
+            loaded = loading.load([Path(copy.name)])
+    finally:
+        default_storage.delete(stored)
+    queued = rematching.queue_matchable()
+    delivery.send(queued)
+    if loaded.problems:
+        raise Refused(f"{loaded.read:,} records were loaded. {loaded.refusal().replace(copy.name, name)}")
+    return {"read": loaded.read, "added": loaded.added, "retried": len(queued)}
+
+
+@shared_task
 def scan_reference_folder() -> dict[str, int]:
     """Read the files in REFERENCES_FOLDER that are new or changed, and queue their references."""
     from reference_pipeline.parsing.files import SOURCE_EXTENSIONS
-    from reference_pipeline.pipeline import discovery, intake
+    from reference_pipeline.pipeline import departures, discovery, intake
 
     if settings.REFERENCES_FOLDER.parent == settings.HOME:
         settings.REFERENCES_FOLDER.mkdir(exist_ok=True)
@@ -51,5 +92,6 @@ def scan_reference_folder() -> dict[str, int]:
             tracker.phase("Reading files", len(paths))
             taken = intake.take(paths, tracker.advance)
             tracker.summary.update(taken.counts)
-        delivery.send(taken.queued)
+    departures.withdraw_deleted(settings.REFERENCES_FOLDER)
+    delivery.send(taken.queued)
     return taken.counts

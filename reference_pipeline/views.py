@@ -1,4 +1,4 @@
-"""The resolver over HTTP, in the protocol of ADS's reference service."""
+"""The resolver over HTTP, in the protocol of ADS's reference service, and the citations that it has found."""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -9,13 +9,15 @@ from typing import Any
 import orjson
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 
-from iaticloud.api.interface import View, json_response, public_endpoint
+from iaticloud.api.interface import View, json_response, public_endpoint, search_core
 from iaticloud.console.terminal import printable
 from iaticloud.errors import Refused
 from iaticloud.http.tokens import CHALLENGE, bears_token
 from reference_pipeline.catalogue.records import text as as_text
+from reference_pipeline.cores import BIBLIOGRAPHY
+from reference_pipeline.pipeline import citations
 from reference_pipeline.reference import NO_BIBCODE, Reference, ResolverUnavailable
 from reference_pipeline.resolving.fields import split
 from reference_pipeline.resolving.service import resolve
@@ -29,8 +31,8 @@ def endpoint(view: Callable[..., HttpResponse]) -> View:
     @public_endpoint
     @wraps(view)
     def answer(request: HttpRequest, **arguments: str) -> HttpResponse:
-        if settings.REFERENCES_API_TOKEN and not bears_token(request, settings.REFERENCES_API_TOKEN):
-            return _error("Send the token as `Authorization: Bearer TOKEN`.", 401, CHALLENGE)
+        if refusal := _refusal_without_token(request):
+            return refusal
         if not arguments and request.method != "POST":
             return _error("Send the references as JSON, by POST.", 405, {"Allow": "POST"})
         try:
@@ -73,6 +75,28 @@ def parse(request: HttpRequest) -> HttpResponse:
     if rejected := [string for string, parts in found if not parts]:
         reply["rejected"] = rejected
     return json_response(reply)
+
+
+@endpoint
+def cited_by(request: HttpRequest, name: str) -> HttpResponse:
+    """Lists the papers that cite a work."""
+    found = citations.cited_by(name.replace("\0", ""))
+    return json_response(found) if found else _error("The catalogue has no such record.", 404, {})
+
+
+@public_endpoint
+def bibliography(request: HttpRequest, handler: str = "") -> HttpResponseBase:
+    """Searches the records' ids, years and counts of citations."""
+    if refusal := _refusal_without_token(request):
+        return refusal
+    citations.recount_if_quick()
+    return search_core(request, BIBLIOGRAPHY, handler)
+
+
+def _refusal_without_token(request: HttpRequest) -> HttpResponse | None:
+    if settings.REFERENCES_API_TOKEN and not bears_token(request, settings.REFERENCES_API_TOKEN):
+        return _error("Send the token as `Authorization: Bearer TOKEN`.", 401, CHALLENGE)
+    return None
 
 
 def _error(message: str, status: int, headers: dict[str, str]) -> HttpResponse:

@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -13,10 +14,14 @@ from django.urls import reverse
 from django.utils.html import format_html, format_html_join
 from django.utils.text import Truncator
 
-from iaticloud.admin.base import ReadOnlyAdmin, badge, link
+from iaticloud.admin.base import ReadOnlyAdmin, badge, confirmation, link, selection, shortened
 from iaticloud.errors import Refused
+from iaticloud.text.counts import counted
+from reference_pipeline.admin import comparisons, uploading
 from reference_pipeline.models.pipeline import History, Resolved, Source
-from reference_pipeline.pipeline import rates, reports, reprocessing
+from reference_pipeline.pipeline import departures, rates, reports, reprocessing
+
+PAPER_PAGE = 200
 
 
 def _references_link(text: object, **filters: object) -> str:
@@ -73,16 +78,18 @@ class ReadFilter(admin.SimpleListFilter):
     title = parameter_name = "file"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("read", "Read"), ("unreadable", "Unreadable")]
+        return [("read", "Read"), ("unreadable", "Unreadable"), ("deleted", "Deleted")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        conditions = {"read": Q(problem=""), "unreadable": ~Q(problem="")}
+        read, deleted = Q(problem=""), Q(problem=departures.DELETED)
+        conditions = {"read": read, "unreadable": ~(read | deleted), "deleted": deleted}
         return queryset.filter(conditions.get(self.value() or "", Q()))
 
 
 @admin.register(Source)
 class SourceAdmin(_PipelineAdmin):
     relation = "source"
+    actions = ["reprocess", "export", "remove"]
     list_display = ["bibcode", "file", "parser", "listed", "resolved"]
     list_filter = [ReadFilter, "parser"]
     search_fields = ["bibcode", "filename"]
@@ -102,6 +109,33 @@ class SourceAdmin(_PipelineAdmin):
         linked = Resolved.objects.filter(source=OuterRef("pk"), latest=True).exclude(bibcode="")
         count = Subquery(linked.values("source").annotate(count=Count("pk")).values("count"))
         return super().get_queryset(request).defer("classic").annotate(linked=Coalesce(count, 0))
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("reference_pipeline.add_source")
+
+    def has_remove_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("reference_pipeline.delete_source")
+
+    def add_view(self, request: HttpRequest, form_url: str = "", extra_context: Any = None) -> HttpResponse:
+        if not self.has_add_permission(request):
+            raise PermissionDenied
+        return uploading.reference_file_page(request)
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        """Puts each of the paper's references beside its record, above the facts of the file."""
+        rows = context["original"].references.filter(latest=True).order_by("item", "part")
+        context |= comparisons.page_context(request, rows, PAPER_PAGE, candidates=0) | {"title": "Citing paper"}
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    @admin.action(description="Remove the selected papers", permissions=["remove"])
+    def remove(self, request: HttpRequest, chosen: QuerySet[Source]) -> HttpResponse | None:
+        if "confirmed" not in request.POST:
+            question = "Delete their runs, links and decisions? A file that is still in a scanned folder is read again."
+            names = [f"{paper} in {filename}" for paper, filename in chosen.values_list("bibcode", "filename")]
+            return confirmation(request, "Remove papers", question, shortened(names, 50), selection(request))
+        removed = departures.remove(chosen.values_list("pk", flat=True))
+        messages.success(request, f"Removed {counted(removed, 'paper')}.")
+        return None
 
     @admin.display(ordering="filename")
     def file(self, source: Source) -> str:

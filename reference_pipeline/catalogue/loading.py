@@ -1,6 +1,7 @@
 """Keeps the stored records and the `bibliography` core in step. The records are the truth."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import Any
 from django.db import transaction
 
 from iaticloud import rebuilding
-from iaticloud.console.terminal import ShowProgress
+from iaticloud.console.terminal import ShowProgress, printable
 from iaticloud.errors import Refused
 from iaticloud.runs.tracking import Tracker, tracked
 from iaticloud.search import get_solr
@@ -17,6 +18,7 @@ from iaticloud.storage.database import chunks, insert_rows
 from reference_pipeline.catalogue import files
 from reference_pipeline.cores import BIBLIOGRAPHY, CORES, KEYS
 from reference_pipeline.models.catalogue import JournalName, Record
+from reference_pipeline.models.curation import Change
 from reference_pipeline.reference import RecordValues
 from reference_pipeline.resolving.journals import name_key
 from reference_pipeline.resolving.match_record import MatchRecord, stem_key
@@ -25,6 +27,9 @@ from solr.fields import Document
 from solr.writer import BatchWriter
 
 CHUNK = 2000
+PROBLEMS_SHOWN = 20
+# Where, in the file storage, an uploaded catalogue waits for a worker.
+UPLOADS_FOLDER = "catalogue-uploads"
 
 
 @dataclass
@@ -35,6 +40,13 @@ class Loaded:
     added: int = 0
     total: int = 0
     problems: list[str] = field(default_factory=list)
+
+    def refusal(self) -> str:
+        """Returns a message that lists the first of the problems."""
+        shown = "\n".join(map(printable, self.problems[:PROBLEMS_SHOWN]))
+        if len(self.problems) > PROBLEMS_SHOWN:
+            shown += f"\n... and {len(self.problems) - PROBLEMS_SHOWN:,} more"
+        return f"These were not loaded:\n{shown}"
 
 
 def writing(kind: str, show: ShowProgress | None = None, wait: bool = True) -> AbstractContextManager[Tracker]:
@@ -47,15 +59,14 @@ def load(paths: Sequence[Path], show: ShowProgress | None = None) -> Loaded:
     solr, loaded = get_solr(), Loaded()
     with writing("Load catalogue", show) as tracker:
         before = Record.objects.count()
-        if rebuilding.is_outdated(BIBLIOGRAPHY) or (before and collections.missing(solr, CORES)):
-            _rebuild(tracker)
-        collections.ensure(solr, CORES)
+        _prepare_core(tracker)
         tracker.phase("Loading records")
         for chunk in chunks(_records(paths, loaded.problems), CHUNK):
             records = list({record.bibcode: record for record in chunk}.values())
             with transaction.atomic():
                 insert_rows(Record, RecordValues._fields, records, replace_on="bibcode")
                 _add_names({(each.bibstem, name) for each in records for name in _journal_names(each)})
+                Change.objects.create(kind=Change.Kind.RECORDS, bibcodes=[each.bibcode for each in records])
             index(records)
             loaded.read += len(chunk)
             tracker.advance(len(chunk))
@@ -72,6 +83,7 @@ def load_journals(path: Path) -> int:
     with transaction.atomic():
         before = JournalName.objects.count()
         _add_names(names)
+        Change.objects.create(kind=Change.Kind.JOURNALS)
         return JournalName.objects.count() - before
 
 
@@ -81,16 +93,46 @@ def rebuild(show: ShowProgress | None = None, wait: bool = True) -> int:
         return _rebuild(tracker)
 
 
-def index(records: Iterable[RecordValues]) -> None:
+def set_citation_counts(counts: Mapping[str, int], tracker: Tracker) -> int:
+    """Gives every record its count, or 0, and returns how many changed. The caller holds the catalogue's lock."""
+    _prepare_core(tracker)
+    before = dict(Record.objects.filter(citations__gt=0).values_list("pk", "citations"))
+    changed = [each for each in before.keys() | counts.keys() if before.get(each, 0) != counts.get(each, 0)]
+    with BatchWriter(get_solr()) as writer:
+        for chunk in chunks(changed):
+            for records in stored(pk__in=chunk):
+                writer.add(BIBLIOGRAPHY.name, (document(each, counts.get(each.bibcode, 0)) for each in records))
+    get_solr().commit(BIBLIOGRAPHY.name)
+    # Stored last, so that after a crash the counts still differ and are sent again.
+    by_count = defaultdict(list)
+    for bibcode in changed:
+        by_count[counts.get(bibcode, 0)].append(bibcode)
+    for count, bibcodes in by_count.items():
+        for chunk in chunks(bibcodes):
+            Record.objects.filter(pk__in=chunk).update(citations=count)
+    return len(changed)
+
+
+def index(records: Sequence[RecordValues]) -> None:
     """Sends the records to the core, without committing them."""
     with BatchWriter(get_solr()) as writer:
-        writer.add(BIBLIOGRAPHY.name, map(document, records))
+        writer.add(BIBLIOGRAPHY.name, _with_stored_counts(records))
 
 
-def document(record: RecordValues) -> Document:
+def document(record: RecordValues, citations: int = 0) -> Document:
     """Returns the record as the core holds it."""
     match_record = MatchRecord.of(record)
-    return {"id": record.bibcode, KEYS: list(match_record.keys()), "card": match_record.dumps()}
+    made: Document = {"id": record.bibcode, KEYS: list(match_record.keys()), "card": match_record.dumps()}
+    if record.year:
+        made["year"] = record.year
+    return made | {"citation_count": citations}
+
+
+def _with_stored_counts(records: Sequence[RecordValues]) -> Iterator[Document]:
+    for chunk in chunks(records):
+        cited = Record.objects.filter(pk__in=[record.bibcode for record in chunk], citations__gt=0)
+        counts = dict(cited.values_list("pk", "citations"))
+        yield from (document(record, counts.get(record.bibcode, 0)) for record in chunk)
 
 
 def stored(**filters: Any) -> Iterator[list[RecordValues]]:
@@ -104,8 +146,15 @@ def stored(**filters: Any) -> Iterator[list[RecordValues]]:
 def documents(tracker: Tracker) -> Iterator[Document]:
     """Yields the document of every stored record, and counts it as work done."""
     for records in stored():
-        yield from map(document, records)
+        yield from _with_stored_counts(records)
         tracker.advance(len(records))
+
+
+def _prepare_core(tracker: Tracker) -> None:
+    solr = get_solr()
+    if rebuilding.is_outdated(BIBLIOGRAPHY) or (Record.objects.exists() and collections.missing(solr, CORES)):
+        _rebuild(tracker)
+    collections.ensure(solr, CORES)
 
 
 def _rebuild(tracker: Tracker) -> int:

@@ -20,6 +20,7 @@ class Record(models.Model):
     issue = models.TextField(blank=True, default="")
     pmid = models.TextField("PMID", blank=True, default="")
     isbn = models.TextField("ISBNs", blank=True, default="", help_text="Of 13 digits, one a line.")
+    citations = models.IntegerField(default=0, db_default=0, help_text="The citing papers, as last counted.")
 
     class Meta:
         verbose_name = "catalogue record"

@@ -1,6 +1,8 @@
 from django.db import models
 from django.utils import timezone
 
+from reference_pipeline.text.identifiers import is_bibcode
+
 
 class Source(models.Model):
     """One citing paper in one file."""
@@ -11,6 +13,7 @@ class Source(models.Model):
     doi = models.TextField("DOI", blank=True, help_text="Set until the catalogue has supplied the paper's bibcode.")
     parser = models.CharField(max_length=40, blank=True)
     modified = models.DateTimeField("file modified", null=True)
+    digest = models.CharField(max_length=64, db_default="", db_index=True, help_text="Tells a moved file.")
     total = models.IntegerField("references", default=0)
     problem = models.TextField(blank=True, help_text="Why the file could not be read the last time.")
     classic_filename = models.TextField(blank=True)
@@ -22,6 +25,16 @@ class Source(models.Model):
 
     def __str__(self) -> str:
         return self.bibcode
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the paper has an id of its own. Otherwise it goes by its file's name, which others may share."""
+        return is_bibcode(self.bibcode) or self.bibcode != self.key
+
+    @property
+    def paper(self) -> str | int:
+        """What the sources of one paper have in common."""
+        return self.bibcode if self.is_named else self.pk
 
 
 class History(models.Model):
@@ -74,7 +87,10 @@ class Resolved(models.Model):
 
     class Meta:
         verbose_name = "reference"
-        indexes = [models.Index(fields=["id"], condition=models.Q(state="queued"), name="queued_references")]
+        indexes = [
+            models.Index(fields=["id"], condition=models.Q(state="queued"), name="queued_references"),
+            models.Index(fields=["bibcode"], condition=models.Q(latest=True), name="citing_references"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["source", "item", "part"], condition=models.Q(latest=True), name="one_latest_result"
@@ -104,3 +120,13 @@ class Compare(models.Model):
 
     def __str__(self) -> str:
         return self.state
+
+
+class DoubtfulReference(Resolved):
+    """A reference as the review queue shows it."""
+
+    class Meta:
+        proxy = True
+        verbose_name = "reference to review"
+        verbose_name_plural = "review queue"
+        default_permissions = ()

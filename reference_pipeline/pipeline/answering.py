@@ -13,7 +13,7 @@ from iaticloud.outages import EXPECTED_FAILURES
 from iaticloud.storage.database import insert_rows
 from reference_pipeline.models.catalogue import Record
 from reference_pipeline.models.pipeline import Compare, History, Resolved, Source
-from reference_pipeline.pipeline import classic, ledger
+from reference_pipeline.pipeline import classic, decisions, ledger
 from reference_pipeline.reference import Reference, Resolution
 from reference_pipeline.resolving import service
 
@@ -45,8 +45,13 @@ def answer(ids: Sequence[int]) -> int:
         ledger.lock(sources)
         still_waiting = set(waiting.values_list("pk", flat=True))
         rows = [row for row in rows if row["id"] in still_waiting]
-        _store(rows)
         _compare(rows, sources)
+        # Read under the lock, so that a decision made while the batch was being resolved stands.
+        standing = decisions.Standing(sources.values())
+        for row in rows:
+            row["resolution"] = standing.applied(sources[row["source"]], row["text"], row["resolution"])
+        _store(rows)
+        ledger.note_changed_links()
         for source, own in zip(unnamed, resolutions[len(references) :], strict=True):
             if own.bibcode:
                 Source.objects.filter(pk=source.pk).update(bibcode=own.bibcode, doi="")

@@ -1,4 +1,4 @@
-"""The command line of ADSReferencePipeline, and `export`."""
+"""The command line of ADSReferencePipeline, and `export`, `cited-by` and `remove`."""
 
 import math
 from argparse import ArgumentTypeError
@@ -20,6 +20,7 @@ def add_subcommands(subcommands: Subcommands) -> None:
     what.add_argument("-f", "--fail", action="store_true", help="references that were queued and never answered")
     parser.add_argument("-e", "--extension", nargs="+", help="raw, .raw or '*.raw'")
     parser.add_argument("-d", "--days", type=_number, help="only files modified, or references run, in the last DAYS")
+    parser.add_argument("--keep-deleted", action="store_true", help="with -p, keep the links of deleted files")
 
     parser = subcommands.add(
         "DIAGNOSTICS", commands.diagnostics, "Count the tables' rows, describe sources or try a file."
@@ -38,6 +39,13 @@ def add_subcommands(subcommands: Subcommands) -> None:
     parser = subcommands.add("export", commands.export, "Write the citation links as CSV.", json="")
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="by default, standard output")
     parser.add_argument("--min-score", type=_number, default=0, help="leave out links that score lower")
+
+    parser = subcommands.add("cited-by", commands.cited_by, "List the papers that cite a work.")
+    parser.add_argument("id", metavar="ID", help="the work's id in the catalogue, or its DOI, arXiv id or PMID")
+
+    parser = subcommands.add("remove", commands.remove, "Delete source files' runs, links and decisions.")
+    parser.add_argument("files", nargs="*", metavar="FILE", help="these files, whether or not they still exist")
+    parser.add_argument("--missing", action="store_true", help="only files that no longer exist; with no FILE, all")
 
 
 def _number(text: str) -> float:

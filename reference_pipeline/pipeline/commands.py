@@ -15,7 +15,7 @@ from iaticloud.outages import EXPECTED_FAILURES
 from iaticloud.text.counts import counted
 from reference_pipeline.models.pipeline import Resolved
 from reference_pipeline.parsing.papers import Citation
-from reference_pipeline.pipeline import discovery, reports, reprocessing
+from reference_pipeline.pipeline import departures, discovery, reports, reprocessing
 
 MOST_DAYS = 365_000
 
@@ -36,6 +36,7 @@ def resolve(command: ProductCommand, options: Options) -> None:
                 tracker.phase("Reading files", len(paths))
                 taken = intake.take(paths, tracker.advance)
                 tracker.summary.update(taken.counts)
+            _withdraw_deleted(command, options)
         try:
             delivery.finish(taken.queued, show)
         except EXPECTED_FAILURES as error:
@@ -61,9 +62,16 @@ def _paths(options: Options, since: datetime | None) -> list[Path] | None:
     if not options["path"]:
         return options["source_filenames"]
     paths = discovery.files_under(options["path"], options["extension"], since)
-    if not paths and not since:
+    if not paths and not since and not departures.deleted_from(options["path"]):
         raise Refused(f"No file under {options['path']} matches {' '.join(options['extension'])}.")
     return paths
+
+
+def _withdraw_deleted(command: ProductCommand, options: Options) -> None:
+    if not options["path"] or options["keep_deleted"]:
+        return
+    if withdrawn := departures.withdraw_deleted(options["path"]):
+        command.stderr.write(f"Withdrew the links of {counted(withdrawn, 'deleted file')}.")
 
 
 def _stored(options: Options, since: datetime | None) -> Any:
@@ -204,3 +212,36 @@ def export(command: ProductCommand, options: Options) -> None:
             command.stdout.write(chunk.decode(), ending="")
     if queued := Resolved.objects.filter(state=Resolved.State.QUEUED).count():
         command.stderr.write(f"{counted(queued, 'reference')} still queued: links may be missing or out of date.")
+
+
+def cited_by(command: ProductCommand, options: Options) -> None:
+    """Prints the papers that cite a work, and their number."""
+    from reference_pipeline.pipeline import citations
+
+    found = citations.cited_by(options["id"])
+    if found is None:
+        raise Refused(f"The catalogue has no record {printable(options['id'])}.")
+    if options["json"]:
+        command.print_json(found)
+        return
+    if found["cited_by"]:
+        command.stdout.write(table(["citing", "score", "item"], (list(each.values()) for each in found["cited_by"])))
+    command.stdout.write(f"{printable(found['bibcode'])} is cited by {counted(found['count'], 'paper')}.")
+
+
+def remove(command: ProductCommand, options: Options) -> None:
+    """Deletes all that is stored of the named files, or of those that no longer exist."""
+    if not (options["files"] or options["missing"]):
+        raise Refused("Name the files to remove, or give --missing.")
+    for name in options["files"]:
+        matching = reports.sources(filenames=[name]).values("filename").order_by().distinct().count()
+        if matching != 1:
+            raise Refused(f"{printable(name)} names {counted(matching, 'file')} that were read. Give its whole path.")
+    sources = dict(reports.sources(filenames=options["files"]).values_list("pk", "filename"))
+    if options["missing"]:
+        sources = {pk: filename for pk, filename in sources.items() if departures.is_missing(filename)}
+    papers, files = departures.remove(sources), len(set(sources.values()))
+    if options["json"]:
+        command.print_json({"files": files, "papers": papers})
+    else:
+        command.stdout.write(f"Removed {counted(papers, 'paper')} of {counted(files, 'file')}.")

@@ -1,5 +1,6 @@
 """Reads source files, and queues their references."""
 
+import hashlib
 import logging
 import os
 from collections.abc import Callable, Iterable
@@ -10,6 +11,8 @@ from pathlib import Path
 import orjson
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Max
+from django.utils import timezone
 
 from iaticloud.errors import Refused
 from iaticloud.storage.database import chunks
@@ -18,10 +21,13 @@ from reference_pipeline.models.catalogue import Record
 from reference_pipeline.models.pipeline import History, Resolved, Source
 from reference_pipeline.parsing import files, marks
 from reference_pipeline.parsing.papers import Citation, ParsedFile, Unreadable
-from reference_pipeline.pipeline import classic, discovery, ledger
+from reference_pipeline.pipeline import classic, departures, discovery, ledger
 from reference_pipeline.reference import Reference
 
 logger = logging.getLogger(__name__)
+
+# Stands before an uploaded file's name, in place of a folder.
+UPLOADED = "uploaded/"
 
 
 @dataclass
@@ -62,23 +68,33 @@ def _content(path: Path) -> bytes:
 def take(paths: Iterable[Path], advance: Callable[[], None]) -> Intake:
     """Queues the files' references. One that cannot be read is recorded, keeps its results, and stops no other."""
     intake = Intake()
+    newest = Source.objects.aggregate(newest=Max("pk"))["newest"]
     for filename, path in {filename_of(path): path for path in paths}.items():
         intake.files += 1
         # Taken first, so that a file still being written counts as changed at the next scan.
         modified = discovery.modified(path)
         try:
-            parsed = parse(path)
+            content = _content(path)
+            parsed = files.parse(Path(filename).name, content)
         except Refused as refusal:
             intake.problems[filename] = str(refusal)
         except Exception as error:
             logger.exception("The parser broke on %s", filename)
             intake.problems[filename] = f"The parser broke: {error!r}"
         else:
-            intake.queued += _store(filename, modified, parsed, *_classic(path, parsed))
+            digest = hashlib.sha256(content).hexdigest()
+            if newest:
+                departures.follow_move(filename, digest, parsed, Source.objects.filter(pk__lte=newest))
+            intake.queued += _store(filename, modified, digest, parsed, *_classic(path, parsed))
         if modified and filename in intake.problems:
             _record_failure(filename, modified, intake.problems[filename])
         advance()
     return intake
+
+
+def take_upload(name: str, content: bytes) -> list[int]:
+    """Queues the references of an uploaded file, which replaces an earlier upload of that name. Raises `Refused`."""
+    return _store(UPLOADED + name, timezone.now(), "", files.parse(name, content), "", {})
 
 
 def changed(paths: list[Path]) -> list[Path]:
@@ -122,6 +138,7 @@ def _record_failure(filename: str, modified: datetime, problem: str) -> None:
 def _store(
     filename: str,
     modified: datetime | None,
+    digest: str,
     parsed: ParsedFile,
     classic_filename: str,
     classic_lines: dict[str, list[classic.Line]],
@@ -135,6 +152,7 @@ def _store(
     ledger.supersede(before)
     for source in sources.values():
         source.modified, source.parser, source.problem, source.total = modified, parsed.parser, "", 0
+        source.digest = digest
         source.classic = classic_lines.get(source.key, [])
         source.classic_filename = classic_filename if source.classic else ""
     entries = {}
@@ -150,8 +168,10 @@ def _store(
             for part, work in enumerate(citation.works or [citation.reference], 1)
         ]
         source.total = len(entries[source])
-    changes = ["modified", "parser", "problem", "total", "classic", "classic_filename", "doi", "bibcode"]
+    changes = ["modified", "digest", "parser", "problem", "total", "classic", "classic_filename", "doi", "bibcode"]
     Source.objects.bulk_create(sources.values(), update_conflicts=True, unique_fields=["id"], update_fields=changes)
+    if links:
+        ledger.note_changed_links()
     return ledger.start_runs(entries, History.Status.INITIAL)
 
 

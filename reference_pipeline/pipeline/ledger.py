@@ -7,6 +7,7 @@ from django.db import connection
 from django.db.models import Case, F, QuerySet, Value, When
 
 from iaticloud.storage.database import chunks, insert_rows
+from reference_pipeline.models.curation import Change
 from reference_pipeline.models.pipeline import History, Resolved, Source
 
 
@@ -34,6 +35,11 @@ def supersede(rows: QuerySet[Resolved]) -> None:
     """Marks the rows as no longer the latest, and takes the unanswered ones off the queue."""
     unanswered = When(state=Resolved.State.QUEUED, then=Value(Resolved.State.SUPERSEDED))
     rows.update(latest=False, state=Case(unanswered, default=F("state")))
+
+
+def note_changed_links() -> None:
+    """Notes that the citations must be counted again."""
+    insert_rows(Change, ["kind", "bibcodes"], [(Change.Kind.LINKS.value, "[]")])
 
 
 def start_runs(entries: Mapping[Source, Sequence[QueuedReference]], status: History.Status) -> list[int]:

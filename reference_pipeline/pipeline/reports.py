@@ -45,7 +45,8 @@ def sources(bibcodes: Sequence[str] = (), filenames: Sequence[str] = ()) -> Quer
         found = found.filter(bibcode__in=spellings)
     if filenames:
         endings = [Q(filename__endswith=f"/{name}") for name in filenames if not Path(name).exists()]
-        found = found.filter(reduce(or_, endings, Q(filename__in=[filename_of(Path(name)) for name in filenames])))
+        whole = [*filenames, *(filename_of(Path(name)) for name in filenames)]
+        found = found.filter(reduce(or_, endings, Q(filename__in=whole)))
     return found
 
 
@@ -108,11 +109,12 @@ def links(references: QuerySet[Resolved]) -> Iterator[tuple[Any, ...]]:
     rows = references.filter(latest=True).exclude(bibcode="").order_by("source__bibcode", "bibcode", "-score", "pk")
     seen: set[str] = set()
     pair = None
-    for row in rows.values_list("source__bibcode", "bibcode", "score", "item", "text", "source__filename").iterator():
+    columns = ("source__key", "source__bibcode", "bibcode", "score", "item", "text", "source__filename")
+    for key, *row in rows.values_list(*columns).iterator():
         if row[:2] != pair:
             pair, seen = row[:2], set()
         # Files in different folders that are keyed by one name are different papers.
-        paper = row[0] if BIBCODE.fullmatch(row[0]) else row[-1]
+        paper = row[0] if row[0] != key or BIBCODE.fullmatch(row[0]) else row[-1]
         if paper not in seen:
             seen.add(paper)
-            yield row
+            yield tuple(row)

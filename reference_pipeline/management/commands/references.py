@@ -1,6 +1,6 @@
 from iaticloud.console.subcommands import CommandGroup, Subcommands
-from reference_pipeline.catalogue import commands as catalogue
 from reference_pipeline.pipeline import arguments as pipeline
+from reference_pipeline.pipeline import catalogue_commands as catalogue
 
 
 class Command(CommandGroup):

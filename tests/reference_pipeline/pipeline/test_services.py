@@ -11,6 +11,14 @@ from solr.server import LocalSolr
 from tests.reference_pipeline.pipeline.example import CATALOGUE, CITED, SOURCE
 
 WORKERS_ARE_UP = "from reference_pipeline.pipeline import delivery; print(delivery.workers_are_up())"
+REVIEW = """
+from reference_pipeline.pipeline import citations, decisions, rates
+queue = decisions.doubtful(Resolved.objects.filter(text__contains="Nobody")).order_by("certainty")
+before = len(queue)
+decisions.decide(queue[0], "", "ann")
+citations.recount()
+print(before, queue.all().count(), [each.answered - each.resolved for each in rates.by_parser(History.objects.all())])
+"""
 
 
 def cited(site, path):
@@ -55,6 +63,8 @@ def test_workers_on_postgres(solr_url, postgres, remote, tmp_path):
             assert blind.json("RESOLVE", "-b", "JInvA")["resolved"] == 8
         assert site.json("STATS", "-c") == {"source": 4, "history": 8, "resolved": 30, "compare": 0}
         assert len(site.run("references", "export").stdout.splitlines()) == 1 + 10
+        assert site.json("references", "cited-by", CITED[0])["count"] == 1
+        assert site.python(REVIEW) == "2 0 [2]"
 
 
 def test_recovery_after_solr_was_stopped(tmp_path):

@@ -11,7 +11,7 @@ from django.conf import settings
 
 from iaticloud.console.commands import ProductCommand, invocation
 from iaticloud.console.subcommands import Options, Subcommands
-from iaticloud.console.terminal import printable, progress_bar
+from iaticloud.console.terminal import ShowProgress, printable, progress_bar
 from iaticloud.errors import Refused
 from iaticloud.search import solr_running
 from iaticloud.storage.database import chunks
@@ -22,8 +22,6 @@ from reference_pipeline.catalogue.files import FORMATS
 from reference_pipeline.models.catalogue import Record
 from reference_pipeline.reference import NO_BIBCODE, Reference
 from reference_pipeline.resolving.service import BATCH, resolve
-
-PROBLEMS_SHOWN = 20
 
 
 def add_subcommands(subcommands: Subcommands) -> None:
@@ -48,23 +46,36 @@ def load(command: ProductCommand, options: Options) -> None:
     """Loads catalogue files, and reports what was added and what could not be read."""
     with progress_bar() as show:
         loaded = loading.load(options["files"], show)
+        retried = _retry_unresolved(show)
     if options["json"]:
-        command.print_json(asdict(loaded))
+        command.print_json(asdict(loaded) | {"retried": retried})
     else:
         command.stdout.write(
             f"Read {counted(loaded.read, 'record')}, {loaded.added:,} of them new. "
             f"The catalogue holds {loaded.total:,}."
         )
+        _report_retried(command, retried)
     if loaded.problems:
-        shown = "\n".join(map(printable, loaded.problems[:PROBLEMS_SHOWN]))
-        if len(loaded.problems) > PROBLEMS_SHOWN:
-            shown += f"\n... and {len(loaded.problems) - PROBLEMS_SHOWN:,} more"
-        raise Refused(f"These were not loaded:\n{shown}")
+        raise Refused(loaded.refusal())
 
 
 def load_journals(command: ProductCommand, options: Options) -> None:
     """Loads a list of journal names, and reports how many were new."""
     command.stdout.write(f"Added {loading.load_journals(options['file']):,} journal names.")
+    _report_retried(command, _retry_unresolved(None))
+
+
+def _retry_unresolved(show: ShowProgress | None) -> int:
+    from reference_pipeline.pipeline import delivery, rematching
+
+    queued = rematching.queue_matchable()
+    delivery.finish(queued, show)
+    return len(queued)
+
+
+def _report_retried(command: ProductCommand, retried: int) -> None:
+    if retried:
+        command.stdout.write(f"Tried {counted(retried, 'unresolved reference')} again.")
 
 
 def rebuild(command: ProductCommand, options: Options) -> None:
