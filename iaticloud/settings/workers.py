@@ -31,6 +31,7 @@ CELERY_TASK_QUEUES: dict[str, dict[str, str]] = {
 }
 CELERY_TASK_ROUTES = {
     "iaticloud.tasks.perform_step": {"queue": "work"},
+    "reference_pipeline.tasks.load_uploaded_catalogue": {"queue": "work"},
     "reference_pipeline.tasks.scan_reference_folder": {"queue": "work"},
     "reference_pipeline.tasks.task_process_reference": {"queue": "task_process_reference"},
     "direct_indexing.tasks.validate_datasets": {"queue": "work"},

@@ -113,7 +113,7 @@ def set_citation_counts(counts: Mapping[str, int], tracker: Tracker) -> int:
     return len(changed)
 
 
-def index(records: Sequence[RecordValues]) -> None:
+def index(records: Iterable[RecordValues]) -> None:
     """Sends the records to the core, without committing them."""
     with BatchWriter(get_solr()) as writer:
         writer.add(BIBLIOGRAPHY.name, _with_stored_counts(records))
@@ -128,7 +128,7 @@ def document(record: RecordValues, citations: int = 0) -> Document:
     return made | {"citation_count": citations}
 
 
-def _with_stored_counts(records: Sequence[RecordValues]) -> Iterator[Document]:
+def _with_stored_counts(records: Iterable[RecordValues]) -> Iterator[Document]:
     for chunk in chunks(records):
         cited = Record.objects.filter(pk__in=[record.bibcode for record in chunk], citations__gt=0)
         counts = dict(cited.values_list("pk", "citations"))

@@ -62,7 +62,8 @@ def _move(sources: list[Source], filename: str, keys: list[str]) -> None:
     known = {source.key for source in sources}
     new_keys = (key for key in keys if key not in known)
     for source in sources:
-        if source.key not in keys and source.total:
+        is_named_after_file = Path(source.filename).name.startswith(source.key.partition("#")[0])
+        if is_named_after_file and source.key not in keys and source.total:
             source.key = source.bibcode = next(new_keys, source.key)
         source.filename = filename
         source.save(update_fields=["filename", "key", "bibcode"])

@@ -42,14 +42,12 @@ def test_from_an_empty_installation_to_a_corrected_link_in_the_export(solr, here
         page.click("text=Review queue")
         most_doubtful = page.locator(".comparison").first
         assert "Okonkwo" in most_doubtful.inner_text()
-        page.screenshot(path="/tmp/cur_queue.png")  # SHOT
         most_doubtful.locator(".candidate", has_text="Cooling ages").get_by_text("Link to this").click()
         page.wait_for_selector(".messagelist")
         assert "Okonkwo" not in page.inner_text("#content")
 
         page.click(".comparison >> text=paper.txt")
         assert "changed by curator" in page.inner_text("#item-3-1")
-        page.screenshot(path="/tmp/cur_paper.png")  # SHOT
         with page.expect_download() as download:
             page.click("text=Export the links as CSV")
         with open(download.value.path(), encoding="utf-8-sig") as exported:
