@@ -11,8 +11,8 @@ from iaticloud.errors import Refused
 from reference_pipeline.catalogue.records import cleaned_record
 from reference_pipeline.reference import RecordValues
 
-MEDLINE_START = re.compile(r"^PMID ?- ", re.M)
-_MEDLINE_TAG = re.compile(r"([A-Z]{2,4}) {0,2}-(?: |$)")
+MEDLINE_START = re.compile(r"^PMID\s?[-–—]\s", re.M)
+_MEDLINE_TAG = re.compile(r"([A-Z]{2,4})\s{0,2}[-–—](?:\s|$)")
 
 
 def from_xml(file: BufferedIOBase) -> Iterator[tuple[int, RecordValues | Refused]]:

@@ -1,8 +1,6 @@
 from django.db import models
 from django.utils import timezone
 
-from reference_pipeline.text.identifiers import is_bibcode
-
 
 class Source(models.Model):
     """One citing paper in one file."""
@@ -25,16 +23,6 @@ class Source(models.Model):
 
     def __str__(self) -> str:
         return self.bibcode
-
-    @property
-    def is_named(self) -> bool:
-        """Whether the paper has an id of its own. Otherwise it goes by its file's name, which others may share."""
-        return is_bibcode(self.bibcode) or self.bibcode != self.key
-
-    @property
-    def paper(self) -> str | int:
-        """What the sources of one paper have in common."""
-        return self.bibcode if self.is_named else self.pk
 
 
 class History(models.Model):

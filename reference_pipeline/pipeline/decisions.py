@@ -14,6 +14,7 @@ from reference_pipeline.models.catalogue import Record
 from reference_pipeline.models.curation import Decision
 from reference_pipeline.models.pipeline import Resolved, Source
 from reference_pipeline.pipeline import ledger
+from reference_pipeline.pipeline.identity import is_named, paper_of
 from reference_pipeline.reference import Resolution
 from reference_pipeline.text.cleaning import without_label
 
@@ -27,11 +28,11 @@ class Standing:
     def __init__(self, sources: Collection[Source]) -> None:
         made = Decision.objects.filter(source__in=_of_same_papers(sources)).select_related("source")
         in_order = made.defer("source__classic").order_by("pk")
-        self._decisions = {(each.source.paper, wording(each.text)): each for each in in_order}
+        self._decisions = {(paper_of(each.source), wording(each.text)): each for each in in_order}
 
     def applied(self, source: Source, text: str, resolution: Resolution) -> Resolution:
         """Returns the decision on the reference as a resolution or, if there is none, the resolver's own."""
-        decision = self._decisions.get((source.paper, wording(text))) if self._decisions else None
+        decision = self._decisions.get((paper_of(source), wording(text))) if self._decisions else None
         return _as_resolution(decision, resolution.evidence) if decision else resolution
 
 
@@ -46,7 +47,7 @@ def decide(reference: Resolved, bibcode: str, curator: str) -> Decision:
     """Records that the reference cites this record or, given "", none. The link changes at once."""
     if bibcode and bibcode != reference.bibcode and not Record.objects.filter(pk=bibcode).exists():
         raise Refused(f"The catalogue has no record {bibcode}.")
-    sources = [each.pk for each in _of_same_papers([reference.source]) if each.paper == reference.source.paper]
+    sources = [each.pk for each in _of_same_papers([reference.source]) if paper_of(each) == paper_of(reference.source)]
     ledger.lock(sources)
     decision = Decision.objects.create(
         source=reference.source,
@@ -77,7 +78,7 @@ def undecided(rows: QuerySet[Any]) -> QuerySet[Any]:
 
 
 def _of_same_papers(sources: Collection[Source]) -> QuerySet[Source]:
-    named = {source.bibcode for source in sources if source.is_named}
+    named = {source.bibcode for source in sources if is_named(source)}
     return Source.objects.filter(Q(pk__in=[source.pk for source in sources]) | Q(bibcode__in=named)).defer("classic")
 
 

@@ -11,6 +11,7 @@ from iaticloud.storage.database import chunks
 from reference_pipeline.models.pipeline import Resolved, Source
 from reference_pipeline.parsing.papers import ParsedFile
 from reference_pipeline.pipeline import ledger
+from reference_pipeline.pipeline.identity import is_named
 
 DELETED = "The file was deleted, so its links are withdrawn."
 # How many files of the same content, or of the same paper, are looked at for one that has gone.
@@ -49,7 +50,7 @@ def follow_move(filename: str, digest: str, parsed: ParsedFile, earlier: QuerySe
 def _is_edition_of(sources: list[Source], parsed: ParsedFile) -> bool:
     """Whether the file names the same paper, or else keeps most of the references."""
     keys = {paper.key for paper in parsed.papers}
-    if any(source.is_named and source.key in keys for source in sources):
+    if any(is_named(source) and source.key in keys for source in sources):
         return True
     before = set(Resolved.objects.filter(source__filename=sources[0].filename).values_list("text", flat=True))
     now = {citation.reference.text for paper in parsed.papers for citation in paper.citations}
