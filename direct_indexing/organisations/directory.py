@@ -46,10 +46,13 @@ class Directory:
         return list(dict.fromkeys(key for spelling in spellings for key in self.keys_of(spelling)))
 
     def names_of(self, key: str) -> list[str]:
-        """The organisation's names, the best first."""
+        """One spelling of each of the organisation's names, the best first."""
         naming = self._identities.namings.get(self.key_of(key))
         unreferenced = [each for each in self.keys_of(key) if each in self._evidence.unreferenced]
-        return list(dict.fromkeys([*(naming.names if naming else ()), *unreferenced]))
+        spellings: dict[str, str] = {}
+        for name in (*(naming.names if naming else ()), *unreferenced):
+            spellings.setdefault(name_key(name), name)
+        return list(spellings.values())
 
     def findable_names(self, key: str) -> list[str]:
         """The organisation's names, then any other that stands beside its reference and is nobody else's."""
@@ -63,13 +66,13 @@ class Directory:
 
     def is_reference(self, key: str) -> bool:
         """Whether the key is a reference, rather than a name."""
-        if key in self._evidence.references:
-            return True
-        return key in self.joined and key not in self._evidence.unreferenced
+        if key in self.joined:
+            return key not in self._evidence.unreferenced
+        return key in self._evidence.references
 
-    def publishes(self, key: str) -> bool:
-        """Whether the organisation is the reporter of anything."""
-        return any(each in self._evidence.publishers for each in self.keys_of(key))
+    def reporting_keys(self, key: str) -> list[str]:
+        """The keys under which the organisation is the reporter of anything."""
+        return [each for each in self.keys_of(key) if each in self._evidence.publishers]
 
     def held_key(self, text: str) -> str | None:
         """The key that the data holds for a typed reference, or for a name that stands without one."""
@@ -110,7 +113,7 @@ class Directory:
 
     def _standing(self, key: str) -> tuple[object, ...]:
         """Sorts a publisher first, then a reference with an agency's prefix, any other reference, and a name."""
-        return not self.publishes(key), not self.is_reference(key), "-" not in key, key
+        return not self.reporting_keys(key), not self.is_reference(key), "-" not in key, key
 
     @cached_property
     def _by_name(self) -> dict[str, set[str]]:

@@ -22,6 +22,8 @@ MOST_FORMER_REFERENCES = 5
 MOST_USUAL_NAMES = 3
 # When this many reporters agree on whose a name is, another that stands alone has made a slip.
 AGREEING_REPORTERS = 3
+# A reporter that misnames more publishers than this is not believed alone.
+MOST_SLIPS = 2
 
 
 class Reason(StrEnum):
@@ -95,6 +97,8 @@ class Identities:
         self.reasons: dict[str, Reason] = {}
         # Pairs that the data hints at but does not prove, with the hint.
         self.doubts: list[tuple[str, str, str]] = []
+        self._careless = _careless_reporters(evidence)
+        self._publishers_names = {name_key(name) for names in evidence.own_names.values() for name in names}
         self._join_dac_forms()
         self._join_former_references()
         for key, into in sorted(merges.items()):
@@ -185,8 +189,11 @@ class Identities:
         believed, others = [], []
         for key, name in spellings.items():
             # Publishers often put their own reference beside a partner's name.
-            may_differ = len(spellings) <= MOST_USUAL_NAMES and itself not in reporters[key]
-            if key in usual or len(reporters[key]) > 1 or _is_another_name(name, usual_names, may_differ):
+            is_suspect = itself in reporters[key] or not self._careless.isdisjoint(reporters[key])
+            may_differ = len(spellings) <= MOST_USUAL_NAMES and not is_suspect
+            if key in usual or len(reporters[key]) > 1:
+                believed.append(name)
+            elif key not in self._publishers_names and _is_another_name(name, usual_names, may_differ):
                 believed.append(name)
             else:
                 others.append(name)
@@ -200,7 +207,7 @@ class Identities:
             # A code such as 42000 heads a family of institutions, and is often given to one of them.
             heads_a_family = bool(dac_forms(key)) and key.endswith("000")
             for name in map(name_key, naming.names):
-                if not heads_a_family or name in naming.own or len(naming.reporters[name]) > 1:
+                if not heads_a_family or name in naming.own or len(naming.reporters[name]) >= AGREEING_REPORTERS:
                     bearers[name].append(key)
         decided = set(map(name_key, self._splits))
         for name in sorted(self._evidence.unreferenced - self._decided - self._joined_to.keys()):
@@ -238,6 +245,16 @@ class Identities:
         if is_common(name):
             return len(self._evidence.countries.get(name_key(name), ())) <= 1
         return not is_a_country(name)
+
+
+def _careless_reporters(evidence: Evidence) -> set[str]:
+    """Those that often put a name beside a publisher's reference that has nothing in common with its own."""
+    slips: dict[str, set[str]] = defaultdict(set)
+    for reference, own_names in evidence.own_names.items():
+        for name, reporter in evidence.given_names[reference]:
+            if name not in own_names and not any(share_a_word(name, own) for own in own_names):
+                slips[reporter].add(reference)
+    return {reporter for reporter, references in slips.items() if len(references) > MOST_SLIPS}
 
 
 def _is_another_name(name: str, usual_names: list[str], may_differ: bool) -> bool:

@@ -80,9 +80,15 @@ def activity_link(context: Context, identifier: str) -> str:
 
 
 @register.simple_tag(takes_context=True)
+def organisation_page(context: Context, key: str) -> str:
+    """The address of an organisation's page, in the reader's currency."""
+    return addresses.in_currency(addresses.organisation_url(key), context["state"].currency)
+
+
+@register.simple_tag(takes_context=True)
 def organisation_link(context: Context, key: str, name: str) -> str:
     """An organisation's name, linked to its page if the key identifies one."""
-    if url := addresses.in_currency(addresses.organisation_url(key), context["state"].currency):
+    if url := organisation_page(context, key):
         return format_html('<a href="{}"><bdi>{}</bdi></a>', url, name)
     return format_html("<bdi>{}</bdi>", name)
 

@@ -43,6 +43,7 @@ JOINED = {
         [own("XM-NEW", "Wells"), own("XM-OLD", "Wells"), former("XM-NEW", "XM-OLD")],
         {"XM-OLD": "XM-NEW"},
     ),
+    "a second name": ([own("XM-W", "Wells"), named("XM-W", "Puits"), named("", "Puits")], {"Puits": "XM-W"}),
     "a lone slip": (
         [*(named("XM-W", "Wells", by) for by in "ABC"), named("XM-X", "Wells", "D"), named("", "Wells")],
         {"Wells": "XM-W"},
@@ -61,6 +62,11 @@ APART = {
         named("", "Ministry of Health", country="UG"),
     ],
     "a sister": [own("XM-W", "Wells Trust"), named("XM-W", "Wells Trust US"), named("", "Wells Trust US")],
+    "a careless reporter": [
+        *(own(f"XM-{letter}", f"{letter * 3} Trust") for letter in "BCD"),
+        *(named(f"XM-{letter}", f"Wells{letter}") for letter in "BCD"),
+        named("", "WellsB"),
+    ],
     "a government": [named("FR-3", "Government of France"), named("", "Government of France")],
     "its own reference beside a partner": [own("XM-A", "Agency"), named("XM-A", "Wells"), named("", "Wells")],
     "an activity as a reference": [own("XM-A", "Agency"), named("XM-A-202615", "Wells"), named("", "Wells")],
@@ -174,6 +180,10 @@ def test_every_name_on_an_activity_leads_to_its_page(client, folder):
     addresses = set(page_at(client, "/activity/XM-T-1").xpath("//a[starts-with(@href, '/organisation/')]/@href"))
     headings = {page_at(client, address).findtext(".//h1/bdi") for address in addresses}
     assert headings == {"Test agency", "UNICEF", "Wells & Co", "Pumps"}
+
+
+def test_the_top_publishers_lead_to_their_pages(client, folder):
+    assert page_at(client, "/").xpath("//*[@id='by-publisher']//a[@class='aside']/@href") == ["/organisation/XM-T"]
 
 
 def test_an_operator_merges_and_splits(client, folder):

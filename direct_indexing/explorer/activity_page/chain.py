@@ -126,8 +126,11 @@ def _weights(links: list[Document], drawn: list[str]) -> dict[str, tuple[int, fl
 def _lines(node: Document, canvas: Canvas) -> Document:
     letters = (canvas.box_width - 2 * PADDING) // LETTER_WIDTH
     below = node["note"] or node["organisation_name"] or ""
+    lines = textwrap.wrap(node["label"][:300], letters, max_lines=2, placeholder="…")
+    if node["kind"] == "missing" and node["organisation"]:
+        lines = [Truncator(line).chars(letters) for line in (node["label"], node["organisation_name"])]
     return {
-        "lines": textwrap.wrap(node["label"][:300], letters, max_lines=2, placeholder="…"),
+        "lines": lines,
         "below": Truncator(below).chars(letters + 2),
     }
 

@@ -71,7 +71,7 @@ def context(key: str, state: State, pager: Pager) -> Document:
     known = directory.current()
     name = display_names.namer("reporting_org")(key)
     references = [each for each in known.keys_of(key) if known.is_reference(each)]
-    publisher = " OR ".join(map(reported_by, known.keys_of(key)))
+    publisher = " OR ".join(map(reported_by, known.reporting_keys(key) or [key]))
     return {
         "state": state,
         "name": name,

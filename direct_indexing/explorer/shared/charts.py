@@ -24,6 +24,7 @@ class Bar:
     label: str
     value: float
     url: str = ""
+    code: str = ""  # of the one value that it stands for in a ranking
     rest: bool = False  # it stands for several others or for none, so it is listed and not drawn
     # In percent of the axis, which runs from the lowest value or 0 to the highest or 0.
     start: float = 0
@@ -79,7 +80,8 @@ def ranking(values: Breakdown, name_of: Namer, link: Link = lambda _: "") -> lis
     """Bars for the largest, then for the others together and the unspecified."""
     codes = sorted(values.keys() - {UNSPECIFIED}, key=lambda code: (-values[code], code))
     shown = len(codes) if len(codes) <= MOST_RANKED + 1 else MOST_RANKED
-    bars = scaled([Bar(name, values[code], link(code)) for code, name in told_apart(codes[:shown], name_of).items()])
+    names = told_apart(codes[:shown], name_of)
+    bars = scaled([Bar(name, values[code], link(code), code) for code, name in names.items()])
     if others := codes[shown:]:
         bars.append(Bar(f"{len(others):,} others", fsum(values[code] for code in others), rest=True))
     if UNSPECIFIED in values:
