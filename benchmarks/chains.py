@@ -29,6 +29,7 @@ from direct_indexing.organisations import directory
 from direct_indexing.organisations.claims import Claim
 claims = {Claim("named", "XM-1", ref, f"Trust {n}") for n in range(25 * 11_000 // 2) for ref in (f"XM-T{n}", "")}
 organisation_claims.save(Dataset.objects.first(), claims)
+directory.publish_claims()
 started = time.perf_counter()
 directory.current()
 print(time.perf_counter() - started)

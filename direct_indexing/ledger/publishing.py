@@ -24,6 +24,7 @@ from direct_indexing.ledger.counts import expected_counts
 from direct_indexing.ledger.problems import REJECTED
 from direct_indexing.ledger.writing import Batch, delete_leftovers, write_batch, write_flow_files
 from direct_indexing.models import Dataset, Entry, Publisher
+from direct_indexing.organisations import directory
 from iaticloud import rebuilding
 from iaticloud.errors import Interrupted, Refused
 from iaticloud.runs.pool import Lost, Pool
@@ -236,5 +237,6 @@ def _record_as_published() -> None:
         flow_files.discard_unpublished()
         removed.delete()
         Publisher.objects.filter(listed=False, datasets=None).delete()
+        directory.publish_claims()
     for name in files:
         default_storage.delete(name)

@@ -1,6 +1,7 @@
 """The identities of all organisations in the index. Each process keeps them until a claim or a decision changes."""
 
 import hashlib
+import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
@@ -8,7 +9,7 @@ from functools import cached_property, lru_cache
 import orjson
 from django.db.models import Count, Sum
 
-from direct_indexing.models import OrganisationClaims, OrganisationDecision
+from direct_indexing.models import Marker, OrganisationClaims, OrganisationDecision
 from direct_indexing.money.organisations import organisation_key
 from direct_indexing.organisations.claims import Claim
 from direct_indexing.organisations.joining import Evidence, Identities, dac_forms
@@ -17,6 +18,8 @@ from direct_indexing.standard.identifiers import plain_identifier, plain_text
 
 # More references than this under one name are namesakes, or numbers from publishers' own books.
 MOST_NAMESAKES = 6
+MARKER = "organisations"
+_WORKING_OUT = threading.Lock()
 
 
 class Directory:
@@ -126,11 +129,19 @@ class Directory:
 
 
 def current() -> Directory:
-    """Returns the directory for the claims and decisions as they are now."""
+    """Returns the directory for the latest update and the operator's decisions."""
+    claims = Marker.objects.filter(name=MARKER).values_list("value", flat=True).first()
+    decisions = tuple(OrganisationDecision.objects.order_by("key").values_list("key", "into"))
+    # One thread works it out while the others wait for the result.
+    with _WORKING_OUT:
+        return _directory(hashlib.sha1(repr((claims, decisions)).encode()).hexdigest(), decisions)
+
+
+def publish_claims() -> None:
+    """Have every process work the identities out again if any claim has changed: once an update, not once a file."""
     # New claims have a new random stamp, so the sum changes with them.
     claims = OrganisationClaims.objects.aggregate(count=Count("stamp"), stamps=Sum("stamp"))
-    decisions = tuple(OrganisationDecision.objects.order_by("key").values_list("key", "into"))
-    return _directory(hashlib.sha1(repr((claims, decisions)).encode()).hexdigest(), decisions)
+    Marker.objects.update_or_create(name=MARKER, defaults={"value": repr(claims)})
 
 
 @lru_cache(maxsize=1)

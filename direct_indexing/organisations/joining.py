@@ -191,9 +191,11 @@ class Identities:
             # Publishers often put their own reference beside a partner's name.
             is_suspect = itself in reporters[key] or not self._careless.isdisjoint(reporters[key])
             may_differ = len(spellings) <= MOST_USUAL_NAMES and not is_suspect
-            if key in usual or len(reporters[key]) > 1:
-                believed.append(name)
-            elif key not in self._publishers_names and _is_another_name(name, usual_names, may_differ):
+            if (
+                key in usual
+                or len(reporters[key]) > 1
+                or (key not in self._publishers_names and _is_another_name(name, usual_names, may_differ))
+            ):
                 believed.append(name)
             else:
                 others.append(name)

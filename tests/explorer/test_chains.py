@@ -1,5 +1,7 @@
 """An activity's chain, through the API and on its page."""
 
+from pathlib import Path
+
 import pytest
 from lxml import html
 
@@ -121,3 +123,8 @@ def test_links_follow_updates(client, folder):
     index_paths(*write(folder, {"ngo/a": iati(of("XM-N", "N1", gets(10, "XM-F", "F")), of("XM-N", "N2"))}))
     found = links(client, id="F", direction="down")
     assert found["F", "N1"] == ("receiver", 60, 10) and ("F", "N2") not in found
+
+
+def test_the_example_data_has_a_chain(client):
+    index_paths(Path(__file__).parents[2] / "examples" / "iati")
+    assert links(client, id="XM-EXAMPLE-2-KE")["XM-EXAMPLE-1-WASH-KE", "XM-EXAMPLE-2-KE"][0] == "both"
