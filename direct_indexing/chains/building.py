@@ -188,9 +188,10 @@ class _Chain:
                 for key, sums in report.sides[side].organisations.items():
                     if key in ("", report.organisation) or (identity, side, key) in self._claimants:
                         continue
-                    node = {"id": f"{side.party}:{key}", "kind": "partner", "level": _SIGNS[direction] * distance}
-                    link = _partner_link(self._identifiers[identity], side, node["id"], sums)
-                    yield (distance, -sums.paid, node["id"], identity), node | self._organisation(key), link
+                    partner = f"{side.party}:{key}"
+                    node = {"id": partner, "kind": "partner", "level": _SIGNS[direction] * distance}
+                    link = _partner_link(self._identifiers[identity], side, partner, sums)
+                    yield (distance, -sums.paid, partner, identity), node | self._organisation(key), link
 
 
 def _named_by(link: Declaration) -> tuple[str, Side]:
