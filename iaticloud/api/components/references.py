@@ -1,15 +1,18 @@
 """Solr holds references in lower case. This keeps that out of facets and groups, for a core whose clients expect so."""
 
 import re
+import time
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+from iaticloud.api.protocol import limits
 from iaticloud.api.query import fields, local_params, terms
 from iaticloud.api.results.fetching import ask
 from iaticloud.api.results.plan import Plan
 from solr.fields import Document, Field, Kind
 
-VALUES_AT_ONCE = 200
+VALUES_AT_ONCE = 50
 _SELECTING_VALUES = ("facet.prefix", "facet.contains", "facet.excludeTerms")
 _FOR_FIELD = re.compile(r"f\.(\w+)\.(facet\..+)")
 # A list or dict of the reply, and the position or key at which it has a value of a field.
@@ -92,27 +95,31 @@ def _values_of_pivots_and_groups(reply: Document) -> Iterator[tuple[str, Place]]
 
 
 def _respell(plan: Plan, field: Field, places: list[Place]) -> None:
-    values = sorted({holder[at] for holder, at in places if holder[at]})
+    values = {holder[at] for holder, at in places if holder[at]}
     spellings: dict[str, str] = {}
-    for start in range(0, len(values), VALUES_AT_ONCE):
-        spellings |= _spellings(plan, field, values[start : start + VALUES_AT_ONCE])
+    unknown = (value for value in sorted(values) if value.islower() and value not in spellings)
+    deadline = time.monotonic() + plan.seconds
+    while some := list(islice(unknown, VALUES_AT_ONCE)):
+        if time.monotonic() > deadline:
+            raise limits.TooSlow(plan.seconds)
+        spellings.update(_spellings(plan, field, some))
     for holder, at in places:
         holder[at] = spellings.get(holder[at], holder[at])
 
 
 def _spellings(plan: Plan, field: Field, values: list[str]) -> dict[str, str]:
-    """Each value as the first document that has it spells it."""
+    """The spellings in one document for each value, by their lower case. Those of its other values come free."""
     core = plan.core
     if not field.stored:
         core = fields.parent_of(core) or core
-    queries = {value: "{!cache=false}" + f"{field.name}:{terms.phrase(value)}" for value in values}
+    queries = ["{!cache=false}" + f"{field.name}:{terms.phrase(value)}" for value in values]
     any_of_them = f"{field.name}:({' OR '.join(map(terms.phrase, values))})^=1"
     sent = [("q", any_of_them), ("fl", field.name), ("group", "true")]
-    sent += [("group.query", query) for query in queries.values()]
+    sent += [("group.query", query) for query in queries]
     grouped = ask(core, sent, plan.seconds)[0]["grouped"]
-    found = {}
-    for value, query in queries.items():
+    found: dict[str, str] = {}
+    for query in queries:
         for document in grouped[query]["doclist"]["docs"]:
             published = document[field.name] if field.many else [document[field.name]]
-            found[value] = next((each for each in published if each.lower() == value), value)
+            found |= {each.lower(): each for each in published}
     return found
