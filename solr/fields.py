@@ -51,6 +51,8 @@ class Field:
     searched_in: str = ""  # for a computed field: the parent core, where it can be searched through a join
     also_in_parent: tuple[str, ...] = ()  # a search of this field also matches these fields of the parent
     letter_case: Callable[[str], str] = str  # gives a searched code the case that all stored ones have
+    # How a code is also found, by scanning: in any letter case, or by any run of its words in any case.
+    loosely: Literal["", "any case", "by word"] = ""
     ranges_in: str = ""  # a range means nothing here, and belongs on this other field
 
     @property

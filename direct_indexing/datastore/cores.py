@@ -44,6 +44,7 @@ _NAMES = {name: (theirs,) for name, theirs in _STANDARD_NAMES.items()} | {
     "dataset_extras_iati_version": (VERSION,),
     CATCH_ALL: ("iati_text",),
 }
+_MADE_OF_WORDS = ("_url", "_uri", "_website", "_email", "_format", "_dimension_name", "_dimension_value", "_data_name")
 _ALL_TEXT = Field(CATCH_ALL, Kind.TEXT, many=True, stored=False)
 # A CSV may be read by position. Where the Datastore's order is not our tree's: a field, and the one that it follows.
 _FOLLOWS = {
@@ -86,10 +87,18 @@ class _UnderDatastoreNames(Core):
     def _renamed(self, field: Field) -> Field:
         if field.name not in _NAMES:
             return replace(field, internal=True)
+        field = _matched_loosely(field)
         # A row's own values are lists of one, as they are cut from its activity's lists.
         if field.aliases and fields.dotted_name(field).startswith(f"{self.name}."):
             return replace(field, aliases=tuple(Name(name, "list") for name in _NAMES[field.name]))
         return replace(field, aliases=tuple(map(Name, _NAMES[field.name])))
+
+
+def _matched_loosely(field: Field) -> Field:
+    """The Datastore searches every code by word, in any case. That helps, except where one code contains another."""
+    if field.kind is not Kind.CODE or field.name not in _STANDARD_NAMES or field.letter_case is not str:
+        return field
+    return replace(field, loosely="by word" if field.name.endswith(_MADE_OF_WORDS) else "any case")
 
 
 class _Rows(_UnderDatastoreNames, RowCore):
@@ -123,7 +132,10 @@ def _rows(name: str, activities: Core, of_activity: Iterable[Field]) -> Core:
         field for field in _STANDARD_NAMES if field.endswith("_narrative") and not field.startswith(f"{name}_")
     )
     all_text = replace(_ALL_TEXT, also_in_parent=narratives)
-    return _Rows(name, activities, [*own.values(), *borrowed, all_text], default_fields=DEFAULT_FIELDS)
+    rows = _Rows(name, activities, [*own.values(), *borrowed, all_text], default_fields=DEFAULT_FIELDS)
+    # So that a borrowed field is searched as the activity collection searches it.
+    rows.parent_twin = activities
+    return rows
 
 
 def _add_dataset_fields(documents: list[Document]) -> None:

@@ -121,6 +121,31 @@ def test_csv_and_xml_are_solrs(site):
     assert sorted(etree.fromstring(grouped).xpath("//result/@numFound")) == ["1", "2"]
 
 
+@pytest.mark.parametrize("collection", ["activity", "budget"])
+@pytest.mark.parametrize(
+    ("query", "found"),
+    [
+        ("document_link_url:pdf", 1),
+        ("document_link_url:df", 0),
+        ('document_link_url:"annual report"', 1),
+        ('document_link_url:"report annual"', 0),
+        ("document_link_url:(example.org AND rep*)", 1),
+        ('document_link_url:"https://example.org/Annual_Report-2020.PDF?a=(1)"', 1),
+        ('document_link_url:"$ / {!"', 0),
+        ("document_link_format:pdf", 1),
+        ("tag_code:covid-19", 1),
+        ("tag_code:Cov*", 1),
+        ('tag_code:"Cov*"', 0),
+        ("tag_code:covid", 0),
+        ('tag_code:"a/b $ {!c} \\" @ # ~"', 0),
+        ('sector_code:"a,b"', 1),
+    ],
+)
+def test_an_address_is_found_by_its_words_and_a_code_in_any_case(site, collection, query, found):
+    for handler in ("select", "search"):
+        assert len(docs(site, f"{collection}/{handler}", q=query, fl="id")) == found
+
+
 def test_numbers_in_xml_have_solrs_tags(site):
     reply = etree.fromstring(get(site, "activity/select", wt="xml", q="iati_identifier:W", fl="score,hierarchy"))
     assert sorted(reply.xpath("//int/@name | //float/@name")) == ["QTime", "hierarchy", "score", "status"]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 
 from iaticloud.api.protocol import limits
-from iaticloud.api.query import points
+from iaticloud.api.query import loose_codes, points
 from iaticloud.api.query.syntax import Range, Term, unescaped
 from iaticloud.errors import Refused
 from iaticloud.text.dates import in_utc
@@ -75,6 +75,8 @@ def written(field: Field, name: str, value: Term | Range, fuzziness: str = "") -
         return _wordless(field, name, unescaped(value.text), fuzziness)
     if field.kind in BY_WORD and is_plain(value, fuzziness):
         return in_any_form(value, fuzziness)
+    if field.loosely and not fuzziness and (loose := loose_codes.pattern(field, value)):
+        return loose
     if value.form == "phrase":
         return phrase(unescaped(value.text)) + fuzziness
     return _inexact(field, name, value, fuzziness)
