@@ -1,6 +1,7 @@
 """A client's select request: checked, translated, sent to Solr and translated back."""
 
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 
 import orjson
 
@@ -18,7 +19,7 @@ from iaticloud.exports.cells import gathered
 from iaticloud.search import on_one_state
 from solr.fields import Core, Document
 
-_LIST_STYLE = {"json.nl": one_of(("flat", "map", "arrarr", "arrmap", "arrntv"))}
+_LIST_STYLE = {"json.nl": one_of(("flat", "map", "arrarr", "arrmap"))}
 
 
 def public_core(name: str) -> Core:
@@ -31,10 +32,15 @@ def public_core(name: str) -> Core:
 
 def core_or_table(name: str) -> Core:
     """Returns the public core of this name, or else the table that an app declares in TABLES in its api.py."""
-    if name not in fields.public_cores():
-        for tables in registry.declared("api", "TABLES"):
-            if table := tables().get(name.removeprefix("tables/")):
-                return table
+    if name in fields.public_cores():
+        return public_core(name)
+    name = name.removeprefix("tables/")
+    tables = {key: table for declared in registry.declared("api", "TABLES") for key, table in declared().items()}
+    if name in tables:
+        return tables[name]
+    for near in get_close_matches(name[:100], [*fields.public_cores(), *tables], 1, 0.8):
+        if near in tables:
+            raise Refused(f"There is no core or table {name[:60]}. Did you mean {near}?")
     return public_core(name)
 
 

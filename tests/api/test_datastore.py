@@ -132,6 +132,7 @@ def test_csv_and_xml_are_solrs(site):
         ("document_link_url:(example.org AND rep*)", 1),
         ('document_link_url:"https://example.org/Annual_Report-2020.PDF?a=(1)"', 1),
         ('document_link_url:"$ / {!"', 0),
+        ('document_link_url:"https://example.org"', 1),
         ("document_link_format:pdf", 1),
         ("tag_code:covid-19", 1),
         ("tag_code:Cov*", 1),

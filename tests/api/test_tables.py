@@ -12,7 +12,7 @@ import duckdb
 import openpyxl
 import pyarrow.parquet as pq
 import pytest
-from django.core.management import call_command
+from django.core.management import CommandError, call_command
 from lxml import etree
 
 from direct_indexing.ledger import codelists
@@ -125,6 +125,8 @@ def test_every_format_and_the_command_give_the_same_rows(site, tmp_path):
     call_command("export", "locations", "sort=id asc", tmp_path / "out.parquet", stdout=io.StringIO())
     assert pq.read_table(tmp_path / "out.parquet")["id"].to_pylist() == expected
     assert "Did you mean locations?" in site.refusal("", "tables/location", 404)
+    with pytest.raises(CommandError, match="Did you mean locations"):
+        call_command("export", "location", "", tmp_path / "out.csv")
 
 
 def test_a_snapshots_description_is_true_of_its_files(snapshot):

@@ -71,10 +71,7 @@ def _respelt_counts(plan: Plan, field: Field, counts: Any) -> Any:
         return [dict([pair]) for pair in _respelt_pairs(plan, field, pairs)]
     if style == "arrarr":
         return _respelt_pairs(plan, field, counts)
-    if style == "arrntv":
-        _respell(plan, field, [(each, "name") for each in counts])
-    else:
-        _respell(plan, field, [(counts, position) for position in range(0, len(counts), 2)])
+    _respell(plan, field, [(counts, position) for position in range(0, len(counts), 2)])
     return counts
 
 

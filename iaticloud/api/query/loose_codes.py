@@ -21,11 +21,19 @@ def pattern(field: Field, value: Term) -> str:
     if field.loosely == "by word":
         if has_literal_wildcard:
             text = re.sub(r"[*?]", " ", text)
-        words = f"{_GAP}+".join(map(_in_any_case, _WORDS.findall(text)))
-        return f"/(.*{_GAP})?{words}({_GAP}.*)?/" if words else ""
+        return _run_of_words(text)
     if has_literal_wildcard or text.lower() == text.upper():
         return ""
     return f"/{_in_any_case(text)}/"
+
+
+def _run_of_words(text: str) -> str:
+    words = f"{_GAP}+".join(map(_in_any_case, _WORDS.findall(text)))
+    if not words:
+        return ""
+    # Nothing stands before a whole address, and Solr is far quicker when it knows how a value starts.
+    before = "" if "://" in text else f"(.*{_GAP})?"
+    return f"/{before}{words}({_GAP}.*)?/"
 
 
 def _in_any_case(text: str) -> str:
