@@ -75,7 +75,7 @@ def read(lines: Iterable[str], head: Header) -> Iterator[tuple[int, RecordValues
     rows = csv.reader(islice(lines, head.line, None), delimiter=head.delimiter, skipinitialspace=True, strict=is_strict)
     try:
         for row in rows:
-            if not "".join(row).strip():
+            if "".join(row).strip() in ("", "```"):
                 continue
             try:
                 yield head.line + rows.line_num, _record(row, head)
@@ -90,6 +90,10 @@ def _record(row: list[str], head: Header) -> RecordValues:
         raise Refused("This row has more cells than there are headings. Put quotes around cells that hold a separator.")
     row = [cell.strip() for cell in row] + [""] * (head.width - len(row))
     cells = {field: next((row[at] for at in places if row[at]), "") for field, places in head.columns.items()}
+    if not any(cells[field] for field in ("title", "authors", "year", "doi", "arxiv", "pmid", "isbn")):
+        raise Refused("This row has no title, authors, year or identifier.")
+    # A data frame writes 12 as 12.0 in a column that has gaps.
+    cells |= {field: cells[field].removesuffix(".0") for field in ("volume", "issue", "page", "last_page", "pmid")}
     if place := _PLACE_IN_CITATION.search(cells["citation"]):
         cells |= {field: cells[field] or value for field, value in place.groupdict("").items()}
     doctype = _letters(cells["doctype"])

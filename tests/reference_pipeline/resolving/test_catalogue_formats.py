@@ -1,11 +1,14 @@
 import gzip
 import json
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from iaticloud.errors import Refused
 from reference_pipeline.catalogue import files, loading
-from reference_pipeline.reference import Reference
+from reference_pipeline.reference import RecordValues, Reference
 from reference_pipeline.resolving import service
 
 OPENALEX = {
@@ -151,3 +154,19 @@ def test_lists_of_names_in_a_cell(tmp_path, cell, names):
 def test_a_damaged_file_says_so(tmp_path, content, message):
     with pytest.raises(Refused, match=message):
         read(tmp_path, content)
+
+
+def test_a_table_from_a_data_frame_with_a_total_below_it(tmp_path):
+    found, total = read(tmp_path, b"id,title,volume,pmid\na,Tides,12.0,9900001.0\nTotal,,12,\n")
+    assert (found.volume, found.pmid, "no title" in str(total)) == ("12", "9900001", True)
+
+
+@given(
+    st.sampled_from(list(FORMATS)), st.integers(0, 900), st.integers(0, 40), st.text('<>/"{}[],;-\n\0 a1', max_size=4)
+)
+def test_a_garbled_file_gives_records_or_refusals(tmp_path_factory, name, start, length, inserted):
+    text, _ = FORMATS[name]
+    start %= len(text)
+    with suppress(Refused):
+        found = read(tmp_path_factory.getbasetemp(), (text[:start] + inserted + text[start + length :]).encode())
+        assert all(isinstance(each, RecordValues | Refused) for each in found)
