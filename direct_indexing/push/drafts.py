@@ -46,6 +46,10 @@ def index(order: Push, source: SourceDataset) -> dict[str, Any]:
         except UnreadableFile as refusal:
             _record_failure(draft, order, Dataset.Status.REFUSED, str(refusal))
             raise NotIati(str(refusal)) from None
+        if order.uid_in_place_of(draft.uid) != draft.uid:
+            # The tool will look for it under the new id, and the ids of a draft's documents are made from that.
+            _delete([draft])
+            draft = Draft(uid=order.uid, publisher=order.publisher)
         replaced_file = draft.stored_file
         draft.name, draft.stored_file = order.name, copy.store(FOLDER)
         draft.document = _describe(draft, order, status=Dataset.Status.INDEXED, **_facts(copy, file))

@@ -64,6 +64,12 @@ class Push:
         push.metadata()
         return push
 
+    def uid_in_place_of(self, held_uid: str) -> str:
+        """Returns the id that a dataset has after this push. The default id does not replace one that it has."""
+        if self.uid == f"{self.publisher}-{self.name}":
+            return held_uid
+        return self.uid
+
     def metadata(self) -> dict[str, Any]:
         """Returns what the package says of the dataset, under the dataset core's names."""
         try:

@@ -16,7 +16,7 @@ from direct_indexing.sources.catalogue import Catalogue, SourceDataset
 
 def index(job: Job, order: Push, source: SourceDataset) -> dict[str, Any]:
     """Load the pushed file and publish it. If it fails, the last good file stays, and the dataset core says why."""
-    dataset = _held_as(order) or _register(order)
+    dataset = _held_as(order) or _register(order, order.uid)
     # With the hash that the feed lists now, the push stands until the feed has a newer copy.
     source.listed_hash = dataset.listed_hash
     job.load([(dataset, source)])
@@ -24,11 +24,13 @@ def index(job: Job, order: Push, source: SourceDataset) -> dict[str, Any]:
     if result in (Result.LOADED, Result.UNCHANGED):
         receipts.record(order)
         if dataset.origin != Dataset.Origin.FEED:
-            # Only now, so that the public URL and title always describe the file that is indexed.
-            _register(order, dataset.uid)
+            # Only now, so that the public id, URL and title always describe the file that is indexed.
+            _register(order, order.uid_in_place_of(dataset.uid))
         return job.finish()
-    # So that the next update loads the feed's copy, and the failure does not stay on show.
-    Dataset.objects.filter(pk=dataset.pk).update(listed_hash="")
+    # Without a hash, the next update loads the feed's copy, and the failure does not stay on show. But that copy must
+    # not undo an earlier push.
+    listed_hash = source.listed_hash if receipts.was_pushed_before(order) else ""
+    Dataset.objects.filter(pk=dataset.pk).update(listed_hash=listed_hash)
     reason = job.refused[0]["reason"]
     job.finish()
     if result == Result.REFUSED:
@@ -58,8 +60,7 @@ def _held_as(order: Push) -> Dataset | None:
     return own.filter(uid=order.uid).first() or namesakes.first()
 
 
-def _register(order: Push, held_uid: str = "") -> Dataset:
-    uid = held_uid or order.uid
+def _register(order: Push, uid: str) -> Dataset:
     source = SourceDataset(order.publisher, order.name, uid=uid, source_url=order.url, metadata=order.metadata())
     [(dataset, _)] = registration.register(Catalogue([source]), Dataset.Origin.PUSHED)
     return dataset

@@ -20,6 +20,12 @@ def is_overtaken(order: Push | Drop) -> bool:
     return later.filter(Q(uid__in=names) | Q(name__in=names)).exists()
 
 
+def was_pushed_before(order: Push) -> bool:
+    """Returns whether a recent push of the same dataset succeeded."""
+    same = {"is_draft": order.is_draft, "publisher": order.publisher, "name": order.name, "uid": order.uid}
+    return PushReceipt.objects.filter(**same).exists()
+
+
 def record(order: Push | Drop) -> None:
     """Note that the order has been carried out."""
     PushReceipt.objects.filter(asked__lt=time.time() - KEPT_SECONDS).delete()

@@ -136,6 +136,25 @@ def test_a_push_and_the_feeds_copy_count_once(tool, feed):
     assert identifiers() == ["B", "O"]
 
 
+def test_a_failed_push_does_not_let_the_feed_undo_a_good_one(tool, feed):
+    feed.files = {"p/a": file("A", value=1)}
+    sync()
+    assert tool.push(file("A", value=2)) == INDEXED
+    assert tool.push(b"<broken") == (422, "Dataset invalid")
+    sync()
+    assert totals()["total"] == 2
+    feed.files = {"p/a": file("A", value=3)}
+    sync()
+    assert totals()["total"] == 3
+
+
+def test_a_namesake_takes_the_id_that_it_was_pushed_with(tool):
+    for draft in (False, True):
+        assert tool.push(file("A"), id="old", draft=draft) == tool.push(file("A"), id="new", draft=draft) == INDEXED
+    assert values("dataset", "id") == values("activity", "dataset.id") == ["new"]
+    assert tool.drafts("dataset", "id") == tool.drafts("activity", "dataset.id") == ["new"]
+
+
 def test_mistakes_and_tokens(tool, client, feed, remote):
     assert client.get("/aida/index").json() == {"error": "Invalid request, must be POST"}
     assert client.post("/aida/index", {"a": 1}).json() == {"error": "Invalid content type, must be application/json"}
