@@ -15,7 +15,7 @@ from benchmarks import seconds
 from direct_indexing.documents.flow_tables import FLOWS, SECTOR_SETS
 from direct_indexing.ledger import flow_files
 from direct_indexing.search.solr_query import activity_query
-from direct_indexing.totals.engine import selection, tables
+from direct_indexing.totals.engine import selection, summary, tables
 from iaticloud.search import solr_running
 
 ROUNDS = 3
@@ -64,7 +64,7 @@ def _copy(table: pa.Table, copy: int) -> pa.Table:
 
 
 def compare() -> None:
-    """Print, as JSON, the seconds that each question takes here and in DuckDB."""
+    """Print, as JSON, the seconds that each question takes when it is repeated, when it is new, and in DuckDB."""
     with solr_running(), tempfile.TemporaryDirectory() as folder, duckdb.connect() as plain:
         published = tables.current()
         for name in (FLOWS, SECTOR_SETS):
@@ -72,10 +72,10 @@ def compare() -> None:
             export = Path(folder) / f"{name}.parquet"
             plain.execute(f"COPY (FROM read_parquet([{paths}])) TO '{export}'; CREATE VIEW {name} AS FROM '{export}'")
         plain.register("matches", selection.matches(activity_query("water"), "", published))
-        timed = {
-            question: (_median(partial(_ask, question)), _median(partial(_fetch, plain, sql)))
-            for question, sql in QUESTIONS.items()
-        }
+        timed = {}
+        for question, sql in QUESTIONS.items():
+            ways = partial(_ask, question), partial(_ask_anew, question), partial(_fetch, plain, sql)
+            timed[question] = list(map(_median, ways))
     print(json.dumps(timed))
 
 
@@ -83,6 +83,12 @@ def _ask(question: str) -> None:
     reply = Client(headers={"host": "127.0.0.1"}).get(f"/api/v2/totals?{question}")
     if reply.status_code != 200:
         raise RuntimeError(f"{question} answered {reply.status_code}: {reply.getvalue()[:300]!r}")
+
+
+def _ask_anew(question: str) -> None:
+    summary.remembered_summary.cache_clear()
+    selection.matches.cache_clear()
+    _ask(question)
 
 
 def _fetch(database: duckdb.DuckDBPyConnection, sql: str) -> None:

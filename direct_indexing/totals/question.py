@@ -35,6 +35,9 @@ class Question:
     duplicates: bool = False
     sector_vocabulary: str = DAC
 
+    def __hash__(self) -> int:
+        return hash((frozenset(self.filters.items()), self.group_by, self.q))
+
     @property
     def value_field(self) -> str:
         """The flow core's field for amounts in the question's currency."""

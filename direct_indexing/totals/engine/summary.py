@@ -1,15 +1,21 @@
 """A total without its groups: the sum, which parts of it are estimated or doubtful, and what it leaves out."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Hashable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from math import fsum
 from typing import Any
 
+from direct_indexing.ledger.consistent_reads import current_state
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET
+from direct_indexing.organisations import directory
 from direct_indexing.standard.codes import CLOSED_LISTS
-from direct_indexing.totals.engine import conditions
+from direct_indexing.totals.engine import conditions, tables
 from direct_indexing.totals.engine.selection import NET, Selection
 from direct_indexing.totals.engine.tables import literals
+from direct_indexing.totals.question import Question
 
 Breakdown = dict[Any, float]  # by code
 
@@ -22,7 +28,7 @@ _GAPS = {
     "country": (("country",), f"country = '{UNSPECIFIED}'"),
     "sector": (("sector", "sector_group"), f"sector = '{UNSPECIFIED}'"),
     "date": (("year", "quarter"), "year IS NULL"),
-    "type": (("type",), f"coalesce(type, '') NOT IN ({literals((BUDGET, *CLOSED_LISTS['TransactionType']))})"),
+    "type": (("type",), f"(type IS NULL OR type NOT IN ({literals((BUDGET, *CLOSED_LISTS['TransactionType']))}))"),
 }
 _UNCOUNTED = ("duplicate", "secondary", "excluded")
 
@@ -37,10 +43,11 @@ class Summary:
     flagged: dict[str, float]  # the parts of the total that are estimated, repaired and doubtful
     lacking: dict[str, float]  # left out by a filter, for want of a country, sector, date or type
     uncounted: dict[str, float]  # left out as duplicate, secondary or excluded
-    doubtful_activities: Breakdown  # the largest, by key
-    excluded_activities: Breakdown
-    unconverted: dict[str, tuple[int, float]]  # how many values, and their sum, by currency as published
-    without_amount: int  # how many values could not be read
+    doubtful_activities: Breakdown = field(default_factory=dict)  # the largest, by key
+    excluded_activities: Breakdown = field(default_factory=dict)
+    # How many values have no rate, and their sum, by currency as published.
+    unconverted: dict[str, tuple[int, float]] = field(default_factory=dict)
+    without_amount: int = 0  # how many values could not be read
 
 
 def tidy(value: float) -> float:
@@ -48,44 +55,65 @@ def tidy(value: float) -> float:
     return float(f"{value:.14g}") + 0.0
 
 
+def summary_of(question: Question) -> Summary:
+    """The question's summary. Its groups do not affect it, so one is kept for all the ways of looking at a total."""
+    state = tables.current(), current_state().version, directory.current().version
+    return remembered_summary(replace(question, group_by=()), state)
+
+
+@lru_cache(maxsize=256)
+def remembered_summary(question: Question, state: Hashable) -> Summary:
+    """The summary of a question, in the state of the index that `state` stands for."""
+    return summarise(Selection(question))
+
+
 def summarise(selection: Selection) -> Summary:
-    """The summary of a selection, from one pass over it, and another for each list that has something in it."""
-    standings = dict(_standings(selection))
-    in_total = standings[COUNTED]
-    sums = {
-        COUNTED: (NET, in_total),
-        "passed_on": ("reported * passed_share", in_total),
-        "between_publishers": ("reported * (passed_share - internal_share)", in_total),
-        "untraced": ("reported", f"{in_total} AND untraced"),
-        **{flag: (NET, f"{in_total} AND {flag}") for flag in _FLAGS},
-        **{name: ("reported", condition) for name, condition in standings.items() if name != COUNTED},
-        "without_value": ("1", f"{in_total} AND reported IS NULL"),
-    }
-    listed = ", ".join(f"fsum({value}) FILTER ({condition})" for value, condition in sums.values())
-    wanted = selection.matching(but=[name for gap in _GAPS if gap in standings for name in _GAPS[gap][0]])
-    (row,) = selection.rows(f"SELECT {listed} FROM selected WHERE {wanted}")
-    found = {name: tidy(value) for name, value in zip(sums, row, strict=True) if value is not None}
+    """The summary of a selection, from one pass over its rows, and a narrow one for each list and each gap."""
+    flags = conditions.uncounted_flags(selection.question)
+    found = _sums(selection, flags)
     summary = Summary(
         total=found.get(COUNTED, 0.0),
-        has_rows=COUNTED in found or "without_value" in found,
+        has_rows=COUNTED in found,
         passed_on=found.get("passed_on", 0.0),
         between_publishers=found.get("between_publishers", 0.0),
         untraced=found.get("untraced", 0.0),
         flagged={flag: found.get(flag, 0.0) for flag in _FLAGS},
-        lacking={gap: found.get(gap, 0.0) for gap in _GAPS},
+        lacking={gap: _lacking(selection, gap) for gap in _GAPS},
         uncounted={flag: found.get(flag, 0.0) for flag in _UNCOUNTED},
-        doubtful_activities={},
-        excluded_activities={},
-        unconverted={},
-        without_amount=0,
     )
     if "doubtful" in found:
-        summary.doubtful_activities = largest(selection, NET, f"{in_total} AND doubtful", DOUBTFUL_NAMED)
+        summary.doubtful_activities = largest(selection, NET, f"doubtful AND {selection.in_total}", DOUBTFUL_NAMED)
     if "excluded" in found:
-        summary.excluded_activities = largest(selection, "reported", standings["excluded"], EXCLUDED_NAMED)
+        only_excluded = f"excluded AND {conditions.without(flags[:-1])} AND {selection.matching()}"
+        summary.excluded_activities = largest(selection, "reported", only_excluded, EXCLUDED_NAMED)
     if "without_value" in found:
-        summary.unconverted, summary.without_amount = _without_value(selection, in_total)
+        summary.unconverted, summary.without_amount = _without_value(selection)
     return summary
+
+
+def _sums(selection: Selection, uncounted: tuple[str, ...]) -> dict[str, float]:
+    """Each of the summary's sums that has rows, by name.
+
+    Rows are first added up by their marks, as the bits of a number. That is far quicker than a filter for each sum.
+    """
+    marks = {name: name for name in (*uncounted, *_FLAGS, "untraced")} | {"without_value": "reported IS NULL"}
+    bits = " | ".join(f"((({mark}) IS TRUE)::UTINYINT << {bit})" for bit, mark in enumerate(marks.values()))
+    kinds = selection.rows(
+        f"""SELECT {bits}, fsum(reported), fsum(reported * passed_share), fsum(reported * internal_share)
+        FROM selected WHERE {selection.matching()} GROUP BY ALL"""
+    )
+    parts = defaultdict(list)
+    for number, *amounts in kinds:
+        reported, passed, internal = (amount or 0.0 for amount in amounts)
+        marked = [name for bit, name in enumerate(marks) if number >> bit & 1]
+        if marked and marked[0] in uncounted:
+            parts[marked[0]].append(reported)
+            continue
+        parts["passed_on"].append(passed)
+        parts["between_publishers"].append(passed - internal)
+        for name in (COUNTED, *marked):
+            parts[name].append(reported - passed)
+    return {name: tidy(fsum(amounts)) for name, amounts in parts.items()}
 
 
 def largest(selection: Selection, value: str, condition: str, size: int, start: int = 0) -> Breakdown:
@@ -97,25 +125,24 @@ def largest(selection: Selection, value: str, condition: str, size: int, start: 
     return {key: tidy(amount) for key, amount in rows}
 
 
-def _standings(selection: Selection) -> Iterator[tuple[str, str]]:
-    """A condition for the rows that count, and one for each reason for which this question leaves rows out."""
-    question = selection.question
-    yield COUNTED, f"{selection.matching()} AND {selection.counted}"
-    flags = conditions.uncounted_flags(question)
-    for place, flag in enumerate(flags):
-        yield flag, f"{flag} AND {conditions.without(flags[:place])} AND {selection.matching()}"
-    for gap, (names, lacking) in _GAPS.items():
-        values = {value for name in names for value in question.filters.get(name, ())}
-        # A transaction without a type is still no budget.
-        if values - {BUDGET} and UNSPECIFIED not in values:
-            yield gap, f"{lacking} AND {selection.counted} AND {selection.matching(but=names)}"
+def _lacking(selection: Selection, gap: str) -> float:
+    """The money that the question's filters drop only because it has this gap."""
+    names, lacking = _GAPS[gap]
+    values = {value for name in names for value in selection.question.filters.get(name, ())}
+    # A transaction without a type is still no budget.
+    if not values - {BUDGET} or UNSPECIFIED in values:
+        return 0.0
+    condition = conditions.all_of([lacking, selection.counted, selection.matching(but=names)])
+    [(amount,)] = selection.rows(f"SELECT fsum(reported) FROM selected WHERE {condition}")
+    return tidy(amount or 0.0)
 
 
-def _without_value(selection: Selection, in_total: str) -> tuple[dict[str, tuple[int, float]], int]:
+def _without_value(selection: Selection) -> tuple[dict[str, tuple[int, float]], int]:
     """The values that have no rate, by currency, and the number that have no amount."""
     rows = selection.rows(
         f"""SELECT coalesce(currency, '{UNSPECIFIED}'), value IS NULL, count(DISTINCT unconverted_id), fsum(value)
-        FROM selected WHERE unconverted_id IS NOT NULL AND reported IS NULL AND {in_total} GROUP BY ALL ORDER BY ALL"""
+        FROM selected WHERE unconverted_id IS NOT NULL AND reported IS NULL
+            AND {selection.matching()} AND {selection.counted} GROUP BY ALL ORDER BY ALL"""
     )
     unconverted = {currency: (count, amount) for currency, is_unread, count, amount in rows if not is_unread}
     return unconverted, sum(count for _, is_unread, count, _ in rows if is_unread)

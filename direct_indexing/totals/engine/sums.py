@@ -9,7 +9,7 @@ from direct_indexing.organisations import directory
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.engine import conditions
 from direct_indexing.totals.engine.selection import AS_PAID, NET, Selection
-from direct_indexing.totals.engine.summary import Breakdown, Summary, largest, summarise, tidy
+from direct_indexing.totals.engine.summary import Breakdown, Summary, largest, summarise, summary_of, tidy
 from direct_indexing.totals.engine.tables import given_table
 from direct_indexing.totals.question import Question
 
@@ -18,17 +18,16 @@ Groups = list[list[Any]]  # a column of codes for each dimension, and a last one
 
 def by_group(question: Question) -> tuple[Summary, Groups]:
     """The total, and its part in each of the question's groups, in the order of their codes."""
-    selection = Selection(question)
-    whole = summarise(selection)
+    whole = summary_of(question)
     if question.group_by:
-        return whole, _grouped(selection, question.group_by)
+        return whole, _grouped(Selection(question), question.group_by)
     return whole, [[whole.total] if whole.has_rows else []]
 
 
 def by_each(question: Question, dimensions: Sequence[str]) -> tuple[Summary, dict[str, Breakdown]]:
     """The total, and its breakdown by each dimension."""
     selection = Selection(question, dimensions)
-    return summarise(selection), {name: dict(zip(*_grouped(selection, [name]), strict=True)) for name in dimensions}
+    return summary_of(question), {name: dict(zip(*_grouped(selection, [name]), strict=True)) for name in dimensions}
 
 
 def of_one_activity(
