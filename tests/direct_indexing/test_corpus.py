@@ -68,7 +68,12 @@ def test_a_second_reader_gets_the_same_rows(second_reader, dimension, types):
     def without_zeros(rows):
         return {code: value for code, value in rows.items() if abs(value) > 0.005}
 
-    expected = without_zeros(second_reader.grouped(dimension, type=types))
+    # The second reader knows nothing of identities, so it is told which keys are one organisation.
+    joined = directory.current().joined if dimension.endswith("_org") else {}
+    by_identity = Counter()
+    for code, value in second_reader.grouped(dimension, type=types).items():
+        by_identity[joined.get(code, code)] += value
+    expected = without_zeros(by_identity)
     assert without_zeros(grouped(dimension, type=types, net="false")) == pytest.approx(expected, rel=1e-9, abs=0.01)
 
 
@@ -111,5 +116,6 @@ def test_totals_equal_the_transaction_cores_sum(corpus, group_by):
     counted = ("-duplicate:true",)
     for types, condition in (("3,4", "transaction_transaction_type_code:(3 4)"), (ALL_TYPES, "*:*")):
         expected = solr_sum(get_solr(), "transaction", "transaction_value_usd", condition, *counted)
-        assert fsum(grouped(group_by, type=types, secondary="true").values()) == pytest.approx(expected, rel=1e-9)
-        assert totals(type=types, secondary="true")["total"] == pytest.approx(expected, rel=1e-9)
+        reply = totals(type=types, secondary="true")
+        assert reply["total"] + reply["passed_on"] == pytest.approx(expected, rel=1e-9)
+        assert fsum(grouped(group_by, type=types, secondary="true").values()) == pytest.approx(reply["total"], rel=1e-9)

@@ -141,7 +141,7 @@ def _parts(traced: list[Payment]) -> dict[Payment, float]:
     parts = {}
     for rivals in claimants.values():
         ways = ([max(0, each.received) for each in rivals], [max(0, each.spent) for each in rivals], [1] * len(rivals))
-        weights = next(filter(any, ways))
+        weights = next(way for way in ways if any(way))
         whole = fsum(weights)
         parts.update({each: weight / whole for each, weight in zip(rivals, weights, strict=True)})
     return parts
