@@ -50,3 +50,10 @@ def finish_stopped_work() -> None:
     """Let each app finish what a stopped process left half visible in Solr."""
     for finish in registry.declared("startup", "AT_START"):
         finish()
+
+
+def prepare_for_command() -> None:
+    """Let each app do what a site's workers would have done, so that a command that reads the cores can answer."""
+    for prepare in registry.declared("startup", "BEFORE_COMMANDS"):
+        prepare()
+    finish_stopped_work()

@@ -78,6 +78,19 @@ def finish_stopped_update() -> None:
         job.finish()
 
 
+def finish_upgrade() -> None:
+    """Bring an index that an earlier release built up to date, unless a run is under way that will."""
+    if not Entry.objects.exists():
+        return
+    if not (loading.read_by_another_version().exists() or collections.outdated(get_solr(), CORES)):
+        return
+    release_dead()
+    if not Run.objects.filter(area=LOCK, finished=None).exists():
+        print("Rebuilding the index for this release, once ...", file=sys.stderr)
+        with command_job("catch up", CATCH_UP) as job:
+            job.finish()
+
+
 def prepare_totals() -> None:
     """Make the flow files if there are none, as after an upgrade, unless a run is under way that will."""
     if flow_files.published().exists() or not flow_files.are_lacking():

@@ -10,7 +10,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import OperationalError
 
 from iaticloud.errors import Refused
-from iaticloud.search import finish_stopped_work, solr_running
+from iaticloud.search import prepare_for_command, solr_running
 from iaticloud.storage.database import migrate_if_needed
 from solr.errors import SolrError
 
@@ -37,7 +37,7 @@ class ProductCommand(BaseCommand):
     """Brings the database up to date and Solr up, and turns expected failures into a message and exit code 1."""
 
     needs_solr = True
-    reads_the_index = False  # if so, an update that stopped part of the way is finished first
+    reads_the_index = False  # if so, an upgrade or an update that stopped part of the way is finished first
     # The checks import every view and admin class, which costs more than most commands do.
     requires_system_checks: list[str] = []
 
@@ -48,7 +48,7 @@ class ProductCommand(BaseCommand):
             migrate_if_needed()
             with solr_running() if self.needs_solr else nullcontext():
                 if self.reads_the_index:
-                    finish_stopped_work()
+                    prepare_for_command()
                 return super().execute(*args, **options)
 
     def print_json(self, value: Any) -> None:

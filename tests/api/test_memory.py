@@ -14,6 +14,7 @@ import pytest
 from django.conf import settings
 from django.core.management import CommandError, call_command
 
+from direct_indexing.totals.engine import tables
 from harness.aggregates import Aggregates
 from harness.servers import wait_for
 from iaticloud import registry
@@ -109,7 +110,8 @@ def test_large_queries_take_turns_across_processes(large, here, monkeypatch):
     with subprocess.Popen([sys.executable, "-c", HOLD_ALL], env=here.env, **pipes) as other:
         assert other.stdout.readline() == b"held\n"
         assert "large queries" in large.refusal(query, "flow", 429)
-        assert "large queries" in large.refusal("group_by=receiver_org", "totals", 429)
+        # Totals are not added up in Solr, so they need none of its memory.
+        assert large.get("group_by=receiver_org", "totals").status_code == 200
         with pytest.raises(CommandError, match="large queries"):
             call_command("query", "flow", query)
         assert large.hits("q=boreholes") == [A1]
@@ -173,19 +175,10 @@ def test_generated_aggregates_are_answered_within_their_estimate_or_refused(api,
     assert answered >= 10
 
 
-def test_a_total_that_is_read_row_by_row_keeps_to_the_time_limit(api, monkeypatch):
-    query = "group_by=sector&sector_vocabulary=99"
-    assert api.get(query, "totals").status_code == 200
-
-    class SlowClock:
-        now = 0
-
-        def monotonic(self):
-            self.now += settings.API_QUERY_SECONDS / 3
-            return self.now
-
-    monkeypatch.setattr(fetching, "time", SlowClock())
-    assert "time limit of 30 seconds" in api.refusal(query, "totals", 504)
+def test_adding_up_keeps_to_the_time_limit(monkeypatch):
+    monkeypatch.setattr(settings, "API_QUERY_SECONDS", 0.05)
+    with pytest.raises(limits.TooSlow), tables._cursor({}) as cursor:
+        cursor.execute("SELECT sum(hash(range)) FROM range(20000000000)").fetchall()
 
 
 @pytest.mark.parametrize("wt", ["json", "jsonl", "csv", "iati"])

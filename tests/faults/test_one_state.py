@@ -143,7 +143,8 @@ def test_a_total_is_not_complete_from_the_clearing_of_a_core_until_it_is_filled_
     assert wells() == (0, False) and current_state().version != version
     assert json.loads(client.get("/api/v2/totals").content)["complete"] is False
     if core == "flow":
-        assert b"Incomplete" in client.get("/").content
+        page = client.get("/").content
+        assert b"Incomplete" in page and b'"headline">Not known yet<' in page
     with job() as running:
         operations.catch_up(running)
     assert wells() == (1, True)

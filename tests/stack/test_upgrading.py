@@ -1,5 +1,5 @@
 import pytest
-from django.core.management import CommandError, call_command
+from django.core.management import call_command
 from django_celery_beat.models import PeriodicTask
 
 from harness.hdx import invented_package
@@ -49,13 +49,12 @@ def test_a_core_of_an_older_schema_is_rebuilt_by_a_periodic_task(solr, core, loa
     assert task() == {}
 
 
-def test_totals_on_cores_of_an_older_schema_say_how_to_rebuild_them(solr):
+def test_on_cores_of_an_older_schema_a_request_says_why_it_fails_and_a_command_rebuilds_them(solr, client):
     call_command("index", str(SOURCE / "examples" / "iati"))
     rebuilding.rebuild_from(Core("flow", []), [])
-    with pytest.raises(CommandError, match=r"built by an earlier release.*verify --fix"):
-        call_command("totals", "group_by=country")
-    call_command("verify", "--fix")
+    assert "built by an earlier release" in client.get("/api/v2/flow").json()["error"]["msg"]
     call_command("totals", "group_by=country")
+    assert client.get("/api/v2/flow").json()["response"]["numFound"]
 
 
 def test_a_rebuild_that_comes_out_short_leaves_the_live_core(solr):

@@ -8,7 +8,7 @@ from direct_indexing.models import Problem, Publisher
 from iaticloud.console.commands import ProductCommand
 from iaticloud.console.terminal import table
 from iaticloud.errors import Refused
-from iaticloud.search import finish_stopped_work, solr_running
+from iaticloud.search import prepare_for_command, solr_running
 
 COLUMNS = ("activity", "line", "kind", "field", "text", "action")
 
@@ -51,7 +51,7 @@ class Command(ProductCommand):
         from direct_indexing.quality import report, report_text, validating
 
         with solr_running():
-            finish_stopped_work()
+            prepare_for_command()
             validating.validate_now(validating.unvalidated().filter(publisher=publisher))
             publisher_report = report.report_on(publisher)
         if as_json:

@@ -15,6 +15,7 @@ from django.conf import settings
 
 from direct_indexing.documents import flow_tables
 from direct_indexing.ledger import flow_files
+from iaticloud.api.interface import TooSlow
 from iaticloud.errors import IndexChanging, Refused
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ MEMORY = "1GB"
 QUERIES_AT_ONCE = 4
 # Another process may still be reading a copy that has been replaced.
 KEPT_SECONDS = 600
-_TOO_MUCH = "This total takes too long or too much memory. Filter by reporting_org, country or year, or group by less."
+_TOO_MUCH = "This total takes too much memory. Filter by reporting_org, country or year, or group by less."
 _turns = threading.BoundedSemaphore(QUERIES_AT_ONCE)
 
 
@@ -153,7 +154,9 @@ def _cursor(given: Given) -> Iterator["duckdb.DuckDBPyConnection"]:
                 yield cursor
             finally:
                 alarm.cancel()
-    except (duckdb.InterruptException, duckdb.OutOfMemoryException) as error:
+    except duckdb.InterruptException as error:
+        raise TooSlow(settings.API_QUERY_SECONDS) from error
+    except duckdb.OutOfMemoryException as error:
         raise Refused(_TOO_MUCH) from error
     finally:
         _turns.release()
