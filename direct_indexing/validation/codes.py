@@ -16,7 +16,7 @@ from direct_indexing.validation.source import text_of
 
 # The lists at hand are the latest. These codes came with a later version than 2.01.
 _ADDED_IN = {"TransactionType": {"11": "2.02", "12": "2.03", "13": "2.03"}}
-_LANGUAGES_USED = etree.XPath("descendant-or-self::*/@xml:lang", smart_strings=False)
+_LANGUAGES_USED = etree.XPath("descendant-or-self::*/@xml:lang", smart_strings=False, regexp=False)
 
 
 def _check(id: str, category: str, subject: str, codelist: str, versions: tuple[str, ...] = VERSIONS) -> Check:

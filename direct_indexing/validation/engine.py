@@ -79,7 +79,7 @@ def validate(stream: IO[bytes], lists: Lists, published: Published | None = None
             return _refusal(file, version)
         return _Validation(file, Setting(version, lists, now or time.time()), published).report()
     except UnreadableFile as refusal:
-        mend = "Correct the XML at that line, and check the file again."
+        mend = "Correct the XML at that line." if refusal.line else "Save the data as plain IATI XML."
         check = Check(NOT_WELL_FORMED_ID, CRITICAL, "iati", "file", literal(" ".join(str(refusal).split())), mend)
         return Report([Finding(check, FILE, (Place(refusal.line or 1),))])
 

@@ -37,6 +37,8 @@ def plain_number(text: str | None) -> float:
 
 def lenient_number(text: str) -> float:
     """Returns a number as JavaScript reads one, or else NaN. An empty text is 0."""
+    if text.isascii() and text.isdigit():
+        return float(text)
     text = text.strip(WHITE_SPACE) or "0"
     if _ANY_NUMBER.fullmatch(text):
         return float(text)
