@@ -72,14 +72,17 @@ class Finding:
 
     @property
     def id(self) -> str:
+        """The official id, such as 6.2.2."""
         return self.check.id
 
     @property
     def severity(self) -> str:
+        """One of `SEVERITIES`."""
         return self.check.severity
 
     @property
     def category(self) -> str:
+        """The official category, such as financial."""
         return self.check.category
 
     @property
@@ -95,14 +98,17 @@ class Finding:
 
     @property
     def line(self) -> int:
+        """The line of its first place."""
         return self.places[0].line
 
     @property
     def identifier(self) -> str:
+        """The identifier of its record, as written."""
         return self.owner.identifier
 
     @property
     def title(self) -> str:
+        """The title or name of its record."""
         return self.owner.title
 
     @property

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
-from http import HTTPStatus
 from typing import Any
 
 from direct_indexing.validation.findings import CRITICAL, SEVERITIES, Finding, Owner, Place, quoted
@@ -42,10 +41,10 @@ class Report:
     def status(self) -> int:
         """The HTTP status with which the official protocol sends this report."""
         if self.valid:
-            return HTTPStatus.OK.value
+            return 200
         if self.findings[0].id == NOT_WELL_FORMED_ID:
-            return HTTPStatus.BAD_REQUEST.value
-        return HTTPStatus.UNPROCESSABLE_ENTITY.value
+            return 400
+        return 422
 
     def official(self, group: bool = True, details: bool = False, meta: bool = False) -> Json:
         """Returns the official report. Its findings also have `line`, `value` and `mend`, and it has `skipped`."""
