@@ -17,6 +17,11 @@ class Citation:
     bibcode: str = ""  # of the cited work, where the file states it
     works: tuple[Reference, ...] = ()  # each in full, if it cites several or points back to an earlier one
 
+    @property
+    def cited_works(self) -> tuple[Reference, ...]:
+        """The references that are stored and resolved for this entry."""
+        return self.works or (self.reference,)
+
 
 @dataclass
 class Paper:

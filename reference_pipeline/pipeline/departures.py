@@ -53,7 +53,7 @@ def _is_edition_of(sources: list[Source], parsed: ParsedFile) -> bool:
     if any(is_named(source) and source.key in keys for source in sources):
         return True
     before = set(Resolved.objects.filter(source__filename=sources[0].filename).values_list("text", flat=True))
-    now = {citation.reference.text for paper in parsed.papers for citation in paper.citations}
+    now = {work.text for paper in parsed.papers for citation in paper.citations for work in citation.cited_works}
     return len(before & now) > len(now) / 2
 
 

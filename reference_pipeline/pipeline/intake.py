@@ -165,7 +165,7 @@ def _store(
         entries[source] = [
             _queued_reference(item, part, work, citation, *links.get((source.pk, work.text), ("", None)))
             for item, citation in enumerate(paper.citations, 1)
-            for part, work in enumerate(citation.works or [citation.reference], 1)
+            for part, work in enumerate(citation.cited_works, 1)
         ]
         source.total = len(entries[source])
     changes = ["modified", "digest", "parser", "problem", "total", "classic", "classic_filename", "doi", "bibcode"]

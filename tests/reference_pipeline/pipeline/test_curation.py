@@ -81,6 +81,16 @@ def test_a_moved_file_keeps_its_paper_and_decisions(references, tmp_path, new_na
     assert (Source.objects.count(), links(references)) == (1, [(new_name, CITED[5])])
 
 
+@pytest.mark.parametrize("entries", [[f"{ABARA}; {OKONKWO}"], [ABARA, "Ibid., p. 44.", "Ibid., p. 45.", OKONKWO]])
+def test_a_moved_and_edited_file_is_known_by_its_works(references, tmp_path, entries):
+    old = listing(tmp_path / "old" / "a.txt", *entries)
+    references("RESOLVE", "-s", old)
+    decide("Abara", "")
+    old.unlink()
+    references("RESOLVE", "-s", listing(tmp_path / "new" / "a.txt", *entries, MISSING))
+    assert (Source.objects.count(), links(references)) == (1, [("a.txt", CITED[5])])
+
+
 def test_another_paper_of_the_same_name_is_no_move(references, tmp_path):
     references("RESOLVE", "-s", listing(tmp_path / "old" / "a.txt", ABARA))
     shutil.rmtree(tmp_path / "old")
