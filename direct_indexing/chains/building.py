@@ -126,12 +126,14 @@ class _Chain:
         return claimants
 
     def _shares_of_unnamed_money(self) -> Iterator[tuple[tuple[str, Side, str], float]]:
-        """Several claimants share that money in proportion to what they report, or equally if they report none."""
+        """Several claimants share that money by what they report, or else by what they spent, or else equally."""
         for (named, side, _), claimants in self._claimants.items():
             reported = {
                 each: max(self._reports[each].sides[_OPPOSITE[side]].activities[named].paid, 0)
                 for each in sorted(claimants & self._reports.keys())
             }
+            if side == OUTGOING and not any(reported.values()):
+                reported = {each: max(self._reports[each].spent, 0) for each in reported}
             total = sum(reported.values())
             for each, paid in reported.items():
                 yield (named, side, each), paid / total if total else 1 / len(reported)

@@ -13,6 +13,7 @@ from direct_indexing.reading.records import Record
 
 _TRANSACTIONS = [holder for holder in amounts.HOLDERS["activity"] if holder.name == "transaction"]
 _SIDES = {code: side for side in (INCOMING, OUTGOING) for code in side.types}
+_SPENDING = ("3", "4")
 _PARTY_OF = {INCOMING: provider_of, OUTGOING: receiver_of}
 
 
@@ -43,6 +44,7 @@ class Report:
 
     def __init__(self, identity: str, record: Record, exchange: Exchange, currency: str, known: Directory) -> None:
         self.record = record
+        self.spent = 0.0
         self.sides = {INCOMING: Parties(), OUTGOING: Parties()}
         self._identity, self._known, self._reporter = identity, known, reporter_of(record)
         self.organisation = known.key_of(self._reporter.key)
@@ -57,6 +59,8 @@ class Report:
                 sums.unconverted += 1
             elif kind in side.paid:
                 sums.paid += amount.value * rate
+                if kind in _SPENDING:
+                    self.spent += amount.value * rate
             elif kind in side.committed:
                 sums.committed += amount.value * rate
 

@@ -120,6 +120,21 @@ class TestWorkedCases:
         assert grouped("implementer", q="chain") == {"XM-B": 20, "XM-BUILDER": 50, "XM-C": 30}
 
 
+def test_a_source_that_is_named_only_by_its_activity_is_followed_up(index):
+    receipt = transaction(100, 1, body='<provider-org provider-activity-id="XM-A-1"/>')
+    index({"p/d": iati(of("XM-A-1", pays(100, "XM-B-1")), of("XM-B-1", receipt, spends(80)))})
+    assert grouped("funder") == {"XM-A": 100}
+
+
+def test_the_chain_shares_a_payment_as_totals_do_when_no_receipt_is_reported(index, client):
+    promise = transaction(5, 11, body='<provider-org ref="XM-A" provider-activity-id="XM-A-1"/>')
+    receivers = [of("XM-B-1", promise, spends(90)), of("XM-B-2", promise, spends(10))]
+    index({"p/d": iati(of("XM-A-1", pays(100, "XM-B-1", named=False)), *receivers)})
+    links = client.get("/api/v2/chain?id=XM-A-1").json()["links"]
+    assert {link["to"]: link["payer_reports"]["paid"] for link in links} == {"XM-B-1": 90, "XM-B-2": 10}
+    assert totals()["passed_on"] == pytest.approx(100)
+
+
 def test_links_follow_updates(index):
     index({"p/payer": iati(of("XM-A-1", pays(100, "XM-B-1")))})
     assert totals()["passed_on"] == 0

@@ -166,13 +166,17 @@ def _first_funders(tables: Tables, version: str) -> "pa.Table":
     traced = [each for each in payments if each.receiver is not None]
     linked = given_table([(end,) for each in traced for end in (each.payer, each.receiver)], number="int64")
     known = directory.current()
-    funders, only_sources = {}, {}
+    funders, only_sources, without_source = {}, {}, set()
     for number, reporter, sources in tables.rows(_SOURCES, {"linked": linked, **_identities()}):
         identities = set(map(known.key_of, sources))
-        if len(identities) == 1:
+        if not identities:
+            without_source.add(number)
+        elif len(identities) == 1:
             only_sources[number] = identities.pop()
         funders[number] = only_sources.get(number, reporter and known.key_of(reporter))
     from_source = [each for each in traced if _is_from(each, only_sources.get(each.receiver))]
+    # A receiver may name its source only by the activity that pays it.
+    from_source += [each for each in traced if each.is_named_by_receiver and each.receiver in without_source]
     followed = tracing.without_rings(_paid_along_links(dict.fromkeys(from_source, 1.0)))
     links = [(each.payer, each.receiver) for each in from_source if each.pair in followed]
     return given_table(tracing.first_funders(funders, links).items(), activity_number="int64", first_funder="string")
