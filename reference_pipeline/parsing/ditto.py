@@ -18,6 +18,8 @@ _NAME = rf"(?:{_INITIALS}{_SURNAME}|{_SURNAME},? (?:{_INITIALS}|[A-Z]{{1,3}}\b))
 _AFTER_NAME = r"(?= ?(?:[,:(\d]|(?<=\w{5})\. [A-Z]\w+ [a-z]|and |& |et al))"
 _NAMES = re.compile(rf"{_NAME}(?:,? ?(?:and |& )?{_NAME}{_AFTER_NAME})*(?:,? ?et al\.?)?")
 _MORE_NAMES = re.compile(rf"and |& |{_NAME}")
+# A book in a footnote, up to its year: "Ada Ek, Paper Galleys (New York: Toy Press, ".
+_BOOK_IN_FOOTNOTE = re.compile(r"(?P<names>[^,()]+(?:, (?:[A-Z]\.[ -]?)+)?,) [^()]+ \([A-Z][^()]+, ")
 LONGEST_AUTHORS = 1000
 _IBID = re.compile(r"ibid(?:em)?\.?", re.I)
 
@@ -60,6 +62,8 @@ def _is_only_a_place(reference: Reference) -> bool:
 def opening_authors(text: str) -> str:
     """Returns all that precedes the year, in an author-year style; otherwise the names that open the text."""
     year = YEAR.search(text)
+    if year and (book := _BOOK_IN_FOOTNOTE.fullmatch(text[: year.start()])):
+        return book["names"]
     if year and year.end() < len(text) - 3 and not re.search(r'[\d"“]', text[: year.start()]):
         return text[: year.start()].rstrip(" (:")
     names = _NAMES.match(text)

@@ -81,6 +81,14 @@ def test_short_forms_in_a_list_without_numbers_and_after_a_semicolon():
     assert [[work.text for work in each.works] for each in paper.citations[2:]] == [[LANE], [OTHER, LANE], [LANE]]
 
 
+@pytest.mark.parametrize("name", ["Marin Orsolo", "Marin C. Orsolo", "M. Orsolo and Ada Ek", "Orsolo, M."])
+@pytest.mark.parametrize("imprint", ["New York", "New York: Toy Press"])
+def test_idem_takes_the_names_of_a_footnote_and_not_its_title(name, imprint):
+    first = f"{name}, Wheels of the Lagoon ({imprint}, 1982), 100."
+    second = "Paper Galleys (Baltimore, 1977), 5."
+    assert works(first, f"Idem, {second}", "Orsolo, Wheels, 4.")[1:] == [[f"{name}, {second}"], [first]]
+
+
 def test_a_short_form_that_fits_two_works_stands_for_neither():
     second = "F. C. Orsolo, Galleys of the Paper Lagoon (Baltimore, 1980)."
     assert works(LANE, second, "Orsolo, op. cit., p. 7.")[2] == ["Orsolo, op. cit., p. 7."]
