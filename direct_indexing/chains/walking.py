@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db import connection
 
+from direct_indexing.ledger.content import identity_of
 from direct_indexing.ledger.family import BY_INDEX
 from direct_indexing.models import Entry, FundingLink
 from iaticloud.storage.database import chunks
@@ -24,7 +25,8 @@ _REACHED = f"""
         SELECT CAST(%s AS TEXT)
         UNION SELECT CAST(link.{{far}} AS TEXT) FROM reached, {_DECLARED} WHERE link.{{near}} = reached.identity
     )
-    SELECT link.{{near}}, link.{{far}} FROM {_DECLARED} WHERE link.{{near}} IN (SELECT identity FROM reached)
+    SELECT link.{{near}}, link.{{far}}, link.reporter FROM {_DECLARED}
+    WHERE link.{{near}} IN (SELECT identity FROM reached)
 """
 
 
@@ -41,10 +43,14 @@ def distances(start: str, direction: str) -> dict[str, int]:
     """The identity of every activity that can be reached in one direction, with the fewest links to it."""
     near, far = _COLUMNS[direction]
     neighbours = defaultdict(set)
+    reporters = set()
     with connection.cursor() as cursor:
         cursor.execute(BY_INDEX.get(connection.vendor, "") + _REACHED.format(near=near, far=far), [start])
-        for one, other in cursor.fetchall():
+        for one, other, reporter in cursor.fetchall():
             neighbours[one].add(other)
+            reporters.add(reporter)
+    for identity in _references_among(neighbours.keys(), reporters):
+        del neighbours[identity]
     found = {start: 0}
     queue = [start]
     for identity in queue:
@@ -52,6 +58,16 @@ def distances(start: str, direction: str) -> dict[str, int]:
             found[other] = found[identity] + 1
             queue.append(other)
     return found
+
+
+def _references_among(identities: Collection[str], reporters: set[str]) -> set[str]:
+    """Those that are a reporter's reference, given in place of an activity's identifier.
+
+    Walking on through one would link a grant to every activity that names the same organisation.
+    """
+    references = {identity_of(reporter) for reporter in reporters if reporter}.intersection(identities)
+    activities = Entry.objects.filter(identity__in=references, duplicate=False, removed=False)
+    return references - set(activities.values_list("identity", flat=True))
 
 
 def declarations(identities: Collection[str]) -> set[Declaration]:

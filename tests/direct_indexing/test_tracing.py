@@ -135,6 +135,15 @@ def test_the_chain_shares_a_payment_as_totals_do_when_no_receipt_is_reported(ind
     assert totals()["passed_on"] == pytest.approx(100)
 
 
+def test_a_chain_stops_at_an_organisation_that_is_named_as_an_activity(index, client):
+    grant = transaction(100, 3, body='<receiver-org receiver-activity-id="XM-B"/>')
+    own_funds = transaction(7, 1, body='<provider-org provider-activity-id="XM-B"/>')
+    index({"p/d": iati(of("XM-A-1", grant), of("XM-B-1", own_funds))})
+    for start in ("XM-A-1", "XM-B-1"):
+        nodes = client.get("/api/v2/chain", {"id": start}).json()["nodes"]
+        assert {node["id"]: node["kind"] for node in nodes} == {start: "activity", "XM-B": "missing"}
+
+
 def test_links_follow_updates(index):
     index({"p/payer": iati(of("XM-A-1", pays(100, "XM-B-1")))})
     assert totals()["passed_on"] == 0
