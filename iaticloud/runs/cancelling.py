@@ -68,7 +68,9 @@ def _purge_queues() -> int:
 
 
 def _held_by_workers() -> set[str]:
-    inspector = app.control.inspect(timeout=0.5)
-    reserved = {task["id"] for tasks in (inspector.reserved() or {}).values() for task in tasks}
-    scheduled = {task["request"]["id"] for tasks in (inspector.scheduled() or {}).values() for task in tasks}
+    # Not one of the pool's connections: it would be left waiting for a reply, and a process forked later would hang.
+    with app.connection_for_write() as connection:
+        inspector = app.control.inspect(timeout=0.5, connection=connection)
+        reserved = {task["id"] for tasks in (inspector.reserved() or {}).values() for task in tasks}
+        scheduled = {task["request"]["id"] for tasks in (inspector.scheduled() or {}).values() for task in tasks}
     return reserved | scheduled

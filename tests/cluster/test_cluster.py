@@ -252,8 +252,8 @@ def test_the_password_is_never_shown(cluster):
     with pytest.raises(AssertionError, match="Solr did not answer") as failure:
         cluster.task("direct_indexing.tasks.catch_up")
     # Flower shows these settings of each worker.
-    with Celery(broker=cluster.env["REDIS_URL"], set_as_current=False) as app:
-        configuration = str(app.control.inspect(timeout=60, limit=1).conf())
+    with Celery(broker=cluster.env["REDIS_URL"], set_as_current=False) as app, app.connection_for_write() as broker:
+        configuration = str(app.control.inspect(timeout=60, limit=1, connection=broker).conf())
     assert "CELERY_RESULT_BACKEND" in configuration
     shown = [str(failure.value), configuration]
     for path in ("/admin/", "/admin/iaticloud/run/", "/admin/django_celery_results/taskresult/"):
