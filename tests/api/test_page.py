@@ -17,7 +17,7 @@ def test_the_openapi_file_describes_the_documents_that_are_returned(api):
     described = orjson.loads(api.client.get("/api/openapi.json").getvalue())
     assert {
         f"/api/v2/{name}"
-        for name in (*fields.public_cores(), "totals", "suggest", "convert", "changes", "tables", "snapshot")
+        for name in (*fields.public_cores(), "totals", "suggest", "convert", "chain", "changes", "tables", "snapshot")
     } == described["paths"].keys()
     for core in ("activity", "transaction", "dataset", "publisher"):
         schema = described["components"]["schemas"][core] | {"additionalProperties": False}
