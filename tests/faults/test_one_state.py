@@ -3,14 +3,14 @@
 import io
 import json
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
 from django.core.management import call_command
 
 from direct_indexing import verifying
 from direct_indexing.jobs import operations, recovery
-from direct_indexing.ledger import listings
+from direct_indexing.ledger import index_state, listings
 from direct_indexing.ledger.consistent_reads import current_state, read_one_state
 from iaticloud.errors import IndexChanging
 from iaticloud.stack.preparation import prepare_index
@@ -56,8 +56,8 @@ def test_a_total_asked_between_the_commits_of_two_cores_waits_for_the_second(upd
             send(solr, core, body)
             if body.startswith(b'{"commit"') and core in ("activity", "flow"):
                 answers.append(readers.submit(wells))
-                # Long enough for a reader that does not wait to get its answer.
-                threading.Event().wait(0.3)
+                # A reader that need not wait gets its answer, however busy the machine is.
+                wait(answers[-1:], timeout=0.3 if index_state.current().switching else 30)
 
     monkeypatch.setattr(Solr, "update", commit_and_ask)
     with ThreadPoolExecutor(4) as readers:
@@ -130,9 +130,8 @@ def test_the_next_start_finishes_a_rebuild_that_stopped_between_two_aliases(upda
     assert wells() == (1, True)
 
 
-def test_shares_from_the_ledger_are_not_applied_to_the_amounts_of_an_earlier_update(stopped):
-    with pytest.raises(IndexChanging):
-        totals(group_by="sector", sector_vocabulary="99")
+def test_a_total_in_another_vocabulary_is_of_the_published_state_too(stopped):
+    assert totals(group_by="sector", sector_vocabulary="99")["total"] == 3
 
 
 @pytest.mark.parametrize("core", ["flow", "activity"])

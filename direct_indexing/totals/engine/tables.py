@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from django.conf import settings
 
 from direct_indexing.documents import flow_tables
-from direct_indexing.ledger import flow_files
+from direct_indexing.ledger import flow_files, index_state
 from iaticloud.api.interface import TooSlow
 from iaticloud.errors import IndexChanging, Refused
 
@@ -78,8 +78,13 @@ def given_table(rows: Iterable[tuple[Any, ...]], **columns: str) -> "pa.Table":
 
 def current() -> Tables:
     """The published tables. A file that this machine lacks is fetched from the database."""
+    if index_state.current().shown.get("flow") == 0:
+        # The flow core may have been cleared, and totals agree with it.
+        return _empty()
     listed = list(flow_files.published().order_by("shard", "table").values_list("pk", "shard", "table", "digest"))
     if not listed:
+        if flow_files.are_lacking():
+            raise IndexChanging("Totals are being prepared from the indexed data. Ask again shortly.")
         return _empty()
     held = set(os.listdir(_folder()))
     if missing := {digest: pk for pk, _, _, digest in listed if digest not in held}:
@@ -91,8 +96,6 @@ def current() -> Tables:
 
 
 def _empty() -> Tables:
-    if flow_files.are_lacking():
-        raise IndexChanging("Totals are being prepared from the indexed data. Ask again shortly.")
     files = []
     for name, table in flow_tables.empty_tables(settings.IATI_CURRENCIES).items():
         content = flow_files.as_parquet(table)
