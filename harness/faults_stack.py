@@ -30,9 +30,10 @@ from solr.server import LocalSolr, is_free
 SILENCE_SECONDS = 12
 # When a document was written, and when its file was first seen and last read.
 _TIMES = """
-    last_changed
-    load_stamp metadata_created metadata_modified resources_last_modified iati_cloud_indexed_datetime
+    last_changed load_stamp metadata_created metadata_modified resources_last_modified iati_cloud_indexed_datetime
 """.split()
+# Workers add these some time after indexing, and the undisturbed installation has no workers.
+_VALIDATION = ("extras_validation_status", "iati_cloud_validation_")
 # What users see that is not in a core.
 _TABLES = {
     "problems": "SELECT stage, kind, activity, line, field, text, action FROM direct_indexing_problem",
@@ -52,7 +53,7 @@ def contents(site: Site, solr: Solr) -> Contents:
     """Every document of every core, and the rows of some tables, each as text."""
     found = {
         core: [
-            json.dumps({name: value for name, value in document.items() if name not in _TIMES}, sort_keys=True)
+            json.dumps({name: value for name, value in document.items() if _is_compared(name)}, sort_keys=True)
             for page in solr.pages(core, {"fl": "*"})
             for document in page
         ]
@@ -60,6 +61,10 @@ def contents(site: Site, solr: Solr) -> Contents:
     }
     found |= {name: sorted(map(repr, rows(site, query))) for name, query in _TABLES.items()}
     return {name: items for name, items in found.items() if items}
+
+
+def _is_compared(field: str) -> bool:
+    return field not in _TIMES and not field.startswith(_VALIDATION)
 
 
 def rows(site: Site, query: str) -> list[Any]:

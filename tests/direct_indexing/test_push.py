@@ -83,6 +83,8 @@ DELETED = (200, "Dataset deleted successfully")
 
 
 def test_a_push_replaces_whole_and_a_bad_one_loses_nothing(tool):
+    # Other tests leave uploads in the same home.
+    uploads = list(stored_names("uploads"))
     assert tool.push(ORGANISATION) == INDEXED
     assert tool.push(file("A", "B")) == INDEXED
     assert (identifiers(), values("organisation", "id")) == (["A", "B"], [])
@@ -95,7 +97,7 @@ def test_a_push_replaces_whole_and_a_bad_one_loses_nothing(tool):
     assert "HTTP 404" in one("dataset")["iati_cloud_error"]
 
     assert tool.post("drop", id="p-a", direct="yes") == DELETED
-    assert (identifiers(), values("dataset", "id"), list(stored_names("uploads"))) == ([], [], [])
+    assert (identifiers(), values("dataset", "id"), list(stored_names("uploads"))) == ([], [], uploads)
     assert tool.post("drop", id="p-a", direct="yes") == (500, "No dataset found with this id")
     assert tool.post("drop", name="a", direct="yes") == DELETED
 
