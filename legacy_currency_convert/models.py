@@ -7,6 +7,9 @@ from legacy_currency_convert import months, sources
 # Wide enough for every hyperinflation, and narrow enough that no quotient of two rates overflows.
 SMALLEST_RATE, LARGEST_RATE = 1e-30, 1e30
 
+# The months in which a fiscal year can begin, since money is kept by quarter.
+YEAR_STARTS = {1: "January", 4: "April", 7: "July", 10: "October"}
+
 
 class Currency(models.Model):
     code = models.CharField(
@@ -75,3 +78,35 @@ class Revision(models.Model):
     stamp = models.CharField(max_length=16, default="")
     newest_month = models.CharField(max_length=7, default="")
     history_fetched = models.DateField(null=True, help_text="When the SDMX API last gave every year.")
+
+
+class DeflatorSeries(models.Model):
+    """A single row, with the GDP deflator of the United States. Bases differ, so a series is replaced whole."""
+
+    first_year = models.PositiveSmallIntegerField()
+    indexes = models.JSONField(help_text="One for each year, from the first on.")
+    origin = models.CharField(max_length=200, help_text="The file or service that gave it.")
+    stored_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        verbose_name = "GDP deflator"
+        verbose_name_plural = "GDP deflator"
+
+    def __str__(self) -> str:
+        return f"GDP deflator from {self.origin}"
+
+
+class CountryEdit(models.Model):
+    """What an operator has set for a country. A null leaves the built-in default, which an upgrade may change."""
+
+    code = models.CharField(max_length=2, primary_key=True)
+    currency = models.CharField(max_length=3, null=True, blank=True)
+    year_start = models.PositiveSmallIntegerField(null=True, blank=True, choices=YEAR_STARTS)
+    edited_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        verbose_name = "country's defaults"
+        verbose_name_plural = "countries' defaults"
+
+    def __str__(self) -> str:
+        return self.code

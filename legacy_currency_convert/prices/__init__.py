@@ -1,0 +1,1 @@
+"""Constant prices: the GDP deflator of the United States, and reading, fetching and storing it."""
