@@ -1,12 +1,10 @@
 """What the search page shows: a total, its charts and the activities behind it."""
 
-import logging
-
 from django.db.models import Max
 
 from direct_indexing.explorer.search_page import filter_choices, search_in_words
 from direct_indexing.explorer.search_page.listing import BY_AMOUNT, BY_CHANGE, BY_RELEVANCE, Listing
-from direct_indexing.explorer.shared import charts, display_names
+from direct_indexing.explorer.shared import charts, display_names, hdx_datasets
 from direct_indexing.explorer.shared.paging import Pager
 from direct_indexing.explorer.shared.state import FILTERS, NAMED_FILTERS, State
 from direct_indexing.models import Dataset
@@ -14,15 +12,8 @@ from direct_indexing.search.meaning import understood
 from direct_indexing.totals import sheets
 from direct_indexing.totals.engine import sums
 from direct_indexing.totals.reply import without_rows
-from iaticloud import registry
-from iaticloud.search import get_solr
-from solr.client import quoted
-from solr.errors import SolrError
 from solr.fields import Document
 
-logger = logging.getLogger(__name__)
-
-HDX_DATASETS = 5
 DOWNLOADED_GROUPS = "year,country,sector,reporting_org"
 _ORDERS = {BY_RELEVANCE: "best match", BY_AMOUNT: "largest", BY_CHANGE: "last changed"}
 _RANKINGS = {"country": "Top countries and regions", "sector": "Top sectors", "publisher": "Top publishers"}
@@ -75,24 +66,6 @@ def results(state: State, pager: Pager) -> Document:
         "feed_url": state.url("feed", order=""),
         "totals_url": state.totals_url(group_by=DOWNLOADED_GROUPS),
         "activities_url": state.url("activities-download"),
-        "hdx": _hdx_datasets(state.question.filters.get("country", ())),
+        "hdx": hdx_datasets.latest(state.question.filters.get("country", ())),
         "updated": Dataset.objects.aggregate(latest=Max("loaded"))["latest"],
     }
-
-
-def _hdx_datasets(countries: tuple[str, ...]) -> Document | None:
-    """The latest that are about the country. The page stands without them."""
-    if not countries or "hdx" not in registry.cores():
-        return None
-    parameters = {
-        "q": f"country_code:({' OR '.join(map(quoted, countries))})",
-        "fl": "title,organisation,page_url",
-        "sort": "modified desc, id asc",
-        "rows": HDX_DATASETS,
-        "expandMacros": "false",
-    }
-    try:
-        return get_solr().select("hdx", parameters)["response"]
-    except SolrError as error:
-        logger.info("No HDX datasets: %s", error)
-        return None
