@@ -1,6 +1,6 @@
 """Adds to a record the values that are not in the XML: code names, common dates and the like."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from direct_indexing.documents.markers import add_marker_fields
 from direct_indexing.reading.records import GROUPS, Record, group
@@ -64,6 +64,21 @@ def _add_names(records: Iterable[Record], labels: _Labels, codelists: Codelists)
             for name, below in labels.of_groups.items():
                 if members := group(record, name):
                     _add_names(members, below, codelists)
+
+
+def codes_in(record: Record, kind: str) -> set[tuple[str, str]]:
+    """Each code that `add_names` looks up, after the name of its list."""
+    return set(_codes_in([record], _LABELS[kind]))
+
+
+def _codes_in(records: Iterable[Record], labels: _Labels) -> Iterator[tuple[str, str]]:
+    for record in records:
+        for label in labels.own:
+            if label.code in record:
+                yield label.codelists.get(record.get(label.vocabulary, ""), ""), record[label.code]
+        if GROUPS in record:
+            for name, below in labels.of_groups.items():
+                yield from _codes_in(group(record, name), below)
 
 
 def add_activity_fields(activity: Record) -> None:

@@ -151,7 +151,7 @@ def remove(job: Job, datasets: list[int]) -> Summary:
 
 
 def refresh_codelists(job: Job) -> Summary:
-    """Fetch the codelists, and write the activities again if a code's name has changed."""
+    """Fetch the codelists, and write again the activities that use a code which has changed."""
     lists, failures = codelists.fetch_latest()
     changed = codelists.store(lists)
     counts = {"codelists": {"read": len(lists), "changed": len(changed), "failed": len(failures)}}

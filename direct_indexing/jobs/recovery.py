@@ -10,7 +10,16 @@ from django.utils import timezone
 
 from direct_indexing.cores import CORES
 from direct_indexing.jobs.job import command_job
-from direct_indexing.ledger import flow_files, index_state, loading, operator_lists, pending, publishing, rates
+from direct_indexing.ledger import (
+    codelists,
+    flow_files,
+    index_state,
+    loading,
+    operator_lists,
+    pending,
+    publishing,
+    rates,
+)
 from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Entry
 from iaticloud.models import Run
@@ -37,10 +46,10 @@ PAUSE = timedelta(hours=1)
 
 def unfinished_work() -> Work | None:
     """Returns the task that should start now, with its arguments: an interrupted job, or else catching up."""
-    release_dead()
-    runs = Run.objects.filter(area=LOCK)
-    recent = list(runs[:RUNS_CONSIDERED])
-    if not recent or runs.filter(finished=None).exists():
+    if is_run_under_way():
+        return None
+    recent = list(Run.objects.filter(area=LOCK)[:RUNS_CONSIDERED])
+    if not recent:
         return None
     for attempts in reversed(_interrupted_jobs(recent)):
         if _is_due(attempts):
@@ -59,10 +68,22 @@ def _should_catch_up(last: Run) -> bool:
         pending.exists()
         or flow_files.are_lacking()
         or index_state.current().is_stopped()
-        or (Entry.objects.exists() and (rates.have_changed() or operator_lists.lists_have_changed()))
+        or (Entry.objects.exists() and _have_references_changed())
         or loading.read_by_another_version().exists()
         or bool(collections.outdated(get_solr(), CORES))
     )
+
+
+def _have_references_changed() -> bool:
+    """Whether something that documents are made with has changed, and the entries have not been checked against it."""
+    has_new_names = codelists.has_unapplied_change(codelists.FOR_ENTRIES)
+    return has_new_names or rates.have_changed() or operator_lists.lists_have_changed()
+
+
+def is_run_under_way() -> bool:
+    """Returns whether a live run is working on the ledger, or waiting to."""
+    release_dead()
+    return Run.objects.filter(area=LOCK, finished=None).exists()
 
 
 def finish_stopped_update() -> None:
@@ -84,8 +105,7 @@ def finish_upgrade() -> None:
         return
     if not (loading.read_by_another_version().exists() or collections.outdated(get_solr(), CORES)):
         return
-    release_dead()
-    if not Run.objects.filter(area=LOCK, finished=None).exists():
+    if not is_run_under_way():
         print("Rebuilding the index for this release, once ...", file=sys.stderr)
         with command_job("catch up", CATCH_UP) as job:
             job.finish()
@@ -95,8 +115,7 @@ def prepare_totals() -> None:
     """Make the flow files if there are none, as after an upgrade, unless a run is under way that will."""
     if flow_files.published().exists() or not flow_files.are_lacking():
         return
-    release_dead()
-    if not Run.objects.filter(area=LOCK, finished=None).exists():
+    if not is_run_under_way():
         print("Preparing totals from the indexed data ...", file=sys.stderr)
         with command_job("prepare totals") as job:
             publishing.remake_flow_files(job.tracker, job.pool)

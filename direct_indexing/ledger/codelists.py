@@ -11,9 +11,9 @@ from django.conf import settings
 from django.db import transaction
 from lxml import etree
 
+from direct_indexing.documents.code_changes import CodeChange
 from direct_indexing.documents.derived import NAMING_LISTS
-from direct_indexing.ledger import pending
-from direct_indexing.models import Codelist
+from direct_indexing.models import Codelist, Draft, Entry, Marker
 from direct_indexing.reading.files import SAFE_PARSING
 from direct_indexing.sources import identifier_lists
 from direct_indexing.sources.catalogue import Location
@@ -34,6 +34,8 @@ DOWNLOADED = sorted(NAMING_LISTS | CLOSED_LISTS.keys() | {"FinanceType", "FlowTy
 # That copy is a row of its own, whose name starts with this.
 EXACT_COPY = "for validation: "
 _VALIDATED_AGAINST = LIST_NAMES | {ORG_ID_PREFIXES, PUBLISHER_IDS}
+# From a change of names until these two have caught up with it, a marker of this name holds the lists as they were.
+FOR_ENTRIES, FOR_DRAFTS = "code names in entries", "code names in drafts"
 
 
 @cache
@@ -155,7 +157,10 @@ def _store_names(lists: Lists) -> list[str]:
             Codelist.objects.update_or_create(name=name, defaults={"codes": known | named})
             changed.append(name)
     if NAMING_LISTS.intersection(changed):
-        pending.code_names_changed()
+        former = orjson.dumps(before).decode()
+        for marker, written in ((FOR_ENTRIES, Entry), (FOR_DRAFTS, Draft)):
+            if written.objects.exists():
+                Marker.objects.get_or_create(name=marker, defaults={"value": former})
     return changed
 
 
@@ -165,3 +170,18 @@ def _store_exact_copies(lists: Lists) -> list[str]:
     for name in changed:
         Codelist.objects.update_or_create(name=EXACT_COPY + name, defaults={"codes": dict.fromkeys(lists[name], "")})
     return changed
+
+
+def has_unapplied_change(marker: str) -> bool:
+    """Returns whether a name has changed since the entries, or the drafts, were last checked against the lists."""
+    return Marker.objects.filter(name=marker).exists()
+
+
+def unapplied_change(marker: str) -> CodeChange:
+    """Returns that change."""
+    return CodeChange(orjson.loads(Marker.objects.get(name=marker).value), current())
+
+
+def note_as_applied(marker: str) -> None:
+    """Forget that change, once all that it alters is marked as pending."""
+    Marker.objects.filter(name=marker).delete()

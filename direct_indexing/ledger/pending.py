@@ -65,13 +65,17 @@ def descendants_changed() -> None:
         cursor.execute(_MARK_ANCESTORS)
 
 
-def code_names_changed() -> None:
-    """Mark every entry, since any document may hold the name of a code."""
-    Entry.objects.update(pending=True)
+def codes_changed(keys: Iterable[str]) -> None:
+    """Mark the entries that have a code whose name or meaning has changed since they were written."""
+    _mark(keys)
 
 
 def rates_changed(keys: Iterable[str]) -> None:
     """Mark the entries that were converted at a rate which has changed since."""
+    _mark(keys)
+
+
+def _mark(keys: Iterable[str]) -> None:
     for chunk in chunks(keys):
         Entry.objects.filter(key__in=chunk).update(pending=True)
 

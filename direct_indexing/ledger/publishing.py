@@ -19,6 +19,7 @@ from direct_indexing.ledger import (
     operator_lists,
     pending,
     rates,
+    renamed_codes,
 )
 from direct_indexing.ledger.counts import expected_counts
 from direct_indexing.ledger.problems import REJECTED
@@ -58,6 +59,8 @@ def publish(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, in
         duplicates.choose_winners()
         history.note_changes()
         pending.descendants_changed()
+    # After the ancestors are marked, since no sum depends on a code.
+    renamed_codes.mark_outdated(tracker, pool)
     if rebuild:
         written = _rebuild(tracker, pool)
     elif _has_news():

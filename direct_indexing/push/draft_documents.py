@@ -8,6 +8,7 @@ import orjson
 import zstandard
 
 from direct_indexing.documents.building import Circumstances, build
+from direct_indexing.documents.code_changes import CodeChange
 from direct_indexing.documents.fields import DATASET_FIELDS, ROW_CORES
 from direct_indexing.ledger import codelists
 from direct_indexing.ledger.changes import family_links, identifier_of
@@ -83,6 +84,10 @@ class DraftFile:
             for core, documents in build(held.kind, record, accounts, circumstances):
                 if core in RECORD_CORES:
                     yield core, documents
+
+    def is_altered_by(self, change: CodeChange) -> bool:
+        """Whether a change of the codelists gives it other documents."""
+        return any(change.alters(held.record(), held.kind) for held in self._held)
 
     def _family_of(self, held: _Held) -> Family:
         children = sorted(child for child in self._children.get(held.identity, ()) if child in self._winners)

@@ -13,6 +13,7 @@ from django.conf import settings
 from django.core.files.storage import default_storage
 from django.utils import timezone
 
+from direct_indexing.ledger import codelists
 from direct_indexing.listing_cores import dataset_document
 from direct_indexing.models import Dataset, Draft, Publisher
 from direct_indexing.push import receipts
@@ -67,9 +68,21 @@ def drop(order: Drop) -> dict[str, Any]:
 
 
 def tidy() -> dict[str, Any]:
-    """Delete the expired drafts, and write again those that a crash, a lost Solr or an upgrade left out."""
+    """Delete the expired drafts, and write again those that a crash, an upgrade or a changed code has left behind."""
     expired = _delete(Draft.objects.filter(expires__lte=timezone.now()))
+    _mark_those_with_changed_codes()
     return {"expired": expired, "written": _publish({}) if Draft.objects.exists() else {}}
+
+
+def _mark_those_with_changed_codes() -> None:
+    if not codelists.has_unapplied_change(codelists.FOR_DRAFTS):
+        return
+    change = codelists.unapplied_change(codelists.FOR_DRAFTS)
+    for draft in Draft.objects.filter(pending=False):
+        file = _read_stored(draft)
+        if file is None or file.is_altered_by(change):
+            Draft.objects.filter(pk=draft.pk).update(pending=True)
+    codelists.note_as_applied(codelists.FOR_DRAFTS)
 
 
 def refuse_taken_id(order: Push) -> None:

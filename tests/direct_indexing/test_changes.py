@@ -11,7 +11,7 @@ from lxml import etree
 from direct_indexing.jobs import operations
 from direct_indexing.ledger import changes as comparing
 from direct_indexing.ledger import pending, publishing
-from direct_indexing.models import ActivityChange, ActivityVersion, Dataset
+from direct_indexing.models import ActivityChange, ActivityVersion, Dataset, Entry
 from tests.direct_indexing.support import activity, iati, job, search, transaction
 
 
@@ -57,7 +57,7 @@ def test_only_what_a_publisher_did_is_a_change(index, follower, monkeypatch):
 
     index({"p/a": iati(first, activity("C"), generated="2022-01-01"), "p/moved": iati(second)})
     index({"q/older": iati(activity("A", updated="2010-01-01"))})
-    pending.code_names_changed()
+    pending.documents_lost(Entry.objects.all())
     run(operations.catch_up)
     monkeypatch.setattr(comparing, "READER_VERSION", 999)
     run(operations.reindex, list(Dataset.objects.values_list("pk", flat=True)))
@@ -112,7 +112,7 @@ def test_the_explorer_and_its_feed_put_the_last_change_first(index, client):
         }
     )
     ActivityVersion.objects.update(changed="2020-01-01T00:00:00Z")
-    pending.code_names_changed()
+    pending.documents_lost(Entry.objects.all())
     index({"p/b": iati(activity("N", title="New &lt;b wells", updated="1999-01-01"))})
     page = client.get("/?q=wells&order=changed").content.decode()
     assert page.index("New &lt;b wells") < page.index("Old wells") and "Changed 2020-01-01" in page

@@ -12,6 +12,7 @@ from django.utils import timezone
 
 from direct_indexing import tasks
 from direct_indexing.jobs import syncing
+from direct_indexing.ledger import codelists
 from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Dataset, Draft, PushToken
 from direct_indexing.push import tokens
@@ -297,3 +298,12 @@ def test_drafts_are_written_again_when_solr_has_lost_them(tool, solr):
         solr.commit(core)
     tasks.expire_drafts()
     assert tool.drafts() == ["A"]
+
+
+def test_a_new_name_reaches_the_drafts_that_use_its_code(tool):
+    tool.push(iati(activity("A", '<sector code="14030"/>')), draft="yes")
+    tool.push(file("B"), name="b", draft="yes")
+    codelists.store({"Sector": {"14030": "Basic water"}})
+    assert tasks.expire_drafts()["written"]["draft_activity"] == 1
+    assert tool.drafts(field="sector_name", q="iati_identifier:A") == [["Basic water"]]
+    assert tasks.expire_drafts()["written"] == {}
