@@ -42,6 +42,12 @@ def short(value: float) -> str:
 
 
 @register.filter
+def round_amount(value: float) -> str:
+    """A round number without the zeros after its point, as 2m."""
+    return re.sub(r"\.0+(?!\d)", "", short(value))
+
+
+@register.filter
 def headline(value: float, currency: str) -> str:
     """An amount for a headline, as US$1.25 million."""
     digits, _, unit = _rounded(value)

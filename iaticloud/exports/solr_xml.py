@@ -12,7 +12,7 @@ _TAGS = {str: "str", int: "int", float: "double"}
 _LARGEST_INT = 2**31 - 1
 # JSON gives these as flat lists of names and counts.
 _COUNT_LISTS = ("facet_fields", "counts")
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def pieces(reply: Document, documents: Iterable[Document], columns: Mapping[str, Column]) -> Iterator[bytes]:
@@ -33,7 +33,7 @@ def pieces(reply: Document, documents: Iterable[Document], columns: Mapping[str,
 
 
 def _line(text: str) -> bytes:
-    return _NOT_IN_XML.sub("\ufffd", text).encode() + b"\n"
+    return NOT_IN_XML.sub("\ufffd", text).encode() + b"\n"
 
 
 def _result_opening(name: str, result: Document) -> str:

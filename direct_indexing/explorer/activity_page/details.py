@@ -7,7 +7,7 @@ from django.conf import settings
 from django.http import Http404
 
 from direct_indexing.documents.markers import significance_of, standard_marker
-from direct_indexing.explorer.activity_page import chain, finances, plans, relations
+from direct_indexing.explorer.activity_page import chain, finances, locations, plans, relations
 from direct_indexing.explorer.activity_page.results import INDICATOR, results_page
 from direct_indexing.explorer.shared import display_names
 from direct_indexing.explorer.shared.activity_summaries import day_of, document_of
@@ -73,6 +73,7 @@ def context(identifier: str, copy: str, state: State, pager: Pager) -> Document:
             *_places_or_sectors(record, "recipient_country", state),
             *_places_or_sectors(record, "recipient_region", state),
         ],
+        "locations": locations.context(record, pager),
         "sectors": list(_places_or_sectors(record, "sector", state)),
         "organisations": pager.of("organisations", organisations),
         "funders": _without_payments(organisations, _FUNDING, money.partners_known_as(finances.PROVIDERS)),

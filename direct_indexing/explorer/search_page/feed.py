@@ -1,6 +1,5 @@
 """An Atom feed of the activities of a search that changed last."""
 
-import re
 from dataclasses import replace
 from datetime import datetime
 
@@ -14,9 +13,9 @@ from direct_indexing.explorer.search_page.mistaken_filters import refuse_mistake
 from direct_indexing.explorer.shared.addresses import activity_url
 from direct_indexing.explorer.shared.responses import page
 from direct_indexing.explorer.shared.state import State
+from iaticloud.exports.solr_xml import NOT_IN_XML
 
 ENTRIES = 100
-_NOT_IN_XML = re.compile("[\x00-\x1f\ufffe\uffff]")
 
 
 @page
@@ -26,7 +25,7 @@ def feed(request: HttpRequest) -> HttpResponse:
     state = replace(State.read(request.GET).with_codes(), order=BY_CHANGE)
     asked = "; ".join(text for _, text, _ in overview.form(state)["applied"]) or "all activities"
     written = Atom1Feed(
-        title=_NOT_IN_XML.sub("", f"Aid explorer: {asked}"),
+        title=NOT_IN_XML.sub("", f"Aid explorer: {asked}"),
         link=request.build_absolute_uri(state.url()),
         description="",
         feed_url=request.build_absolute_uri(state.url("feed", order="")),
@@ -35,11 +34,11 @@ def feed(request: HttpRequest) -> HttpResponse:
     for activity in Listing(state).last_changed(0, ENTRIES):
         facts = [activity["publisher"], *activity["places"], activity["status"], *activity["standings"]]
         written.add_item(
-            title=_NOT_IN_XML.sub("", activity["title"] or activity["identifier"]),
+            title=NOT_IN_XML.sub("", activity["title"] or activity["identifier"]),
             link=request.build_absolute_uri(activity_url(activity["identifier"])),
             unique_id=request.build_absolute_uri(activity_url(activity["identifier"])),
             # Feed readers take a summary as HTML.
-            description=escape(_NOT_IN_XML.sub("", "; ".join(filter(None, facts)))),
+            description=escape(NOT_IN_XML.sub("", "; ".join(filter(None, facts)))),
             updateddate=datetime.fromisoformat(activity["changed"] or "1970-01-01T00:00:00Z"),
         )
     return HttpResponse(written.writeString("utf-8"), content_type=written.content_type)
