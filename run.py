@@ -27,6 +27,7 @@ COMMANDS_WITHOUT_SOLR = {
     "createsuperuser",
     "changepassword",
     "convert",
+    "import_prices",
     "problems",
     "validate",
     "health",

@@ -42,6 +42,7 @@ class Feed:
             "IATI_ORG_ID_URL": f"{url}/org-id.json",
             "IMF_SDMX_URL": "",
             "IMF_TSV_URL": "",
+            "WORLD_BANK_DEFLATOR_URL": "",
         }
 
     def fetched(self) -> list[str]:

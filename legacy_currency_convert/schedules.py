@@ -8,6 +8,12 @@ SCHEDULES = [
         cron="20 2 * * *",
     ),
     Schedule(
+        "Update the GDP deflator",
+        "legacy_currency_convert.tasks.update_prices",
+        "Fetches the GDP deflator of the United States from the World Bank, for totals in constant prices.",
+        cron="40 2 * * 1",
+    ),
+    Schedule(
         "Dump exchange rates",
         "legacy_currency_convert.tasks.dump_exchange_rates",
         "Writes the monthly averages to currency_monthlyaverage.json in the file storage.",

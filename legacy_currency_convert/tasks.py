@@ -1,5 +1,6 @@
 from celery import shared_task
 
+from legacy_currency_convert.jobs import prices
 from legacy_currency_convert.jobs.dumping import dump_rates
 from legacy_currency_convert.jobs.updating import update_rates
 
@@ -14,3 +15,9 @@ def update_exchange_rates() -> dict[str, int]:
 def dump_exchange_rates() -> dict[str, int | str]:
     """Write the monthly averages to the file storage, and return their number and the file's name."""
     return dump_rates()
+
+
+@shared_task(acks_late=True)
+def update_prices() -> dict[str, int]:
+    """Fetch the GDP deflator from the World Bank, and return how many years were fetched and stored."""
+    return prices.update()

@@ -37,6 +37,7 @@ os.environ.update(
     IATI_ORG_ID_URL="",
     IMF_SDMX_URL="",
     IMF_TSV_URL="",
+    WORLD_BANK_DEFLATOR_URL="",
 )
 django.setup()
 

@@ -8,3 +8,6 @@ IMF_SDMX_URL = env.str(
 IMF_SDMX_KEY = env.str("IMF_SDMX_KEY", default="")
 IMF_TSV_URL = env.str("IMF_TSV_URL", default="https://www.imf.org/external/np/fin/data/rms_mth.aspx")
 IMF_PAUSE_SECONDS = env.float("IMF_PAUSE_SECONDS", default=0.5)
+WORLD_BANK_DEFLATOR_URL = env.str(
+    "WORLD_BANK_DEFLATOR_URL", default="https://api.worldbank.org/v2/country/US/indicator/NY.GDP.DEFL.KD.ZG"
+)

@@ -1,3 +1,3 @@
-"""The admin's lists of rates and currencies, with the chart and the coverage page."""
+"""The admin's lists of rates, currencies and countries' defaults, with the charts and the GDP deflator."""
 
-from legacy_currency_convert.admin import model_admins  # noqa: F401 (importing it registers the models)
+from legacy_currency_convert.admin import countries, model_admins, prices  # noqa: F401 (importing them registers the models)

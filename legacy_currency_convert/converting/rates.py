@@ -40,6 +40,11 @@ def _table_at(version: str) -> RateTable:
     return load_table()
 
 
+def has_rates(currency: str) -> bool:
+    """Tell whether any source has a rate for the currency."""
+    return MonthlyAverage.objects.filter(currency=currency).exists() or currency in ecb.monthly_means()
+
+
 def series_of(currency: str) -> dict[str, Series]:
     """Return a currency's rates in every source that has it, by the source's name."""
     if not CURRENCY_CODE.match(currency):

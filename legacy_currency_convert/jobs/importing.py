@@ -34,7 +34,8 @@ def describe(skipped: Counter[str]) -> str:
     return ", ".join(f"{count:,} ({reason})" for reason, count in skipped.most_common())
 
 
-def _read(path: Path) -> Reading:
+def content_of(path: Path) -> bytes:
+    """The bytes of a file that is not too large."""
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -42,7 +43,11 @@ def _read(path: Path) -> Reading:
         raise Refused(f"{error.strerror}.") from None
     if len(content) > MAX_BYTES:
         raise Refused(f"It is larger than the limit of {MAX_BYTES >> 20} MB.")
-    reading = formats.read(content)
+    return content
+
+
+def _read(path: Path) -> Reading:
+    reading = formats.read(content_of(path))
     if not reading.rates and reading.skipped:
         raise Refused(f"It holds no monthly rates; skipped {describe(reading.skipped)}.")
     if not reading.rates:

@@ -10,17 +10,27 @@ from functools import lru_cache
 
 from iaticloud.errors import Refused
 from iaticloud.text import dates
+from iaticloud.text.decoding import decode
 from legacy_currency_convert import months
 from legacy_currency_convert.sources import CURRENCY_CODE
 
 DELIMITERS = ",;\t|"
+LINES_BEFORE_HEADER = 30
 _GAPS = {"", "na", "n/a", "#n/a", "nan", "null", "none", "-", "--", "..", "..."}
+_YEAR = re.compile(r"([12])[.,]?([019][0-9]{2})(?:[.,]0+)?")
 _YEAR_AND_MONTH = re.compile(r"([0-9]{4})(?:[-/. ]M?|M|(?=[0-9]{2}))([0-9]{1,2})", re.I)
 _YEAR_FIRST = re.compile(r"([0-9]{4})(?:[-/.]([0-9]{1,2})[-/.]([0-9]{1,2})|([0-9]{2})([0-9]{2}))(?:[TZ +-].*)?", re.I)
 _GROUPING = re.compile(r"[ '’\xa0\u202f]")
 _EITHER_WAY = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _POINT = re.compile(r"[-+]?([1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}|[0-9]*)(\.[0-9]*)?([eE][-+]?[0-9]+)?")
 _SWAP = str.maketrans(",.", ".,")
+
+
+def text_of(content: bytes) -> str:
+    """The text of a file in any encoding that spreadsheets write."""
+    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
+        raise Refused("It is a workbook or an archive. Save it as CSV, or unpack it.")
+    return decode(content)
 
 
 def rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -37,6 +47,19 @@ def rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:
 def heading(cell: str) -> str:
     """Return a column's name in lower case, with underscores between its words."""
     return re.sub(r"[\s_-]+", "_", cell.strip().lower())
+
+
+def headings(row: list[str]) -> set[str]:
+    """Return the names in a line that was split at a delimiter with no regard to its quotes."""
+    return {heading(cell.strip(' "')) for cell in row}
+
+
+def year(cell: str) -> int:
+    """The year in a cell, which a spreadsheet may have written as 2020.0 or 2,020."""
+    match = _YEAR.fullmatch(_GROUPING.sub("", cell.strip()))
+    if not match:
+        raise Refused(f"{cell[:40]!r} is not a year. Write it as in 2020.")
+    return int(match[1] + match[2])
 
 
 @lru_cache(1024)

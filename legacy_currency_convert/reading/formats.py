@@ -7,18 +7,13 @@ import orjson
 from lxml import etree
 
 from iaticloud.errors import Refused
-from iaticloud.text.decoding import decode
 from legacy_currency_convert.reading import cells, daily, monthly, sdmx
 from legacy_currency_convert.reading.rows import Reading
-
-_LINES_BEFORE_HEADER = 30
 
 
 def read(content: bytes, downloaded: bool = False) -> Reading:
     """Read the rates of a file or reply in any known form. `downloaded` says that the IMF has just sent it."""
-    if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
-        raise Refused("It is a workbook or an archive. Save it as CSV, or unpack it.")
-    text = decode(content)
+    text = cells.text_of(content)
     start = text.lstrip()
     if not start:
         return Reading()
@@ -54,12 +49,12 @@ def _read_xml(text: str) -> Reading:
 
 
 def _read_table(text: str, downloaded: bool) -> Reading:
-    lines = [line for line in text[:100_000].splitlines() if line.strip()][:_LINES_BEFORE_HEADER]
+    lines = [line for line in text[:100_000].splitlines() if line.strip()][: cells.LINES_BEFORE_HEADER]
     has_direction = False
     for line in lines:
         has_direction = has_direction or daily.direction_in(line) is not None
         for delimiter in cells.DELIMITERS:
-            header = _headings(line.split(delimiter))
+            header = cells.headings(line.split(delimiter))
             if "obs_value" in header or ("currency" in header and header & {"month", *monthly.FORMS}):
                 return _read_csv(text, delimiter)
             if {"rate", "country_code"} <= header:
@@ -67,7 +62,7 @@ def _read_table(text: str, downloaded: bool) -> Reading:
                     "This form does not say whether its rates are per dollar or per SDR, averages or month ends. "
                     "Give it the columns month, currency and either sdr_per_unit or units_per_usd."
                 )
-            if has_direction and delimiter in line and _headings(line.split(delimiter)[:1]) == {"currency"}:
+            if has_direction and delimiter in line and cells.headings(line.split(delimiter)[:1]) == {"currency"}:
                 return daily.read_page(list(cells.rows(text, delimiter)), downloaded)
     raise Refused(
         "It is not a known form. Expected a CSV file with month, currency and either sdr_per_unit or units_per_usd, "
@@ -75,13 +70,9 @@ def _read_table(text: str, downloaded: bool) -> Reading:
     )
 
 
-def _headings(row: list[str]) -> set[str]:
-    return {cells.heading(cell.strip(' "')) for cell in row}
-
-
 def _read_csv(text: str, delimiter: str) -> Reading:
     rows = cells.rows(text, delimiter)
-    for _, row in islice(rows, _LINES_BEFORE_HEADER):
+    for _, row in islice(rows, cells.LINES_BEFORE_HEADER):
         header = [cells.heading(cell) for cell in row]
         if "obs_value" in header:
             return sdmx.read_csv(header, list(rows))

@@ -9,7 +9,7 @@ from legacy_currency_convert.signals import rates_changed
 def no_live_sources(monkeypatch):
     from django.conf import settings
 
-    for name in ("IMF_SDMX_URL", "IMF_TSV_URL"):
+    for name in ("IMF_SDMX_URL", "IMF_TSV_URL", "WORLD_BANK_DEFLATOR_URL"):
         monkeypatch.setenv(name, "")
         monkeypatch.setattr(settings, name, "")
     monkeypatch.setattr(settings, "IMF_PAUSE_SECONDS", 0)
