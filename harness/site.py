@@ -25,7 +25,8 @@ class Site:
     def __init__(self, home: Path, **settings: str) -> None:
         self.home = home
         home.mkdir(parents=True, exist_ok=True)
-        self.env = {**os.environ, "IATICLOUD_HOME": str(home), "PYTHONPATH": str(ROOT), **settings}
+        self.env = {**os.environ, "IATICLOUD_HOME": str(home), "PYTHONPATH": str(ROOT), "SOLR_LINGER_SECONDS": "0"}
+        self.env |= settings
 
     def command(self, *arguments: object) -> list[str]:
         return [sys.executable, str(self.source / "manage.py"), *map(str, arguments)]

@@ -27,6 +27,8 @@ def _faults() -> Iterator[str]:
         yield "REDIS_URL must be an address such as redis://:password@localhost:6379/0."
     if not re.fullmatch(r"[1-9]\d*[gG]|[1-9]\d{2,}[mM]", settings.SOLR_HEAP):
         yield "SOLR_HEAP must be a size such as 2g or 512m."
+    if settings.SOLR_LINGER_SECONDS < 0:
+        yield "SOLR_LINGER_SECONDS must be 0 or more."
     if not re.fullmatch(r"(\w[\w.-]*)?", settings.SOLR_PREFIX, re.ASCII):
         yield "SOLR_PREFIX may hold only letters, digits, dots, hyphens and underscores."
     if not settings.SOLR_URLS and settings.SOLR_REPLICAS > 1:

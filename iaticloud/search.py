@@ -30,9 +30,14 @@ def get_solr() -> Solr:
     return LocalClient(local_solr(), *layout)
 
 
-def solr_running() -> AbstractContextManager[None]:
-    """Returns a context in which Solr is up. Unless SOLR_URL is set, it starts the home's own."""
-    return nullcontext() if settings.SOLR_URLS else local_solr().running()
+def solr_running(lingering: bool = True) -> AbstractContextManager[None]:
+    """Returns a context in which Solr is up. Unless SOLR_URL is set, it starts the home's own.
+
+    With `lingering`, that stays up for a while afterwards, so that the next command need not start it.
+    """
+    if settings.SOLR_URLS:
+        return nullcontext()
+    return local_solr().running(settings.SOLR_LINGER_SECONDS if lingering else 0)
 
 
 def on_one_state(core: Core, search: Callable[[], Result]) -> Result:

@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import os
 import random
 import shutil
 import socket
@@ -43,6 +44,29 @@ def is_free(port: int) -> bool:
     return True
 
 
+@contextmanager
+def alone(users: int) -> Iterator[bool]:
+    """Yields whether nobody holds this open file of a Solr's users. If so, nobody can until the block has ended."""
+    is_alone = _try_to_lock(users)
+    try:
+        yield is_alone
+    finally:
+        fcntl.flock(users, fcntl.LOCK_UN)
+
+
+def _try_to_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _keep_for(users: int, seconds: float) -> None:
+    until = time.time() + seconds
+    os.utime(users, (until, until))
+
+
 class LocalSolr:
     """The Solr node of one folder. With `zookeeper` it joins the cluster of another node instead of starting one."""
 
@@ -55,8 +79,11 @@ class LocalSolr:
         self.zookeeper = zookeeper
         self.java_options = java_options
         folder.mkdir(parents=True, exist_ok=True)
+        # Each user holds a shared lock on this file. Its time of modification is when an unused Solr is to stop.
+        self.users_lock = folder / "users.lock"
         self._changing = FileLock(folder / "changing.lock")
         self._child: subprocess.Popen[bytes] | None = None
+        self._watcher: subprocess.Popen[bytes] | None = None
 
     @property
     def port(self) -> int:
@@ -78,7 +105,7 @@ class LocalSolr:
     def _chose_port_here(self) -> bool:
         """False in a copy of a folder, which must leave the port to the original even while that is stopped."""
         owner = self.folder / "port-owner"
-        if owner.exists() and owner.read_bytes() != bytes(self._data):
+        if owner.exists() and owner.read_bytes() != bytes(self.data):
             return False
         return (self.folder / "port").exists()
 
@@ -105,7 +132,7 @@ class LocalSolr:
         self._claim_port()
 
     def _claim_port(self) -> None:
-        (self.folder / "port-owner").write_bytes(bytes(self._data))
+        (self.folder / "port-owner").write_bytes(bytes(self.data))
 
     @property
     def _moving_mark(self) -> Path:
@@ -121,26 +148,76 @@ class LocalSolr:
         """Returns this folder's Solr process, if it is running."""
         with suppress(FileNotFoundError, ValueError, psutil.Error):
             process = psutil.Process(int((self.folder / "pid").read_text()))
-            if process.status() != psutil.STATUS_ZOMBIE and f"-Dsolr.solr.home={self._data}" in process.cmdline():
+            if process.status() != psutil.STATUS_ZOMBIE and f"-Dsolr.solr.home={self.data}" in process.cmdline():
                 return process
         return None
 
     @contextmanager
-    def running(self) -> Iterator[None]:
-        """Start Solr unless it runs already. Whoever leaves last stops it."""
-        with (self.folder / "users.lock").open("w") as users:
+    def running(self, linger: float = 0) -> Iterator[None]:
+        """Start Solr unless it runs already. It stops `linger` seconds after its last user has left.
+
+        If that user is killed, the seconds count from when it came.
+        """
+        with self.users_lock.open("w") as file:
+            users = file.fileno()
             try:
-                with self._changing:
-                    fcntl.flock(users, fcntl.LOCK_SH)
-                    self.start()
+                self._join(users, linger)
                 yield
+            except SolrUnavailable:
+                # The next user should not inherit a Solr that may be unwell, as after a full disk.
+                linger = 0
+                raise
             finally:
-                with self._changing:
-                    fcntl.flock(users, fcntl.LOCK_UN)
-                    with suppress(BlockingIOError):
-                        fcntl.flock(users, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                self._leave(users, linger)
+
+    def _join(self, users: int, linger: float) -> None:
+        with self._changing:
+            with alone(users) as is_unused:
+                if is_unused and self._runs_otherwise():
+                    self.stop()
+            fcntl.flock(users, fcntl.LOCK_SH)
+            if linger:
+                _keep_for(users, linger)
+                self._ensure_watcher()
+            self.start()
+
+    def _leave(self, users: int, linger: float) -> None:
+        _keep_for(users, linger)
+        if not linger:
+            with self._changing:
+                fcntl.flock(users, fcntl.LOCK_UN)
+                with alone(users) as is_unused:
+                    if is_unused:
                         self.stop()
-                        fcntl.flock(users, fcntl.LOCK_UN)
+        # Closing is not enough, since forked processes share the lock.
+        fcntl.flock(users, fcntl.LOCK_UN)
+
+    def _runs_otherwise(self) -> bool:
+        """Whether Solr runs with another heap than ours, or is another version."""
+        process = self.process()
+        if process is None:
+            return False
+        wanted = {f"-Xmx{self.heap}", f"-Dsolr.install.dir={distribution.installed(self.cache)}"}
+        with suppress(psutil.Error):
+            return not wanted.issubset(process.cmdline())
+        return False
+
+    def _ensure_watcher(self) -> None:
+        """Starts `solr.lingering` unless this folder has one. It inherits nothing that a pipe could wait for."""
+        self.data.mkdir(exist_ok=True)
+        with (self.folder / "watcher.lock").open("w") as lock:
+            if not _try_to_lock(lock.fileno()):
+                return
+            arguments = (self.folder.resolve(), self.cache.resolve(), lock.fileno())
+            self._watcher = subprocess.Popen(
+                [sys.executable, "-m", "solr.lingering", *map(str, arguments)],
+                cwd=Path(__file__).parents[1],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                pass_fds=[lock.fileno()],
+                start_new_session=True,
+            )
 
     def start(self) -> None:
         """Starts Solr unless it runs already, and waits until its cores answer."""
@@ -153,20 +230,29 @@ class LocalSolr:
     def stop(self) -> None:
         """Stops Solr, by force if it takes longer than `STOP_SECONDS`."""
         with self._changing:
-            if process := self.process():
-                process.terminate()
-                deadline = time.monotonic() + STOP_SECONDS
-                while self.process() is not None:
-                    if time.monotonic() > deadline:
-                        process.kill()
-                    time.sleep(0.05)
-                if time.monotonic() < deadline and self._draft_archive.exists():
-                    self._draft_archive.replace(self._class_archive)
+            self.halt()
             if self._child:
                 self._child.wait()
 
+    def halt(self) -> None:
+        """Like `stop`, for a caller that keeps all users out by other means."""
+        process = self.process()
+        if process is None:
+            return
+        process.terminate()
+        deadline = time.monotonic() + STOP_SECONDS
+        # The process is asked, and not the folder, which may be deleted meanwhile.
+        with suppress(psutil.NoSuchProcess):
+            while process.status() != psutil.STATUS_ZOMBIE:
+                if time.monotonic() > deadline:
+                    process.kill()
+                time.sleep(0.05)
+        if time.monotonic() < deadline and self._draft_archive.exists():
+            self._draft_archive.replace(self._class_archive)
+
     @property
-    def _data(self) -> Path:
+    def data(self) -> Path:
+        """The folder of Solr's cores."""
         return self.folder.resolve() / "data"
 
     @property
@@ -178,7 +264,7 @@ class LocalSolr:
     @property
     def _draft_archive(self) -> Path:
         """Java writes it on the way out. It counts only after an orderly stop."""
-        return self.cache / f"classes-{hashlib.sha256(bytes(self._data)).hexdigest()[:16]}.draft"
+        return self.cache / f"classes-{hashlib.sha256(bytes(self.data)).hexdigest()[:16]}.draft"
 
     def _archive_options(self, java: list[str]) -> list[str]:
         with suppress(OSError):
@@ -202,11 +288,11 @@ class LocalSolr:
         port = self.port
         self._claim_port()
         print("Starting Solr ...", file=sys.stderr)
-        self._data.mkdir(exist_ok=True)
+        self.data.mkdir(exist_ok=True)
         for name in ("solr.xml", "zoo.cfg"):
-            shutil.copyfile(install / "server" / "solr" / name, self._data / name)
+            shutil.copyfile(install / "server" / "solr" / name, self.data / name)
         properties = {
-            "solr.solr.home": self._data,
+            "solr.solr.home": self.data,
             "solr.install.dir": install,
             "solr.log.dir": self.folder.resolve(),
             "solr.default.confdir": install / "server" / "solr" / "configsets" / "_default" / "conf",
@@ -285,7 +371,7 @@ class LocalSolr:
             for shard in collection["shards"].values()
             for replica in shard["replicas"].values()
             # After a move, our cores are at first listed under the former address.
-            if replica["node_name"] == node or (self._data / replica["core"]).is_dir()
+            if replica["node_name"] == node or (self.data / replica["core"]).is_dir()
         ]
         return node in cluster["live_nodes"] and all(
             replica["state"] == "active" and replica["node_name"] == node and replica["core"] in loaded

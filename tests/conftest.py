@@ -33,6 +33,7 @@ os.environ.update(
     REDIS_URL=f"redis://127.0.0.1:{REDIS_PORT}/0",
     SOLR_URL=os.environ.get("TEST_SOLR_URL", ""),
     SOLR_PREFIX=f"t{secrets.token_hex(3)}_",
+    SOLR_LINGER_SECONDS="0",
     WORKERS="2",
     IATI_ORG_ID_URL="",
     IMF_SDMX_URL="",

@@ -19,7 +19,7 @@ from solr.errors import SolrError, SolrUnavailable
 def keep_solr() -> None:
     """Keep our own Solr running, if we use it, and create the cores that are missing."""
     try:
-        with solr_running():
+        with solr_running(lingering=False):
             create_cores()
             while True:
                 time.sleep(0.5)

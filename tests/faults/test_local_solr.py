@@ -2,14 +2,19 @@
 
 import shutil
 import socket
+import subprocess
+import sys
 import threading
 import time
 from contextlib import ExitStack
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import platformdirs
+import psutil
 import pytest
 
+from harness import ROOT
+from harness.servers import wait_for
 from solr import collections, connections, distribution
 from solr import server as local
 from solr.client import Solr
@@ -77,3 +82,41 @@ def test_a_copy_of_a_running_home_has_its_own_solr_even_on_a_java_that_shares_no
         assert (first.count("notes"), second.count("notes")) == (1, 0)
         assert list(collections.aliases(first)) == ["notes"]
         assert len(first.admin("cores", action="STATUS")["status"]) == 1
+
+
+def test_solr_lingers_for_the_next_user_and_never_for_long(tmp_path):
+    folder, cache = tmp_path / "home", platformdirs.user_cache_path("iaticloud")
+    server = LocalSolr(folder, cache, "512m", java_options=["-XX:TieredStopAtLevel=1"])
+
+    def use(linger, then="pass"):
+        """In another process, whose pipes are read to their end."""
+        code = f"""
+import os, pathlib, solr.server
+server = solr.server.LocalSolr(*map(pathlib.Path, {[str(folder), str(cache)]}), "512m", "", {server.java_options})
+with server.running({linger}): {then}"""
+        return subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, timeout=120).returncode
+
+    def processes():
+        found = psutil.process_iter(["cmdline"])
+        return [each for each in found if str(folder) in " ".join(each.info["cmdline"] or ())]
+
+    try:
+        assert use(600) == 0
+        first = server.process()
+        assert use(600) == 0
+        assert first == server.process() is not None
+        assert len(processes()) == 2  # Solr, and one watcher
+
+        assert use(1, then="os.kill(os.getpid(), 9)") == -9
+        wait_for(lambda: not processes(), what="the end of Solr and its watcher")
+
+        assert use(600) == 0
+        server.heap = "600m"
+        with server.running(600):
+            assert "-Xmx600m" in server.process().cmdline()
+        folder.rename(tmp_path / "moved")
+        wait_for(lambda: not processes(), what="the end of a moved home's Solr")
+        assert not folder.exists()
+    finally:
+        for process in processes():
+            process.kill()
