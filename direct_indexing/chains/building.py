@@ -3,20 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from direct_indexing.chains import walking
 from direct_indexing.chains.reports import Report, Sums
 from direct_indexing.chains.walking import DOWN, UP, Declaration
 from direct_indexing.ledger import content
-from direct_indexing.ledger.rates import current_exchange
 from direct_indexing.models import Entry
-from direct_indexing.money.exchange import Exchange
 from direct_indexing.money.payments import INCOMING, OUTGOING, Side
 from direct_indexing.organisations import directory
 from direct_indexing.reading.records import narrative
+from direct_indexing.totals import currencies
 from iaticloud.storage.database import chunks
-from legacy_currency_convert.converting.rates import rates_version
 from solr.fields import Document
 
 MOST_NODES = 2000  # of activities, and again of partners
@@ -41,11 +38,6 @@ def chain_of(identifier: str, currency: str, extent: Extent) -> Document | None:
     if not Entry.objects.filter(identity=start, duplicate=False, removed=False).exists():
         return None
     return _Chain(start, currency, extent).document()
-
-
-@lru_cache(maxsize=1)
-def _exchange(version: str) -> Exchange:
-    return current_exchange()
 
 
 class _Chain:
@@ -100,14 +92,14 @@ class _Chain:
         return levels
 
     def _read(self, identities: Iterable[str]) -> None:
-        exchange = _exchange(rates_version())
+        exchange = currencies.exchange_into(self._currency)
         columns = ("key", "identity", "identifier", "secondary", "republished", "excluded")
         for some in chunks(set(identities) - self._reports.keys()):
             entries = Entry.objects.filter(identity__in=some, duplicate=False, removed=False)
             rows = {row.key: row for row in entries.values_list(*columns, named=True)}
             for key, record in content.records(rows):
                 row = rows[key]
-                self._reports[row.identity] = Report(row.identity, record, exchange, self._currency, self._known)
+                self._reports[row.identity] = Report(row.identity, record, exchange, self._known)
                 self._identifiers[row.identity] = row.identifier
                 self._counted[row.identity] = not (row.secondary or row.republished or row.excluded)
 

@@ -42,15 +42,14 @@ class Parties:
 class Report:
     """An activity's transactions in one currency, added up by the other party."""
 
-    def __init__(self, identity: str, record: Record, exchange: Exchange, currency: str, known: Directory) -> None:
+    def __init__(self, identity: str, record: Record, exchange: Exchange, known: Directory) -> None:
         self.record = record
         self.spent = 0.0
         self.sides = {INCOMING: Parties(), OUTGOING: Parties()}
         self._identity, self._known, self._reporter = identity, known, reporter_of(record)
         self.organisation = known.key_of(self._reporter.key)
-        target = exchange.targets.index(currency)
         for amount in amounts.amounts_of(record, _TRANSACTIONS, exchange, ""):
-            kind, rate = amount.member.get(TYPE), amount.conversion.rates[target]
+            kind, rate = amount.member.get(TYPE), amount.conversion.rates[0]
             if kind not in _SIDES:
                 continue
             side = _SIDES[kind]

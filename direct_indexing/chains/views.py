@@ -1,10 +1,10 @@
 """The endpoint /api/v2/chain."""
 
-from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse
 
 from direct_indexing.chains.building import Extent, chain_of
 from direct_indexing.chains.walking import DOWN, UP
+from direct_indexing.totals import currencies
 from iaticloud.api.interface import Parameters, json_response, parameters_of, public_endpoint
 from iaticloud.errors import Refused
 
@@ -21,9 +21,7 @@ def chain(request: HttpRequest) -> HttpResponse:
     direction = parameters.get("direction").strip().lower() or "both"
     if direction not in _DIRECTIONS:
         raise Refused(f"direction takes up, down or both, not {direction[:60]}.")
-    currency = parameters.get("currency").strip().upper() or "USD"
-    if currency not in settings.IATI_CURRENCIES:
-        raise Refused(f"Values are converted into {', '.join(settings.IATI_CURRENCIES)}, not {currency[:60]}.")
+    currency = currencies.checked(parameters.get("currency"))
     found = chain_of(identifier, currency, Extent(_DIRECTIONS[direction], parameters.count("depth", Extent.depth)))
     if found is None:
         raise Http404(f"No activity here has the identifier {identifier[:300]}.")

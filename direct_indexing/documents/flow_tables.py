@@ -3,51 +3,58 @@
 import hashlib
 import io
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
 import orjson
 
+from direct_indexing.documents import markers
 from direct_indexing.money import organisations, parties
+from direct_indexing.money.amounts import Amount
 from direct_indexing.money.payments import TYPE
 from direct_indexing.money.shares import DAC
 from direct_indexing.money.splitting import Splitter
-from direct_indexing.reading.records import Record, group
+from direct_indexing.reading.records import Record, group, narrative
 from solr.fields import Document
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 # Raise this when a table's columns or their meaning change. Files with another layout are then made again.
-LAYOUT = 1
+LAYOUT = 2
 SHARDS = 32
 FLOWS, ACTIVITIES, SECTOR_SETS = TABLES = ("flows", "activities", "sector_sets")
 # The transaction types that can be traced, each with the measure under which its payments are added up.
 TRACED_TYPES = {"2": "commitments", "3": "spending", "4": "spending"}
 _ROWS_HELD_AS_JSON = 50_000
+_LONGEST_TITLE = 1000
 
 _STANDING = dict.fromkeys(("duplicate", "secondary", "excluded"), "bool")
-# As in the flow core. Each currency adds a column.
+# As in the flow core. Other currencies than the dollar are converted when a total is asked for.
 _OF_ROW = {
     **dict.fromkeys(("id", "activity_id", "type", "quarter", "country", "sector", "currency"), "string"),
     **dict.fromkeys(("reporting_org", "reporting_org_type", "provider_org", "receiver_org"), "string"),
-    **dict.fromkeys(("aid_type", "finance_type", "unconverted_id"), "string"),
-    **dict.fromkeys(("humanitarian", "estimated", "repaired", "doubtful"), "bool"),
+    **dict.fromkeys(("aid_type", "finance_type"), "string"),
+    **dict.fromkeys(("humanitarian", "repaired", "doubtful"), "bool"),
     **_STANDING,
     "year": "int32",
-    "value": "double",
+    **dict.fromkeys(("value", "value_usd"), "double"),
 }
-# What all the rows of one transaction or budget share, and the flow core does not hold.
+# What all the rows of one transaction or plan share, and the flow core does not hold.
 _OF_AMOUNT = {
-    **dict.fromkeys(("id", "rate_month", "flow_type", "funder", "implementer"), "string"),
+    **dict.fromkeys(("id", "rate_month", "status", "flow_type", "funder", "implementer"), "string"),
     **dict.fromkeys(("provider_activity", "receiver_activity"), "string"),  # folded identifiers
+    "estimated": "bool",  # its rate into dollars is another month's
     "activity_number": "int64",  # stands for `activity_id`, and is quicker to join by
+    "position": "int32",  # among the activity's amounts
+    "rate_number": "int64",  # stands for `currency` and `rate_month`
     "payment": "int64",  # the same for all that an activity pays to one receiver under one measure
     "sector_set": "int64",
 }
 _OF_ACTIVITY = {
-    **dict.fromkeys(("activity_id", "identifier", "reporting_org", "status"), "string"),
+    **dict.fromkeys(("activity_id", "iati_identifier", "title", "reporting_org"), "string"),
+    "identifier": "string",  # folded
     **_STANDING,
     "activity_number": "int64",
     "sources": "list",
@@ -72,12 +79,14 @@ def number_of(*parts: object) -> int:
     return int.from_bytes(hashlib.blake2b(orjson.dumps(parts), digest_size=8).digest(), signed=True)
 
 
+_rate_number = lru_cache(maxsize=1 << 15)(number_of)
+
+
 class Collector:
     """Gathers the tables' rows for some activities, while their documents are being built."""
 
-    def __init__(self, currencies: Sequence[str]) -> None:
-        of_row = _OF_ROW | {f"value_{currency.lower()}": "double" for currency in currencies}
-        self._shards: dict[int, _Shard] = defaultdict(lambda: _Shard(of_row))
+    def __init__(self) -> None:
+        self._shards: dict[int, _Shard] = defaultdict(_Shard)
 
     def add_activity(self, key: str, splitter: Splitter, flags: Document) -> None:
         """Take in all but the activity's flow rows. Call it before the record is used up."""
@@ -88,11 +97,16 @@ class Collector:
         shared = {
             "activity_number": described["activity_number"],
             "funder": sources[0] if len(sources) == 1 else described["reporting_org"],
+            "status": activity.get("activity_status_code"),
             "flow_type": activity.get("default_flow_type_code"),
         }
         sectors = _OtherSectors(key, splitter)
-        for amount in _amounts(key, splitter, sectors):
-            shard.amounts.add(orjson.dumps(shared | amount))
+        for position, (amount, row) in enumerate(_amounts(key, splitter, sectors)):
+            row["position"], row["rate_month"] = position, amount.month
+            row["rate_number"] = _rate_number(amount.currency, amount.month)
+            if amount.conversion.estimated_in_dollars:
+                row["estimated"] = True
+            shard.amounts.add(orjson.dumps(shared | row))
         for sector in sectors.rows():
             shard.sectors.add(orjson.dumps(sector))
 
@@ -115,34 +129,35 @@ class Collector:
                 yield number, name, table
 
 
-def empty_tables(currencies: Sequence[str]) -> dict[str, "pa.Table"]:
+def empty_tables() -> dict[str, "pa.Table"]:
     """The tables of an index that holds nothing, by name."""
-    return Collector(currencies)._shards[0].tables()
+    return _Shard().tables()
 
 
 def _described(key: str, activity: Record) -> Document:
-    markers = (each for each in group(activity, "policy_marker") if each.get("policy_marker_vocabulary", DAC) == DAC)
+    stated = group(activity, "policy_marker")
+    marked = zip(map(markers.standard_marker, stated), map(markers.significance_of, stated), strict=True)
     return {
         "activity_id": key,
         "activity_number": number_of(key),
         "identifier": parties.folded(activity["iati_identifier"]),
         "reporting_org": organisations.reporter_of(activity).key or None,
-        "status": activity.get("activity_status_code"),
+        "iati_identifier": activity["iati_identifier"],
+        "title": narrative(activity, "title")[:_LONGEST_TITLE],
         "sources": parties.sources_of(activity),
-        "markers": [f"{each.get('policy_marker_code')}:{each.get('policy_marker_significance')}" for each in markers],
+        "markers": [f"{code}:{significance}" for code, significance in marked if code],
     }
 
 
-def _amounts(key: str, splitter: Splitter, sectors: "_OtherSectors") -> Iterator[Document]:
-    """A row for each transaction and budget, under the id that its flow rows begin with."""
+def _amounts(key: str, splitter: Splitter, sectors: "_OtherSectors") -> Iterator[tuple[Amount, Document]]:
+    """Each transaction and plan with its row, under the id that its flow rows begin with."""
     reporter = organisations.reporter_of(splitter.activity)
     implementer = parties.only_implementer(splitter.activity)
     numbered = cache(number_of)
     for position, amount in enumerate(splitter.transactions):
         member = amount.member
-        row = {
+        row: Document = {
             "id": f"{key}-t{position:05}",
-            "rate_month": amount.month,
             "implementer": parties.implementer_of(member, reporter, implementer) or None,
             "sector_set": sectors.of_transaction(member),
         }
@@ -154,11 +169,14 @@ def _amounts(key: str, splitter: Splitter, sectors: "_OtherSectors") -> Iterator
         receiver = organisations.receiver_of(member, reporter).key, row.get("receiver_activity")
         if any(receiver) and member.get(TYPE) in TRACED_TYPES:
             row["payment"] = numbered(key, TRACED_TYPES[member[TYPE]], *receiver)
-        yield row
-    if splitter.budgets:
-        of_budgets = {"implementer": implementer or None, "sector_set": sectors.of_budgets()}
+        yield amount, row
+    if splitter.budgets or splitter.planned:
+        of_plans = {"implementer": implementer or None, "sector_set": sectors.of_budgets()}
         for position, amount in enumerate(splitter.budgets):
-            yield of_budgets | {"id": f"{key}-b{position:05}", "rate_month": amount.month}
+            yield amount, of_plans | {"id": f"{key}-b{position:05}"}
+        for position, amount in enumerate(splitter.planned):
+            _, paid_to = organisations.planned_parties(amount.member, reporter)
+            yield amount, of_plans | {"id": f"{key}-p{position:05}", "implementer": paid_to or implementer or None}
 
 
 class _OtherSectors:
@@ -247,8 +265,8 @@ class _Rows:
 
 
 class _Shard:
-    def __init__(self, of_row: dict[str, str]) -> None:
-        self.rows, self.amounts = _Rows(of_row), _Rows(_OF_AMOUNT)
+    def __init__(self) -> None:
+        self.rows, self.amounts = _Rows(_OF_ROW), _Rows(_OF_AMOUNT)
         self.activities, self.sectors = _Rows(_OF_ACTIVITY), _Rows(_OF_SECTOR)
 
     def tables(self) -> dict[str, "pa.Table"]:

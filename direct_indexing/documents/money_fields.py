@@ -86,8 +86,8 @@ def flow_fields(currencies: Sequence[str]) -> list[Field]:
     return [
         borrowed(Field("iati_identifier", Kind.REFERENCE, description="The activity's identifier.")),
         _flow_field(ACTIVITY_ID.name, Kind.CODE, ACTIVITY_ID.description, indexed=True),
-        _flow_field("type", Kind.CODE, "A transaction type code, or budget.", indexed=True),
-        _flow_field("year", Kind.INTEGER, "Of the transaction date, or of this part of the budget.", indexed=True),
+        _flow_field("type", Kind.CODE, "A transaction type code, budget or planned.", indexed=True),
+        _flow_field("year", Kind.INTEGER, "Of the transaction date, or of this part of the plan.", indexed=True),
         _flow_field("quarter", Kind.CODE, "As in 2020-Q1.", indexed=True),
         _flow_field("country", Kind.CODE, "A country or region code, or unspecified.", indexed=True),
         _flow_field("sector", Kind.CODE, "A DAC sector code, a three-digit group, or unspecified.", indexed=True),
@@ -114,7 +114,5 @@ def flow_fields(currencies: Sequence[str]) -> list[Field]:
             _flow_field(flag.name, Kind.BOOLEAN, flag.description, indexed=True)
             for flag in (*STANDING_FIELDS, DUPLICATE)
         ),
-        # The transaction or budget behind a row that lacks a converted value, so that those can be counted once.
-        Field("unconverted_id", Kind.CODE, stored=False, internal=True),
         LOAD_STAMP,
     ]

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from django.db import connection
 
 from direct_indexing.ledger import content
-from direct_indexing.ledger.graphs import Graph, cycles, reachable
 from direct_indexing.models import Entry, Link
 from direct_indexing.money import shares
 from direct_indexing.money.accounts import Family
 from direct_indexing.money.budgets import budgeted_periods
+from direct_indexing.money.graphs import Graph, cycles, reachable
 
 # How far below an activity a budget can stand in for its own. Real hierarchies have up to four levels.
 GENERATIONS = 8

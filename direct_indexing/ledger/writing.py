@@ -94,7 +94,7 @@ def add_documents(writer: BatchWriter, entries: list[Entry], load_stamp: int, re
     names, exchange = _references(load_stamp)
     families = Families(entries)
     last_changed = history.last_changed(entries)
-    collector = Collector(exchange.targets)
+    collector = Collector()
     for entry, (_, record) in zip(entries, content.records(entry.key for entry in entries), strict=True):
         accounts = Accounts(entry.kind, record, families.of(entry), exchange, names)
         if entry.identity in last_changed:
@@ -120,7 +120,7 @@ def write_flow_files(batch: Batch) -> int:
     """Write the batch's rows for totals without sending anything to Solr, and return the batch's size."""
     entries = list(Entry.objects.defer("rates_used").filter(key__in=batch["keys"]))
     names, exchange = _references(batch["load_stamp"])
-    families, collector = Families(entries), Collector(exchange.targets)
+    families, collector = Families(entries), Collector()
     for entry, (key, record) in zip(entries, content.records(entry.key for entry in entries), strict=True):
         accounts = Accounts(entry.kind, record, families.of(entry), exchange, names)
         flags = _flags(entry, is_doubtful=doubt_about(record) is not None)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import orjson
 
 from legacy_currency_convert.converting.conversion import NoRate, Quote, RateTable
+from legacy_currency_convert.converting.corrections import DOLLAR
 
 _CURRENCY = re.compile("[A-Z]{3}")
 
@@ -15,7 +16,8 @@ _CURRENCY = re.compile("[A-Z]{3}")
 class Conversion(NamedTuple):
     rates: tuple[float | None, ...]  # one for each target currency
     to_own: float | None  # into the currency of the activity's sums
-    estimated: bool
+    estimated: bool  # whether any of them is another month's
+    estimated_in_dollars: bool
     reason: str  # why the first missing rate is missing
     quotes: str  # JSON: for each target, its rate, source, month and whether it is estimated; or null
     token: str  # names the question and digests the answer, so that a change of rates can find whom it affects
@@ -41,6 +43,15 @@ class Exchange:
             self._known[key] = self._work_out(*key)
         return self._known[key]
 
+    def quote_by_any_way(self, currency: str, month: str) -> Quote | NoRate:
+        """The rate into the first target. If no one source has both currencies then, it goes by way of the dollar."""
+        direct = self._quote(currency, self.targets[0], month)
+        if isinstance(direct, NoRate):
+            there, onward = self._quote(currency, DOLLAR, month), self._quote(DOLLAR, self.targets[0], month)
+            if isinstance(there, Quote) and isinstance(onward, Quote):
+                return onward._replace(rate=there.rate * onward.rate, estimated=there.estimated or onward.estimated)
+        return direct
+
     def is_current(self, token: str) -> bool:
         """Whether today's rates still give the conversion that a token stands for."""
         currency, month, own, _ = token.split(":")
@@ -60,6 +71,7 @@ class Exchange:
             rates=tuple(map(_rate, answers)),
             to_own=_rate(to_own),
             estimated=any(quote.estimated for quote in found if quote),
+            estimated_in_dollars=bool(found[0] and found[0].estimated),
             reason=next((answer.reason for answer in answers if isinstance(answer, NoRate)), ""),
             quotes=quotes.decode() if any(found) else "",
             token=token,

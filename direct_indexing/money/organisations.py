@@ -83,6 +83,12 @@ def receiver_of(transaction: Record, reporter: Organisation) -> Organisation:
     return _party(transaction, "transaction_receiver_org", INCOMING_TYPES, reporter)
 
 
+def planned_parties(planned: Record, reporter: Organisation) -> tuple[str, str]:
+    """The keys of a planned disbursement's provider, which is the reporter if none is named, and of its receiver."""
+    provider = named_in(planned, "planned_disbursement_provider_org", reporter)
+    return provider.key or reporter.key, named_in(planned, "planned_disbursement_receiver_org", reporter).key
+
+
 def named_in(member: Record, element: str, reporter: Organisation) -> Organisation:
     """The organisation that an element such as `participating_org` names."""
     name = member.get(f"{element}_narrative", "")[:_LONGEST_NAME]

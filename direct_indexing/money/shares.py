@@ -99,9 +99,14 @@ def _why_not_100(published: Published, total: float) -> str:
     return f"the percentages add up to {total:g}, not 100"
 
 
-def period_of(budget: Record) -> Period | None:
-    """A budget's period, or None unless it has two plausible ends, in order, and a believable length."""
-    start, end = budget.get("budget_period_start_iso_date", ""), budget.get("budget_period_end_iso_date", "")
+def ends_of(plan: Record, element: str) -> tuple[str, str]:
+    """The start and end of a budget or a planned disbursement, as published. One that is missing is empty."""
+    return plan.get(f"{element}_period_start_iso_date", ""), plan.get(f"{element}_period_end_iso_date", "")
+
+
+def period_of(plan: Record, element: str = "budget") -> Period | None:
+    """A plan's period, or None unless it has two plausible ends, in order, and a believable length."""
+    start, end = ends_of(plan, element)
     if not (first_plausible(start) and first_plausible(end)):
         return None
     first, last = date.fromisoformat(start[:10]).toordinal(), date.fromisoformat(end[:10]).toordinal()

@@ -1,5 +1,6 @@
-"""Splits an activity's transactions and effective budgets into rows of one place, one sector and one quarter."""
+"""Splits an activity's transactions and effective plans into rows of one place, one sector and one quarter."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
@@ -14,7 +15,8 @@ from direct_indexing.standard.codes import Codelists
 from direct_indexing.standard.identifiers import plain_text
 from solr.fields import Document
 
-BUDGET = "budget"
+BUDGET, PLANNED = "budget", "planned"  # the types of the rows that are not from transactions
+_PLANNED_ELEMENT = "planned_disbursement"
 _TYPE = "transaction_transaction_type_code"
 _OUTGOING_COMMITMENT, _INCOMING_COMMITMENT = "2", "11"
 # Places times sectors times quarters can turn a small activity into any number of rows. Once it has this many, each
@@ -34,6 +36,7 @@ class Splitter:
         self.activity = activity
         self.transactions = [amount for amount in amounts if amount.holder.name == "transaction"]
         self.budgets = [amount for amount in amounts if amount.holder.name == BUDGET]
+        self.planned = [amount for amount in amounts if amount.holder.name == _PLANNED_ELEMENT]
         self.unsplit = 0  # values that `rows` has not split in full
         self.classification = Classification(activity, codelists or {}, vocabulary)
         self._reporter = organisations.reporter_of(activity)
@@ -42,17 +45,22 @@ class Splitter:
     def findings(self) -> Iterator[Finding]:
         """What the split could not use as published."""
         yield from self.classification.findings()
-        for amount in self.budgets:
-            if not shares.period_of(amount.member):
-                ends = [amount.member.get(f"budget_period_{end}_iso_date", "")[:10] for end in ("start", "end")]
-                year = _booked(amount.member)[0]
-                action = f"not spread: counted whole in {year or 'no year'}"
-                yield Finding("unusable period", amount.member[LINE], "budget", " to ".join(ends), action)
+        # The Standard lets a planned disbursement have no end.
+        with_end = (amount for amount in self.planned if shares.ends_of(amount.member, _PLANNED_ELEMENT)[1])
+        for amount in (*self.budgets, *with_end):
+            if not shares.period_of(amount.member, amount.holder.name):
+                text = " to ".join(end[:10] for end in shares.ends_of(amount.member, amount.holder.name))
+                action = f"not spread: counted whole in {_booked(amount)[0] or 'no year'}"
+                yield Finding("unusable period", amount.member[LINE], amount.holder.dotted, text, action)
 
     @cached_property
     def budget_sectors(self) -> Shares:
-        """How each budget divides between sectors."""
+        """How each budget and planned disbursement divides between sectors."""
         return self.classification.sectors or self._as_committed(self.classification.own_sectors)
+
+    @cached_property
+    def _budget_places(self) -> Shares:
+        return self.classification.places or self._as_committed(self.classification.own_places)
 
     def _as_committed(self, shares_of: Callable[[Record], Shares | None]) -> Shares:
         """For an activity that names places or sectors on its transactions alone."""
@@ -87,6 +95,8 @@ class Splitter:
         yield from self._transaction_rows(key, shared, fields)
         if self.budgets:
             yield from self._budget_rows(key, shared, fields, covered)
+        if self.planned:
+            yield from self._planned_rows(key, shared, fields)
 
     def _transaction_rows(self, key: str, shared: Document, fields: list[str]) -> Iterator[Document]:
         for position, amount in enumerate(self.transactions):
@@ -108,18 +118,35 @@ class Splitter:
     def _budget_rows(
         self, key: str, shared: Document, fields: list[str], covered: tuple[Period, ...]
     ) -> Iterator[Document]:
-        places = self.classification.places or self._as_committed(self.classification.own_places)
-        covered_or_revised = shares.merged((*covered, *budgets.revised_periods(self.activity)))
+        revisions = budgets.Revisions(amount.member for amount in self.budgets)
+        covered_or_revised = shares.merged((*covered, *revisions.days))
         for position, amount in enumerate(self.budgets):
-            budget = amount.member
-            if budget[budgets.REPLACED]:
-                continue
-            left_out = covered if budgets.is_revised(budget) else covered_or_revised
-            period = shares.period_of(budget)
-            quarters: Sequence[When] = shares.quarter_shares(period, left_out) if period else [_booked(budget)]
-            row = shared | {"type": BUDGET, "humanitarian": self.activity.get("humanitarian")}
-            fitted = self._fitted(len(quarters), places, self.budget_sectors)
-            yield from _split(row, f"{key}-b{position:05}", amount, fields, quarters, *fitted)
+            if not amount.member[budgets.REPLACED]:
+                left_out = covered if budgets.is_revised(amount.member) else covered_or_revised
+                yield from self._spread(shared | {"type": BUDGET}, f"{key}-b{position:05}", amount, fields, left_out)
+
+    def _planned_rows(self, key: str, shared: Document, fields: list[str]) -> Iterator[Document]:
+        """A revision replaces only what was planned between the same provider and receiver."""
+        parties = [organisations.planned_parties(amount.member, self._reporter) for amount in self.planned]
+        plans_between = defaultdict(list)
+        for pair, amount in zip(parties, self.planned, strict=True):
+            plans_between[pair].append(amount.member)
+        revisions = {pair: budgets.Revisions(plans, _PLANNED_ELEMENT) for pair, plans in plans_between.items()}
+        for position, (pair, amount) in enumerate(zip(parties, self.planned, strict=True)):
+            if revisions[pair].share_replaced(amount.member) < 1:
+                left_out = () if budgets.is_revised(amount.member, _PLANNED_ELEMENT) else revisions[pair].days
+                row = shared | _present(type=PLANNED, provider_org=pair[0], receiver_org=pair[1])
+                yield from self._spread(row, f"{key}-p{position:05}", amount, fields, left_out)
+
+    def _spread(
+        self, row: Document, source: str, amount: Amount, fields: list[str], left_out: tuple[Period, ...]
+    ) -> Iterator[Document]:
+        """A plan's rows, by the days of its period that are not left out."""
+        period = shares.period_of(amount.member, amount.holder.name)
+        quarters: Sequence[When] = shares.quarter_shares(period, left_out) if period else [_booked(amount)]
+        row["humanitarian"] = self.activity.get("humanitarian")
+        fitted = self._fitted(len(quarters), self._budget_places, self.budget_sectors)
+        return _split(row, source, amount, fields, quarters, *fitted)
 
     def _fitted(self, quarters: int, places: Shares, sectors: Shares) -> tuple[Shares, Shares]:
         """What does not fit is counted whole under `unspecified`: the sectors first, and then the places."""
@@ -143,8 +170,6 @@ def _split(
         row["estimated"] = True
     if amount.currency:
         row["currency"] = amount.currency
-    if not values or amount.conversion.reason:
-        row["unconverted_id"] = source
     if places.repair or sectors.repair:
         row["repaired"] = True
     is_flagged = row["humanitarian"] is not None
@@ -188,9 +213,9 @@ def _quarter(day: str | None) -> When:
     return (int(day[:4]), quarter_of(day), 1.0) if day else (None, None, 1.0)
 
 
-def _booked(budget: Record) -> When:
-    """Where a budget goes that cannot be spread: to its start, or else its end, unless that is a placeholder."""
-    start, end = (budget.get(f"budget_period_{name}_iso_date") for name in ("start", "end"))
+def _booked(plan: Amount) -> When:
+    """Where a plan goes that cannot be spread: to its start, or else its end, unless that is a placeholder."""
+    start, end = shares.ends_of(plan.member, plan.holder.name)
     is_too_long = start and end and start <= end
     return _quarter(None if is_too_long else first_plausible(start, end))
 

@@ -6,21 +6,51 @@ from graphlib import TopologicalSorter
 from math import fsum
 from typing import TypeVar
 
+from direct_indexing.money.graphs import cycles
+
 Activity = TypeVar("Activity")
 Pair = tuple[str, str]  # a payer and a receiver
 
 
 def passed_on(paid: Mapping[Pair, float], spent: Mapping[str, float]) -> dict[Pair, float]:
-    """For each link, the smaller of what was paid and what the receiver spent. Several payers share in proportion.
-
-    The link that closes a ring passes nothing on, or else the ring's money would cancel out.
-    """
-    links = without_rings({pair: amount for pair, amount in paid.items() if amount > 0})
+    """For each link, the smaller of what was paid and what the receiver spent. Several payers share in proportion."""
+    links = {pair: amount for pair, amount in paid.items() if amount > 0}
     receipts = defaultdict(list)
     for (_, receiver), amount in links.items():
         receipts[receiver].append(amount)
     shares = {receiver: min(1, max(0, spent.get(receiver, 0)) / fsum(each)) for receiver, each in receipts.items()}
-    return {(payer, receiver): amount * shares[receiver] for (payer, receiver), amount in links.items()}
+    passed = {(payer, receiver): amount * shares[receiver] for (payer, receiver), amount in links.items()}
+    for ring in _rings(links):
+        members = {payer for payer, _ in ring}
+        # All that leaves the ring or stays in it. That is what came in from outside, and what its members added.
+        counted = fsum(max(spent.get(each, 0), fsum(receipts[each])) for each in members) - fsum(ring.values())
+        passed |= _keeping_money(ring, passed, shortfall=max(ring.values()) - counted)
+    return passed
+
+
+def _rings(paid: Mapping[Pair, float]) -> list[dict[Pair, float]]:
+    """The links within each set of activities that all lead to each other."""
+    graph = defaultdict(set)
+    for payer, receiver in paid:
+        graph[payer].add(receiver)
+    labels = cycles(graph)
+    rings: dict[str, dict[Pair, float]] = defaultdict(dict)
+    for (payer, receiver), amount in paid.items():
+        if labels[payer] == labels[receiver]:
+            rings[labels[payer]][payer, receiver] = amount
+    return list(rings.values())
+
+
+def _keeping_money(ring: dict[Pair, float], passed: Mapping[Pair, float], shortfall: float) -> dict[Pair, float]:
+    """Money that goes round must have come from somewhere, so a ring counts for at least its largest payment.
+
+    Returns what the links that close the ring pass on once they have made up the shortfall.
+    """
+    closing = ring.keys() - without_rings(ring).keys()
+    available = fsum(passed[pair] for pair in closing)
+    if shortfall <= 0 or available == 0:
+        return {}
+    return {pair: passed[pair] * max(0, 1 - shortfall / available) for pair in closing}
 
 
 def without_rings(paid: Mapping[Pair, float]) -> dict[Pair, float]:

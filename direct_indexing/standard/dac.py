@@ -46,3 +46,14 @@ SECTOR_GROUPS = frozenset(code[:3] for code in SECTORS).union(BROAD_SECTORS)
 # Withdrawn before IATI's list began.
 FORMER_SECTORS = frozenset(("42010", "72030"))
 HUMANITARIAN_GROUPS = frozenset(("700", "720", "730", "740"))
+
+# The DAC's finance types, old and new, by what the recipient owes for the money. Any other is debt relief, a guarantee,
+# direct investment or a security whose terms are not known.
+FINANCE_GROUPS = {
+    "grant": ("110", "111", "210", "211", "310", "311"),
+    "loan": (
+        *("410", "411", "412", "413", "414", "421", "422", "4221", "4222", "423", "424", "425", "431"),
+        *("451", "452", "453", "810", "811"),
+    ),
+    "equity": ("432", "510", "511", "512", "520", "530"),
+}

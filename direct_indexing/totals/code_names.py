@@ -7,7 +7,6 @@ from functools import lru_cache
 from direct_indexing.ledger import codelists
 from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.money.splitting import BUDGET
 from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.totals.dimensions import DIMENSIONS
@@ -55,7 +54,7 @@ def _names_of(dimension: str, as_of: datetime | None) -> dict[str, str]:
 
 @lru_cache(maxsize=2 * len(DIMENSIONS))
 def _listed_names(dimension: str, as_of: datetime | None) -> dict[str, str]:
-    names = {BUDGET: "Budget"} if dimension == "type" else {}
+    names = dict(DIMENSIONS[dimension].built_in_names)
     lists = codelists.current()
     for codelist in DIMENSIONS[dimension].codelists:
         names |= lists.get(codelist, {})

@@ -1,11 +1,11 @@
 """Reads a filter's values, as codes or names. One that means nothing is refused, since its total of 0 would mislead."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.totals import name_lookup
-from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING
+from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING, TIME
 from direct_indexing.totals.engine import clauses
 from direct_indexing.totals.engine.first_use import making_missing_cores
 from iaticloud.errors import Refused
@@ -20,11 +20,13 @@ _SECTOR_GROUP = re.compile(rf"([0-9]{{3}})(?:{SECTOR_GROUP_ENDING})?", re.IGNORE
 def checked(dimension: str, texts: Sequence[str], sector_vocabulary: str = DAC) -> tuple[str, ...]:
     """The codes that a filter's texts stand for. Each text is one value, or several with commas between."""
     _require_few(dimension, texts)
+    if dimension == "activity":
+        return _activities(texts)
     typed = [value for text in texts for value in _values_in(dimension, text)]
     _require_few(dimension, typed)
-    given = [value for value in typed if value.lower() != UNSPECIFIED]
+    given = [value for value in typed if value.lower() != UNSPECIFIED or dimension == "marker"]
     if parse := DIMENSIONS[dimension].parse:
-        codes = [_parsed(parse, value) for value in given]
+        codes = [_plausible(parse(value)) if dimension in TIME else parse(value) for value in given]
     elif dimension == "sector" and sector_vocabulary != DAC:
         codes = [_other_sector(value, sector_vocabulary) for value in given]
     else:
@@ -42,6 +44,18 @@ def split(text: str) -> list[str]:
 def _require_few(dimension: str, values: Sequence[str]) -> None:
     if not 0 < len(values) <= MOST_VALUES:
         raise Refused(f"{dimension} takes from 1 to {MOST_VALUES} values.")
+
+
+def _activities(texts: Sequence[str]) -> tuple[str, ...]:
+    """Identifiers as they are published. One may hold a comma, so each text is first tried whole."""
+    whole = clauses.activities(texts)
+    typed = [value for text in texts for value in ([text] if text in whole else split(text))]
+    _require_few("activity", typed)
+    known = clauses.activities(typed)
+    for value in typed:
+        if value not in known:
+            raise Refused(f"No activity has the identifier {value}.")
+    return tuple(dict.fromkeys(known[value].identifier for value in typed))
 
 
 def _values_in(dimension: str, text: str) -> list[str]:
@@ -99,10 +113,9 @@ def _other_sector(value: str, vocabulary: str) -> str:
     return value
 
 
-def _parsed(parse: Callable[[str], str], value: str) -> str:
+def _plausible(code: str) -> str:
     """A single year that is far off is taken for a slip, unless the data has it."""
-    code = parse(value)
-    year = code.partition("-Q")[0]
+    year = re.split("-Q|/", code)[0]
     if year.isdigit() and int(year) not in PLAUSIBLE_YEARS and not clauses.with_money("year", [year]):
         raise Refused(f"No data has the year {year}. year takes 2020, or a range such as 2018-2020.")
     return code

@@ -12,13 +12,14 @@ from direct_indexing.models import Dataset, Problem
 from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.search import asking
 from direct_indexing.totals import code_names
-from direct_indexing.totals.dimensions import DIMENSIONS
-from direct_indexing.totals.engine import sums
+from direct_indexing.totals.dimensions import DIMENSIONS, shows_transfers
+from direct_indexing.totals.engine import clauses, sums
 from direct_indexing.totals.engine.first_use import making_missing_cores
 from direct_indexing.totals.engine.summary import Breakdown, Summary, tidy
-from direct_indexing.totals.engine.sums import Groups
+from direct_indexing.totals.engine.sums import Columns, Groups
 from direct_indexing.totals.question import Question
 from iaticloud.text import countries
+from iaticloud.text.counts import counted
 from solr.fields import Document
 
 CORES_READ = ("activity", "flow")
@@ -26,6 +27,7 @@ BASIS = {
     "gross": "Money that one publisher passes to another is counted under both.",
     "net": "Money that is traced from one of these activities to another is counted once, where it was spent.",
 }
+REST = "rest"
 PASSED_ON = "passed_on"
 PASSED_ON_NAME = "Passed on, and counted under its receivers too"
 
@@ -36,7 +38,8 @@ def answer(question: Question) -> Document:
 
     def read(state: object) -> Document:
         summary, groups = sums.by_group(question)
-        return without_rows(question, summary) | {"rows": _rows(question, groups) + _passed_on_row(question, summary)}
+        rows = _rows(question, groups.columns) + _last_rows(question, summary, groups)
+        return without_rows(question, summary) | {"rows": rows}
 
     return read_one_state(read, CORES_READ)
 
@@ -50,6 +53,8 @@ def without_rows(question: Question, summary: Summary) -> Document:
         filters["q"] = [question.q]
     return {
         "currency": question.currency,
+        "prices": question.prices,
+        "year_start": question.year_start if question.involves("fiscal_year") else None,
         "total": summary.total,
         "basis": question.basis,
         "basis_note": BASIS[question.basis],
@@ -87,7 +92,7 @@ def headings(question: Question) -> list[str]:
     return [*columns, "value"]
 
 
-def _rows(question: Question, groups: Groups) -> list[Document]:
+def _rows(question: Question, groups: Columns) -> list[Document]:
     """Named a column at a time, which is quicker than a row at a time when there are very many."""
     *coded, values = groups
     columns: list[list[Any]] = []
@@ -99,15 +104,25 @@ def _rows(question: Question, groups: Groups) -> list[Document]:
     return [dict(zip(listed, row, strict=True)) for row in zip(*columns, values, strict=True)]
 
 
-def _passed_on_row(question: Question, summary: Summary) -> list[Document]:
-    """The last row, if one is needed for the rows to add up to the total."""
-    if not summary.between_publishers or not sums.shows_transfers(question.group_by):
-        return []
-    row: Document = dict.fromkeys(headings(question), PASSED_ON_NAME)
-    return [row | dict.fromkeys(question.group_by, PASSED_ON) | {"value": -summary.between_publishers}]
+def _last_rows(question: Question, summary: Summary, groups: Groups) -> list[Document]:
+    """Those that are needed for the rows to add up to the total."""
+    rows = []
+    if groups.rest_count:
+        rows.append(_last_row(question, REST, f"The rest ({counted(groups.rest_count, 'row')})", groups.rest_value))
+    if summary.between_publishers and shows_transfers(question.group_by):
+        rows.append(_last_row(question, PASSED_ON, PASSED_ON_NAME, -summary.between_publishers))
+    return rows
+
+
+def _last_row(question: Question, code: str, name: str, value: float) -> Document:
+    row: Document = dict.fromkeys(headings(question), name)
+    return row | dict.fromkeys(question.group_by, code) | {"value": value}
 
 
 def _names(question: Question, dimension: str, codes: list[str]) -> list[str]:
+    if dimension == "activity":
+        described = clauses.activities(set(codes))
+        return [described[code].title for code in codes]
     names = code_names.names_of(dimension)
     if dimension == "sector" and question.sector_vocabulary != DAC:
         names = {UNSPECIFIED: names[UNSPECIFIED]}

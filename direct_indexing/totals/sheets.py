@@ -1,12 +1,13 @@
 """Totals as a table, with the notes that must travel with the figures."""
 
+import calendar
 import re
 from collections.abc import Iterator
 
 from django.utils import timezone
 
 from direct_indexing.money.shares import DAC, UNSPECIFIED
-from direct_indexing.totals import code_names
+from direct_indexing.totals import code_names, markers
 from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING
 from direct_indexing.totals.question import MEASURES, Question
 from direct_indexing.totals.reply import headings
@@ -18,12 +19,18 @@ from solr.fields import Document
 CONTENT_TYPES = {"csv": csv.CSV, "xlsx": xlsx.CONTENT_TYPE}
 LONGEST_NAMED_QUESTION = 100
 # Filters whose values need no label in a file's name.
-_SELF_EXPLAINING = ("country", "year", "quarter", "reporting_org")
+_SELF_EXPLAINING = ("country", "year", "quarter", "reporting_org", "finance_group", "activity")
+_ESTIMATED_PRICES = "Estimated, with another year's prices or another month's rate"
 METHOD = (
     (
         "Conversion",
         "Each value is converted at the monthly rate of its value date. Sources: International Monetary Fund, "
         "Exchange Rates (ER), and the European Central Bank; averaged and converted by this service.",
+    ),
+    (
+        "Constant prices",
+        "If they are asked for, dollars are deflated by the United States' GDP deflator (World Bank). Another currency "
+        "follows at its average rate in the year of the prices.",
     ),
     (
         "Splitting",
@@ -33,7 +40,8 @@ METHOD = (
     (
         "Years",
         "A transaction counts in the year of its date. A budget is spread over its period by days; a revised budget "
-        "replaces the original, and a parent's is left out for the days that its children budget for.",
+        "replaces the original, and a parent's is left out for the days that its children budget for. Planned "
+        "disbursements are spread and revised likewise.",
     ),
     (
         "Each dollar once",
@@ -74,7 +82,7 @@ def _amounts(reply: Document) -> list[tuple[str, str]]:
         ("Taken out: passed on to activities that report it too", reply["passed_on"]),
         ("May count twice: paid to other publishers without a traceable link", reply["untraced"]),
         ("Doubtful, but counted", reply["doubtful"]),
-        ("Converted with another month's rate", reply["estimated"]),
+        (_ESTIMATED_PRICES if reply["prices"] else "Converted with another month's rate", reply["estimated"]),
         ("Split by percentages that had to be repaired", reply["repaired"]),
         ("Left out: matches, but has no country or region", reply["unclassified_by"]["country"]),
         ("Left out: matches, but has no sector", reply["unclassified_by"]["sector"]),
@@ -112,6 +120,10 @@ def notes(question: Question, reply: Document) -> list[tuple[str, str]]:
         ("Total", f"{reply['total']:,.2f} {reply['currency']}"),
         ("Basis", f"{reply['basis'].title()}. {reply['basis_note']}"),
     ]
+    if question.prices:
+        found.append(("Prices", f"Constant, of {question.prices}"))
+    if reply["year_start"]:
+        found.append(("Fiscal year", f"Starts on 1 {calendar.month_name[question.year_start]}"))
     for name, codes in reply["filters"].items():
         found.append((f"Filter: {name}", ", ".join(_described(question, name, code) for code in codes)))
     if question.sector_vocabulary != DAC:
@@ -122,7 +134,9 @@ def notes(question: Question, reply: Document) -> list[tuple[str, str]]:
 
 
 def _described(question: Question, dimension: str, code: str) -> str:
-    if dimension == "q" or not DIMENSIONS[dimension].has_names:
+    if dimension == "marker":
+        return f"{code} ({markers.name_of(code)})"
+    if dimension in ("q", "activity") or not DIMENSIONS[dimension].has_names:
         return code
     if dimension == "sector" and question.sector_vocabulary != DAC:
         return code
@@ -160,6 +174,8 @@ def file_name(subject: str, question: Question, kind: str, search: str | None = 
     if question.group_by:
         asked += ("by", *question.group_by)
     ending = [f"with {what}" for what in _included(question)]
+    if question.prices:
+        ending.append(f"{question.prices} prices")
     if question.sector_vocabulary != DAC:
         ending.append(f"vocabulary {question.sector_vocabulary[:10]}")
     parts = (subject, measure(question)[:40], " ".join(asked)[:LONGEST_NAMED_QUESTION], *ending)
@@ -178,9 +194,13 @@ def require_complete_for(kind: str, reply: Document) -> None:
 
 
 def file_chunks(kind: str, question: Question, reply: Document) -> Iterator[bytes]:
-    """The reply as a CSV file or a workbook. Each row says its currency, measure and basis."""
+    """The reply as a CSV file or a workbook. Each row says what its value is."""
     require_complete_for(kind, reply)
     described = {"currency": question.currency, "measure": measure(question), "basis": question.basis}
+    if question.prices:
+        described["prices"] = f"constant {question.prices}"
+    if reply["year_start"]:
+        described["year_start"] = calendar.month_name[question.year_start]
     columns = [*headings(question), *described]
     rows = ([*(row | {"value": plain_amount(row["value"])}).values(), *described.values()] for row in reply["rows"])
     if kind == "csv":

@@ -4,13 +4,13 @@ from collections import defaultdict
 from functools import lru_cache
 
 from django.db import connection
-from django.db.models import F
+from django.db.models import Exists, F, OuterRef
 
 from legacy_currency_convert.converting import ecb
 from legacy_currency_convert.converting.conversion import RateTable, Series
-from legacy_currency_convert.converting.corrections import Corrections, corrections_from
-from legacy_currency_convert.models import MonthlyAverage, Revision
-from legacy_currency_convert.sources import CURRENCY_CODE, ECB
+from legacy_currency_convert.converting.corrections import SDR, Corrections, corrections_from
+from legacy_currency_convert.models import Currency, MonthlyAverage, Revision
+from legacy_currency_convert.sources import CURRENCY_CODE, ECB, STORED
 
 
 def rates_version() -> str:
@@ -42,7 +42,21 @@ def _table_at(version: str) -> RateTable:
 
 def has_rates(currency: str) -> bool:
     """Tell whether any source has a rate for the currency."""
-    return MonthlyAverage.objects.filter(currency=currency).exists() or currency in ecb.monthly_means()
+    return currency in currencies_with_rates()
+
+
+def currencies_with_rates() -> frozenset[str]:
+    """Return the code of every currency that some source has."""
+    return _currencies_at(rates_version())
+
+
+@lru_cache(1)
+def _currencies_at(version: str) -> frozenset[str]:
+    stored = Currency.objects.filter(Exists(MonthlyAverage.objects.filter(currency=OuterRef("pk"))))
+    codes = {*stored.values_list("code", flat=True), *ecb.monthly_means(), ECB.base}
+    if MonthlyAverage.objects.filter(source__in=[each.name for each in STORED if each.base == SDR]).exists():
+        codes.add(SDR)
+    return frozenset(codes)
 
 
 def series_of(currency: str) -> dict[str, Series]:

@@ -8,8 +8,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from direct_indexing.ledger import graphs
-from direct_indexing.money import shares
+from direct_indexing.money import graphs, shares
 from iaticloud.errors import Refused
 from tests.direct_indexing.support import (
     activity,

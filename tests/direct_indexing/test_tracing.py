@@ -52,6 +52,12 @@ CASES = {
     ],
     "shared": [of("XM-D-1", pays(300, "XM-F-1")), of("XM-E-1", pays(100, "xm-f-1")), of("XM-F-1", spends(200))],
     "ring": [of("XM-G-1", pays(100, "XM-H-1")), of("XM-H-1", pays(100, "XM-I-1")), of("XM-I-1", pays(100, "XM-G-1"))],
+    "refunded": [
+        of("XM-X-1", pays(100, "XM-Y-1")),
+        of("XM-Y-1", pays(100, "XM-Z-1"), spends(50)),
+        of("XM-Z-1", pays(50, "XM-Y-1"), spends(50)),
+    ],
+    "returned": [of("XM-V-1", pays(100, "XM-W-1")), of("XM-W-1", pays(99, "XM-V-1"), spends(1))],
     "internal": [of("XM-J-1", pays(60, "XM-J-2"), pays(7, "XM-J-1")), of("XM-J-2", spends(60))],
     "untraced": [of("XM-K-1", pays(40, "XM-L-1", named=False), pays(5, "XM-NOBODY-1")), of("XM-L-1", spends(40))],
     "claimed": [
@@ -88,6 +94,8 @@ class TestWorkedCases:
             ({"q": "shared"}, 400, 200),
             ({"reporting_org": "XM-E,XM-F"}, 250, 50),
             ({"q": "ring"}, 100, 200),
+            ({"q": "refunded"}, 100, 250),
+            ({"q": "returned"}, 100, 100),
             ({"reporting_org": "XM-J"}, 67, 60),
             ({"q": "untraced"}, 85, 0),
             ({"q": "claimed"}, 174, 95),
@@ -189,7 +197,7 @@ def test_no_graph_cancels_its_money_or_depends_on_its_order(paid, chance):
     spent = {node: sum(amount for (payer, _), amount in paid.items() if payer == node) for node in "ABCDEF"}
     passed = passed_on(paid, spent)
     assert all(0 <= amount <= paid[pair] for pair, amount in passed.items())
-    assert fsum(paid.values()) - fsum(passed.values()) >= min(paid.values()) - 1e-9
+    assert fsum(paid.values()) - fsum(passed.values()) >= max(paid.values()) - 1e-9
     assert passed_on(dict(chance.sample(list(paid.items()), len(paid))), spent) == passed
 
 

@@ -17,15 +17,13 @@ from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
 from direct_indexing.totals import code_names
 from direct_indexing.totals.dimensions import is_sector_group, sector_prefix
 from direct_indexing.totals.engine.conditions import held_forms
-from direct_indexing.totals.engine.solr_filters import dimension_filters, valued_rows
+from direct_indexing.totals.engine.solr_filters import having_rows, with_money
 from direct_indexing.totals.filter_values import split
 from direct_indexing.totals.parsing import parse
 from direct_indexing.totals.question import MEASURES, Measure, Question
 from iaticloud.errors import Refused
-from iaticloud.search import get_solr
 from iaticloud.text.flags import flag
 from solr.client import quoted
-from solr.joins import join
 
 CODED_FILTERS = ("country", "sector", "publisher", "year", "status")
 # The explorer's parameters whose values may be names, with the dimension of each.
@@ -117,7 +115,7 @@ class State:
 
     def with_money(self) -> str:
         """A clause for the activities that have a part in the total, if they match its search."""
-        return _having_rows(valued_rows(self.question))
+        return with_money(self.question)
 
     def activity_filters(self) -> Iterator[str]:
         """Filters that, with `question.q`, select the activities in the total and those that match without money."""
@@ -128,7 +126,7 @@ class State:
                 yield " OR ".join(clause(spelling) for value in filters[name] for spelling in held_forms(name, value))
         # Only the split rows know the year of an amount, and whether some of it has no place or sector.
         if "year" in filters or any(UNSPECIFIED in values for values in filters.values()):
-            yield _having_rows(dimension_filters(self.question))
+            yield having_rows(self.question)
 
 
 def _in_place(code: str) -> str:
@@ -168,7 +166,3 @@ def _status_codes(typed: str) -> str:
             raise Refused(f"There is no status {value}. Choose from {known}.")
         codes.append(code)
     return ",".join(codes)
-
-
-def _having_rows(filters: list[str]) -> str:
-    return join(get_solr(), "flow", "activity_id", "id", " ".join(f"+({each})" for each in filters))

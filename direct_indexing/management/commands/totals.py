@@ -1,10 +1,12 @@
 from argparse import ArgumentParser
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from direct_indexing.totals import sheets
-from direct_indexing.totals.dimensions import DIMENSIONS
+from direct_indexing.totals.dimensions import DIMENSIONS, TIME
 from direct_indexing.totals.parsing import OPTIONS, parse
+from direct_indexing.totals.question import LARGEST_FIRST
 from direct_indexing.totals.reply import answer, headings
 from iaticloud.api.interface import as_typed
 from iaticloud.console.commands import ProductCommand
@@ -27,6 +29,8 @@ class Command(ProductCommand):
         if file and file.suffix[1:].lower() not in sheets.CONTENT_TYPES:
             raise Refused(f"The file's name must end in .csv or .xlsx, not {file.name}.")
         question = parse(as_typed(options["parameters"]))
+        if not question.sort and not set(question.group_by) & set(TIME):
+            question = replace(question, sort=LARGEST_FIRST)
         reply = answer(question)
         if file:
             file.expanduser().write_bytes(b"".join(sheets.file_chunks(file.suffix[1:].lower(), question, reply)))

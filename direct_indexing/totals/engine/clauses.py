@@ -1,12 +1,29 @@
 """Which values the index holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
+from direct_indexing.money import parties
 from direct_indexing.search import asking
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.engine import conditions, tables
 from solr.client import quoted
+
+
+class Activity(NamedTuple):
+    identifier: str  # as published
+    title: str
+
+
+def activities(identifiers: Iterable[str]) -> dict[str, Activity]:
+    """The activity behind each of the identifiers that has one, whatever its case and spacing."""
+    wanted = tables.given_table(((each, parties.folded(each)) for each in identifiers), typed="string", folded="string")
+    sql = """
+        SELECT DISTINCT ON (typed) typed, iati_identifier, title FROM wanted JOIN activities ON identifier = folded
+        ORDER BY typed, duplicate NULLS FIRST
+    """
+    return {typed: Activity(*described) for typed, *described in tables.current().rows(sql, {"wanted": wanted})}
 
 
 def with_money(dimension: str, values: Sequence[str]) -> set[str]:
@@ -32,7 +49,7 @@ def held_values(dimension: str) -> list[str]:
 
 @lru_cache(maxsize=len(DIMENSIONS))
 def _held(published: tables.Tables, dimension: str) -> frozenset[str]:
-    sql = f"SELECT DISTINCT {conditions.column(dimension)} FROM flows"
+    sql = f"SELECT DISTINCT {conditions.code(dimension, conditions.source(dimension))} FROM flows"
     if dimension == "funder":
         # The first funder of a chain may have no rows that name it so.
         sql += " UNION SELECT reporting_org FROM activities UNION SELECT unnest(sources) FROM activities"

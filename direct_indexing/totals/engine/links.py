@@ -126,10 +126,11 @@ def _payments(tables: Tables, measure: str, types: Sequence[str], flags: Sequenc
         receipts=literals(INCOMING.types),
         received_as=_RECEIVED_AS[measure],
     )
-    return list(map(Payment._make, tables.rows(sql, _identities())))
+    return list(map(Payment._make, tables.rows(sql, identities())))
 
 
-def _identities() -> Given:
+def identities() -> Given:
+    """The table `identities`: the key by which an organisation goes, for each of its other keys."""
     return {"identities": given_table(directory.current().joined.items(), key="string", identity="string")}
 
 
@@ -167,12 +168,12 @@ def _first_funders(tables: Tables, version: str) -> "pa.Table":
     linked = given_table([(end,) for each in traced for end in (each.payer, each.receiver)], number="int64")
     known = directory.current()
     funders, only_sources, without_source = {}, {}, set()
-    for number, reporter, sources in tables.rows(_SOURCES, {"linked": linked, **_identities()}):
-        identities = set(map(known.key_of, sources))
-        if not identities:
+    for number, reporter, sources in tables.rows(_SOURCES, {"linked": linked, **identities()}):
+        distinct = set(map(known.key_of, sources))
+        if not distinct:
             without_source.add(number)
-        elif len(identities) == 1:
-            only_sources[number] = identities.pop()
+        elif len(distinct) == 1:
+            only_sources[number] = distinct.pop()
         funders[number] = only_sources.get(number, reporter and known.key_of(reporter))
     from_source = [each for each in traced if _is_from(each, only_sources.get(each.receiver))]
     # A receiver may name its source only by the activity that pays it.

@@ -9,10 +9,10 @@ from direct_indexing.ledger.consistent_reads import current_state
 from direct_indexing.money.shares import DAC, UNSPECIFIED
 from direct_indexing.search import asking
 from direct_indexing.search.solr_query import OPERATOR, activity_query
-from direct_indexing.totals.engine import conditions, links, tables
+from direct_indexing.totals.dimensions import TIME
+from direct_indexing.totals.engine import conditions, links, tables, valuing
 from direct_indexing.totals.engine.tables import given_table, literals
 from direct_indexing.totals.question import Question
-from iaticloud.errors import IndexChanging
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 NET = "reported * (1 - passed_share)"
 AS_PAID = "reported * (1 - internal_share)"
 # A receiver is in the selection whatever its years. Its types have been heeded in working out what it spent.
-_SET_ASIDE = ("year", "quarter", "type")
+_SET_ASIDE = (*TIME, "type")
 
 _IN_OTHER_SECTORS = f"""
     SELECT split.* REPLACE (
@@ -55,11 +55,10 @@ class Selection:
 
     def __init__(self, question: Question, dimensions: Iterable[str] = ()) -> None:
         self.question = question
-        self.filters = {name: conditions.any_of(name, values) for name, values in question.filters.items()}
+        self.filters = {name: conditions.passing(question, name) for name in question.filters}
         self.counted = conditions.without(conditions.uncounted_flags(question))
         self._tables = tables.current()
         self._given: dict[str, pa.Table] = {}
-        _require_column(self._tables, question.value_field)
         rows = self._matching_rows({*dimensions, *question.group_by, *question.filters})
         if question.net and TRACED_TYPES.keys() & question.filters.get("type", TRACED_TYPES):
             self._given["deductions"] = self._deductions(rows)
@@ -95,7 +94,8 @@ class Selection:
 
     def _matching_rows(self, dimensions: set[str]) -> str:
         question = self.question
-        rows = f"SELECT *, {question.value_field} AS reported FROM flows"
+        rows, given = valuing.valued_rows(question, self._tables)
+        self._given |= given
         if question.q:
             self._given["matches"] = matches(activity_query(question.q), current_state().version, self._tables)
             rows += " WHERE activity_id IN (FROM matches)"
@@ -109,7 +109,7 @@ class Selection:
     def _deductions(self, rows: str) -> "pa.Table":
         is_selected = "true"
         if self.question.q or self.filters.keys() - set(_SET_ASIDE):
-            condition = f"{self.matching(but=('year', 'quarter'))} AND activity_number IN (SELECT receiver FROM shares)"
+            condition = f"{self.matching(but=TIME)} AND activity_number IN (SELECT receiver FROM shares)"
             is_selected = f"receiver IN (SELECT activity_number FROM ({rows}) WHERE {condition})"
         shares = links.shares_passed_on(self._tables, self.question)
         return self._tables.table(_DEDUCTIONS.format(is_selected=is_selected), self._given | {"shares": shares})
@@ -120,9 +120,3 @@ def matches(query: str, version: str, published: tables.Tables) -> "pa.Table":
     """The keys of the activities that a search finds."""
     found = asking.value_counts("activity", "id", [f"{{!lucene q.op={OPERATOR}}}{query}"], sort="index")
     return given_table([(key,) for key in found], key="string")
-
-
-@lru_cache(maxsize=16)
-def _require_column(published: tables.Tables, name: str) -> None:
-    if name not in published.table("FROM flows LIMIT 0").column_names:
-        raise IndexChanging("Values have not been converted into this currency yet. Ask again after the next update.")

@@ -1,29 +1,84 @@
-"""A question as filters on the flow core, for searches of the activities that have a part in its total."""
+"""A question as a filter on the activity core, for searches of the activities that have a part in its total.
+
+Where the flow core holds all that the question asks about, the filter is a join to it. Otherwise it lists their keys.
+"""
+
+from collections.abc import Iterable
 
 from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.totals import markers, periods
 from direct_indexing.totals.dimensions import is_sector_group, sector_prefix
 from direct_indexing.totals.engine import conditions
+from direct_indexing.totals.engine.selection import Selection
 from direct_indexing.totals.question import Question
+from iaticloud.search import get_solr
 from solr.client import quoted
+from solr.joins import join
+
+_OF_FLOW_CORE = frozenset(
+    """
+    type year fiscal_year country sector humanitarian aid_type finance_type
+    reporting_org reporting_org_type provider_org receiver_org
+    """.split()
+)
+_OF_ACTIVITY_CORE = {"status": "activity_status_code", "marker": "policy_marker_combined"}
 
 
-def dimension_filters(question: Question) -> list[str]:
-    """A filter for each dimension that the question names."""
-    return [" OR ".join(_clause(name, value) for value in values) for name, values in question.filters.items()]
+def having_rows(question: Question) -> str:
+    """A clause for the activities that have rows which pass the filters, counted or not. Apply `q` beside it."""
+    if _can_be_joined(question):
+        return _joined(question, [])
+    selection = Selection(question.gross())
+    return _listed(selection, selection.matching())
 
 
-def valued_rows(question: Question) -> list[str]:
-    """Filters for the rows that make up the total, but for `q`, which is a search of the activities themselves."""
-    counted = " ".join(("*:*", *(f"-{flag}:true" for flag in conditions.uncounted_flags(question))))
-    return [*dimension_filters(question), counted, f"{question.value_field}:[* TO *]"]
+def with_money(question: Question) -> str:
+    """A clause for the activities that have a part in the total. Apply `q` beside it."""
+    if _can_be_joined(question) and question.currency == "USD":
+        counted = " ".join(("*:*", *(f"-{flag}:true" for flag in conditions.uncounted_flags(question))))
+        return _joined(question, [counted, "value_usd:[* TO *]"])
+    selection = Selection(question.gross())
+    return _listed(selection, selection.in_total)
 
 
-def _clause(dimension: str, value: str) -> str:
+def _can_be_joined(question: Question) -> bool:
+    return question.filters.keys() <= _OF_FLOW_CORE | _OF_ACTIVITY_CORE.keys()
+
+
+def _listed(selection: Selection, condition: str) -> str:
+    keys = selection.table(f"SELECT DISTINCT activity_id FROM selected WHERE {condition} ORDER BY ALL")
+    return "_query_:" + quoted("{!terms f=id}" + ",".join(keys.column(0).to_pylist()))
+
+
+def _joined(question: Question, further: list[str]) -> str:
+    clauses = {
+        name: " OR ".join(_clause(name, value, question.year_start) for value in values)
+        for name, values in question.filters.items()
+    }
+    on_activities = [clauses.pop(name) for name in _OF_ACTIVITY_CORE if name in clauses]
+    having = join(get_solr(), "flow", "activity_id", "id", _all_of([*clauses.values(), *further]))
+    return f"({_all_of([having, *on_activities])})"
+
+
+def _all_of(clauses: Iterable[str]) -> str:
+    return " ".join(f"+({each})" for each in clauses)
+
+
+def _clause(dimension: str, value: str, year_start: int) -> str:
+    field = _OF_ACTIVITY_CORE.get(dimension, "quarter" if dimension == "fiscal_year" else dimension)
     if value == UNSPECIFIED and dimension not in conditions.NEVER_NULL:
-        return f"(*:* -{dimension}:*)"
+        return f"(*:* -{field}:*)"
     if dimension == "year":
         first, _, last = value.partition("-")
         return f"year:[{first} TO {last or first}]"
+    if dimension == "fiscal_year":
+        return f"quarter:[{' TO '.join(map(quoted, periods.quarters_of(value, year_start)))}]"
     if dimension == "sector" and is_sector_group(value):
         return f"sector:{sector_prefix(value)}*"
-    return f"{dimension}:({' OR '.join(map(quoted, conditions.held_forms(dimension, value)))})"
+    if dimension == "marker":
+        return _any_of(field, (mark.replace(":", "__") for mark in markers.selected_by(value)))
+    return _any_of(field, conditions.held_forms(dimension, value))
+
+
+def _any_of(field: str, values: Iterable[str]) -> str:
+    return f"{field}:({' OR '.join(map(quoted, values))})"

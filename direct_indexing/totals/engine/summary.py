@@ -2,20 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from math import fsum
 from typing import Any
 
 from direct_indexing.ledger.consistent_reads import current_state
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.money.splitting import BUDGET
+from direct_indexing.money.splitting import BUDGET, PLANNED
 from direct_indexing.organisations import directory
 from direct_indexing.standard.codes import CLOSED_LISTS
+from direct_indexing.totals.dimensions import TIME
 from direct_indexing.totals.engine import conditions, tables
 from direct_indexing.totals.engine.selection import NET, Selection
 from direct_indexing.totals.engine.tables import literals
 from direct_indexing.totals.question import Question
+from legacy_currency_convert.converting.rates import rates_version
+from legacy_currency_convert.prices import deflator
 
 Breakdown = dict[Any, float]  # by code
 
@@ -23,12 +26,13 @@ DOUBTFUL_NAMED = 3
 EXCLUDED_NAMED = 20
 COUNTED = "counted"
 _FLAGS = ("estimated", "repaired", "doubtful")
+_KNOWN_TYPES = (BUDGET, PLANNED, *CLOSED_LISTS["TransactionType"])
 # For each thing that a row may lack: the filters that it then fails, and a condition for such rows.
 _GAPS = {
     "country": (("country",), f"country = '{UNSPECIFIED}'"),
     "sector": (("sector", "sector_group"), f"sector = '{UNSPECIFIED}'"),
-    "date": (("year", "quarter"), "year IS NULL"),
-    "type": (("type",), f"(type IS NULL OR type NOT IN ({literals((BUDGET, *CLOSED_LISTS['TransactionType']))}))"),
+    "date": (TIME, "year IS NULL"),
+    "type": (("type",), f"(type IS NULL OR type NOT IN ({literals(_KNOWN_TYPES)}))"),
 }
 _UNCOUNTED = ("duplicate", "secondary", "excluded")
 
@@ -58,7 +62,7 @@ def tidy(value: float) -> float:
 def summary_of(question: Question) -> Summary:
     """The question's summary. Its groups do not affect it, so one is kept for all the ways of looking at a total."""
     state = tables.current(), current_state().version, directory.current().version
-    return remembered_summary(replace(question, group_by=()), state)
+    return remembered_summary(question.ungrouped(), (state, rates_version(), deflator.current()))
 
 
 @lru_cache(maxsize=256)
@@ -129,8 +133,8 @@ def _lacking(selection: Selection, gap: str) -> float:
     """The money that the question's filters drop only because it has this gap."""
     names, lacking = _GAPS[gap]
     values = {value for name in names for value in selection.question.filters.get(name, ())}
-    # A transaction without a type is still no budget.
-    if not values - {BUDGET} or UNSPECIFIED in values:
+    # A transaction without a type is still no plan.
+    if not values - {BUDGET, PLANNED} or UNSPECIFIED in values:
         return 0.0
     condition = conditions.all_of([lacking, selection.counted, selection.matching(but=names)])
     [(amount,)] = selection.rows(f"SELECT fsum(reported) FROM selected WHERE {condition}")
@@ -140,9 +144,10 @@ def _lacking(selection: Selection, gap: str) -> float:
 def _without_value(selection: Selection) -> tuple[dict[str, tuple[int, float]], int]:
     """The values that have no rate, by currency, and the number that have no amount."""
     rows = selection.rows(
-        f"""SELECT coalesce(currency, '{UNSPECIFIED}'), value IS NULL, count(DISTINCT unconverted_id), fsum(value)
-        FROM selected WHERE unconverted_id IS NOT NULL AND reported IS NULL
-            AND {selection.matching()} AND {selection.counted} GROUP BY ALL ORDER BY ALL"""
+        f"""SELECT coalesce(currency, '{UNSPECIFIED}'), value IS NULL,
+            count(DISTINCT (activity_number, position)), fsum(value)
+        FROM selected WHERE reported IS NULL AND {selection.matching()} AND {selection.counted}
+        GROUP BY ALL ORDER BY ALL"""
     )
     unconverted = {currency: (count, amount) for currency, is_unread, count, amount in rows if not is_unread}
     return unconverted, sum(count for _, is_unread, count, _ in rows if is_unread)

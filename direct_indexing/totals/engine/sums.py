@@ -2,32 +2,43 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from typing import Any
+from math import fsum
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.organisations import directory
-from direct_indexing.totals.dimensions import DIMENSIONS
-from direct_indexing.totals.engine import conditions
-from direct_indexing.totals.engine.selection import AS_PAID, NET, Selection
+from direct_indexing.totals.engine import grouping
+from direct_indexing.totals.engine.selection import NET, Selection
 from direct_indexing.totals.engine.summary import Breakdown, Summary, largest, summarise, summary_of, tidy
-from direct_indexing.totals.engine.tables import given_table
 from direct_indexing.totals.question import Question
 
-Groups = list[list[Any]]  # a column of codes for each dimension, and a last one of sums
+if TYPE_CHECKING:
+    import pyarrow as pa
+
+Columns = list[list[Any]]  # a column of codes for each dimension, and a last one of sums
+
+
+class Groups(NamedTuple):
+    columns: Columns
+    # How many groups are past the question's limit, and their sum.
+    rest_count: int = 0
+    rest_value: float = 0.0
 
 
 def by_group(question: Question) -> tuple[Summary, Groups]:
-    """The total, and its part in each of the question's groups, in the order of their codes."""
+    """The total, and its part in each of the question's groups, in the order that it asks for."""
     whole = summary_of(question)
-    if question.group_by:
-        return whole, _grouped(Selection(question), question.group_by)
-    return whole, [[whole.total] if whole.has_rows else []]
+    if not question.group_by:
+        return whole, Groups([[whole.total] if whole.has_rows else []])
+    table = grouping.grouped(Selection(question), question.group_by, question.sort)
+    shown = table.slice(0, question.limit)
+    rest = table["value"][len(shown) :].to_pylist()
+    return whole, Groups(_as_lists(shown), len(rest), tidy(fsum(rest)))
 
 
 def by_each(question: Question, dimensions: Sequence[str]) -> tuple[Summary, dict[str, Breakdown]]:
     """The total, and its breakdown by each dimension."""
     selection = Selection(question, dimensions)
-    return summary_of(question), {name: dict(zip(*_grouped(selection, [name]), strict=True)) for name in dimensions}
+    return summary_of(question), {name: dict(zip(*_columns(selection, [name]), strict=True)) for name in dimensions}
 
 
 def of_one_activity(
@@ -38,7 +49,7 @@ def of_one_activity(
     selection.keep_only([key])
     by_type: dict[str, dict[str, Breakdown]] = defaultdict(lambda: defaultdict(dict))
     for name in dimensions:
-        for type_code, code, value in zip(*_grouped(selection, ["type", name]), strict=True):
+        for type_code, code, value in zip(*_columns(selection, ["type", name]), strict=True):
             by_type[type_code][name][code] = value
     return summarise(selection), dict(by_type)
 
@@ -57,27 +68,11 @@ def of_activities(question: Question, keys: Iterable[str]) -> Breakdown:
     return largest(selection, NET, selection.in_total, len(wanted))
 
 
-def shows_transfers(dimensions: Iterable[str]) -> bool:
-    """Whether rows by these dimensions say what was paid, so that what is passed on needs a row of its own."""
-    return any(DIMENSIONS[name].shows_transfers for name in dimensions)
+def _columns(selection: Selection, dimensions: Sequence[str]) -> Columns:
+    return _as_lists(grouping.grouped(selection, dimensions))
 
 
-def _grouped(selection: Selection, dimensions: Sequence[str]) -> Groups:
-    """Rows are added up under the keys that they hold, and only then, when they are few, under identities."""
-    value = AS_PAID if shows_transfers(dimensions) else NET
-    held = ", ".join(f"{conditions.column(name)} AS code{place}" for place, name in enumerate(dimensions))
-    source = f"(SELECT {held}, fsum({value}) AS amount FROM selected WHERE {selection.in_total} GROUP BY ALL)"
-    codes, given = [], {}
-    for place, name in enumerate(dimensions):
-        code = f"code{place}"
-        if DIMENSIONS[name].is_organisation:
-            given["identities"] = given_table(directory.current().joined.items(), key="string", identity="string")
-            source += f" LEFT JOIN identities AS of{place} ON of{place}.key = {code}"
-            code = f"coalesce(of{place}.identity, {code})"
-        elif name in conditions.NEVER_NULL:
-            code = f"nullif({code}, '{UNSPECIFIED}')"
-        codes.append(code)
-    sql = f"SELECT {', '.join(codes)}, fsum(amount) FROM {source} GROUP BY ALL ORDER BY ALL NULLS LAST"
-    *columns, amounts = (column.to_pylist() for column in selection.table(sql, **given).columns)
+def _as_lists(table: "pa.Table") -> Columns:
+    *columns, amounts = (column.to_pylist() for column in table.columns)
     named = ([UNSPECIFIED if code is None else code for code in column] for column in columns)
     return [*named, list(map(tidy, amounts))]

@@ -97,7 +97,7 @@ def current() -> Tables:
 
 def _empty() -> Tables:
     files = []
-    for name, table in flow_tables.empty_tables(settings.IATI_CURRENCIES).items():
+    for name, table in flow_tables.empty_tables().items():
         content = flow_files.as_parquet(table)
         path = _folder() / flow_files.digest_of(content)
         if not path.exists():
