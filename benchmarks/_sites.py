@@ -18,7 +18,7 @@ collections.ensure(get_solr(), CORES)
 
 
 @cache
-def _home_with_references(scratch: Path) -> Path:
+def home_with_references(scratch: Path) -> Path:
     site = Site(scratch / "references")
     for path in RATE_HISTORIES:
         site.run("import_rates", path)
@@ -34,7 +34,7 @@ def empty_site(solr_url: str, scratch: Path, **settings: Any) -> Iterator[Site]:
     """
     home = Path(tempfile.mkdtemp(dir=scratch))
     if has_references := settings.pop("references", False):
-        shutil.copytree(_home_with_references(scratch), home, dirs_exist_ok=True)
+        shutil.copytree(home_with_references(scratch), home, dirs_exist_ok=True)
     with site_on(solr_url, home, **settings) as site:
         if not has_references:
             site.run("migrate")

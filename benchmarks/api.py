@@ -1,6 +1,5 @@
 """The public API on the corpus: its cost over Solr's, each format's speed, and errors under load while indexing."""
 
-import csv
 import statistics
 import subprocess
 import threading
@@ -9,20 +8,18 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 import psutil
-import urllib3
 
 from benchmarks import Figure, _corpus, seconds
+from benchmarks._clients import crowd, encoded, read, real_queries
 from benchmarks._sites import empty_site
-from harness import SHARED
 from harness.servers import background
 from harness.site import Site
 from iaticloud import registry
 from iaticloud.api.results.presentation import view_of
 
-CLIENTS = 32
 LOAD_SECONDS = 60
 ROUNDS = 60
 ROWS_FOR_EACH_FORMAT = 40_000
@@ -37,8 +34,6 @@ QUERIES = (
     "q=sector_code:122*&sort=last_updated_datetime desc&rows=20&fl=iati_identifier,title_narrative",
 )
 
-_http = urllib3.PoolManager(maxsize=CLIENTS, retries=False, timeout=300)
-
 
 def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
     with empty_site(solr_url, scratch) as site:
@@ -51,57 +46,22 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
             yield from exports(site, url)
 
 
-def _encoded(query: str) -> str:
-    return urlencode([part.partition("=")[::2] for part in query.split("&") if part])
-
-
-def _read(address: str) -> None:
-    reply = _http.request("GET", address, preload_content=False)
-    for _ in reply.stream(1 << 16):
-        pass
-    if reply.status != 200:
-        raise urllib3.exceptions.HTTPError(f"{address} answered {reply.status}")
-
-
 def under_load(site: Site, url: str, files: Path) -> Iterator[Figure]:
-    """Real clients' queries, apart from the two that download a whole core."""
-    with (SHARED / "clients" / "client_queries.tsv").open() as file:
-        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
-        addresses = [
-            f"{url}/api/v2/{row['core']}?{_encoded(row['query_string'])}"
-            for row in rows
-            if "whole core" not in row["note"]
-        ]
-    times: list[float] = []
-    errors: list[Exception] = []
-
-    def client(turn: int) -> None:
-        while time.monotonic() < deadline:
-            try:
-                times.append(seconds(partial(_read, addresses[turn % len(addresses)])))
-            except urllib3.exceptions.HTTPError as error:
-                errors.append(error)
-            turn += 1
-
+    addresses = [url + path for path in real_queries()]
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     with background(site.command("index", files), env=site.env, **quiet) as indexing:
         deadline = time.monotonic() + LOAD_SECONDS
-        with ThreadPoolExecutor(CLIENTS) as threads:
-            list(threads.map(client, range(0, 2 * CLIENTS, 2)))
+        yield from crowd("during indexing", addresses, lambda: time.monotonic() < deadline)
         if indexing.wait():
             raise RuntimeError("Indexing failed under load.")
-    name = f"{CLIENTS} clients during indexing"
-    yield Figure(f"{name}, errors", len(errors), "", "0")
-    yield Figure(f"{name}, answers", len(times) / LOAD_SECONDS, "a second")
-    yield Figure(f"{name}, median wait", 1000 * statistics.median(times), "ms")
 
 
 def overhead(site: Site, url: str) -> Iterator[Figure]:
     direct = f"{site.solr.nodes[0]}/{site.solr.prefix}activity/select"
     pairs = [
         (
-            seconds(partial(_read, f"{direct}?{_encoded(query)}")),
-            seconds(partial(_read, f"{url}/api/v2/activity?{_encoded(query)}")),
+            seconds(partial(read, f"{direct}?{encoded(query)}")),
+            seconds(partial(read, f"{url}/api/v2/activity?{encoded(query)}")),
         )
         for _ in range(ROUNDS)
         for query in QUERIES
@@ -119,7 +79,7 @@ def exports(site: Site, url: str) -> Iterator[Figure]:
     worker = worker_at(url)
     before = peak = worker.memory_info().rss
     with ThreadPoolExecutor(1) as thread:
-        export = thread.submit(seconds, partial(_read, f"{url}/api/v2/transaction?wt=csv&rows=10000000009"))
+        export = thread.submit(seconds, partial(read, f"{url}/api/v2/transaction?wt=csv&rows=10000000009"))
         finished = threading.Event()
         export.add_done_callback(lambda _: finished.set())
         while not finished.wait(0.05):
@@ -130,8 +90,8 @@ def exports(site: Site, url: str) -> Iterator[Figure]:
     on_transactions = (("transaction", name) for name in ("csv", "json", "jsonl", "parquet", "xlsx"))
     for core, name in (*on_transactions, ("activity", "iati")):
         rows = min(ROWS_FOR_EACH_FORMAT, site.solr.count(core, "-duplicate:true"))
-        _read(f"{url}/api/v2/{core}?wt={name}")
-        taken = seconds(partial(_read, f"{url}/api/v2/{core}?wt={name}&rows={rows}"))
+        read(f"{url}/api/v2/{core}?wt={name}")
+        taken = seconds(partial(read, f"{url}/api/v2/{core}?wt={name}&rows={rows}"))
         yield Figure(f"{core} export, wt={name}", rows / taken, "rows a second")
 
 

@@ -17,6 +17,11 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
     with empty_site(solr_url, scratch, references=True) as site:
         site.run("index", _corpus.unpack(scratch / "files", rows))
         printed = site.python(_COMPARISON.format(copies=int(os.environ.get("TOTALS_COPIES", "10"))))
+    yield from figures(printed)
+
+
+def figures(printed: str) -> Iterator[Figure]:
+    """From what `compare` printed."""
     for question, (ours, anew, plain) in json.loads(printed.splitlines()[-1]).items():
         yield Figure(f"totals?{question}", ours, "s", "under 0.2, or the ratio below")
         yield Figure(f"totals?{question}, against DuckDB", ours / plain, "x", "3 or less, or the time above")

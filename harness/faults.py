@@ -21,7 +21,7 @@ from typing import Any
 import psutil
 
 from harness.faults_reader import WRONG
-from harness.faults_stack import Contents, Stack, breakable_stack, contents, rows
+from harness.faults_stack import Contents, Stack, breakable_stack, contents
 from harness.faults_world import World, invented_world
 from harness.servers import Reply, Request, wait_for
 from solr.errors import SolrError
@@ -186,7 +186,7 @@ class Trial:
         self._name = name
         job.change(self.world)
         expected = self._undisturbed(job)
-        since = rows(stack.site, "SELECT coalesce(max(id), 0) FROM iaticloud_run")[0][0]
+        since = stack.site.rows("SELECT coalesce(max(id), 0) FROM iaticloud_run")[0][0]
         self._arm(left, reach)
         self._start(job)
         restored, found = time.monotonic(), Contents()
@@ -270,7 +270,7 @@ class Trial:
                 self._start(job)
 
     def _last_runs(self) -> str:
-        runs = rows(self.stack.site, "SELECT id, kind, state, phase, error FROM iaticloud_run ORDER BY id DESC LIMIT 6")
+        runs = self.stack.site.rows("SELECT id, kind, state, phase, error FROM iaticloud_run ORDER BY id DESC LIMIT 6")
         return "\n".join(map(str, runs))
 
     def _arm(self, faults: list[str], reach: int) -> None:

@@ -4,11 +4,10 @@ import json
 import os
 import resource
 import signal
-import sqlite3
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from subprocess import PIPE
 from typing import Any
@@ -16,7 +15,6 @@ from urllib.parse import urlencode
 
 import platformdirs
 import psutil
-import psycopg2
 import urllib3
 from celery import Celery
 
@@ -59,21 +57,12 @@ def contents(site: Site, solr: Solr) -> Contents:
         ]
         for core in collections.aliases(solr)
     }
-    found |= {name: sorted(map(repr, rows(site, query))) for name, query in _TABLES.items()}
+    found |= {name: sorted(map(repr, site.rows(query))) for name, query in _TABLES.items()}
     return {name: items for name, items in found.items() if items}
 
 
 def _is_compared(field: str) -> bool:
     return field not in _TIMES and not field.startswith(_VALIDATION)
-
-
-def rows(site: Site, query: str) -> list[Any]:
-    url = site.env.get("DATABASE_URL")
-    database: Any = psycopg2.connect(url) if url else sqlite3.connect(site.home / "database.sqlite3")
-    with closing(database):
-        cursor = database.cursor()
-        cursor.execute(query)
-        return cursor.fetchall()
 
 
 @contextmanager
@@ -152,7 +141,7 @@ class Stack:
             self._celery.send_task(task, kwargs=arguments, queue=queue, connection=connection)
 
     def has(self, table_and_condition: str) -> bool:
-        return bool(rows(self.site, f"SELECT 1 FROM {table_and_condition} LIMIT 1"))
+        return bool(self.site.rows(f"SELECT 1 FROM {table_and_condition} LIMIT 1"))
 
     def start(self, name: str, *arguments: object) -> None:
         """A command of the product, under a name by which it can be killed."""

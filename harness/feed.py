@@ -53,18 +53,6 @@ class Feed:
 
     def entry(self, path: str) -> dict[str, Any]:
         publisher, name = path.split("/")
-        content = self.files[path]
-        good = dict.fromkeys(("cached_dataset_xml_url", "hash", "hash_excluding_generated_timestamp"), None) | (
-            {}
-            if content is None
-            else {
-                "cached_dataset_xml_url": f"{self.service.url}/{path}.xml",
-                "hash": hashlib.sha1(content).hexdigest(),
-                "hash_excluding_generated_timestamp": hashlib.sha1(
-                    re.sub(rb'generated-datetime="[^"]*"', b"", content)
-                ).hexdigest(),
-            }
-        )
         return {
             "id": _uid(path),
             "short_name": name,
@@ -72,7 +60,19 @@ class Feed:
             "reporting_org_short_name": publisher,
             "source_url": f"https://{publisher}.example/{name}.xml",
             "licence_id": "cc-by",
-            "last_known_good_dataset": good,
+            "last_known_good_dataset": self.cached_copy(path),
+        }
+
+    def cached_copy(self, path: str) -> dict[str, Any]:
+        """What the list says of the service's copy of a file."""
+        content = self.files[path]
+        if content is None:
+            return dict.fromkeys(("cached_dataset_xml_url", "hash", "hash_excluding_generated_timestamp"))
+        timeless = re.sub(rb'generated-datetime="[^"]*"', b"", content)
+        return {
+            "cached_dataset_xml_url": f"{self.service.url}/{path}.xml",
+            "hash": hashlib.sha1(content).hexdigest(),
+            "hash_excluding_generated_timestamp": hashlib.sha1(timeless).hexdigest(),
         }
 
     def _package(self, path: str) -> dict[str, Any]:

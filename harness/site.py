@@ -5,12 +5,15 @@ import os
 import secrets
 import shutil
 import signal
+import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
+
+import psycopg2
 
 from harness import ROOT
 from harness.servers import background, free_port, wait_for
@@ -31,8 +34,10 @@ class Site:
     def command(self, *arguments: object) -> list[str]:
         return [sys.executable, str(self.source / "manage.py"), *map(str, arguments)]
 
-    def run(self, *arguments: object, check: bool = True) -> subprocess.CompletedProcess[str]:
-        done = subprocess.run(self.command(*arguments), env=self.env, capture_output=True, text=True)
+    def run(
+        self, *arguments: object, check: bool = True, timeout: float | None = None
+    ) -> subprocess.CompletedProcess[str]:
+        done = subprocess.run(self.command(*arguments), env=self.env, capture_output=True, text=True, timeout=timeout)
         if check and done.returncode:
             raise AssertionError(f"{arguments} exited with {done.returncode}:\n{done.stdout}\n{done.stderr}")
         return done
@@ -40,9 +45,18 @@ class Site:
     def json(self, *arguments: object) -> Any:
         return json.loads(self.run(*arguments, "--json").stdout)
 
-    def python(self, code: str) -> str:
+    def python(self, code: str, timeout: float | None = None) -> str:
         """What the code prints, run with Django set up and every model imported."""
-        return self.run("shell", "--verbosity=0", "-c", code).stdout.strip()
+        return self.run("shell", "--verbosity=0", "-c", code, timeout=timeout).stdout.strip()
+
+    def rows(self, query: str) -> list[Any]:
+        """The result of a query on the site's database."""
+        url = self.env.get("DATABASE_URL")
+        database: Any = psycopg2.connect(url) if url else sqlite3.connect(self.home / "database.sqlite3", timeout=60)
+        with closing(database):
+            cursor = database.cursor()
+            cursor.execute(query)
+            return cursor.fetchall()
 
     def start(
         self, module: str, *arguments: str, log: str, stop: int = signal.SIGKILL, **settings: str

@@ -1,7 +1,6 @@
-"""A `serve` process, and the settings that keep it on loopback."""
+"""A `serve` process, as the tests look into it."""
 
 import re
-import signal
 import subprocess
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,18 +8,12 @@ from pathlib import Path
 
 import psutil
 import requests
-from django.conf import settings
 
 from harness import ROOT
-from harness.servers import background, free_port, wait_for
+from harness.servers import wait_for
+from harness.serving import served
 
 EXAMPLES = ROOT / "examples" / "iati"
-
-
-def loopback_only(feed):
-    """Beat may fire any daily task while a test runs, so every remote address leads to the stand-in."""
-    remote = [name for name in dir(settings) if name.isupper() and str(getattr(settings, name)).startswith("https://")]
-    return {name: f"{feed.service.url}/{name}" for name in remote} | feed.settings
 
 
 def with_examples(feed):
@@ -77,13 +70,8 @@ class Stack:
 
 @contextmanager
 def serving(site):
-    port, log = free_port(), site.home / "serve.out"
-    command = site.command("serve", "--port", port)
-    with log.open("w") as out, background(command, signal.SIGTERM, env=site.env, stdout=out, stderr=out) as process:
-        stack = Stack(process, log, f"http://127.0.0.1:{port}")
-        wait_for(lambda: "Ready." in stack.output or process.poll() is not None, 600, "serve")
-        assert process.poll() is None, stack.output
-        yield stack
+    with served(site) as started:
+        yield Stack(*started)
 
 
 def log_in(page, url, password):

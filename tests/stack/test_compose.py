@@ -14,8 +14,9 @@ import yaml
 from harness import ROOT
 from harness.feed import iati_feed
 from harness.servers import background, free_port, wait_for
+from harness.serving import loopback_only
 from harness.site import site_on
-from tests.stack.running import first_password, health, log_in, loopback_only, with_examples
+from tests.stack.running import first_password, health, log_in, with_examples
 
 FILE = ROOT / "docker-compose.yml"
 COMPOSE = yaml.safe_load(FILE.read_text())

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from harness.feed import iati_feed
 from harness.servers import wait_for
+from harness.serving import loopback_only
 from harness.site import Site
 from tests.stack.running import (
     EXAMPLES,
@@ -19,7 +20,6 @@ from tests.stack.running import (
     health,
     is_running,
     log_in,
-    loopback_only,
     serving,
     with_examples,
 )

@@ -1,0 +1,73 @@
+"""Requests as real clients make them, singly and many at once."""
+
+import csv
+import statistics
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from urllib.parse import urlencode
+
+import urllib3
+
+from benchmarks import Figure, seconds
+from harness import SHARED
+
+CLIENTS = 32
+
+_http = urllib3.PoolManager(maxsize=CLIENTS, retries=False, timeout=300)
+
+
+def encoded(query: str) -> str:
+    return urlencode([part.partition("=")[::2] for part in query.split("&") if part])
+
+
+def read(address: str) -> None:
+    """Take the whole reply, and raise `HTTPError` unless it is a success."""
+    reply = _http.request("GET", address, preload_content=False)
+    for _ in reply.stream(1 << 16):
+        pass
+    if reply.status != 200:
+        raise urllib3.exceptions.HTTPError(f"{address} answered {reply.status}")
+
+
+def milliseconds(address: str) -> float:
+    return 1000 * seconds(partial(read, address))
+
+
+def real_queries() -> list[str]:
+    """The paths that real clients ask for, apart from the two that download a whole core."""
+    with (SHARED / "clients" / "client_queries.tsv").open() as file:
+        rows = csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE)
+        partial_reads = [row for row in rows if "whole core" not in row["note"]]
+    return [f"/api/v2/{row['core']}?{encoded(row['query_string'])}" for row in partial_reads]
+
+
+def crowd(label: str, addresses: list[str], goes_on: Callable[[], bool]) -> list[Figure]:
+    """Each client asks for one address after another, without a pause, for as long as `goes_on`."""
+    waits: list[float] = []
+    errors: list[str] = []
+
+    def client(turn: int) -> None:
+        while goes_on():
+            try:
+                waits.append(milliseconds(addresses[turn % len(addresses)]))
+            except urllib3.exceptions.HTTPError as error:
+                errors.append(str(error))
+            turn += 1
+
+    started = time.monotonic()
+    with ThreadPoolExecutor(CLIENTS) as threads:
+        list(threads.map(client, range(0, 2 * CLIENTS, 2)))
+    return list(_crowd_figures(f"{CLIENTS} clients {label}", waits, errors, time.monotonic() - started))
+
+
+def _crowd_figures(name: str, waits: list[float], errors: list[str], taken: float) -> Iterator[Figure]:
+    yield Figure(f"{name}, errors", len(errors), "", "0")
+    for error, count in Counter(errors).most_common(5):
+        yield Figure(f"{name}, error {error[:90]} ... {error[-40:]}", count, "times")
+    yield Figure(f"{name}, answers", len(waits) / taken, "a second")
+    if len(waits) > 1:
+        yield Figure(f"{name}, median wait", statistics.median(waits), "ms")
+        yield Figure(f"{name}, 95th centile", statistics.quantiles(waits, n=20)[-1], "ms")
