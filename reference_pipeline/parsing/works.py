@@ -118,24 +118,45 @@ def _can_end(text: str) -> bool:
 
 
 def _is_another_work(text: str, before: str) -> bool:
+    """Whether the text after a separator cites a work of its own. The surest sign that applies decides."""
     if _SAME_WORK.match(text):
         return False
-    if (marks.doi_in(text) and marks.doi_in(before)) or (marks.arxiv_in(text) and marks.arxiv_in(before)):
-        return (marks.doi_in(text), marks.arxiv_in(text)) != (marks.doi_in(before), marks.arxiv_in(before))
-    has_place, follows_place = bool(_PLACE.search(text)), bool(_PLACE.search(before))
-    if has_place and follows_place:
-        if _IBID.search(text) or starts_with_name(text):
-            return True
-        return marks.is_dated(text) and marks.is_dated(before)
-    if not (marks.is_dated(before) or short_form_surname(before) or before.startswith(("Ibid", "Ivi"))):
+    if _have_identifiers_of_one_kind(text, before):
+        return _identifiers(text) != _identifiers(before)
+    if _PLACE.search(text) and _PLACE.search(before):
+        return _is_another_article(text, before)
+    if not _is_whole_work(before):
         return False
     if short_form_surname(text):
         return True
     if starts_with_name(text) or DITTO.match(text):
         return marks.is_dated(text) and len(text.split()) > 2
     # Names in full are hard to tell from a subtitle, unless both works end as footnotes do.
-    is_footnote = text[:1].isupper() and text.count(",") > 1 and before.count(",") > 1
-    return is_footnote and bool(_ENDS_WITH_YEAR.search(text) and _ENDS_WITH_YEAR.search(before))
+    return text[:1].isupper() and _reads_as_footnote(text) and _reads_as_footnote(before)
+
+
+def _identifiers(text: str) -> tuple[str, str]:
+    return marks.doi_in(text), marks.arxiv_in(text)
+
+
+def _have_identifiers_of_one_kind(text: str, other: str) -> bool:
+    return any(own and others for own, others in zip(_identifiers(text), _identifiers(other), strict=True))
+
+
+def _is_another_article(text: str, before: str) -> bool:
+    """For two texts that each have a volume and a page."""
+    if _IBID.search(text) or starts_with_name(text):
+        return True
+    return marks.is_dated(text) and marks.is_dated(before)
+
+
+def _is_whole_work(text: str) -> bool:
+    """Whether it has a date, or points back to a work that has."""
+    return bool(marks.is_dated(text) or short_form_surname(text) or text.startswith(("Ibid", "Ivi")))
+
+
+def _reads_as_footnote(text: str) -> bool:
+    return text.count(",") > 1 and bool(_ENDS_WITH_YEAR.search(text))
 
 
 def _completed(text: str, before: str, is_first: bool) -> str:
