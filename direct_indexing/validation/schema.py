@@ -13,10 +13,15 @@ from lxml import etree
 from direct_indexing.standard.structure import Shape, shape_of
 from direct_indexing.validation.findings import CRITICAL, Check, Element, Fault, Spot, literal
 from direct_indexing.validation.source import written_name
-from direct_indexing.validation.xsd import schema_of
+from direct_indexing.validation.xsd import root_schema_of, schema_of, shallow_schema_of
 
-# For each error libxml2 counts the element's earlier siblings. So a larger record is checked a child at a time.
-_MOST_CHILDREN_AT_ONCE = 3000
+# For each error libxml2 counts the earlier siblings of the element and of its ancestors. So where an element has more
+# children than this, it and its ancestors are checked a child at a time.
+MOST_CHILDREN_AT_ONCE = 3000
+# The first test is quick, and spares most records the second.
+_HOLDS_A_CROWD = etree.XPath(
+    f"descendant::*[{MOST_CHILDREN_AT_ONCE + 1}] and descendant-or-self::*/*[{MOST_CHILDREN_AT_ONCE + 1}]"
+)
 _ATTRIBUTE_NAMED = re.compile(r"Element '[^']*'(?:, attribute|: The attribute) '([^']*)'")
 _TYPE_NAMED = re.compile(r"type 'xs:(\w+)'\.$")
 _STEP = re.compile(r"/([^/\[]+)(?:\[(\d+)])?")
@@ -53,12 +58,25 @@ def _errors_in(top: Element, schema: etree.XMLSchema) -> list[_Error]:
     return [_Error(error.type, error.message, finder.element_at(error.path or "")) for error in schema.error_log]
 
 
+def _errors_of_part(element: Element, shape: Shape) -> list[_Error]:
+    """The errors in a record or in any element of it, in time that is in proportion to its size."""
+    if not (len(element) and shape.children and _HOLDS_A_CROWD(element)):
+        return _errors_in(element, schema_of(shape))
+    errors = _errors_in(element, shallow_schema_of(shape))
+    # As libxml2 does, look no further than the first child that is out of place.
+    unexpected = {error.element for error in errors}
+    shapes = {child.tag: child for child in shape.children}
+    for child in takewhile(lambda child: child not in unexpected, element):
+        if child.tag in shapes:
+            errors += _errors_of_part(child, shapes[child.tag])
+    return errors
+
+
 class SchemaChecker:
     """Checks the root and the records of one file."""
 
     def __init__(self, root_tag: str, version: str) -> None:
         self._version = version
-        self._schema = schema_of(root_tag, version)
         self._root_shape = shape_of(root_tag, version)
         self.record_tag = self._root_shape.children[0].tag
 
@@ -67,25 +85,13 @@ class SchemaChecker:
         alone = copy.copy(root)
         alone.text = None
         del alone[:]
-        errors = [error._replace(element=root) for error in _errors_in(alone, self._schema)]
+        errors = [error._replace(element=root) for error in _errors_in(alone, root_schema_of(self._root_shape))]
         return list(self._faults(errors, root, self._root_shape))
 
     def record_faults(self, record: Element) -> list[Fault]:
         """Returns one fault for each distinct error in a record, with every spot that has it."""
-        if len(record) > _MOST_CHILDREN_AT_ONCE:
-            errors = self._errors_in_parts(record)
-        else:
-            errors = _errors_in(record, self._schema)
-        return list(self._faults(errors, record, self._root_shape.children[0]))
-
-    def _errors_in_parts(self, record: Element) -> list[_Error]:
-        schema = schema_of(self._root_shape.tag, self._version, in_parts=True)
-        errors = _errors_in(record, schema)
-        unexpected = {error.element for error in errors}
-        for child in takewhile(lambda child: child not in unexpected, record):
-            if not child.tag.startswith("{"):
-                errors += _errors_in(child, schema)
-        return errors
+        shape = self._root_shape.children[0]
+        return list(self._faults(_errors_of_part(record, shape), record, shape))
 
     def _faults(self, errors: list[_Error], top: Element, top_shape: Shape) -> Iterator[Fault]:
         by_message = defaultdict(list)

@@ -79,6 +79,7 @@ class Source:
         self._scope: Element | None = None
         self._marks: dict[str, dict[Element, Mark]] = {}
         self._paths: dict[Element, str] = {}
+        self._attribute_marks: dict[Mark, dict[str, Mark]] = {}
 
     def add(self, piece: bytes) -> None:
         """Keep the next piece of the file."""
@@ -94,6 +95,7 @@ class Source:
             self._last_comment = max(_last_opening(self._text, "!"), _last_opening(self._text, "?"))
         self._start = next(islice(self._find(written_name(scope)), passing, None), self._start)
         self._scope = scope
+        self._attribute_marks.clear()
 
     def leave(self) -> None:
         """Let go of the scope's elements. lxml frees a record much faster when Python holds none of them."""
@@ -150,9 +152,12 @@ class Source:
         return target, line, line_start
 
     def _attribute_mark(self, tag: Mark, name: str, attribute: str) -> Mark:
-        offset = tag[0] + len(name) + 1
+        if tag not in self._attribute_marks:
+            self._attribute_marks[tag] = dict(self._attributes_of(tag, name))
+        return self._attribute_marks[tag].get(attribute, tag)
+
+    def _attributes_of(self, tag: Mark, name: str) -> Iterator[tuple[str, Mark]]:
+        mark, offset = tag, tag[0] + len(name) + 1
         while match := _ATTRIBUTE.match(self._text, offset):
-            if match[1] == attribute:
-                return self._moved(tag, match.start(1))
-            offset = match.end()
-        return tag
+            mark, offset = self._moved(mark, match.start(1)), match.end()
+            yield match[1], mark

@@ -1,13 +1,14 @@
 """Writes the Standard's structure as an XML Schema in memory, for libxml2 to check records against."""
 
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
 from lxml import etree
 from lxml.builder import ElementMaker
 
-from direct_indexing.standard.structure import Attribute, Shape, shape_of
+from direct_indexing.standard.structure import Attribute, Shape
 from direct_indexing.validation.findings import Element
 
 _XS_NAMESPACE = "http://www.w3.org/2001/XMLSchema"
@@ -20,29 +21,38 @@ _UNREAD = "unread"
 _of_this_thread = threading.local()
 
 
-def schema_of(root_tag: str, version: str, in_parts: bool = False) -> etree.XMLSchema:
-    """Returns a schema that takes a record alone, or the root without its records.
+def root_schema_of(root: Shape) -> etree.XMLSchema:
+    """Returns a schema that takes the root without its records."""
+    return _kept(f"root {id(root)}", lambda: _element(replace(root, children=())))
 
-    With `in_parts` it takes a record without looking into its children, or one of those children alone.
-    """
+
+def schema_of(shape: Shape) -> etree.XMLSchema:
+    """Returns a schema that takes a record, or an element of one, alone."""
+    return _kept(f"whole {id(shape)}", lambda: _element(shape))
+
+
+def shallow_schema_of(shape: Shape) -> etree.XMLSchema:
+    """Returns a schema that takes one element alone, and looks at its children's order but not into them."""
+
+    def declare() -> Element:
+        unread = tuple(replace(child, text_type=_UNREAD) for child in shape.children)
+        declaration = _element(replace(shape, children=unread))
+        for extensions in declaration.iter(f"{{{_XS_NAMESPACE}}}any"):
+            extensions.set("processContents", "skip")
+        return declaration
+
+    return _kept(f"shallow {id(shape)}", declare)
+
+
+def _kept(key: str, declare: Callable[[], Element]) -> etree.XMLSchema:
+    """Keys hold a shape's id, since its hash takes in its whole tree. `shape_of` keeps every shape for good."""
     schemas = vars(_of_this_thread)
-    key = f"{root_tag} {version} {in_parts}"
     if key not in schemas:
         parser = etree.XMLParser(no_network=True)
         parser.resolvers.add(_XmlAttributes())
-        text = _schema_text(shape_of(root_tag, version), in_parts)
-        schemas[key] = etree.XMLSchema(etree.fromstring(text, parser))
+        imported = _XS("import", namespace=_XML_NAMESPACE, schemaLocation="xml-attributes")
+        schemas[key] = etree.XMLSchema(etree.fromstring(etree.tostring(_XS.schema(imported, declare())), parser))
     return schemas[key]
-
-
-def _schema_text(root: Shape, in_parts: bool) -> bytes:
-    record = root.children[0]
-    tops = [replace(root, children=()), record]
-    if in_parts:
-        unread = tuple(replace(child, text_type=_UNREAD) for child in record.children)
-        tops = [replace(record, children=unread), *record.children]
-    imported = _XS("import", namespace=_XML_NAMESPACE, schemaLocation="xml-attributes")
-    return etree.tostring(_XS.schema(imported, *map(_element, tops)))
 
 
 class _XmlAttributes(etree.Resolver):

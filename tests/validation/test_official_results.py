@@ -11,7 +11,7 @@ import pytest
 from lxml import etree
 
 from direct_indexing.ledger import codelists
-from direct_indexing.standard.structure import VERSIONS
+from direct_indexing.standard.structure import VERSIONS, shape_of
 from direct_indexing.validation import links, rules
 from direct_indexing.validation.codes import CodeChecker
 from direct_indexing.validation.engine import validate
@@ -148,7 +148,7 @@ def test_our_schema_agrees_with_the_standards(shared, version, kind, root_tag):
     """On the Standard's example, with each part of it removed, repeated or spoilt in turn."""
     standard = shared / "iati" / "standard"
     theirs = etree.XMLSchema(file=standard / "schemas" / version / f"{root_tag}-schema.xsd")
-    ours = schema_of(root_tag, version)
+    ours = schema_of(shape_of(root_tag, version).children[0])
     root = etree.parse(standard / "examples" / f"{kind}-standard-example-annotated-{version}.xml").getroot()
     etree.strip_tags(root, etree.Comment)
     del root[1:]

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from direct_indexing.validation import schema
 from tests.validation.samples import activities, activity, transaction
 
 BAD_COUNTRY = '<recipient-country\n  percentage="100"\n  code="ZZ"\n/>'
@@ -75,3 +76,24 @@ def test_a_very_large_record_gets_the_same_schema_findings(checked):
 
     assert len(messages(1)) == 5
     assert messages(3500) == messages(1)
+
+
+def test_errors_under_one_nested_element_are_found_a_few_at_a_time(checked, monkeypatch):
+    """libxml2 takes quadratic time over many errors among siblings."""
+    at_once, errors_in = [], schema._errors_in
+
+    def counted(top, against):
+        errors = errors_in(top, against)
+        at_once.append(len(errors))
+        return errors
+
+    monkeypatch.setattr(schema, "_errors_in", counted)
+    title = "<title><narrative>Wells</narrative></title>"
+    indicators = f'<indicator measure="1" ascending="up">{title}</indicator>\n' * 3500
+    text = activities(activity(f'<result type="1" colour="red">{title}{indicators}</result>'))
+    found = {finding.message: finding for finding in checked(text).findings if finding.id == "0.3.1"}
+    assert len(found) == 2 and "Version 2.03 has no @colour on <result>." in found
+    first = line_with(text, "<indicator")
+    lines = [place.line for place in found['The @ascending of <indicator> cannot be "up".'].places]
+    assert lines == list(range(first, first + 3500))
+    assert max(at_once) == 1
