@@ -59,7 +59,7 @@ def test_one_work_stays_whole(entry):
         ("K. Ek, doi:10.5555/1", "A. Nor, doi:10.5555/2", 2),
         ("K. Ek, Toy Lett. 7, 11 (2018), doi:10.5555/1", "A. Nor, Toy Rev. 8, 12 (2019), doi:10.5555/1", 1),
         ("K. Ek, arXiv:1801.00001", "A. Nor, arXiv:1801.00002", 2),
-        ("Moons 7, 11", "Tides 8, 12", 1),
+        ("Moons 7, 11 (2018)", "Tides 8, 12", 1),
         ("Apollo 11", "A. Nor, Paper Moons (Wiley, 2018).", 1),
         ("Frederic Orsolo, Paper Ships, Baltimore 1973", "Giulia Tiepolo, Storia di carta, Torino 1982.", 2),
         ("Frederic Orsolo, Paper Ships, Baltimore 1973", "with maps, plates, and a preface of 1982.", 1),
