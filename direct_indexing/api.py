@@ -5,31 +5,19 @@ from direct_indexing.changes import views as changes
 from direct_indexing.datastore.views import datastore
 from direct_indexing.tables import views as tables
 from direct_indexing.tables.cores import table_cores
-from direct_indexing.totals.dimensions import DIMENSIONS
+from direct_indexing.totals import parameters as totals_parameters
 from direct_indexing.totals.suggestions import KINDS
 from direct_indexing.totals.views import USUAL_ROWS, suggest, totals
 from iaticloud.api.interface import Dialect, Endpoint, Example, Parameter
-
-_FILTERS = [Parameter(name, "A filter: codes or names, with commas between.") for name in DIMENSIONS if name != "type"]
 
 ENDPOINTS = [
     Endpoint(
         "totals",
         totals,
         "Money split by place, sector and time, so that the rows add up.",
-        [
-            Parameter("type", "Transaction type codes, or budget. The default is 3,4."),
-            Parameter("group_by", f"Any of {', '.join(DIMENSIONS)}. Each is also a filter."),
-            Parameter("q", "A search of activities. A match needs every word."),
-            Parameter("currency", "A converted currency. The default is USD."),
-            Parameter("net", "Counts traced money once, by default. With false, the sum is as reported.", "boolean"),
-            Parameter("secondary", "Counts secondary reporters and republishers too.", "boolean"),
-            Parameter("excluded", "Counts the activities that an operator has excluded too.", "boolean"),
-            Parameter("duplicates", "With all, every copy of an activity is counted."),
-            Parameter("sector_vocabulary", "Splits by another vocabulary than DAC's, such as 99."),
-            Parameter("wt", "json, csv or xlsx."),
-            *_FILTERS,
-        ],
+        totals_parameters.PARAMETERS,
+        downloads=("csv", "xlsx"),
+        builder_title="Build a total",
         advice="To add money up by country or sector, use totals. A facet on the transaction core counts a transaction "
         "in full under each of its activity's countries.",
     ),
@@ -125,4 +113,13 @@ EXAMPLES = [
         "rows=5",
     ),
     Example("Spending by country and year", "totals", "type=3,4", "group_by=country,year", "q=water"),
+    Example(
+        "Fiscal years, in constant euros",
+        "totals",
+        "group_by=fiscal_year",
+        "year_start=7",
+        "currency=EUR",
+        "prices=2020",
+    ),
+    Example("The ten largest funders", "totals", "group_by=funder", "sort=-value", "limit=10"),
 ]

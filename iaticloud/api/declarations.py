@@ -3,7 +3,7 @@
 The routes, the page at /api/ and the OpenAPI file are made from these. For the values of `wt`, see formats.py.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 from urllib.parse import urlencode
@@ -18,6 +18,8 @@ class Parameter(NamedTuple):
     name: str
     meaning: str
     type: Literal["string", "integer", "number", "boolean", "array"] = "string"
+    choices: Sequence[str] = ()  # values that a builder suggests; for an array, all that there are
+    section: str = ""  # the heading that it is listed under
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,8 @@ class Endpoint:
     summary: str
     parameters: Sequence[Parameter]
     advice: str = ""  # when to prefer it to a core
+    downloads: Sequence[str] = ()  # the values of `wt` that give a file
+    builder_title: str = ""  # with one, the page has a form with a field for each parameter
 
 
 @dataclass(frozen=True)
@@ -46,8 +50,20 @@ class Example:
     def __init__(self, title: str, endpoint: str, *parameters: str) -> None:
         self.title = title
         self.endpoint = endpoint
-        self.lines = "\n".join(parameters)
-        self.address = f"/api/v2/{endpoint}?{urlencode([each.partition('=')[::2] for each in parameters])}"
+        self.pairs = pairs_of(parameters)
+        self.address = f"/api/v2/{endpoint}?{urlencode(self.pairs)}"
+
+
+def pairs_of(lines: Iterable[str]) -> list[tuple[str, str]]:
+    """Returns the name and value of each `name=value`. A line without a name is a search."""
+    pairs = []
+    for line in filter(str.strip, lines):
+        name, has_name, value = line.partition("=")
+        if has_name and name.strip():
+            pairs.append((name.strip(), value))
+        else:
+            pairs.append(("q", line))
+    return pairs
 
 
 def endpoints() -> list[Endpoint]:

@@ -18,6 +18,7 @@ from iaticloud.errors import Refused
 from iaticloud.exports import xlsx
 from iaticloud.exports.cells import gathered
 from iaticloud.exports.csv import CSV
+from iaticloud.exports.facet_tables import facet_table
 from solr.fields import Core, Kind
 
 
@@ -33,6 +34,7 @@ class Format:
     parameters: tuple[tuple[str, str], ...] = ()  # these replace the client's
     path: str = ""  # another name for its first core in addresses
     is_download: bool = True  # false for a reply that a browser shows, and that need hold no field
+    holds_facets: bool = False  # it has the counts of the facets, and no documents
 
     def suits(self, core: Core) -> bool:
         """Returns whether the core can be written in this format."""
@@ -75,6 +77,29 @@ def _parquet(results: Results) -> Iterator[bytes]:
     return parquet_chunks(list(columns.values()), results.rows(list(columns), digits=False))
 
 
+def _facets(results: Results) -> tuple[list[str], list[list[Any]]]:
+    if not results.reply.keys() & {"facet_counts", "facets"}:
+        raise Refused("This format holds the counts of facets, and none is asked for. Add facet.field=FIELD.")
+    return facet_table(results.reply)
+
+
+def _facets_csv(results: Results) -> Iterator[bytes]:
+    return csv_with_options(results.plan.parameters, *_facets(results))
+
+
+def _facets_xlsx(results: Results) -> Iterator[bytes]:
+    return xlsx.xlsx_chunks(*_facets(results))
+
+
+def _facet_format(
+    kind: str, content_type: str, description: str, write: Callable[[Results], Iterator[bytes]]
+) -> Format:
+    fixed = (("rows", "0"), ("json.nl", "flat"))
+    return Format(
+        f"facets-{kind}", f"facets.{kind}", content_type, description, write, parameters=fixed, holds_facets=True
+    )
+
+
 JSON = Format(
     "json", "json", "application/json", "Solr's reply, with facets and counts.", json_chunks, is_download=False
 )
@@ -85,6 +110,8 @@ _BUILT_IN = (
     Format("jsonl", "jsonl", "application/x-ndjson", "One JSON document on each line.", _json_lines),
     Format("xlsx", "xlsx", xlsx.CONTENT_TYPE, "An Excel workbook, with real numbers and dates.", _xlsx),
     Format("parquet", "parquet", "application/vnd.apache.parquet", "Typed columns, with real lists.", _parquet),
+    _facet_format("csv", CSV, "The counts of the facets, with a row for each value.", _facets_csv),
+    _facet_format("xlsx", xlsx.CONTENT_TYPE, "The same counts as a workbook.", _facets_xlsx),
 )
 
 

@@ -13,6 +13,7 @@ def _cores_under(prefix: str, view: View) -> URLPattern:
 
 urlpatterns = [
     re_path(r"^api(?:/v2)?/?$", pages.index, name="api"),
+    re_path(r"^api/console$", pages.console_alone),
     re_path(r"^api/openapi\.json$", pages.openapi_file),
     *(re_path(rf"^api/v2/{endpoint.name}/?$", endpoint.view, name=endpoint.name) for endpoint in endpoints()),
     _cores_under("api/v2", views.search),

@@ -9,7 +9,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from itertools import chain, compress, count, islice
 from operator import ne
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import orjson
 
@@ -54,22 +54,32 @@ _STYLES = (
 )
 
 
+class Table(NamedTuple):
+    title: str  # of its sheet: at most 31 letters, digits and blanks
+    headings: Sequence[str]
+    rows: Iterable[Sequence[Any]]  # each has a value for every heading
+
+
 def xlsx_chunks(
     headings: Sequence[str], rows: Iterable[Sequence[Any]], notes: Iterable[tuple[str, Any]] = ()
 ) -> Iterator[bytes]:
-    """Each row has a value for every heading. `notes`, pairs of a label and a text, go on a sheet after the rows."""
-    return gathered(_zipped(headings, rows, notes))
+    """A workbook of one table."""
+    return workbook_chunks([Table("Data", headings, rows)], notes)
 
 
-def _zipped(
-    headings: Sequence[str], rows: Iterable[Sequence[Any]], notes: Iterable[tuple[str, Any]]
-) -> Iterator[bytes]:
+def workbook_chunks(tables: Iterable[Table], notes: Iterable[tuple[str, Any]] = ()) -> Iterator[bytes]:
+    """A sheet for each table. `notes`, pairs of a label and a text, go on a sheet after them."""
+    return gathered(_zipped(tables, notes))
+
+
+def _zipped(tables: Iterable[Table], notes: Iterable[tuple[str, Any]]) -> Iterator[bytes]:
     pipe = Pipe()
     with tempfile.SpooledTemporaryFile(1 << 20) as overflow:
         with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             book = _Workbook(archive, overflow)
-            for _ in book.add("Data", headings, rows):
-                yield pipe.drain()
+            for table in tables:
+                for _ in book.add(*table):
+                    yield pipe.drain()
             if listed := list(notes):
                 list(book.add("Notes", ("Note", "Text"), listed))
             if overflow.tell():

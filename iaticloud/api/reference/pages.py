@@ -1,4 +1,4 @@
-"""The API's own documentation. It changes only with the code and the settings, so each page is made once."""
+"""The API's own documentation. The reference changes only with the code and the settings, so it is made once."""
 
 from functools import cache
 
@@ -6,18 +6,27 @@ import orjson
 from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
-from iaticloud import registry
 from iaticloud.api.declarations import dialects, endpoints
 from iaticloud.api.formats import formats
 from iaticloud.api.protocol.responses import public_endpoint
 from iaticloud.api.query import fields
-from iaticloud.api.reference import guide, openapi
+from iaticloud.api.reference import console, guide, openapi
+
+_HEADERS = {"Content-Security-Policy": "default-src 'self'"}
 
 
 @public_endpoint
 def index(request: HttpRequest) -> HttpResponse:
-    """Serves the page that describes the API and runs its examples."""
-    return HttpResponse(_index(), headers={"Content-Security-Policy": "default-src 'self'"})
+    """Serves the page that describes the API, with the request of its address in the console."""
+    context = console.context(console.Request.read(request.GET)) | {"dialects": dialects(), "reference": _reference()}
+    return HttpResponse(render_to_string("api/index.html", context), headers=_HEADERS)
+
+
+@public_endpoint
+def console_alone(request: HttpRequest) -> HttpResponse:
+    """Serves the console without the rest of the page, for the page's script."""
+    context = console.context(console.Request.read(request.GET))
+    return HttpResponse(render_to_string("api/_console.html", context), headers=_HEADERS)
 
 
 @public_endpoint
@@ -27,27 +36,19 @@ def openapi_file(request: HttpRequest) -> HttpResponse:
 
 
 @cache
-def _index() -> str:
-    named = [each for each in formats() if each.name]
+def _reference() -> str:
     context = {
         "cores": [
-            {
-                "name": core.name,
-                "description": core.description,
-                "fields": guide.field_reference(core),
-                "formats": " ".join(each.name for each in named if each.suits(core)),
-            }
+            {"name": core.name, "description": core.description, "fields": guide.field_reference(core)}
             for core in fields.public_cores().values()
         ],
         "endpoints": endpoints(),
-        "dialects": dialects(),
-        "examples": registry.declared("api", "EXAMPLES"),
         "parameters": guide.select_parameters(),
-        "formats": named,
+        "formats": [each for each in formats() if each.name],
         "kinds": guide.KINDS.values(),
         "limits": guide.stated_limits(),
     }
-    return render_to_string("api/index.html", context)
+    return render_to_string("api/_reference.html", context)
 
 
 @cache

@@ -34,12 +34,15 @@ class Command(ProductCommand):
                 sys.stdout.buffer.writelines(chosen.write(results))
                 return
             _save(Path(file).expanduser(), chosen.write(results))
+        if chosen.holds_facets:
+            self.stdout.write(f"Saved the counts of the facets to {file}.")
+            return
         what = f"the {core.shown_as.name} of " if core.shown_as else ""
         self.stdout.write(f"Saved {what}{results.delivered:,} documents of the {core.name} core to {file}.")
 
 
 def _format_of(file: str) -> str:
-    by_ending = {f".{each.extension}": each.name for each in formats.formats() if each.name}
+    by_ending = {f".{each.extension}": each.name for each in formats.formats() if each.name and not each.holds_facets}
     if (ending := Path(file).suffix.lower()) not in by_ending:
         raise Refused(f"The name {file} does not tell the format. End it in one of: {', '.join(by_ending)}.")
     return by_ending[ending]

@@ -6,24 +6,8 @@ const SHOWN_FIELDS = 25;
 
 // The console
 
-const examples = [...document.querySelectorAll(".examples a")];
 let running = new AbortController();
-
-function address(replaced = {}) {
-  const parameters = new URLSearchParams();
-  for (const line of byId("lines").value.split("\n").filter((each) => each.trim())) {
-    const [name, ...value] = line.split("=");
-    parameters.append(...(value.length ? [name.trim(), value.join("=")] : ["q", line]));
-  }
-  for (const [name, value] of Object.entries(replaced)) parameters.set(name, value);
-  const readable = String(parameters).replace(/%3A|%2C|%2F/g, decodeURIComponent);
-  return `/api/v2/${byId("endpoint").value}?${readable}`;
-}
-
-function showDownloads(formats) {
-  const links = formats.map((wt) => Object.assign(document.createElement("a"), { href: address({ wt, rows: "all" }), text: wt }));
-  byId("downloads").replaceChildren(...(links.length ? ["Download all:", ...links] : []));
-}
+let shownQuery = location.search;
 
 async function beginningOf(response) {
   // A reply can be gigabytes long.
@@ -38,57 +22,84 @@ async function beginningOf(response) {
   return `${text.slice(0, SHOWN_CHARACTERS)}\n… Open the address above for the rest.`;
 }
 
-async function run() {
+function setStatus(text, hasFailed = false) {
+  byId("status").textContent = text;
+  byId("status").classList.toggle("failed", hasFailed);
+}
+
+// The server writes the console for each request. `source` is the form in use, which is left alone to keep its focus.
+async function showConsole(query, source, signal) {
+  const response = await fetch(`/api/console${query}`, { signal });
+  if (!response.ok) throw new Error(`error ${response.status}`);
+  const written = new DOMParser().parseFromString(await response.text(), "text/html");
+  for (const part of written.querySelectorAll("[data-follows]")) {
+    if (part.id !== source?.id) byId(part.id).replaceWith(part);
+  }
+  const { page } = written.getElementById("console").dataset;
+  for (const example of document.querySelectorAll(".examples a")) {
+    example.ariaCurrent = example.getAttribute("href") === page ? "true" : null;
+  }
+  return new URL(page, location);
+}
+
+async function showReply(signal) {
+  const { preview } = byId("links").dataset;
+  byId("reply").hidden = !preview;
+  if (!preview) return setStatus("");
+  const started = performance.now();
+  const response = await fetch(preview, { signal });
+  const isText = /json|csv|\/xml/.test(response.headers.get("Content-Type"));
+  const text = isText ? await beginningOf(response) : "This is a file. Open the address above to download it.";
+  if (!isText) response.body.cancel();
+  byId("downloads").hidden = !response.ok;
+  if (!response.ok) {
+    setStatus(`Error ${response.status}`, true);
+    byId("reply").textContent = JSON.parse(text).error.msg;
+    return;
+  }
+  const count = response.headers.get("X-Total-Count");
+  const outcome = count === null ? "Answered" : `${Number(count).toLocaleString("en")} found`;
+  const unknown = response.headers.get("X-Unknown-Fields");
+  const warning = unknown ? `. This core has no such field, so fl gave nothing for: ${decodeURIComponent(unknown)}` : "";
+  setStatus(`${outcome} in ${Math.round(performance.now() - started)} ms${warning}`, Boolean(unknown));
+  byId("reply").textContent = text;
+}
+
+// Runs the request of `query`, or else the one that the console shows.
+async function run({ query, source, isNew = true } = {}) {
   running.abort();
   const { signal } = (running = new AbortController());
-  const status = byId("status");
-  Object.assign(byId("address"), { href: address(), text: location.origin + address() });
-  Object.assign(status, { textContent: "Running …", className: "" });
-  showDownloads([]);
-  const started = performance.now();
+  setStatus("Running …");
   try {
-    const response = await fetch(address({ indent: "true", ...(byId("endpoint").selectedOptions[0].dataset.formats && { omitHeader: "true" }) }), { signal });
-    const isText = /json|csv|\/xml/.test(response.headers.get("Content-Type"));
-    const text = isText ? await beginningOf(response) : "This is a file. Open the address above to download it.";
-    if (!isText) response.body.cancel();
-    const count = response.headers.get("X-Total-Count");
-    const time = `${Math.round(performance.now() - started)} ms`;
-    status.textContent = response.ok ? `${count === null ? "Answered" : `${Number(count).toLocaleString("en")} found`} in ${time}` : `Error ${response.status}`;
-    const unknown = response.headers.get("X-Unknown-Fields");
-    if (unknown) status.textContent += `. This core has no such field, so fl gave nothing for: ${decodeURIComponent(unknown)}`;
-    status.className = response.ok && !unknown ? "" : "failed";
-    byId("reply").textContent = response.ok ? text : JSON.parse(text).error.msg;
-    const formats = byId("endpoint").selectedOptions[0].dataset.formats ?? "";
-    if (Number(count)) showDownloads(formats.split(" ").filter((wt) => wt && wt !== "json"));
+    if (query !== undefined) {
+      const page = await showConsole(query, source, signal);
+      if (isNew && page.search !== location.search) history.pushState(null, "", page);
+    }
+    shownQuery = location.search;
+    await showReply(signal);
   } catch (error) {
-    if (!signal.aborted) Object.assign(status, { textContent: `No answer: ${error.message}`, className: "failed" });
+    if (!signal.aborted) setStatus(`No answer: ${error.message}`, true);
   }
 }
 
-function choose(chosen) {
-  for (const example of examples) example.ariaCurrent = example === chosen ? "true" : null;
-  if (chosen) {
-    byId("endpoint").value = chosen.dataset.endpoint;
-    byId("lines").value = chosen.dataset.lines;
-  }
-  run();
-}
-
-for (const example of examples) {
-  example.addEventListener("click", (event) => {
-    if (event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
-    choose(example);
-  });
-}
+byId("console").addEventListener("click", (event) => {
+  const example = event.target.closest(".examples a");
+  if (!example || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  run({ query: example.search });
+});
 byId("console").addEventListener("submit", (event) => {
   event.preventDefault();
-  choose(null);
+  run({ query: `?${new URLSearchParams(new FormData(event.target))}`, source: event.target });
 });
-byId("lines").addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) choose(null);
+byId("console").addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.requestSubmit();
 });
-choose(examples[0]);
+addEventListener("popstate", () => {
+  // A link within the page changes the address too, but not its query.
+  if (location.search !== shownQuery) run({ query: location.search, isNew: false });
+});
+run();
 
 // The field reference
 
@@ -115,6 +126,7 @@ function showFields(most) {
   byId("more").hidden = found <= most;
 }
 
+byId("finder").hidden = false;
 for (const id of ["find", "core"]) byId(id).addEventListener("input", () => showFields(SHOWN_FIELDS));
 byId("more").addEventListener("click", () => showFields(Infinity));
 showFields(SHOWN_FIELDS);
