@@ -182,6 +182,13 @@ class OrganisationClaims(models.Model):
     claims = models.TextField(help_text="A JSON list of `organisations.claims.Claim`.")
 
 
+class FileOutline(models.Model):
+    """The digest of each activity's bytes in a large file, so that its next version need not be parsed whole."""
+
+    dataset = models.OneToOneField(Dataset, models.CASCADE, primary_key=True)
+    passages = models.TextField(help_text="The JSON of a `reading.skimming.Outline`.")
+
+
 class OrganisationDecision(models.Model):
     """An operator's decision to merge one organisation into another, or to keep a reference or name apart."""
 

@@ -10,7 +10,7 @@ import zstandard
 from django.db import connection
 from lxml import etree
 
-from direct_indexing.ledger import content, organisation_claims, pending
+from direct_indexing.ledger import content, organisation_claims, outlines, pending
 from direct_indexing.ledger.content import entry_key, identity_of
 from direct_indexing.ledger.problems import Row, problem_rows
 from direct_indexing.models import Content, Dataset, Entry, FundingLink, Link, Problem
@@ -19,6 +19,7 @@ from direct_indexing.money.payments import INCOMING, OUTGOING, activities_named
 from direct_indexing.organisations.claims import Claim, claims_in
 from direct_indexing.reading.files import IatiFile, line_of
 from direct_indexing.reading.records import READER_VERSION, Finding, Record, group, read_record
+from direct_indexing.reading.skimming import Outline, Skimmer, Summary
 from direct_indexing.reading.values import read_code
 from direct_indexing.standard.tree import IDENTIFIER_FIELDS
 from iaticloud.storage.database import chunks, insert_rows
@@ -44,53 +45,100 @@ class Changes:
     gone: list[str] = field(default_factory=list)
     replaced: list[str] = field(default_factory=list)
     claims: set[Claim] = field(default_factory=set)  # of the whole file, changed or not
+    outline: Outline = field(default_factory=dict)
 
 
-def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> Changes:
+def compare(dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes], outline: Outline | None) -> Changes:
     """Read a file to its end and return how it differs from the ledger. With `force`, every element counts as changed.
 
-    Only an element whose hash is new is read into a record, which is what makes a second load quick.
+    Only an element whose hash is new is read into a record. Given the `outline` of the file's last version, those
+    whose bytes are the same are not even parsed, and the changes have the new outline.
     """
-    known = {row.key: row for row in dataset.entries.values_list("key", "content_hash", "line", "removed", named=True)}
-    changes = Changes(spool)
-    occurrences: Counter[str] = Counter()
-    compress = zstandard.ZstdCompressor(level=1).compress
-    unnamed, unchanged = [], []
-    reading = f"{READER_VERSION} {file.version}"
-    for position, (kind, element) in enumerate(file, 1):
-        line = line_of(element) + file.skipped_lines
+    comparison = _Comparison(dataset, file, force, spool)
+    if outline is None:
+        for kind, element in file:
+            comparison.take(kind, element)
+    else:
+        skimmer = Skimmer(file, outline, comparison.keep_if_unchanged)
+        for kind, element in file.records(skimmer.pieces()):
+            skimmer.note(element, comparison.take(kind, element))
+        comparison.changes.outline = skimmer.outline
+    return comparison.finish()
+
+
+class _Comparison:
+    """Takes a file's records in order, and sets each beside the dataset's entry of the same key."""
+
+    def __init__(self, dataset: Dataset, file: IatiFile, force: bool, spool: IO[bytes]) -> None:
+        self.changes = Changes(spool)
+        self._dataset, self._file, self._force = dataset, file, force
+        entries = dataset.entries.values_list("key", "content_hash", "line", "removed", named=True)
+        self._unmet = {entry.key: entry for entry in entries}
+        self._occurrences: Counter[str] = Counter()
+        self._unchanged: list[str] = []
+        self._unnamed: list[Finding] = []
+        self._compress = zstandard.ZstdCompressor(level=1).compress
+
+    def take(self, kind: str, element: etree._Element) -> Summary | None:
+        """Compare the file's next record, and return its summary unless it is refused."""
+        line = line_of(element) + self._file.skipped_lines
         identifier = identifier_of(element)
         if not identifier:
-            unnamed.append(_refusal(element, kind, position, line))
-            continue
-        identity = identity_of(identifier, kind)
-        key = entry_key(dataset.uid, identity, occurrences[identity])
-        occurrences[identity] += 1
+            position = len(self._unchanged) + len(self.changes.entries) + len(self._unnamed) + 1
+            self._unnamed.append(_refusal(element, kind, position, line))
+            return None
         xml = etree.tostring(element, encoding="utf-8", with_tail=False)
-        content_hash = content.content_hash(xml, reading)
-        if earlier := known.pop(key, None):
-            if earlier.content_hash == content_hash and not (force or earlier.removed):
-                if line != earlier.line:
-                    changes.moved.append((line - earlier.line, key))
-                unchanged.append(key)
-                continue
+        summary = Summary(kind, identifier, content.content_hash(xml, f"{READER_VERSION} {self._file.version}"), line)
+        if not self.keep_if_unchanged(summary):
+            self._read(element, xml, summary)
+        return summary
+
+    def keep_if_unchanged(self, summary: Summary) -> bool:
+        """Returns whether the ledger has the file's next record as it is. If so, that record is dealt with."""
+        identity, key = self._next_names(summary)
+        earlier = self._unmet.get(key)
+        if earlier is None or earlier.content_hash != summary.content_hash or earlier.removed or self._force:
+            return False
+        del self._unmet[key]
+        self._occurrences[identity] += 1
+        self._unchanged.append(key)
+        if summary.line != earlier.line:
+            self.changes.moved.append((summary.line - earlier.line, key))
+        return True
+
+    def _next_names(self, summary: Summary) -> tuple[str, str]:
+        identity = identity_of(summary.identifier, summary.kind)
+        return identity, entry_key(self._dataset.uid, identity, self._occurrences[identity])
+
+    def _read(self, element: etree._Element, xml: bytes, summary: Summary) -> None:
+        changes, dataset = self.changes, self._dataset.pk
+        identity, key = self._next_names(summary)
+        self._occurrences[identity] += 1
+        if self._unmet.pop(key, None):
             changes.replaced.append(key)
-        record, findings = read_record(element, kind, file.version)
-        record[IDENTIFIER_FIELDS[kind]] = identifier
-        names = {"key": key, "dataset_id": dataset.pk, "kind": kind, "identifier": identifier, "identity": identity}
-        changes.entries.append(names | {"line": line, "size": len(xml), "content_hash": content_hash} | _facts(record))
-        changes.contents.append((key, spool.write(compress(xml)), spool.write(compress(orjson.dumps(record)))))
+        record, findings = read_record(element, summary.kind, self._file.version)
+        record[IDENTIFIER_FIELDS[summary.kind]] = summary.identifier
+        names = {"key": key, "dataset_id": dataset, "identity": identity, "size": len(xml)}
+        changes.entries.append(names | summary._asdict() | _facts(record))
+        xml_length = changes.spool.write(self._compress(xml))
+        changes.contents.append((key, xml_length, changes.spool.write(self._compress(orjson.dumps(record)))))
         changes.claims |= claims_in(record)
         changes.funding_links += ((key, *link) for link in funding_links(record, identity))
         changes.links += ((key, *link) for link in family_links(record, identity))
-        changes.problems += problem_rows(dataset.pk, key, identifier, Stage.RECORD, findings, file.skipped_lines)
-    strays = [Finding("not in the Standard", line, tag, "", "not indexed") for line, tag in file.strays]
-    extensions = [Finding("extension", 1, "xmlns", name, _EXTENSION) for name in sorted(file.namespaces)]
-    changes.problems += problem_rows(dataset.pk, None, "", Stage.FILE, unnamed + strays + extensions)
-    changes.gone = list(known)
-    if changes.entries or changes.gone:
-        changes.claims |= organisation_claims.of_entries(unchanged)
-    return changes
+        shift = self._file.skipped_lines
+        changes.problems += problem_rows(dataset, key, summary.identifier, Stage.RECORD, findings, shift)
+
+    def finish(self) -> Changes:
+        """Returns the changes, with what only the whole file shows."""
+        changes, file = self.changes, self._file
+        strays = [Finding("not in the Standard", line, tag, "", "not indexed") for line, tag in file.strays]
+        extensions = [Finding("extension", 1, "xmlns", name, _EXTENSION) for name in sorted(file.namespaces)]
+        changes.problems += problem_rows(self._dataset.pk, None, "", Stage.FILE, self._unnamed + strays + extensions)
+        changes.gone = list(self._unmet)
+        if self._unchanged and (changes.entries or changes.gone):
+            outgoing = changes.replaced + changes.gone
+            changes.claims = organisation_claims.after_change(self._dataset, changes.claims, self._unchanged, outgoing)
+        return changes
 
 
 def identifier_of(element: etree._Element) -> str | None:
@@ -155,6 +203,7 @@ def apply(dataset: Dataset, changes: Changes) -> None:
     insert_rows(Link, ("entry_id", "parent", "child"), changes.links)
     insert_rows(FundingLink, ("entry_id", "payer", "receiver", "reporter"), changes.funding_links)
     insert_rows(Problem, Problem.COLUMNS, changes.problems)
+    outlines.save(dataset, changes.outline)
     if changes.entries or changes.gone:
         organisation_claims.save(dataset, changes.claims)
 

@@ -1,15 +1,15 @@
 """The first pass: reads a file to its end, and only then records in the ledger what has changed in it."""
 
 from enum import StrEnum
-from typing import TypedDict
+from typing import IO, TypedDict
 
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from direct_indexing.ledger import pending
-from direct_indexing.ledger.changes import apply, compare
+from direct_indexing.ledger import outlines, pending
+from direct_indexing.ledger.changes import Changes, apply, compare
 from direct_indexing.models import Dataset, Problem
 from direct_indexing.reading.files import IatiFile, UnreadableFile
 from direct_indexing.reading.records import READER_VERSION
@@ -79,8 +79,7 @@ def _load_copy(dataset: Dataset, copy: Copy, listed_hash: str, force: bool) -> R
             record_status(dataset, Dataset.Status.INDEXED, listed_hash)
         return Result.UNCHANGED
     with spooled_file() as spool:
-        file = IatiFile(copy.open())
-        changes = compare(dataset, file, force, spool)
+        file, changes = _read(dataset, copy, force, spool)
         from_file = {
             "loaded": timezone.now(),
             "stored_file": copy.store(),
@@ -99,6 +98,19 @@ def _load_copy(dataset: Dataset, copy: Copy, listed_hash: str, force: bool) -> R
     if dataset.stored_file:
         default_storage.delete(dataset.stored_file)
     return Result.LOADED if changes.entries or changes.gone or not dataset.loaded else Result.UNCHANGED
+
+
+def _read(dataset: Dataset, copy: Copy, force: bool, spool: IO[bytes]) -> tuple[IatiFile, Changes]:
+    outline = outlines.of(dataset) if copy.size >= outlines.SMALLEST_FILE_BYTES else None
+    file = IatiFile(copy.open())
+    try:
+        return file, compare(dataset, file, force, spool, outline)
+    except UnreadableFile:
+        if outline:
+            # The parser's own words may name a line, which is right only if it has seen them all.
+            for _ in IatiFile(copy.open()):
+                pass
+        raise
 
 
 @transaction.atomic

@@ -1,7 +1,7 @@
 """Streams the activities and organisations out of an IATI file, in flat memory."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from typing import IO
 
@@ -28,6 +28,7 @@ SAFE_PARSING = {"resolve_entities": False, "no_network": True, "remove_comments"
 _LEADING_SPACE = re.compile(rb"(\xff\xfe)((?:\s\0)*)|(\xfe\xff)((?:\0\s)*)|(\xef\xbb\xbf|)(\s*)")
 # .NET writes this label into strings that are then saved as UTF-8. In real UTF-16 these bytes would not match.
 _FALSE_UTF_16_LABEL = re.compile(rb"""\A(<\?xml[^>]*encoding=["'])utf-16""", re.IGNORECASE)
+_DECLARATION = re.compile(rb"[^<]*(<\?xml[^>]*>)?")
 _OTHER_FORMATS = {
     b"PK\x03\x04": "a ZIP archive or a spreadsheet",
     b"\xd0\xcf\x11\xe0": "an Office document",
@@ -66,6 +67,11 @@ def line_of(element: etree._Element) -> int:
     if line in (0, _LAST_EXACT_LINE) and (parent := element.getparent()) is not None:
         return line_of(parent)
     return line
+
+
+def slices(content: bytes, size: int) -> Iterator[bytes]:
+    """The content in pieces of a size."""
+    return (content[start : start + size] for start in range(0, len(content), size))
 
 
 def _has_stretch_without_tag(piece: bytes) -> bool:
@@ -136,14 +142,20 @@ class IatiFile:
         self.strays: list[tuple[int, str]] = []  # line and name of each element that is no record
         self.namespaces: set[str] = set()  # of the publisher's extensions
 
-    def _pieces(self, size: int) -> Iterator[bytes]:
-        return (self._opening[start : start + size] for start in range(0, len(self._opening), size))
+    @property
+    def declaration(self) -> bytes:
+        """The bytes that say how the file is encoded."""
+        return next(_DECLARATION.finditer(self._opening))[0]
+
+    def pieces(self) -> Iterator[bytes]:
+        """The file's bytes, a piece at a time."""
+        return chain(slices(self._opening, PIECE_BYTES), iter(lambda: self._stream.read(PIECE_BYTES), b""))
 
     def _first_iati_element(self) -> etree._Element:
         check_format(self._opening)
         parser = etree.XMLPullParser(events=("start",), **SAFE_PARSING)
         root, fault = "", None
-        for piece in self._pieces(1024):
+        for piece in slices(self._opening, 1024):
             try:
                 parser.feed(piece)
             except etree.XMLSyntaxError as error:
@@ -172,6 +184,10 @@ class IatiFile:
         return UnreadableFile("The file is not XML.")
 
     def __iter__(self) -> Iterator[tuple[str, etree._Element]]:
+        return self.records(self.pieces())
+
+    def records(self, pieces: Iterable[bytes]) -> Iterator[tuple[str, etree._Element]]:
+        """Yields the records in these pieces of the file. Whoever leaves some out adds to `skipped_lines`."""
         # The limits are checked on the bytes, a piece at a time, as walking every element would be slow. `unread` and
         # `marks` count the bytes, and the tags and attributes, since the last record ended.
         # A file that declares entities has been refused. With resolving off, lxml would pass over an undeclared one.
@@ -181,7 +197,7 @@ class IatiFile:
         may_be_crowded, checked_parent = False, None
         own_namespaces = set(_SCHEMA_NAMESPACES)
         try:
-            for piece in chain(self._pieces(PIECE_BYTES), iter(lambda: self._stream.read(PIECE_BYTES), b"")):
+            for piece in pieces:
                 parser.feed(piece)
                 unread += len(piece)
                 if unread > PIECE_BYTES:

@@ -13,11 +13,13 @@
              sortMissingLast="true" uninvertible="true">
     <analyzer>
       <tokenizer name="keyword"/>
-      <!-- Spacing and invisible characters make no difference, as in direct_indexing/standard/identifiers.py. -->
+      <!-- Spacing and invisible characters make no difference, as in direct_indexing/standard/identifiers.py.
+           Each pattern begins with a test that ordinary characters fail at once, and only then looks back at what it
+           has found. Written plainly, the three took a tenth of Solr's time. -->
       <filter name="patternReplace" replacement=""
-              pattern="[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff]"/>
-      <filter name="patternReplace" pattern="(?U)\s+" replacement=" "/>
-      <filter name="patternReplace" pattern="^ | $| (?=-)|(?&lt;=-) " replacement=""/>
+              pattern="[\u00ad-\ufeff](?&lt;=[\u00ad\u034f\u061c\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f\ufeff])"/>
+      <filter name="patternReplace" pattern="[^!-~](?U)(?&lt;=\s)\s*" replacement=" "/>
+      <filter name="patternReplace" pattern=" (?:$|(?=-)|(?&lt;=^ |- ))" replacement=""/>
       <filter name="lowercase"/>
     </analyzer>
   </fieldType>
