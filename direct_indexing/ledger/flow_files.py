@@ -8,6 +8,7 @@ import hashlib
 import io
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from django.db import transaction
@@ -89,12 +90,12 @@ def read(file: FlowFile) -> "pa.Table":
     return parquet.ParquetFile(io.BytesIO(file.content)).read(use_threads=False)
 
 
-def count_differences(expected: Collector, keys: Collection[str]) -> int:
+def count_differences(expected: Collector, keys: Collection[str], stamp: int) -> int:
     """Returns in how many published files these entries' rows are damaged, or not as expected."""
     differences = 0
     for shard, name, table in expected.tables():
         digest = published().filter(shard=shard, table=name).values_list("digest", flat=True).first()
-        held = _intact_table(digest)
+        held = _recent_table(digest, stamp)
         if held is None or not _in_order(held.filter(_is_of(held, keys))).equals(_in_order(table)):
             differences += 1
     return differences
@@ -108,6 +109,12 @@ def count_strays() -> int:
             for keys in chunks(held["activity_id"].to_pylist()):
                 strays += len(keys) - Entry.objects.filter(key__in=keys).count()
     return strays
+
+
+@lru_cache(maxsize=len(TABLES))
+def _recent_table(digest: str | None, stamp: int) -> "pa.Table | None":
+    """In a large index, many batches in a row are of one shard. `stamp` tells one comparison from the next."""
+    return _intact_table(digest)
 
 
 def _intact_table(digest: str | None) -> "pa.Table | None":

@@ -1,6 +1,8 @@
 """`verify` finds each kind of damage to the IATI cores and stored files, and `--fix` undoes it."""
 
 import json
+from collections import Counter
+from contextlib import nullcontext
 
 import orjson
 import pytest
@@ -8,9 +10,11 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from direct_indexing import verifying
-from direct_indexing.ledger import stored_files
+from direct_indexing.jobs.recovery import is_run_under_way
+from direct_indexing.ledger import checking, stored_files
 from direct_indexing.models import Dataset, Entry
 from harness import ROOT
+from iaticloud.runs.pool import InlinePool
 from tests.direct_indexing.support import activity, budget, iati, index_paths, job, snapshot, transaction, write
 
 CORES = ("activity", "transaction", "budget", "result", "organisation", "flow", "publisher", "dataset")
@@ -19,6 +23,7 @@ CORES = ("activity", "transaction", "budget", "result", "organisation", "flow", 
 @pytest.fixture
 def files(solr, tmp_path, monkeypatch):
     monkeypatch.setattr(verifying, "command_job", lambda kind: job())
+    monkeypatch.setattr(verifying, "process_pool", lambda: nullcontext(InlinePool()))
     monkeypatch.setattr(verifying, "BATCH_ENTRIES", 3)
     stored_files.delete_orphans()
     paths = write(tmp_path, {"p/a": iati(activity("A", transaction(5) + transaction(7) + budget(9)), activity("B"))})
@@ -48,6 +53,29 @@ def test_wrong_missing_and_surplus_documents_are_found_and_repaired(files, solr)
     assert differences() == expected
     assert differences(fix=True) == expected
     assert (differences(), snapshot(solr, CORES)) == ({}, before)
+
+
+def test_updates_pass_while_it_compares_and_are_no_difference(files, tmp_path, solr, monkeypatch):
+    compare, raced = checking.compare_entries, []
+
+    def overtaken(batch):
+        """The batch has been chosen, and then an update changes one of its entries and removes another."""
+        if not raced and Entry.objects.filter(key__in=batch["keys"], identifier__in=["A", "B"]).exists():
+            assert not is_run_under_way()
+            raced.append(batch)
+            index_paths(*write(tmp_path, {"p/a": iati(activity("A", transaction(6)), activity("C"))}))
+            return compare(batch) + Counter({checking.DIFFERING: 1})
+        return compare(batch)
+
+    monkeypatch.setattr(checking, "compare_entries", overtaken)
+    assert (differences(), len(raced)) == ({}, 1)
+
+    # Real damage is still found, even a value that is only added or taken away.
+    [row] = solr.select("transaction", {"q": "iati_identifier:A"})["response"]["docs"]
+    for damaged in (row | {"transaction_ref": "added"}, row | {"transaction_value": None}):
+        solr.update("transaction", orjson.dumps([damaged]))
+        solr.commit("transaction")
+        assert differences() == {"differing documents": 1}
 
 
 def test_unwritten_entries_and_stored_files(files, here):
