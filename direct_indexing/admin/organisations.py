@@ -66,6 +66,8 @@ class OrganisationDecisionAdmin(admin.ModelAdmin):
         return f"Merged into {decision.into}" if decision.into else "Kept apart"
 
     def changelist_view(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> HttpResponse:
+        # Every change of a decision leads here.
+        directory.publish_decisions()
         known, money, search = directory.current(), _money(), request.GET.get("q", "").strip().casefold()
         context = {
             "title": "Organisation merges and splits",

@@ -69,6 +69,7 @@ def publish(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, in
         written = listings.write({})
         solr.commit(*listings.CORES)
     listings.delete_unlisted()
+    directory.publish_claims()
     _record_as_published()
     return {core.name: written[core.name] for core in CORES}
 
@@ -240,6 +241,5 @@ def _record_as_published() -> None:
         flow_files.discard_unpublished()
         removed.delete()
         Publisher.objects.filter(listed=False, datasets=None).delete()
-        directory.publish_claims()
     for name in files:
         default_storage.delete(name)

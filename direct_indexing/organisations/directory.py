@@ -1,35 +1,59 @@
-"""The identities of all organisations in the index. Each process keeps them until a claim or a decision changes."""
+"""The identities of all organisations in the index.
+
+The update that changes a claim works them out and stores them, and each process loads that once.
+"""
 
 import hashlib
 import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
+from typing import TypedDict
 
 import orjson
-from django.db.models import Count, Sum
+from django.db.models import QuerySet
 
-from direct_indexing.models import Marker, OrganisationClaims, OrganisationDecision
+from direct_indexing.models import Dataset, Marker, OrganisationClaims, OrganisationDecision
 from direct_indexing.money.organisations import organisation_key
 from direct_indexing.organisations.claims import Claim
-from direct_indexing.organisations.joining import Evidence, Identities, dac_forms
+from direct_indexing.organisations.evidence import Evidence
+from direct_indexing.organisations.joining import Identities, dac_forms
 from direct_indexing.organisations.names import is_common, name_key
 from direct_indexing.standard.identifiers import plain_identifier, plain_text
 
+# Raise it when the same claims would give other identities, so that the stored ones are not used.
+RULES_VERSION = 1
 # More references than this under one name are namesakes, or numbers from publishers' own books.
 MOST_NAMESAKES = 6
-MARKER = "organisations"
+# The markers that hold a digest of the published claims, and the version of the stored facts followed by them as JSON.
+_CLAIMS, _STORED = "organisations", "directory"
 _WORKING_OUT = threading.Lock()
+
+Decisions = tuple[tuple[str, str], ...]  # each key, with the key that it is merged into or else nothing
+
+
+class Facts(TypedDict):
+    """What a directory answers from."""
+
+    joined: dict[str, str]  # the key by which each goes, for only the keys that change
+    reasons: dict[str, str]
+    names: dict[str, list[str]]
+    doubted_names: dict[str, list[str]]
+    doubts: list[tuple[str, str, str]]
+    references: list[str]
+    unreferenced: list[str]
+    reporters: list[str]
 
 
 class Directory:
     """Answers who is who. A key is a reference in capitals or a name, as `organisation_key` gives them."""
 
-    def __init__(self, version: str, evidence: Evidence, identities: Identities) -> None:
+    def __init__(self, version: str, facts: Facts) -> None:
         self.version = version
-        self.reasons = identities.reasons
-        self.joined = {key: identities.key_of(key) for key in identities.reasons}  # only the keys that change
-        self._evidence, self._identities = evidence, identities
+        self.joined, self.reasons = facts["joined"], facts["reasons"]
+        self._names, self._doubted_names, self._doubts = facts["names"], facts["doubted_names"], facts["doubts"]
+        self._references, self._unreferenced = set(facts["references"]), set(facts["unreferenced"])
+        self._reporters = set(facts["reporters"])
         self._others: dict[str, list[str]] = defaultdict(list)
         for key, into in sorted(self.joined.items()):
             self._others[into].append(key)
@@ -50,17 +74,15 @@ class Directory:
 
     def names_of(self, key: str) -> list[str]:
         """One spelling of each of the organisation's names, the best first."""
-        naming = self._identities.namings.get(self.key_of(key))
-        unreferenced = [each for each in self.keys_of(key) if each in self._evidence.unreferenced]
+        unreferenced = [each for each in self.keys_of(key) if each in self._unreferenced]
         spellings: dict[str, str] = {}
-        for name in (*(naming.names if naming else ()), *unreferenced):
+        for name in (*self._names.get(self.key_of(key), ()), *unreferenced):
             spellings.setdefault(name_key(name), name)
         return list(spellings.values())
 
     def findable_names(self, key: str) -> list[str]:
         """The organisation's names, then any other that stands beside its reference and is nobody else's."""
-        naming = self._identities.namings.get(self.key_of(key))
-        doubted = naming.doubted if naming else []
+        doubted = self._doubted_names.get(self.key_of(key), ())
         return [*self.names_of(key), *(name for name in doubted if name_key(name) not in self._by_name)]
 
     def name_of(self, key: str) -> str:
@@ -70,18 +92,18 @@ class Directory:
     def is_reference(self, key: str) -> bool:
         """Whether the key is a reference, rather than a name."""
         if key in self.joined:
-            return key not in self._evidence.unreferenced
-        return key in self._evidence.references
+            return key not in self._unreferenced
+        return key in self._references
 
     def reporting_keys(self, key: str) -> list[str]:
         """The keys under which the organisation is the reporter of anything."""
-        return [each for each in self.keys_of(key) if each in self._evidence.publishers]
+        return [each for each in self.keys_of(key) if each in self._reporters]
 
     def held_key(self, text: str) -> str | None:
         """The key that the data holds for a typed reference, or for a name that stands without one."""
         reference = organisation_key(text, "")
         for key in (organisation_key("", text), reference, *dac_forms(reference)):
-            if key in self._evidence.references or key in self._evidence.unreferenced or key in self.joined:
+            if key in self._references or key in self._unreferenced or key in self.joined:
                 return key
         return None
 
@@ -94,7 +116,7 @@ class Directory:
     @cached_property
     def organisations(self) -> list[str]:
         """The key of each organisation."""
-        return sorted({self.key_of(key) for key in self._evidence.references | self._evidence.unreferenced})
+        return sorted({self.key_of(key) for key in self._references | self._unreferenced})
 
     def merged(self) -> list[str]:
         """The keys of the organisations that have several."""
@@ -103,7 +125,7 @@ class Directory:
     def candidates(self) -> list[tuple[str, str, str]]:
         """Pairs that may be one organisation: a key, the key to merge it into, and why. None is joined by itself."""
         pairs: dict[tuple[str, str], str] = {}
-        for key, into, hint in (*self._identities.doubts, *self._namesakes()):
+        for key, into, hint in (*self._doubts, *self._namesakes()):
             if self.key_of(key) != self.key_of(into):
                 pairs.setdefault((self.key_of(key), self.key_of(into)), hint)
         return [(key, into, hint) for (key, into), hint in pairs.items()]
@@ -130,26 +152,70 @@ class Directory:
 
 def current() -> Directory:
     """Returns the directory for the latest update and the operator's decisions."""
-    claims = Marker.objects.filter(name=MARKER).values_list("value", flat=True).first()
-    decisions = tuple(OrganisationDecision.objects.order_by("key").values_list("key", "into"))
-    # One thread works it out while the others wait for the result.
+    version, decisions = _wanted()
+    # One thread loads it while the others wait for the result.
     with _WORKING_OUT:
-        return _directory(hashlib.sha1(repr((claims, decisions)).encode()).hexdigest(), decisions)
+        return _directory(version, decisions)
 
 
 def publish_claims() -> None:
-    """Have every process work the identities out again if any claim has changed: once an update, not once a file."""
-    # New claims have a new random stamp, so the sum changes with them.
-    claims = OrganisationClaims.objects.aggregate(count=Count("stamp"), stamps=Sum("stamp"))
-    Marker.objects.update_or_create(name=MARKER, defaults={"value": repr(claims)})
+    """Let readers see the claims as they are now: once an update, not once a file. If none changed, nothing happens."""
+    stamps = _claims().order_by("dataset").values_list("stamp", "dataset__publisher")
+    claims = _digest(list(stamps))
+    # First, so that no reader has to work them out.
+    _store(*_wanted(claims))
+    Marker.objects.update_or_create(name=_CLAIMS, defaults={"value": claims})
+
+
+def publish_decisions() -> None:
+    """Store the identities after a merge or a split. It shows without this, but each process would work it out."""
+    _store(*_wanted())
+
+
+def _claims() -> QuerySet[OrganisationClaims]:
+    return OrganisationClaims.objects.exclude(dataset__status=Dataset.Status.REMOVED)
+
+
+def _wanted(claims: str | None = None) -> tuple[str, Decisions]:
+    """The version of the directory for these claims, or else the published ones, and the decisions that it heeds."""
+    claims = claims or Marker.objects.filter(name=_CLAIMS).values_list("value", flat=True).first()
+    decisions = tuple(OrganisationDecision.objects.order_by("key").values_list("key", "into"))
+    return _digest([RULES_VERSION, claims, decisions]), decisions
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha1(orjson.dumps(value)).hexdigest()
+
+
+def _store(version: str, decisions: Decisions) -> None:
+    if not Marker.objects.filter(name=_STORED, value__startswith=version).exists():
+        value = version + orjson.dumps(_work_out(decisions)).decode()
+        Marker.objects.update_or_create(name=_STORED, defaults={"value": value})
 
 
 @lru_cache(maxsize=1)
-def _directory(version: str, decisions: tuple[tuple[str, str], ...]) -> Directory:
+def _directory(version: str, decisions: Decisions) -> Directory:
+    stored = Marker.objects.filter(name=_STORED, value__startswith=version).first()
+    if stored:
+        return Directory(version, orjson.loads(stored.value.removeprefix(version)))
+    return Directory(version, _work_out(decisions))
+
+
+def _work_out(decisions: Decisions) -> Facts:
     evidence = Evidence()
-    for publisher, claims in OrganisationClaims.objects.values_list("dataset__publisher__name", "claims").iterator():
+    for publisher, claims in _claims().values_list("dataset__publisher__name", "claims").iterator():
         for claim in orjson.loads(claims):
             evidence.add(publisher, Claim(*claim))
     merges = {key: into for key, into in decisions if into}
     splits = [key for key, into in decisions if not into]
-    return Directory(version, evidence, Identities(evidence, merges, splits))
+    identities = Identities(evidence, merges, splits)
+    return Facts(
+        joined={key: identities.key_of(key) for key in identities.reasons},
+        reasons={key: reason.value for key, reason in identities.reasons.items()},
+        names={key: naming.names for key, naming in identities.namings.items() if naming.names},
+        doubted_names={key: naming.doubted for key, naming in identities.namings.items() if naming.doubted},
+        doubts=identities.doubts,
+        references=list(evidence.references),
+        unreferenced=list(evidence.unreferenced),
+        reporters=list(evidence.publishers),
+    )

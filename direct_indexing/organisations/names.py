@@ -10,6 +10,8 @@ from iaticloud.text import countries
 _BETWEEN_DIGITS = re.compile(r"(?<=\d)[^\w]{1,10}(?=\d)")
 _WORD = re.compile(r"[^\W_]+")
 _GOVERNMENT = re.compile(r"^government of (the )?| government$", re.IGNORECASE)
+_REMARKS = frozenset("anonymous confidential redacted undisclosed unknown unspecified withheld".split())
+_LONGEST_COUNTRY = 3  # in words
 _LONGEST_ACRONYM = 8
 _STEM_LENGTH = 6  # enough to make one word of organisation and organization
 _FILLERS = frozenset("and bv de des du et for gmbh inc la limited ltd of on s stichting the".split())
@@ -58,6 +60,30 @@ def is_common(name: str) -> bool:
 def is_a_country(name: str) -> bool:
     """Whether the name is a country's or its government's, which may stand for any of its public bodies."""
     return countries.code_of_name(_GOVERNMENT.sub("", name)) is not None
+
+
+def is_a_remark(name: str) -> bool:
+    """Whether the name says that the real one is not given, as "Government - Country unknown" does."""
+    return not _REMARKS.isdisjoint(_words(name))
+
+
+def is_family_name_of(name: str, member: str) -> bool:
+    """Whether `member` ends with a country, and the name is a part of it without that: GOAL, of GOAL UK."""
+    words, country = split_off_country(member)
+    mine, my_country = split_off_country(name)
+    return bool(country) and country != my_country and bool(mine) and set(mine) <= set(words)
+
+
+def split_off_country(name: str) -> tuple[list[str], str | None]:
+    """The name's words without fillers, and without any country that ends it; and that country's code."""
+    words = [word for word in _words(name) if word not in _FILLERS]
+    for length in range(min(_LONGEST_COUNTRY, len(words) - 1), 0, -1):
+        ending = " ".join(words[-length:])
+        # Only in capitals is it a code: CAN is Canada, and "can" is a word.
+        is_code = len(ending) <= 3 and ending.upper() in _WORD.findall(name)
+        if code := countries.code_of_name(ending) or (is_code and countries.code_of(ending)):
+            return words[:-length], code
+    return words, None
 
 
 def are_alike(one: str, other: str) -> bool:

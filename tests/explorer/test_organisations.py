@@ -7,8 +7,10 @@ from hypothesis import strategies as st
 from lxml import html
 
 from direct_indexing.models import OrganisationDecision
+from direct_indexing.organisations import directory
 from direct_indexing.organisations.claims import Claim, Says
-from direct_indexing.organisations.joining import Evidence, Identities
+from direct_indexing.organisations.evidence import Evidence
+from direct_indexing.organisations.joining import Identities
 from tests.direct_indexing.support import activity, grouped, iati, index_paths, totals, transaction, write
 
 DECISIONS = "/admin/direct_indexing/organisationdecision/"
@@ -48,6 +50,18 @@ JOINED = {
         [*(named("XM-W", "Wells", by) for by in "ABC"), named("XM-X", "Wells", "D"), named("", "Wells")],
         {"Wells": "XM-W"},
     ),
+    "a member's own short name": (
+        [own("GB-CHC-1", "Wells UK"), own("GB-CHC-1", "Wells"), named("", "Wells")],
+        {"Wells": "GB-CHC-1"},
+    ),
+    "a body with offices": (
+        [named("41122", "UNICEF"), named("41122", "UNICEF Kenya"), named("", "UNICEF")],
+        {"UNICEF": "41122"},
+    ),
+    "the registered name, loosely": (
+        [named("US-EIN-91-1148123", "Mercy Corps (USA)"), named("", "Mercy Corps (USA)")],
+        {"Mercy Corps (USA)": "US-EIN-91-1148123"},
+    ),
     "a common name in one country": (
         [named("KE-MOH-1", "Ministry of Health", country="KE"), named("", "Ministry of Health", country="KE")],
         {"Ministry of Health": "KE-MOH-1"},
@@ -62,6 +76,22 @@ APART = {
         named("", "Ministry of Health", country="UG"),
     ],
     "a sister": [own("XM-W", "Wells Trust"), named("XM-W", "Wells Trust US"), named("", "Wells Trust US")],
+    **{
+        f"the family of {member}": [own("XM-W", member), *(named("XM-W", name, by) for by in "ABC"), named("", name)]
+        for member, name in (
+            ("GOAL UK", "GOAL"),
+            ("Wells Trust (United Kingdom)", "Wells Trust"),
+            ("Wells US", "Wells Ireland"),
+            ("Wells Children's Foundation in South Sudan", "Wells Foundation"),
+        )
+    },
+    "a parent, by the register": [named("GB-COH-05543952", "Cardno Limited"), named("", "Cardno Limited")],
+    "a family, by the register": [
+        *(named("GB-CHC-1001349", "Samaritan's Purse", by) for by in "AB"),
+        named("", "Samaritan's Purse"),
+    ],
+    "a catch-all": [*(named("XI-UEI-1", name) for name in ("Wells", "Bar Council", "Mines")), named("", "Wells")],
+    "a remark": [named("XI-DUNS-1", "Government - Country unknown"), named("", "Government - Country unknown")],
     "a careless reporter": [
         *(own(f"XM-{letter}", f"{letter * 3} Trust") for letter in "BCD"),
         *(named(f"XM-{letter}", f"Wells{letter}") for letter in "BCD"),
@@ -89,6 +119,25 @@ def test_what_the_data_proves_is_joined(claims, expected):
 @pytest.mark.parametrize("claims", APART.values(), ids=APART)
 def test_what_it_does_not_prove_stays_apart(claims):
     assert joined(*claims) == {}
+
+
+def test_a_publisher_is_not_taken_over_under_another_form_of_its_code():
+    claims = own("XM-DAC-41122", "UNICEF"), own("XM-A", "Agency"), former("XM-A", "41122")
+    assert joined(*claims) == {"41122": "XM-DAC-41122"}
+
+
+def test_identities_are_worked_out_once_and_only_when_a_claim_changes(solr, tmp_path, monkeypatch):
+    work_out, calls = directory._work_out, []
+    monkeypatch.setattr(directory, "_work_out", lambda decisions: calls.append(1) or work_out(decisions))
+
+    def after_indexing(value, name):
+        partners = f'<participating-org ref="XM-W" role="4"><narrative>{name}</narrative></participating-org>'
+        index_paths(*write(tmp_path, {"p/a": iati(activity("A", partners + transaction(value)))}))
+        return len(calls), directory.current().name_of("XM-W"), len(calls)
+
+    assert after_indexing(1, "Wells") == (1, "Wells", 1)
+    assert after_indexing(2, "Wells") == (1, "Wells", 1)
+    assert after_indexing(2, "Pumps") == (2, "Pumps", 2)
 
 
 def test_merges_in_a_ring_leave_one_organisation():
