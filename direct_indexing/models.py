@@ -357,7 +357,7 @@ class FlowFile(models.Model):
     """One table of one shard of the flows, as Parquet. Totals are added up from the published ones."""
 
     class Stage(models.TextChoices):
-        WRITTEN = "written"  # the rows of one batch of entries
+        WRITTEN = "written"  # rows of one batch of entries, not yet as Parquet
         MERGED = "merged"  # a whole shard, which waits for its update to be published
         PUBLISHED = "published"
 

@@ -18,6 +18,7 @@ from direct_indexing.ledger.checking import DIFFERING, DIFFERING_TOTALS, MISSING
 from direct_indexing.models import Dataset, Entry
 from iaticloud import rebuilding
 from iaticloud.console.terminal import progress_bar
+from iaticloud.runs.batching import by_size
 from iaticloud.runs.pool import Pool, process_pool
 from iaticloud.runs.tracking import Tracker, tracked
 from iaticloud.search import get_solr
@@ -101,15 +102,8 @@ def _batches(tracker: Tracker, keys: list[str], fix: bool) -> Iterator[Batch]:
     for chunk in chunks(keys, BATCH_ENTRIES):
         if version != index_state.current().version:
             stamp, version = time.time_ns(), index_state.current().version
-        batch, size = [], 0
         published = Entry.objects.filter(key__in=chunk, pending=False).order_by("key")
-        for key, entry_size in published.values_list("key", "size"):
-            batch.append(key)
-            size += entry_size
-            if size >= BATCH_BYTES:
-                yield Batch(keys=batch, stamp=stamp, fix=fix)
-                batch, size = [], 0
-        if batch:
+        for batch, _ in by_size(published.values_list("key", "size"), BATCH_BYTES, BATCH_ENTRIES):
             yield Batch(keys=batch, stamp=stamp, fix=fix)
         tracker.advance(len(chunk))
 

@@ -134,9 +134,10 @@ class Solr:
                 return
             cursor = reply["nextCursorMark"]
 
-    def update(self, core: str, body: bytes) -> None:
+    def update(self, core: str, body: bytes, overwrite: bool = True) -> None:
         """Sends documents or a command, as JSON, to the core's update handler."""
-        self.send(f"/{self.prefix}{core}/update", body)
+        path = f"/{self.prefix}{core}/update"
+        self.send(path if overwrite else f"{path}?overwrite=false", body)
 
     def delete(self, core: str, ids: Iterable[str]) -> None:
         """Deletes documents by id. Readers see them until the next commit."""

@@ -14,15 +14,18 @@ BATCH_BYTES = 4 << 20
 class BatchWriter:
     """Posts documents to several cores in batches of bounded size. Nothing is visible until a commit.
 
-    `targets` sends a core's documents to a staging collection instead of its alias.
+    `targets` sends a core's documents to a staging collection instead of its alias. With `overwrite` off, Solr does not
+    look for a document of the same id to replace, which is quicker, and keeps both if there is one.
     """
 
-    def __init__(self, solr: Solr, targets: Mapping[str, str] | None = None) -> None:
+    def __init__(self, solr: Solr, targets: Mapping[str, str] | None = None, overwrite: bool = True) -> None:
         self.solr = solr
+        self.overwrite = overwrite
         self.targets = targets or {}
         self.counts: Counter[str] = Counter()
-        self._batches: dict[str, list[bytes]] = defaultdict(list)
-        self._sizes: Counter[str] = Counter()
+        # Not a list: each of orjson's results takes a page of memory, however short it is.
+        self._batches: dict[str, bytearray] = defaultdict(bytearray)
+        self._waiting: Counter[str] = Counter()
 
     def add(self, core: str, documents: Iterable[Document]) -> None:
         """Adds documents to the core's batch, and posts the batch whenever it is full."""
@@ -30,16 +33,17 @@ class BatchWriter:
 
     def add_json(self, core: str, documents: Iterable[bytes]) -> int:
         """Like `add`, for documents that are JSON already. Returns how many it was given."""
-        batch, size = self._batches[core], self._sizes[core]
-        before = self.counts[core] + len(batch)
+        batch, given, posted = self._batches[core], 0, 0
         for document in documents:
-            batch.append(document)
-            size += len(document)
-            if size >= BATCH_BYTES:
+            batch += document
+            batch += b","
+            given += 1
+            if len(batch) >= BATCH_BYTES:
+                self._waiting[core] += given - posted
                 self._post(core)
-                size = 0
-        self._sizes[core] = size
-        return self.counts[core] + len(batch) - before
+                posted = given
+        self._waiting[core] += given - posted
+        return given
 
     def flush(self) -> None:
         """Posts every batch that holds documents."""
@@ -48,10 +52,10 @@ class BatchWriter:
 
     def _post(self, core: str) -> None:
         if batch := self._batches[core]:
-            self.solr.update(self.targets.get(core, core), b"[%b]" % b",".join(batch))
-            self.counts[core] += len(batch)
+            batch.pop()  # the last comma
+            self.solr.update(self.targets.get(core, core), b"[%b]" % batch, self.overwrite)
+            self.counts[core] += self._waiting.pop(core)
             batch.clear()
-            self._sizes[core] = 0
 
     def __enter__(self) -> Self:
         return self

@@ -1,13 +1,17 @@
-"""The tables that totals are added up from: an activity's flow rows, with what tracing and other vocabularies need."""
+"""The tables that totals are added up from: an activity's flow rows, with what tracing and other vocabularies need.
+
+Rows are gathered as compressed lines of JSON, which is how the flows are at hand already. Only `tables_of` needs Arrow,
+which is slow to import and has a cost for each table, however small.
+"""
 
 import hashlib
-import io
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import orjson
+import zstandard
 
 from direct_indexing.documents import markers
 from direct_indexing.money import organisations, parties
@@ -27,7 +31,7 @@ SHARDS = 32
 FLOWS, ACTIVITIES, SECTOR_SETS = TABLES = ("flows", "activities", "sector_sets")
 # The transaction types that can be traced, each with the measure under which its payments are added up.
 TRACED_TYPES = {"2": "commitments", "3": "spending", "4": "spending"}
-_ROWS_HELD_AS_JSON = 50_000
+_BLOCK_BYTES = 4 << 20
 _LONGEST_TITLE = 1000
 
 _STANDING = dict.fromkeys(("duplicate", "secondary", "excluded"), "bool")
@@ -67,6 +71,16 @@ _OF_SECTOR = {
     "code": "string",
     "share": "double",
 }
+_AMOUNTS = "amounts"
+_COLUMNS = {FLOWS: _OF_ROW, _AMOUNTS: _OF_AMOUNT, ACTIVITIES: _OF_ACTIVITY, SECTOR_SETS: _OF_SECTOR}
+
+
+class Block(NamedTuple):
+    """Some rows of one table. The amounts count as a table until they are joined to their flows."""
+
+    table: str
+    rows: int
+    content: bytes
 
 
 def shard_of(key: str) -> int:
@@ -92,7 +106,7 @@ class Collector:
         """Take in all but the activity's flow rows. Call it before the record is used up."""
         shard, activity = self._shards[shard_of(key)], splitter.activity
         described = _described(key, activity)
-        shard.activities.add(orjson.dumps(described | flags))
+        shard.activities.add([orjson.dumps(described | flags)])
         sources = described["sources"]
         shared = {
             "activity_number": described["activity_number"],
@@ -101,37 +115,78 @@ class Collector:
             "flow_type": activity.get("default_flow_type_code"),
         }
         sectors = _OtherSectors(key, splitter)
-        for position, (amount, row) in enumerate(_amounts(key, splitter, sectors)):
-            row["position"], row["rate_month"] = position, amount.month
-            row["rate_number"] = _rate_number(amount.currency, amount.month)
-            if amount.conversion.estimated_in_dollars:
-                row["estimated"] = True
-            shard.amounts.add(orjson.dumps(shared | row))
-        for sector in sectors.rows():
-            shard.sectors.add(orjson.dumps(sector))
+        shard.amounts.add(map(orjson.dumps, _amount_rows(key, splitter, sectors, shared)))
+        shard.sectors.add(map(orjson.dumps, sectors.rows()))
 
     def add_flows(self, key: str, flows: Iterable[bytes]) -> None:
         """Keep the activity's flow documents."""
-        for flow in flows:
-            self._shards[shard_of(key)].rows.add(flow)
+        self._shards[shard_of(key)].rows.add(flows)
 
     def passing(self, key: str, flows: Iterable[bytes]) -> Iterator[bytes]:
         """Yield the activity's flow documents, and keep each."""
-        add = self._shards[shard_of(key)].rows.add
-        for flow in flows:
-            add(flow)
-            yield flow
+        return self._shards[shard_of(key)].rows.passing(flows)
+
+    def blocks(self) -> dict[int, list[Block]]:
+        """All the rows, by the number of each shard that has an activity."""
+        return {number: shard.blocks() for number, shard in self._shards.items()}
 
     def tables(self) -> Iterator[tuple[int, str, "pa.Table"]]:
         """Each table of each shard that has an activity, after the shard's number and the table's name."""
-        for number, shard in self._shards.items():
-            for name, table in shard.tables().items():
+        for number, blocks in self.blocks().items():
+            for name, table in tables_of(blocks).items():
                 yield number, name, table
+
+
+def tables_of(blocks: Iterable[Block]) -> dict[str, "pa.Table"]:
+    """The tables, by name, that hold the rows of some whole activities."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    parts = {name: [_empty(name)] for name in _COLUMNS}
+    for block in blocks:
+        parts[block.table].append(_from_json(zstandard.decompress(block.content), _schema(block.table)))
+    tables = {name: pa.concat_tables(each) for name, each in parts.items()}
+    rows, amounts = tables[FLOWS], tables.pop(_AMOUNTS)
+    amount_ids = pc.ascii_rtrim(pc.ascii_rtrim(rows["id"], "0123456789"), "-")
+    of_rows = amounts.drop_columns("id").take(pc.index_in(amount_ids, amounts["id"]))
+    flows = rows.drop_columns("id")
+    joined = pa.Table.from_arrays(flows.columns + of_rows.columns, flows.column_names + of_rows.column_names)
+    return tables | {FLOWS: joined}
 
 
 def empty_tables() -> dict[str, "pa.Table"]:
     """The tables of an index that holds nothing, by name."""
-    return _Shard().tables()
+    return tables_of([])
+
+
+def key_column(keys: Iterable[str]) -> "pa.ChunkedArray":
+    """The keys as Arrow holds them. Given a list, Arrow would first import pandas wherever that is installed."""
+    import pyarrow as pa
+
+    lines = "".join(f'{{"key":"{key}"}}\n' for key in keys) or "{}"
+    return _from_json(lines.encode(), pa.schema({"key": "string"}))["key"]
+
+
+@cache
+def _schema(table: str) -> "pa.Schema":
+    import pyarrow as pa
+
+    columns = _COLUMNS[table]
+    return pa.schema(columns | {name: pa.list_(pa.string()) for name, kind in columns.items() if kind == "list"})
+
+
+@cache
+def _empty(table: str) -> "pa.Table":
+    return _from_json(b"{}", _schema(table)).slice(0, 0)
+
+
+def _from_json(lines: bytes, schema: "pa.Schema") -> "pa.Table":
+    import pyarrow as pa
+    from pyarrow import json
+
+    in_one_block = json.ReadOptions(use_threads=False, block_size=len(lines) + 1)
+    as_declared = json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+    return json.read_json(pa.BufferReader(lines), in_one_block, as_declared)
 
 
 def _described(key: str, activity: Record) -> Document:
@@ -147,6 +202,16 @@ def _described(key: str, activity: Record) -> Document:
         "sources": parties.sources_of(activity),
         "markers": [f"{code}:{significance}" for code, significance in marked if code],
     }
+
+
+def _amount_rows(key: str, splitter: Splitter, sectors: "_OtherSectors", shared: Document) -> Iterator[Document]:
+    for position, (amount, own) in enumerate(_amounts(key, splitter, sectors)):
+        row = shared | own
+        row["position"], row["rate_month"] = position, amount.month
+        row["rate_number"] = _rate_number(amount.currency, amount.month)
+        if amount.conversion.estimated_in_dollars:
+            row["estimated"] = True
+        yield row
 
 
 def _amounts(key: str, splitter: Splitter, sectors: "_OtherSectors") -> Iterator[tuple[Amount, Document]]:
@@ -232,50 +297,40 @@ def _own_sectors(transaction: Record) -> tuple[tuple[str, str | None], ...]:
 
 
 class _Rows:
-    """Takes rows as JSON, which is how the flows are at hand already, and turns them into columns in bulk."""
+    """Takes one table's rows as JSON, and compresses them a block at a time."""
 
-    def __init__(self, columns: dict[str, str]) -> None:
-        self._columns = columns
-        self._lines: list[bytes] = []
-        self._tables: list[pa.Table] = []
+    def __init__(self, table: str) -> None:
+        self._table = table
+        self._lines = bytearray()
+        self._blocks: list[Block] = []
 
-    def add(self, line: bytes) -> None:
-        self._lines.append(line)
-        if len(self._lines) == _ROWS_HELD_AS_JSON:
-            self._convert()
+    def add(self, lines: Iterable[bytes]) -> None:
+        for _ in self.passing(lines):
+            pass
 
-    def table(self) -> "pa.Table":
-        import pyarrow as pa
+    def passing(self, lines: Iterable[bytes]) -> Iterator[bytes]:
+        held = self._lines
+        for line in lines:
+            held += line
+            held += b"\n"
+            if len(held) >= _BLOCK_BYTES:
+                self._close_block()
+            yield line
 
-        self._convert()
-        return pa.concat_tables(self._tables)
+    def blocks(self) -> list[Block]:
+        if self._lines:
+            self._close_block()
+        return self._blocks
 
-    def _convert(self) -> None:
-        # Imported late, since it adds to the start of every command.
-        import pyarrow as pa
-        from pyarrow import json
-
-        lists = {name: pa.list_(pa.string()) for name, kind in self._columns.items() if kind == "list"}
-        schema = pa.schema(self._columns | lists)
-        text = b"\n".join(self._lines) or b"{}"
-        in_one_block = json.ReadOptions(use_threads=False, block_size=len(text) + 1)
-        as_declared = json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
-        self._tables.append(json.read_json(io.BytesIO(text), in_one_block, as_declared).slice(0, len(self._lines)))
+    def _close_block(self) -> None:
+        self._blocks.append(Block(self._table, self._lines.count(b"\n"), zstandard.compress(self._lines, 1)))
         self._lines.clear()
 
 
 class _Shard:
     def __init__(self) -> None:
-        self.rows, self.amounts = _Rows(_OF_ROW), _Rows(_OF_AMOUNT)
-        self.activities, self.sectors = _Rows(_OF_ACTIVITY), _Rows(_OF_SECTOR)
+        self.rows, self.amounts = _Rows(FLOWS), _Rows(_AMOUNTS)
+        self.activities, self.sectors = _Rows(ACTIVITIES), _Rows(SECTOR_SETS)
 
-    def tables(self) -> dict[str, "pa.Table"]:
-        import pyarrow.compute as pc
-
-        rows, amounts = self.rows.table(), self.amounts.table()
-        amount_ids = pc.utf8_rtrim(pc.utf8_rtrim(rows["id"], "0123456789"), "-")
-        of_rows = amounts.drop_columns("id").take(pc.index_in(amount_ids, amounts["id"]))
-        flows = rows.drop_columns("id")
-        for name in of_rows.column_names:
-            flows = flows.append_column(name, of_rows[name])
-        return {FLOWS: flows, ACTIVITIES: self.activities.table(), SECTOR_SETS: self.sectors.table()}
+    def blocks(self) -> list[Block]:
+        return [block for part in (self.rows, self.amounts, self.activities, self.sectors) for block in part.blocks()]

@@ -20,6 +20,7 @@ from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from direct_indexing.sources.locations import Unavailable, copy_of, is_shared
 from iaticloud.console.terminal import progress_bar
+from iaticloud.runs.batching import by_size
 from iaticloud.runs.pool import Lost, Pool, process_pool
 from iaticloud.runs.tracking import Tracker, tracked
 from iaticloud.search import get_solr
@@ -181,12 +182,5 @@ def command_job(kind: str, task: str = "", **arguments: Any) -> Iterator[Job]:
 def _steps(files: list[File]) -> Iterator[list[File]]:
     """Large files first, so that none is left to run alone at the end, and small ones several at a time."""
     limit = min(STEP_BYTES, sum(file["size"] for file in files) // (8 * settings.WORKERS))
-    step, size = [], 0
-    for file in sorted(files, key=lambda file: -file["size"]):
-        step.append(file)
-        size += file["size"]
-        if size >= limit or len(step) == STEP_FILES:
-            yield step
-            step, size = [], 0
-    if step:
-        yield step
+    largest_first = sorted(files, key=lambda file: -file["size"])
+    return (step for step, _ in by_size(((file, file["size"]) for file in largest_first), limit, STEP_FILES))

@@ -1,7 +1,7 @@
 """Keeps the tables of the totals as Parquet files in the database, which every machine shares and every backup holds.
 
-Each batch writes its own files. Before an update is published they are merged into the shards that they belong to, and
-the new shards take the place of the old in the transaction that publishes it.
+Each batch stores its own blocks of rows. Before an update is published they are merged into the shards that they belong
+to, and the new shards take the place of the old in the transaction that publishes it.
 """
 
 import hashlib
@@ -9,20 +9,40 @@ import io
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypedDict
 
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 
-from direct_indexing.documents.flow_tables import ACTIVITIES, LAYOUT, TABLES, Collector, shard_of
+from direct_indexing.documents.flow_tables import (
+    ACTIVITIES,
+    LAYOUT,
+    TABLES,
+    Block,
+    Collector,
+    key_column,
+    shard_of,
+    tables_of,
+)
 from direct_indexing.ledger.problems import REJECTED
 from direct_indexing.models import Entry, FlowFile, Problem
+from iaticloud.runs.batching import by_size
 from iaticloud.storage.database import chunks
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
 Stage = FlowFile.Stage
+# Each process that merges must first import Arrow, which takes as long as merging a third of this.
+ROWS_IN_A_MERGE = 150_000
+
+
+class Merge(TypedDict):
+    """Shards for a worker to merge."""
+
+    changed: list[list[str]]  # for each shard, the keys of its entries that this load has written or removed
+    load_stamp: int
+    afresh: bool  # whether to leave out the published rows of its other entries too
 
 
 def published() -> QuerySet[FlowFile]:
@@ -45,32 +65,53 @@ def discard_unpublished() -> None:
 def write(load_stamp: int, first_key: str, collectors: Iterable[Collector]) -> None:
     """Store a batch's rows, in place of any that an earlier attempt at it has stored."""
     batch = f"{load_stamp} {first_key}"
-    files = [_file(Stage.WRITTEN, *table, batch=batch) for each in collectors for table in each.tables()]
+    files = [
+        _file(Stage.WRITTEN, shard, *block, batch=batch)
+        for collector in collectors
+        for shard, blocks in collector.blocks().items()
+        for block in blocks
+    ]
     with transaction.atomic():
         FlowFile.objects.filter(stage=Stage.WRITTEN, batch=batch).only("pk").delete()
         FlowFile.objects.bulk_create(files)
 
 
-def by_shard(keys: Iterable[str]) -> dict[int, list[str]]:
-    """Returns the keys of entries under the numbers of their shards."""
-    shards = defaultdict(list)
-    for key in keys:
-        shards[shard_of(key)].append(key)
-    return shards
+def merges(changed: Iterable[str], load_stamp: int, afresh: bool) -> list[Merge]:
+    """Returns the steps that make the next files of these entries' shards, once their rows have been written."""
+    by_shard = defaultdict(list)
+    for key in changed:
+        by_shard[shard_of(key)].append(key)
+    rows = dict(FlowFile.objects.values_list("shard").annotate(Sum("rows")))
+    sized = ((keys, rows.get(shard, 0)) for shard, keys in by_shard.items())
+    steps = by_size(sized, ROWS_IN_A_MERGE, most_items=len(by_shard))
+    return [Merge(changed=shards, load_stamp=load_stamp, afresh=afresh) for shards, _ in steps]
 
 
-def merge(shard: int, changed: Collection[str], load_stamp: int, afresh: bool) -> None:
-    """Make a shard's next files from those written in this load and, unless `afresh`, the unchanged entries' rows."""
+def merge(step: Merge) -> None:
+    """Make each shard's next files. It is safe to run twice."""
+    for keys in step["changed"]:
+        shard = shard_of(keys[0])
+        tables = _next_tables(shard, keys, step["load_stamp"], step["afresh"])
+        files = [_file(Stage.MERGED, shard, name, table.num_rows, as_parquet(table)) for name, table in tables.items()]
+        with transaction.atomic():
+            FlowFile.objects.filter(stage=Stage.MERGED, shard=shard).only("pk").delete()
+            FlowFile.objects.bulk_create(files)
+
+
+def _next_tables(shard: int, changed: list[str], load_stamp: int, afresh: bool) -> dict[str, "pa.Table"]:
     # Imported late, since it adds to the start of every command.
     import pyarrow as pa
 
     written = FlowFile.objects.filter(stage=Stage.WRITTEN, shard=shard, batch__startswith=f"{load_stamp} ")
-    for name in TABLES:
-        parts = [read(file) for file in written.filter(table=name).order_by("batch")]
-        if not afresh:
-            parts += [_without(read(file), changed) for file in published().filter(shard=shard, table=name)]
-        if parts:
-            _file(Stage.MERGED, shard, name, pa.concat_tables(parts, promote_options="default")).save()
+    blocks = [Block(*each) for each in written.order_by("batch", "pk").values_list("table", "rows", "content")]
+    kept = [] if afresh else list(published().filter(shard=shard))
+    if not blocks and not kept:
+        return {}
+    tables = tables_of(blocks)
+    for file in kept:
+        parts = [tables[file.table], _without(read(file), changed)]
+        tables[file.table] = pa.concat_tables(parts, promote_options="default")
+    return tables
 
 
 def publish(afresh: bool) -> None:
@@ -129,10 +170,9 @@ def _in_order(table: "pa.Table") -> "pa.Table":
 
 
 def _is_of(table: "pa.Table", keys: Collection[str]) -> "pa.ChunkedArray":
-    import pyarrow as pa
     import pyarrow.compute as pc
 
-    return pc.is_in(table["activity_id"], pa.array(keys, pa.string()))
+    return pc.is_in(table["activity_id"], key_column(keys))
 
 
 def _without(table: "pa.Table", keys: Collection[str]) -> "pa.Table":
@@ -156,7 +196,6 @@ def as_parquet(table: "pa.Table") -> bytes:
     return written.getvalue()
 
 
-def _file(stage: str, shard: int, name: str, table: "pa.Table", batch: str = "") -> FlowFile:
-    content = as_parquet(table)
+def _file(stage: str, shard: int, name: str, rows: int, content: bytes, batch: str = "") -> FlowFile:
     described = {"stage": stage, "shard": shard, "table": name, "layout": LAYOUT, "batch": batch}
-    return FlowFile(**described, rows=table.num_rows, digest=digest_of(content), content=content)
+    return FlowFile(**described, rows=rows, digest=digest_of(content), content=content)

@@ -1,7 +1,8 @@
 """Brings Solr into line with the ledger. Every change to the index, whatever caused it, ends here."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 from django.conf import settings
@@ -28,6 +29,7 @@ from direct_indexing.models import Dataset, Entry, Publisher
 from direct_indexing.organisations import directory
 from iaticloud import rebuilding
 from iaticloud.errors import Interrupted, Refused
+from iaticloud.runs.batching import by_size
 from iaticloud.runs.pool import Lost, Pool
 from iaticloud.runs.tracking import Tracker
 from iaticloud.search import get_solr
@@ -78,14 +80,14 @@ def remake_flow_files(tracker: Tracker, pool: Pool) -> None:
     """Make the files that totals are added up from anew, from the ledger. Solr is left as it is."""
     load_stamp = index_state.next_stamp()
     activities = Entry.objects.filter(kind="activity", removed=False, sent=True).exclude(problem__kind=REJECTED)
-    batches = _batches(activities, load_stamp, {})
+    batches = _batches(activities, load_stamp, {}, into_empty_cores=False)
     flow_files.discard_unpublished()
     tracker.phase("Preparing totals", sum(batch["size"] for batch in batches))
     for size in pool.run(tracker, write_flow_files, batches):
         if isinstance(size, Lost):
             raise Refused(f"Totals could not be prepared. {size.reason}")
         tracker.advance(size)
-    _merge_flow_files(batches, load_stamp, afresh=True)
+    _merge_flow_files(tracker, pool, batches, load_stamp, afresh=True)
     with transaction.atomic():
         flow_files.publish(afresh=True)
         flow_files.discard_unpublished()
@@ -114,18 +116,19 @@ def _update(tracker: Tracker, pool: Pool) -> Counter[str]:
     for _ in range(WRITING_ATTEMPTS):
         load_stamp = index_state.next_stamp()
         index_state.begin(tracker.run, load_stamp)
-        batches = _prepare(pending.entries(), load_stamp, {})
+        into_empty = _is_first_load() and not pool.may_repeat_steps
+        batches = _prepare(pending.entries(), load_stamp, {}, into_empty)
         written = _send(tracker, pool, batches)
-        _merge_flow_files(batches, load_stamp, afresh=False)
-        listed = listings.write({})
         # All that takes time is done before readers have to wait.
-        expected = expected_counts(Entry.objects.all())
-        solr.flush(*index_state.CORES)
+        with _flushing(index_state.CORES):
+            _merge_flow_files(tracker, pool, batches, load_stamp, afresh=False)
+            listed = listings.write({})
+            expected = expected_counts(Entry.objects.all())
         with index_state.switching(tracker.run):
             # Activities first: a cluster remembers the matches of a join to them until the joining core commits.
             solr.commit("activity")
             solr.commit(*(core.name for core in CORES if core.name != "activity"))
-            if _has_arrived(written, load_stamp, {}):
+            if _has_arrived(written, load_stamp, {}) and not (into_empty and _has_doubles(written, {})):
                 _repeat_lost_deletions(batches, expected)
                 _publish_state(afresh=False)
                 return written + listed
@@ -155,21 +158,36 @@ def _rebuild(tracker: Tracker, pool: Pool) -> Counter[str]:
 
 def _fill(tracker: Tracker, pool: Pool, targets: dict[str, str]) -> Counter[str]:
     """Write to the staging collections and commit, until they show every document that they were sent."""
-    for _ in range(WRITING_ATTEMPTS):
+    for attempt in range(WRITING_ATTEMPTS):
         load_stamp = index_state.next_stamp()
-        batches = _prepare(Entry.objects.filter(removed=False), load_stamp, targets)
+        into_empty = attempt == 0 and not pool.may_repeat_steps
+        batches = _prepare(Entry.objects.filter(removed=False), load_stamp, targets, into_empty)
         written = _send(tracker, pool, batches)
-        _merge_flow_files(batches, load_stamp, afresh=True)
-        listed = listings.write(targets)
+        with _flushing(targets[core] for core in index_state.CORES):
+            _merge_flow_files(tracker, pool, batches, load_stamp, afresh=True)
+            listed = listings.write(targets)
         get_solr().commit(*targets.values())
-        if _has_arrived(written, load_stamp, targets):
+        if _has_arrived(written, load_stamp, targets) and not (into_empty and _has_doubles(written, targets)):
             return written + listed
     raise Interrupted(_LOST)
 
 
-def _prepare(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str]) -> list[Batch]:
+def _is_first_load() -> bool:
+    return not any(index_state.current().shown.values()) and not Entry.objects.filter(sent=True).exists()
+
+
+@contextmanager
+def _flushing(cores: Iterable[str]) -> Iterator[None]:
+    """Let Solr write to disk what it was sent, while the block uses the other processors."""
+    with ThreadPoolExecutor(1) as thread:
+        flush = thread.submit(get_solr().flush, *cores)
+        yield
+        flush.result()
+
+
+def _prepare(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str], into_empty_cores: bool) -> list[Batch]:
     """Returns the entries in batches, having noted that Solr may hold their documents from now on."""
-    batches = _batches(entries, load_stamp, targets)
+    batches = _batches(entries, load_stamp, targets, into_empty_cores)
     with transaction.atomic():
         flow_files.discard_unpublished()
         entries.filter(sent=False).update(sent=True)
@@ -177,9 +195,11 @@ def _prepare(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str])
     return batches
 
 
-def _merge_flow_files(batches: list[Batch], load_stamp: int, afresh: bool) -> None:
-    for shard, keys in flow_files.by_shard(key for batch in batches for key in batch["keys"]).items():
-        flow_files.merge(shard, keys, load_stamp, afresh)
+def _merge_flow_files(tracker: Tracker, pool: Pool, batches: list[Batch], load_stamp: int, afresh: bool) -> None:
+    steps = flow_files.merges((key for batch in batches for key in batch["keys"]), load_stamp, afresh)
+    for result in pool.run(tracker, flow_files.merge, steps):
+        if isinstance(result, Lost):
+            raise Refused(f"Totals could not be prepared. {result.reason}")
 
 
 @transaction.atomic
@@ -191,6 +211,11 @@ def _publish_state(afresh: bool) -> None:
 def _has_arrived(written: Counter[str], load_stamp: int, targets: dict[str, str]) -> bool:
     stamped = f"load_stamp:{load_stamp}"
     return all(get_solr().count(targets.get(core, core), stamped) >= count for core, count in written.items())
+
+
+def _has_doubles(written: Counter[str], targets: dict[str, str]) -> bool:
+    """Whether cores that were empty hold more than was written, as when a request went to a second node too."""
+    return any(get_solr().count(targets.get(core, core)) > count for core, count in written.items())
 
 
 def _send(tracker: Tracker, pool: Pool, batches: list[Batch]) -> Counter[str]:
@@ -216,20 +241,23 @@ def _repeat_lost_deletions(batches: list[Batch], expected: dict[str, int]) -> No
         solr.commit(*expected)
 
 
-def _batches(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str]) -> list[Batch]:
+def _batches(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str], into_empty_cores: bool) -> list[Batch]:
     listed = list(entries.order_by("dataset_id", "line").values_list("key", "size", "sent"))
     total = sum(size for _, size, _ in listed)
     # Small enough that the workers finish together, large enough that a request's overhead does not count.
     limit = min(max(total // (8 * settings.WORKERS), SMALLEST_BATCH_BYTES), LARGEST_BATCH_BYTES)
-    batches: list[Batch] = []
-    for key, size, sent in listed:
-        if not batches or batches[-1]["size"] >= limit or len(batches[-1]["keys"]) == LARGEST_BATCH_ENTRIES:
-            batches.append(Batch(keys=[], sent_before=[], size=0, load_stamp=load_stamp, targets=targets))
-        batches[-1]["keys"].append(key)
-        batches[-1]["size"] += size
-        if sent and not targets:
-            batches[-1]["sent_before"].append(key)
-    return batches
+    sent = {key for key, _, is_sent in listed if is_sent and not targets}
+    return [
+        Batch(
+            keys=keys,
+            sent_before=[key for key in keys if key in sent],
+            size=size,
+            load_stamp=load_stamp,
+            targets=targets,
+            into_empty_cores=into_empty_cores,
+        )
+        for keys, size in by_size(((key, size) for key, size, _ in listed), limit, LARGEST_BATCH_ENTRIES)
+    ]
 
 
 def _record_as_published() -> None:

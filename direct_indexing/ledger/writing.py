@@ -35,6 +35,7 @@ class Batch(TypedDict):
     size: int
     load_stamp: int
     targets: dict[str, str]  # staging collections by core, in a rebuild
+    into_empty_cores: bool  # if so, Solr is spared looking for documents to replace, and the caller checks for doubles
 
 
 class Written(TypedDict):
@@ -53,9 +54,10 @@ class _Report:
 
 
 def write_batch(batch: Batch) -> Written:
-    """Send the batch's documents, delete those that they replace, and return the counts. It is safe to run twice.
+    """Send the batch's documents, delete those that they replace, and return the counts.
 
-    New documents go in before the leftovers go out, so nothing is ever missing.
+    New documents go in before the leftovers go out, so nothing is ever missing. It is safe to run twice, except that it
+    then doubles what it sends into empty cores.
     """
     entries = Entry.objects.defer("rates_used").in_bulk(batch["keys"])
     present = [entries[key] for key in batch["keys"] if not entries[key].removed]
@@ -65,10 +67,11 @@ def write_batch(batch: Batch) -> Written:
         counts = _write(present, batch, reports, collected)
     except SolrRejected:
         # One document fails its whole request. It must not hold up the others, now or in every later run.
-        counts = Counter()
+        counts, one_by_one = Counter(), batch.copy()
+        one_by_one["into_empty_cores"] = False
         for entry in present:
             try:
-                counts += _write([entry], batch, reports, collected)
+                counts += _write([entry], one_by_one, reports, collected)
             except SolrRejected as rejection:
                 if rejection.status != 400:
                     raise
@@ -80,7 +83,7 @@ def write_batch(batch: Batch) -> Written:
 
 
 def _write(entries: list[Entry], batch: Batch, reports: dict[str, _Report], collected: list[Collector]) -> Counter[str]:
-    with BatchWriter(get_solr(), batch["targets"]) as writer:
+    with BatchWriter(get_solr(), batch["targets"], overwrite=not batch["into_empty_cores"]) as writer:
         collector = add_documents(writer, entries, batch["load_stamp"], reports)
     # Only now, so that totals do not count an entry that Solr has rejected.
     collected.append(collector)

@@ -32,6 +32,7 @@ class Pool(Protocol):
     """Runs a module-level function on each payload. Payloads and results are JSON values."""
 
     shares_files: bool  # whether the workers see this machine's file system
+    may_repeat_steps: bool  # as when a worker that was taken for dead is not
 
     def run(self, tracker: Tracker, function: StepFunction, payloads: Iterable[Any]) -> Iterator[Any]:
         """Yields the results, in the order in which they finish."""
@@ -41,6 +42,7 @@ class InlinePool:
     """Does steps one by one, in this process."""
 
     shares_files = True
+    may_repeat_steps = False
 
     def run(self, tracker: Tracker, function: StepFunction, payloads: Iterable[Any]) -> Iterator[Any]:
         return map(function, payloads)
@@ -50,6 +52,7 @@ class ProcessPool:
     """Does steps in forked processes, keeping at most two in flight for each."""
 
     shares_files = True
+    may_repeat_steps = False
 
     def __init__(self, executor: ProcessPoolExecutor) -> None:
         self._executor = executor

@@ -61,6 +61,7 @@ class CeleryPool:
     """Does steps on the Celery workers, and sends again those that are lost or delayed."""
 
     shares_files = False
+    may_repeat_steps = True
 
     def run(self, tracker: Tracker, function: StepFunction, payloads: Iterable[Any]) -> Iterator[Any]:
         name = f"{function.__module__}.{function.__name__}"

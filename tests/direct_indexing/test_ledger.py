@@ -138,9 +138,9 @@ def forget(monkeypatch, opening, times):
     """Solr takes the first updates of transactions that open so, and has lost them when it commits."""
     update, left = Solr.update, iter(range(times))
 
-    def forgetful(solr, core, body):
+    def forgetful(solr, core, body, *options):
         if not (core == "transaction" and body.startswith(opening) and next(left, None) is not None):
-            update(solr, core, body)
+            update(solr, core, body, *options)
 
     monkeypatch.setattr(Solr, "update", forgetful)
 
@@ -159,6 +159,15 @@ def test_a_solr_that_keeps_forgetting_interrupts_the_run(index, monkeypatch):
         index({"p/d": iati(activity("A", ROWS))})
     index_paths()
     assert values("transaction", "transaction_value") == [1, 2]
+
+
+@pytest.mark.parametrize("rebuild", [False, True])
+def test_documents_that_reach_empty_cores_twice_are_held_once(index, monkeypatch, rebuild):
+    update = Solr.update
+    monkeypatch.setattr(Solr, "update", lambda *arguments: [update(*arguments), update(*arguments)])
+    index({"p/d": iati(activity("A", ROWS))})
+    with job() as running:
+        assert [running.finish(rebuild)["cores"][core] for core in CORES] == [1, 2, 1, 1, 0, 6]
 
 
 def archive(path, members):

@@ -51,9 +51,9 @@ def stopped(update, monkeypatch):
 def test_a_total_asked_between_the_commits_of_two_cores_waits_for_the_second(update, monkeypatch):
     send, answers, one_at_a_time = Solr.update, [], threading.Lock()
 
-    def commit_and_ask(solr, core, body):
+    def commit_and_ask(solr, core, body, *options):
         with one_at_a_time:
-            send(solr, core, body)
+            send(solr, core, body, *options)
             if body.startswith(b'{"commit"') and core in ("activity", "flow"):
                 answers.append(readers.submit(wells))
                 # A reader that need not wait gets its answer, however busy the machine is.
