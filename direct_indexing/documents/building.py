@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from itertools import repeat
 
 import orjson
 
 from direct_indexing.documents import derived, fields, points, tied
-from direct_indexing.documents.columns import Columns, Layout, pack, to_columns
+from direct_indexing.documents.columns import Columns, Layout, has_paired_groups, pack, to_columns
 from direct_indexing.documents.in_effect import codes_in_effect
 from direct_indexing.documents.money_fields import stored_money
 from direct_indexing.money.accounts import Accounts
@@ -117,14 +117,26 @@ def _short(values: Document) -> Document:
 def _rows(
     members: Iterable[Record], extras: Iterable[Document], key: str, context: bytes, core: str, summed: frozenset[str]
 ) -> Iterator[bytes]:
-    """The rows as JSON. They far outnumber activities, so one without groups is serialised as it is."""
+    """The rows as JSON. They far outnumber activities, so only their groups are turned into lists."""
     for position, (row, extra) in enumerate(zip(members, extras, strict=False)):
+        row.pop(LINE, None)
         if GROUPS in row:
-            row, columns, sizes = to_columns(row | tied.of_row(core, row))
-            # Of the rows, only a result's is read for its groups' sizes.
-            _packed(row, columns, sizes if core == "result" else {}, summed)
-        else:
-            row.pop(LINE, None)
+            if core == "transaction" and not has_paired_groups(row):
+                row |= _lists_of_transaction(orjson.dumps(row.pop(GROUPS)).decode(), summed)
+            else:
+                row = _with_lists(row, core, summed)
         row |= extra
         row["id"] = f"{key}-{position:05}"
         yield orjson.dumps(row)[:-1] + context
+
+
+def _with_lists(row: Record, core: str, summed: frozenset[str]) -> Document:
+    document, columns, sizes = to_columns(row | tied.of_row(core, row))
+    # Of the rows, only a result's is read for its groups' sizes.
+    return _packed(document, columns, sizes if core == "result" else {}, summed)
+
+
+# Transactions repeat a few sectors and aid types.
+@lru_cache(maxsize=64)
+def _lists_of_transaction(groups_as_json: str, summed: frozenset[str]) -> Document:
+    return _with_lists({GROUPS: orjson.loads(groups_as_json)}, "transaction", summed)

@@ -9,7 +9,7 @@ So Solr gets each list's distinct values, and a stored layout says how to lay th
 """
 
 from collections.abc import Collection, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from direct_indexing.reading.records import GROUPS, LINE, Record
@@ -45,6 +45,11 @@ def to_columns(record: Record) -> tuple[Document, Columns, Layout]:
     return single, columns, counts
 
 
+def has_paired_groups(record: Record) -> bool:
+    """Whether any list of the record's groups begins with one of its own values, as that of its translations does."""
+    return not _FIRST_PAIRED.keys().isdisjoint(record[GROUPS])
+
+
 def _add_members(name: str, members: Sequence[Record], parents: int, columns: Columns, counts: Layout) -> None:
     """Add a group's columns, and those of the groups within it. Whole columns are made at once, for speed."""
     if name in _FIRST_PAIRED:
@@ -56,7 +61,7 @@ def _add_members(name: str, members: Sequence[Record], parents: int, columns: Co
     if len(members) == 1:
         columns |= {field: [value] for field, value in members[0].items()}
     else:
-        columns |= {field: [member.get(field) for member in members] for field in set().union(*members)}
+        columns |= {field: list(map(dict.get, members, repeat(field))) for field in set().union(*members)}
     columns.pop(LINE, None)
     groups = [of_member or _NO_GROUPS for of_member in columns.pop(GROUPS, ())]
     for inner in set().union(*groups):

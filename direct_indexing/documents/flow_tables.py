@@ -8,6 +8,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
+from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
 import orjson
@@ -16,10 +17,11 @@ import zstandard
 from direct_indexing.documents import markers
 from direct_indexing.money import organisations, parties
 from direct_indexing.money.amounts import Amount
-from direct_indexing.money.payments import TYPE
+from direct_indexing.money.classification import NamedSectors, named_sectors
+from direct_indexing.money.payments import INCOMING, OUTGOING, TYPE
 from direct_indexing.money.shares import DAC
 from direct_indexing.money.splitting import Splitter
-from direct_indexing.reading.records import Record, group, narrative
+from direct_indexing.reading.records import GROUPS, Record, group, narrative
 from solr.fields import Document
 
 if TYPE_CHECKING:
@@ -93,7 +95,7 @@ def number_of(*parts: object) -> int:
     return int.from_bytes(hashlib.blake2b(orjson.dumps(parts), digest_size=8).digest(), signed=True)
 
 
-_rate_number = lru_cache(maxsize=1 << 15)(number_of)
+_recurring_number = lru_cache(maxsize=1 << 15)(number_of)
 
 
 class Collector:
@@ -208,7 +210,7 @@ def _amount_rows(key: str, splitter: Splitter, sectors: "_OtherSectors", shared:
     for position, (amount, own) in enumerate(_amounts(key, splitter, sectors)):
         row = shared | own
         row["position"], row["rate_month"] = position, amount.month
-        row["rate_number"] = _rate_number(amount.currency, amount.month)
+        row["rate_number"] = _recurring_number(amount.currency, amount.month)
         if amount.conversion.estimated_in_dollars:
             row["estimated"] = True
         yield row
@@ -218,7 +220,6 @@ def _amounts(key: str, splitter: Splitter, sectors: "_OtherSectors") -> Iterator
     """Each transaction and plan with its row, under the id that its flow rows begin with."""
     reporter = organisations.reporter_of(splitter.activity)
     implementer = parties.only_implementer(splitter.activity)
-    numbered = cache(number_of)
     for position, amount in enumerate(splitter.transactions):
         member = amount.member
         row: Document = {
@@ -226,14 +227,15 @@ def _amounts(key: str, splitter: Splitter, sectors: "_OtherSectors") -> Iterator
             "implementer": parties.implementer_of(member, reporter, implementer) or None,
             "sector_set": sectors.of_transaction(member),
         }
-        for side in ("provider", "receiver"):
-            if named := member.get(f"transaction_{side}_org_{side}_activity_id"):
-                row[f"{side}_activity"] = parties.folded(named)
+        if named := member.get(INCOMING.activity_field):
+            row["provider_activity"] = parties.folded(named)
+        if named := member.get(OUTGOING.activity_field):
+            row["receiver_activity"] = parties.folded(named)
         if own_type := member.get("transaction_flow_type_code"):
             row["flow_type"] = own_type
         receiver = organisations.receiver_of(member, reporter).key, row.get("receiver_activity")
         if any(receiver) and member.get(TYPE) in TRACED_TYPES:
-            row["payment"] = numbered(key, TRACED_TYPES[member[TYPE]], *receiver)
+            row["payment"] = _recurring_number(key, TRACED_TYPES[member[TYPE]], *receiver)
         yield amount, row
     if splitter.budgets or splitter.planned:
         of_plans = {"implementer": implementer or None, "sector_set": sectors.of_budgets()}
@@ -251,13 +253,13 @@ class _OtherSectors:
         self._key = key
         activity, amounts = splitter.activity, [*splitter.transactions, *splitter.budgets]
         self._vocabularies = {each["sector_vocabulary"] for each in group(activity, "sector")}
-        self._splitter_for = cache(lambda vocabulary: Splitter(activity, amounts, vocabulary))
-        self._transactions = [amount.member for amount in splitter.transactions]
-        self._by_own_sectors: dict[tuple[tuple[str, str | None], ...], int | None] = {}
+        self._activity, self._amounts = activity, amounts
+        self._splitters: dict[str, Splitter] = {}
+        self._by_own_sectors: dict[NamedSectors, int | None] = {}
         self._sets: dict[int, list[tuple[str, str, float]]] = {}
 
     def of_transaction(self, transaction: Record) -> int | None:
-        own = _own_sectors(transaction)
+        own = named_sectors(transaction) if GROUPS in transaction else ()
         if own not in self._by_own_sectors:
             self._by_own_sectors[own] = self._numbered(
                 (vocabulary, code, share)
@@ -267,7 +269,8 @@ class _OtherSectors:
         return self._by_own_sectors[own]
 
     def of_budgets(self) -> int | None:
-        named = (sector for transaction in self._transactions for sector in _own_sectors(transaction))
+        """Ask for every transaction first, since budgets may follow their sectors."""
+        named = chain.from_iterable(self._by_own_sectors)
         return self._numbered(
             (vocabulary, code, share)
             for vocabulary in self._with(named)
@@ -279,6 +282,11 @@ class _OtherSectors:
             for part in parts:
                 yield dict(zip(_OF_SECTOR, (self._key, number, *part), strict=True))
 
+    def _splitter_for(self, vocabulary: str) -> Splitter:
+        if vocabulary not in self._splitters:
+            self._splitters[vocabulary] = Splitter(self._activity, self._amounts, vocabulary)
+        return self._splitters[vocabulary]
+
     def _with(self, own: Iterable[tuple[str, str | None]]) -> list[str]:
         return sorted({*self._vocabularies, *(vocabulary for vocabulary, _ in own)} - {DAC})
 
@@ -289,11 +297,6 @@ class _OtherSectors:
         number = number_of(self._key, listed)
         self._sets[number] = listed
         return number
-
-
-def _own_sectors(transaction: Record) -> tuple[tuple[str, str | None], ...]:
-    named = group(transaction, "transaction_sector")
-    return tuple([(each["transaction_sector_vocabulary"], each.get("transaction_sector_code")) for each in named])
 
 
 class _Rows:

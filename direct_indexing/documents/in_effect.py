@@ -15,8 +15,7 @@ def codes_in_effect(activity: Record, classified: Classification) -> tuple[Docum
     # Transactions share a few results. Those are told apart by identity, as comparing long lists would be slow.
     distinct: dict[tuple[int, int, bool | None], Document] = {}
     of_transactions = []
-    for transaction in group(activity, "transaction"):
-        where, what = classified.places_of(transaction), classified.sectors_of(transaction)
+    for transaction, (where, what) in zip(group(activity, "transaction"), classified.of_transactions, strict=True):
         flag = humanitarian_flag(activity, transaction)
         key = (id(where), id(what), flag)
         if key not in distinct:

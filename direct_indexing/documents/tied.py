@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import repeat
 
-from direct_indexing.reading.records import Record, group
+from direct_indexing.reading.records import GROUPS, Record, group
 from direct_indexing.standard.nodes import underscored
 from solr.fields import Document, Field, Kind
 from solr.ties import TIED_VALUES, Tie
@@ -46,12 +47,13 @@ def of_row(core: str, row: Record) -> Document:
 
 
 def _terms(records: Sequence[Record], ties: Sequence[Tie]) -> set[str]:
-    terms = set()
+    terms: set[str] = set()
+    with_groups = [record[GROUPS] for record in records if GROUPS in record]
     for tie in ties:
         fields = _FIELDS[tie.element]
-        for record in records:
-            for element in group(record, tie.element):
-                terms.add(_term(tie, tuple([element.get(field, "") for field in fields])))
+        elements = (element for groups in with_groups for element in groups.get(tie.element, ()))
+        if distinct := {tuple(map(element.get, fields, repeat(""))) for element in elements}:
+            terms.update(map(_term, repeat(tie), distinct))
     return terms
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 
 import orjson
 import zstandard
+from django.db import connection
 
 from direct_indexing.models import Content
 from direct_indexing.reading.records import Record
@@ -47,7 +48,13 @@ def published_digest(content_hash: str) -> str:
 def _contents(column: str, keys: Iterable[str]) -> Iterator[tuple[str, bytes]]:
     decompress = zstandard.ZstdDecompressor().decompress
     for chunk in chunks(keys):
-        found = dict(Content.objects.filter(entry_id__in=chunk).values_list("entry_id", column))
+        # Each parent asks for its children, and building the query with the ORM costs more than running it.
+        with connection.cursor() as cursor:
+            places = ", ".join(["%s"] * len(chunk))
+            cursor.execute(
+                f'SELECT entry_id, "{column}" FROM {Content._meta.db_table} WHERE entry_id IN ({places})', chunk
+            )
+            found = dict(cursor.fetchall())
         yield from ((key, decompress(found[key])) for key in chunk if key in found)
 
 

@@ -1,6 +1,7 @@
 """The places and sectors in effect for an activity and its transactions. Totals and the `any_*` fields share them."""
 
 from collections.abc import Callable
+from functools import cached_property
 
 from direct_indexing.money import places, sectors, shares
 from direct_indexing.money.shares import DAC, NO_SHARES, UNSPECIFIED, Published, Shares
@@ -15,6 +16,8 @@ _TRANSACTION_PLACE = (
 )
 _MOST_SHARES_LISTED = 20
 
+NamedSectors = tuple[tuple[str, str | None], ...]  # vocabulary and code
+
 
 class Classification:
     """One activity's places and sectors. Sector codes are checked only if `vocabulary` is DAC's."""
@@ -26,9 +29,28 @@ class Classification:
         self._odd_codes: dict[tuple[str, str], Finding] = {}
         # Transactions repeat a few combinations many times over.
         self._known_places: dict[tuple[str | None, ...], Shares | None] = {}
-        self._known_sectors: dict[tuple[tuple[str | None, str], ...], Shares | None] = {}
-        self.places = self._activity_places()
-        self.sectors = self._sectors(activity, "sector")
+        self._known_sectors: dict[NamedSectors, Shares | None] = {}
+
+    @cached_property
+    def places(self) -> Shares | None:
+        """The places that the activity itself names, if any."""
+        countries = _published(self._activity, "recipient_country")
+        regions = _published(self._activity, "recipient_region", lambda vocabulary: vocabulary == DAC)
+        return places.place_shares(
+            self._read_places(countries, "recipient-country.code", 0),
+            self._read_places(regions, "recipient-region.code", 0),
+            _published(self._activity, "recipient_region", lambda vocabulary: vocabulary != DAC),
+        )
+
+    @cached_property
+    def sectors(self) -> Shares | None:
+        """The sectors that the activity itself names, if any."""
+        return self._sectors(self._activity, "sector")
+
+    @cached_property
+    def of_transactions(self) -> list[tuple[Shares, Shares]]:
+        """The places and the sectors in effect for each transaction."""
+        return [(self.places_of(each), self.sectors_of(each)) for each in group(self._activity, "transaction")]
 
     def places_of(self, transaction: Record) -> Shares:
         """The transaction's own places, or else its activity's."""
@@ -52,34 +74,21 @@ class Classification:
         """The sectors that the transaction itself names, if any."""
         if GROUPS not in transaction:
             return None
-        key = tuple(
-            (member.get("transaction_sector_code"), member["transaction_sector_vocabulary"])
-            for member in group(transaction, "transaction_sector")
-        )
+        key = named_sectors(transaction)
         if key not in self._known_sectors:
             self._known_sectors[key] = self._sectors(transaction, "transaction_sector")
         return self._known_sectors[key]
 
     def findings(self) -> list[Finding]:
         """Each code that was not used as written, once, and each set of percentages that was repaired."""
-        for transaction in group(self._activity, "transaction"):
-            self.own_places(transaction)
-            self.own_sectors(transaction)
+        of_activity = {"recipient-country.percentage": self.places, "sector.percentage": self.sectors}
+        _ = self.of_transactions  # odd codes are noted as they are read
         found = list(self._odd_codes.values())
-        for field, divided in (("recipient-country.percentage", self.places), ("sector.percentage", self.sectors)):
+        for field, divided in of_activity.items():
             if divided and divided.repair:
                 used = ", ".join(f"{code} {share:.1%}" for code, share in divided.parts[:_MOST_SHARES_LISTED])
                 found.append(Finding("percentages repaired", 0, field, "", f"{divided.repair}; money is split {used}"))
         return found
-
-    def _activity_places(self) -> Shares | None:
-        countries = _published(self._activity, "recipient_country")
-        regions = _published(self._activity, "recipient_region", lambda vocabulary: vocabulary == DAC)
-        return places.place_shares(
-            self._read_places(countries, "recipient-country.code", 0),
-            self._read_places(regions, "recipient-region.code", 0),
-            _published(self._activity, "recipient_region", lambda vocabulary: vocabulary != DAC),
-        )
 
     def _transaction_places(self, *published: str | None, line: int) -> Shares | None:
         country, region, vocabulary = published
@@ -102,7 +111,7 @@ class Classification:
             if percentage is not None:
                 percentage /= len(meant)
             read += [(place, percentage) for place in meant]
-        return read
+        return tuple(read)
 
     def _sectors(self, record: Record, element: str) -> Shares | None:
         if self._vocabulary != DAC:
@@ -120,7 +129,7 @@ class Classification:
                 field = f"{element.replace('_', '.')}.code"
                 self._note(field, code, [meant], record.get(LINE, 0), "it is not a DAC sector code")
             read.append((meant, percentage))
-        return read
+        return tuple(read)
 
     def _note(self, field: str, text: str, meant: list[str], line: int, fault: str) -> None:
         action = f"totals read it as {', '.join(meant[:_MOST_SHARES_LISTED])}"
@@ -131,6 +140,12 @@ class Classification:
         self._odd_codes.setdefault((field, text), finding)
 
 
+def named_sectors(transaction: Record) -> NamedSectors:
+    """The sectors as the transaction names them."""
+    named = group(transaction, "transaction_sector")
+    return tuple([(each["transaction_sector_vocabulary"], each.get("transaction_sector_code")) for each in named])
+
+
 def humanitarian_flag(activity: Record, transaction: Record) -> bool | None:
     """The transaction's flag, or else its activity's. With None, each sector decides for its share."""
     return transaction.get("transaction_humanitarian", activity.get("humanitarian"))
@@ -138,8 +153,9 @@ def humanitarian_flag(activity: Record, transaction: Record) -> bool | None:
 
 def _published(record: Record, element: str, is_wanted: Callable[[str], bool] | None = None) -> Published:
     """The codes and percentages of an element, in the vocabularies that are wanted."""
-    return [
-        (member.get(f"{element}_code"), member.get(f"{element}_percentage"))
-        for member in group(record, element)
-        if is_wanted is None or is_wanted(member[f"{element}_vocabulary"])
-    ]
+    members = group(record, element)
+    if not members:
+        return ()
+    code, percentage, vocabulary = f"{element}_code", f"{element}_percentage", f"{element}_vocabulary"
+    wanted = [member for member in members if is_wanted is None or is_wanted(member[vocabulary])]
+    return tuple([(member.get(code), member.get(percentage)) for member in wanted])

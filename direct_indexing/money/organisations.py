@@ -11,6 +11,8 @@ from direct_indexing.standard.identifiers import plain_identifier, plain_text
 
 LONGEST_KEY = 300
 _LONGEST_NAME = 1000
+_PROVIDER_FIELDS = ("transaction_provider_org_ref", "transaction_provider_org_narrative")
+_RECEIVER_FIELDS = ("transaction_receiver_org_ref", "transaction_receiver_org_narrative")
 
 # The DAC's channel codes that stand for a kind of organisation, such as 12000, "Recipient Government".
 _KIND_OF_ORGANISATION = re.compile(
@@ -75,12 +77,12 @@ def reporter_type(activity: Record) -> str | None:
 
 def provider_of(transaction: Record, reporter: Organisation) -> Organisation:
     """Who pays. The schema says that an omitted provider of outgoing money is the reporter."""
-    return _party(transaction, "transaction_provider_org", OUTGOING_TYPES, reporter)
+    return _party(transaction, _PROVIDER_FIELDS, OUTGOING_TYPES, reporter)
 
 
 def receiver_of(transaction: Record, reporter: Organisation) -> Organisation:
     """Who is paid. The schema says that an omitted receiver of incoming money is the reporter."""
-    return _party(transaction, "transaction_receiver_org", INCOMING_TYPES, reporter)
+    return _party(transaction, _RECEIVER_FIELDS, INCOMING_TYPES, reporter)
 
 
 def planned_parties(planned: Record, reporter: Organisation) -> tuple[str, str]:
@@ -95,9 +97,11 @@ def named_in(member: Record, element: str, reporter: Organisation) -> Organisati
     return _identified(member.get(f"{element}_ref", ""), name, reporter)
 
 
-def _party(transaction: Record, element: str, reporter_types: Collection[str], reporter: Organisation) -> Organisation:
+def _party(
+    transaction: Record, fields: tuple[str, str], reporter_types: Collection[str], reporter: Organisation
+) -> Organisation:
     """In transactions of `reporter_types`, an omitted party is the reporter."""
-    reference, name = transaction.get(f"{element}_ref", ""), transaction.get(f"{element}_narrative", "")
+    reference, name = transaction.get(fields[0], ""), transaction.get(fields[1], "")
     if not reference and not name and transaction.get("transaction_transaction_type_code") in reporter_types:
         return reporter
     return _identified(reference, name[:_LONGEST_NAME], reporter)

@@ -1,6 +1,7 @@
 """Which countries and DAC regions published codes mean, and how money divides between them."""
 
 import re
+from functools import lru_cache
 
 from direct_indexing.money import shares
 from direct_indexing.money.shares import UNSPECIFIED, Published, Shares
@@ -46,6 +47,8 @@ def _place_meant(text: str, codelists: Codelists) -> str:
     return country_code(text) or next(named_regions, UNSPECIFIED)
 
 
+# A publisher's activities name the same few places over and over.
+@lru_cache(maxsize=256)
 def place_shares(countries: Published, regions: Published, other_regions: Published = ()) -> Shares | None:
     """How money divides, or None if no place is named. `other_regions` are of another vocabulary than DAC's."""
     if not any(code for code, _ in (*countries, *regions, *other_regions)):

@@ -1,6 +1,7 @@
 """Which DAC sectors published codes mean, and how money divides between them."""
 
 import re
+from functools import lru_cache
 
 from direct_indexing.money import shares
 from direct_indexing.money.shares import UNSPECIFIED, Published, Shares
@@ -35,6 +36,7 @@ def is_humanitarian(sector: str) -> bool:
     return sector[:GROUP_DIGITS] in dac.HUMANITARIAN_GROUPS
 
 
+@lru_cache(maxsize=256)
 def sector_shares(sectors: Published, groups: Published) -> Shares | None:
     """How money divides, or None if no sector is named. `sectors` are of vocabulary 1, and `groups` of 2."""
     if shares.has_known_code(groups) and not shares.has_known_code(sectors):

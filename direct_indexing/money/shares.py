@@ -106,7 +106,11 @@ def ends_of(plan: Record, element: str) -> tuple[str, str]:
 
 def period_of(plan: Record, element: str = "budget") -> Period | None:
     """A plan's period, or None unless it has two plausible ends, in order, and a believable length."""
-    start, end = ends_of(plan, element)
+    return _period(*ends_of(plan, element))
+
+
+@lru_cache(maxsize=1024)
+def _period(start: str, end: str) -> Period | None:
     if not (first_plausible(start) and first_plausible(end)):
         return None
     first, last = date.fromisoformat(start[:10]).toordinal(), date.fromisoformat(end[:10]).toordinal()

@@ -24,6 +24,9 @@ _OUTGOING_COMMITMENT, _INCOMING_COMMITMENT = "2", "11"
 MOST_ROWS = 1_000_000
 ROWS_BEYOND = 250
 _UNSPLIT = NO_SHARES._replace(repair="too finely split")
+# What totals call a code, the element that has it, and the vocabularies that totals use.
+_NAMED_IN_ACTIVITY = [("sector", "sector", (DAC, DAC_GROUPS)), ("country", "recipient_region", (DAC,))]
+_NAMED_IN_TRANSACTION = [(what, f"transaction_{element}", used) for what, element, used in _NAMED_IN_ACTIVITY]
 When = tuple[int | None, int | None, float]  # year, quarter and share
 
 
@@ -99,7 +102,8 @@ class Splitter:
             yield from self._planned_rows(key, shared, fields)
 
     def _transaction_rows(self, key: str, shared: Document, fields: list[str]) -> Iterator[Document]:
-        for position, amount in enumerate(self.transactions):
+        for position, (places, sectors) in enumerate(self.classification.of_transactions):
+            amount = self.transactions[position]
             member = amount.member
             row = shared | _present(
                 type=member.get(_TYPE),
@@ -112,7 +116,7 @@ class Splitter:
             day = first_plausible(
                 member.get("transaction_transaction_date_iso_date"), member.get("transaction_value_value_date")
             )
-            fitted = self._fitted(1, self.classification.places_of(member), self.classification.sectors_of(member))
+            fitted = self._fitted(1, places, sectors)
             yield from _split(row, f"{key}-t{position:05}", amount, fields, [_quarter(day)], *fitted)
 
     def _budget_rows(
@@ -224,21 +228,18 @@ def stand_in_names(activity: Record) -> list[str]:
     """`<what>\\t<code>\\t<name>` for the codes in its rows. Totals name a code as most activities do."""
     reporter = organisations.reporter_of(activity)
     named = {("reporting_org", reporter)}
-    names = set(_code_names(activity, ""))
+    names = set(_code_names(activity, _NAMED_IN_ACTIVITY))
     for transaction in group(activity, "transaction"):
         named.add(("provider_org", organisations.provider_of(transaction, reporter)))
         named.add(("receiver_org", organisations.receiver_of(transaction, reporter)))
         if GROUPS in transaction:
-            names.update(_code_names(transaction, "transaction_"))
+            names.update(_code_names(transaction, _NAMED_IN_TRANSACTION))
     names.update((role, key, name) for role, (key, name) in named if key and name and key != name)
     return sorted(f"{what}\t{code}\t{plain_text(name)}"[:1000] for what, code, name in names)
 
 
-def _code_names(record: Record, prefix: str) -> Iterator[tuple[str, str, str]]:
-    for what, element, vocabularies in (
-        ("sector", f"{prefix}sector", (DAC, DAC_GROUPS)),
-        ("country", f"{prefix}recipient_region", (DAC,)),
-    ):
+def _code_names(record: Record, elements: Sequence[tuple[str, str, tuple[str, ...]]]) -> Iterator[tuple[str, str, str]]:
+    for what, element, vocabularies in elements:
         for member in group(record, element):
             if member[f"{element}_vocabulary"] in vocabularies and (name := member.get(f"{element}_name")):
                 yield what, member.get(f"{element}_code", UNSPECIFIED), name

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable
 from datetime import MINYEAR, date, datetime
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from direct_indexing.reading.markup import without_html
@@ -16,6 +17,7 @@ from iaticloud.text.dates import in_utc
 LONGEST_CODE = 4000
 LARGEST_AMOUNT = 1e18
 PLAUSIBLE_YEARS = range(1900, 2201)
+_FIRST_PLAUSIBLE, _FIRST_TOO_LATE = str(PLAUSIBLE_YEARS.start), str(PLAUSIBLE_YEARS.stop)
 
 
 class Note(NamedTuple):
@@ -167,6 +169,7 @@ def read_date(text: str) -> Reading:
     return _checked_date(text, year, month, day)
 
 
+@lru_cache(maxsize=8192)
 def _checked_date(text: str, year: int, month: int, day: int) -> Reading:
     if year < MINYEAR or not 1 <= month <= 12:
         return None, Note("bad date", "left out: there is no such month")
@@ -186,11 +189,12 @@ def _checked_date(text: str, year: int, month: int, day: int) -> Reading:
 def first_plausible(*iso_dates: str | None) -> str | None:
     """The first of the dates that is present and is no placeholder or slip, as 0001-01-01 and 1010-05-01 are."""
     for day in iso_dates:
-        if day and int(day[:4]) in PLAUSIBLE_YEARS:
+        if day and _FIRST_PLAUSIBLE <= day < _FIRST_TOO_LATE:
             return day
     return None
 
 
+@lru_cache(maxsize=8192)
 def quarter_of(iso_date: str) -> int:
     """The calendar quarter, 1 to 4, of an ISO date."""
     return (int(iso_date[5:7]) + 2) // 3

@@ -161,13 +161,11 @@ def test_a_solr_that_keeps_forgetting_interrupts_the_run(index, monkeypatch):
     assert values("transaction", "transaction_value") == [1, 2]
 
 
-@pytest.mark.parametrize("rebuild", [False, True])
-def test_documents_that_reach_empty_cores_twice_are_held_once(index, monkeypatch, rebuild):
+def test_documents_that_reach_empty_cores_twice_are_held_once(index, monkeypatch):
     update = Solr.update
     monkeypatch.setattr(Solr, "update", lambda *arguments: [update(*arguments), update(*arguments)])
-    index({"p/d": iati(activity("A", ROWS))})
-    with job() as running:
-        assert [running.finish(rebuild)["cores"][core] for core in CORES] == [1, 2, 1, 1, 0, 6]
+    summary = index({"p/d": iati(activity("A", ROWS))})
+    assert [summary["cores"][core] for core in CORES] == [1, 2, 1, 1, 0, 6]
 
 
 def archive(path, members):
