@@ -1,4 +1,7 @@
-"""The long form of the fault test, on servers of its own. FAULT_SEED and FAULT_COUNT vary it."""
+"""The long form of the fault test, on servers of its own.
+
+FAULT_SEED and FAULT_COUNT vary it. FAULT_JOBS confines it to some jobs, such as `push,draft`.
+"""
 
 import os
 import statistics
@@ -9,12 +12,14 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import Figure
-from harness.faults import random_plan, run_plan
+from harness.faults import run_plan
+from harness.faults_jobs import random_plan
 
 
 def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
     seed, count = int(os.environ.get("FAULT_SEED", 1)), int(os.environ.get("FAULT_COUNT", 100))
-    outcome = run_plan(random_plan(seed, count), seed, scratch, partial(print, file=sys.stderr, flush=True))
+    only = [name for name in os.environ.get("FAULT_JOBS", "").split(",") if name]
+    outcome = run_plan(random_plan(seed, count, only), seed, scratch, partial(print, file=sys.stderr, flush=True))
     yield Figure("faults with nothing lost or doubled", outcome.landed.total(), "faults", "100")
     by_job: Counter[str] = Counter(job for job, _ in outcome.landed.elements())
     by_fault: Counter[str] = Counter(fault for _, fault in outcome.landed.elements())

@@ -10,7 +10,7 @@ import re
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -20,90 +20,18 @@ from typing import Any
 
 import psutil
 
+from harness.faults_jobs import JOBS, OF_DOWNLOADS, OF_WORK, RESUME, START, Job, Plan
 from harness.faults_reader import WRONG
 from harness.faults_stack import Contents, Stack, breakable_stack, contents
-from harness.faults_world import World, invented_world
+from harness.faults_world import PUSHED_PATH, World, invented_world
 from harness.servers import Reply, Request, wait_for
 from solr.errors import SolrError
 
 RECOVERY_SECONDS = 180
-START = "direct_indexing.tasks.start"
-RESUME = "direct_indexing.tasks.resume_interrupted"
+# These are over too soon after a request for a fault to come a little later.
+_BRIEF_JOBS = ("references", "catalogue", "validation")
 _RUNNING_STEP = "iaticloud_step WHERE state = 'running'"
 _UNFINISHED_RUN = "iaticloud_run WHERE finished IS NULL"
-
-# How often the long form picks each, where it applies. A restart of Solr takes longer than all the others together.
-FAULTS = {
-    "worker process killed": 4,
-    "work worker killed": 3,
-    "control worker killed": 3,
-    "command killed": 8,
-    "Redis killed": 3,
-    "database stopped": 3,
-    "Solr killed": 1,
-    "Solr's disk full": 0.4,
-    "disk full": 4,
-    "download cut short": 3,
-}
-_ANYWHERE = ("database stopped", "Solr killed", "Solr's disk full")
-_OF_WORK = ("worker process killed", "work worker killed", "Redis killed")
-_OF_DOWNLOADS = ("disk full", "download cut short")
-_OF_CONTROL = ("control worker killed", "download cut short")
-
-
-@dataclass(frozen=True)
-class Job:
-    change: Callable[[World], None]
-    command: str  # what the twin runs; without a task, the installation under test runs it too
-    faults: tuple[str, ...]
-    requests: int  # about how many it makes
-    task: str = ""
-    arguments: dict[str, Any] = field(default_factory=dict)
-    run: str = ""  # the kind of run that must end as done
-    frequent: str = RESUME  # the periodic task that finishes what this job leaves
-    is_periodic: bool = False  # whether its own next turn is what makes up for a lost one
-
-
-_OF_FEED = (*_ANYWHERE, *_OF_WORK, *_OF_CONTROL, "disk full")
-_OF_HDX = (*_ANYWHERE, *_OF_CONTROL)
-_HDX, _REFERENCES = "hdx_adapter.tasks", "reference_pipeline.tasks"
-JOBS = {
-    "rates": Job(
-        World.change_rates,
-        "update_rates",
-        (*_ANYWHERE, *_OF_WORK, *_OF_CONTROL),
-        20,
-        "legacy_currency_convert.tasks.update_exchange_rates",
-        is_periodic=True,
-    ),
-    "update": Job(World.change_feed, "sync", _OF_FEED, 36, START, {"update": True, "drop": True}, "update"),
-    "rebuild": Job(World.change_feed, "sync", _OF_FEED, 60, START, {"update": False, "drop": True}, "rebuild"),
-    "index": Job(World.change_local_files, "index {local}", (*_ANYWHERE, "command killed"), 30),
-    "HDX harvest": Job(
-        World.change_packages, "hdx harvest", _OF_HDX, 18, f"{_HDX}.harvest", frequent=f"{_HDX}.catch_up"
-    ),
-    "HDX refresh": Job(
-        World.withdraw_packages,
-        "hdx refresh",
-        _OF_HDX,
-        9,
-        f"{_HDX}.refresh",
-        frequent=f"{_HDX}.catch_up",
-        is_periodic=True,
-    ),
-    "catalogue": Job(World.change_catalogue, "references load {catalogue}", (*_ANYWHERE, "command killed"), 2),
-    "references": Job(
-        World.change_references,
-        "references RESOLVE -s {references}",
-        ("database stopped", "Solr killed", *_OF_WORK),
-        2,
-        f"{_REFERENCES}.scan_reference_folder",
-        frequent=f"{_REFERENCES}.retry_queued_references",
-        is_periodic=True,
-    ),
-}
-
-Plan = Iterable[tuple[str, list[str]]]  # each job with its faults
 
 
 @dataclass
@@ -123,19 +51,6 @@ class Trap:
     fraction: float
     sprung: threading.Event = field(default_factory=threading.Event)
     landed: bool = False
-
-
-def random_plan(seed: int, faults: int) -> Iterator[tuple[str, list[str]]]:
-    random = Random(seed)
-    while faults:
-        names = [*JOBS, "update", "update", "references"]
-        for name in random.sample(names, len(names)):
-            possible = JOBS[name].faults
-            count = min(faults, 1 if name == "catalogue" else random.randint(2, 3))
-            if count:
-                faults -= count
-                chosen = random.choices(possible, [FAULTS[each] for each in possible], k=count)
-                yield name, sorted(chosen, key=lambda fault: fault not in _OF_DOWNLOADS)  # these come first in a job
 
 
 def run_plan(plan: Plan, seed: int, folder: Path, say: Callable[[str], None]) -> Outcome:
@@ -183,9 +98,10 @@ class Trial:
     def disturb(self, name: str, faults: list[str], reach: int) -> list[str]:
         """Run one job to its end, with one fault after another. Returns those that did not land."""
         job, stack, left = JOBS[name], self.stack, list(faults)
+        if job.follows:
+            self.disturb(job.follows, [], 0)
         self._name = name
-        job.change(self.world)
-        expected = self._undisturbed(job)
+        expected = self._prepare(job)
         since = stack.site.rows("SELECT coalesce(max(id), 0) FROM iaticloud_run")[0][0]
         self._arm(left, reach)
         self._start(job)
@@ -198,7 +114,7 @@ class Trial:
             elif trap.sprung.wait(0.5):
                 self._recover(trap, name)
                 if trap.landed:
-                    needs_next_turn |= left.pop(0) == "download cut short" and name in ("update", "rebuild")
+                    needs_next_turn |= left.pop(0) == "download cut short" and job.task == START
                 self._arm(left, reach // 2)
                 restored = time.monotonic()
             # Holding the lock keeps a fault from striking what we are asking.
@@ -207,10 +123,10 @@ class Trial:
                     continue
                 idle_rounds = idle_rounds + 1 if self._is_idle(job) else 0
                 if idle_rounds and not (job.run and not self._has_run(job, since, "state = 'done'")):
-                    with suppress(SolrError):
-                        if (found := contents(stack.site, stack.direct)) == expected:
-                            self._trap = None
-                            break
+                    found = self._contents_of_site(job, expected)
+                    if found == expected:
+                        self._trap = None
+                        break
                 self._tick(job, needs_next_turn, since, idle_rounds)
         else:
             raise AssertionError(f"After {name} with {faults}:\n{_differences(expected, found)}\n{self._last_runs()}")
@@ -232,15 +148,38 @@ class Trial:
         paths = {"{local}": [world.local], "{catalogue}": [world.catalogue], "{references}": world.changed_references}
         return [str(each) for word in job.command.split() for each in paths.get(word, [word])]
 
-    def _undisturbed(self, job: Job) -> Contents:
-        self.stack.run_on_twin(*self._command(job))
+    def _arguments(self, job: Job) -> dict[str, Any]:
+        pushed = self.world.feed.service.url + PUSHED_PATH
+        return {name: pushed if value == "{pushed}" else value for name, value in job.arguments.items()}
+
+    def _prepare(self, job: Job) -> Contents:
+        """Make the change that the job follows, and return what the twin holds after the job."""
+        stack = self.stack
+        job.change(self.world)
+        edit = job.edit(self.world) if job.edit else []
+        if edit:
+            stack.run_on_twin(*edit)
+        stack.run_on_twin(*self._command(job) or ("task", job.task, json.dumps(self._arguments(job))))
+        expected = contents(stack.twin, stack.twin.solr) | stack.run_on_twin("answers", *job.topic.split())
         for service in self._services.values():
             service.requests.clear()
-        return contents(self.stack.twin, self.stack.twin.solr)
+        if edit:
+            stack.run_beside_site(*edit)
+        return expected
+
+    def _contents_of_site(self, job: Job, expected: Contents) -> Contents:
+        """Answers are slow to get, so they are asked for only once all else is equal."""
+        try:
+            found = contents(self.stack.site, self.stack.direct)
+            if all(items == expected.get(name) for name, items in found.items()):
+                found |= self.stack.run_beside_site("answers", *job.topic.split())
+        except (SolrError, AssertionError) as error:
+            return {"errors": [str(error)]}
+        return found
 
     def _start(self, job: Job) -> None:
         if job.task:
-            self.stack.send(job.task, **job.arguments)
+            self.stack.send(job.task, **self._arguments(job))
         else:
             self.stack.start("command", *self._command(job))
 
@@ -278,18 +217,20 @@ class Trial:
             self._trap = None
             return
         fault, moment = faults[0], self.random.choice(("before", "after", "later"))
-        if fault in (*_OF_DOWNLOADS, "Solr's disk full"):
+        if fault in (*OF_DOWNLOADS, "Solr's disk full"):
             reach //= 10  # few requests suit these
-        elif fault in _OF_WORK[:2]:
+        elif fault in OF_WORK[:2]:
             reach = min(reach // 3, 12)
         reach = reach * 2 // (len(faults) + 1)  # leave room for the others
-        if "disk" in fault or "cut" in fault or (moment == "later" and self._name in ("references", "catalogue")):
+        if "disk" in fault or "cut" in fault or (moment == "later" and self._name in _BRIEF_JOBS):
             moment = "before"
         self._trap = Trap(fault, self.random.randrange(reach or 1), moment, self.random.random())
 
     def _suits(self, trap: Trap, channel: str, request: Request) -> bool:
         # The periodic tasks ask this while there is nothing to do.
         if request.query.get("action") == "LISTALIASES" or request.method == "HEAD":
+            return False
+        if channel != "solr" and not JOBS[self._name].strikes_downloads:
             return False
         match trap.fault:
             case "disk full":
@@ -301,7 +242,7 @@ class Trial:
                 is_logged = request.body.startswith(b"[{") and b'"load_stamp"' not in request.body
                 return is_logged or ("_activity" in request.path and request.body.startswith(b'{"commit"'))
             case "worker process killed" | "work worker killed":
-                return self._name == "references" or self.stack.has(_RUNNING_STEP)
+                return self._name in ("references", "validation") or self.stack.has(_RUNNING_STEP)
             case "command killed":
                 return self.stack.exit_code("command") is None
         return True
@@ -338,7 +279,7 @@ class Trial:
 
     def _strike_if_working(self, trap: Trap) -> None:
         with self._lock:
-            at_work = _RUNNING_STEP if trap.fault in _OF_WORK[:2] else _UNFINISHED_RUN
+            at_work = _RUNNING_STEP if trap.fault in OF_WORK[:2] else _UNFINISHED_RUN
             if trap is self._trap and self.stack.has(at_work):
                 self._strike(trap)
             trap.sprung.set()

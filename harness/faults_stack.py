@@ -30,7 +30,7 @@ SILENCE_SECONDS = 12
 _TIMES = """
     last_changed load_stamp metadata_created metadata_modified resources_last_modified iati_cloud_indexed_datetime
 """.split()
-# Workers add these some time after indexing, and the undisturbed installation has no workers.
+# Workers add these some time after indexing, and the undisturbed installation has none. One job compares them.
 _VALIDATION = ("extras_validation_status", "iati_cloud_validation_")
 # What users see that is not in a core.
 _TABLES = {
@@ -51,7 +51,7 @@ def contents(site: Site, solr: Solr) -> Contents:
     """Every document of every core, and the rows of some tables, each as text."""
     found = {
         core: [
-            json.dumps({name: value for name, value in document.items() if _is_compared(name)}, sort_keys=True)
+            json.dumps({name: value for name, value in document.items() if is_compared(name)}, sort_keys=True)
             for page in solr.pages(core, {"fl": "*"})
             for document in page
         ]
@@ -61,23 +61,26 @@ def contents(site: Site, solr: Solr) -> Contents:
     return {name: items for name, items in found.items() if items}
 
 
-def _is_compared(field: str) -> bool:
+def is_compared(field: str) -> bool:
     return field not in _TIMES and not field.startswith(_VALIDATION)
 
 
 @contextmanager
-def command_runner(site: Site) -> Iterator[Callable[..., None]]:
-    """A function that runs the site's commands, all in one process."""
+def command_runner(site: Site) -> Iterator[Callable[..., Any]]:
+    """A function that runs the site's commands and the fault test's operations, all in one process."""
     command, path = [sys.executable, "-m", "harness.faults_runner"], site.home / "commands.log"
     with (
         path.open("w") as log,
         subprocess.Popen(command, env=site.env, cwd=ROOT, stdin=PIPE, stdout=PIPE, stderr=log, text=True) as process,
     ):
 
-        def run(*arguments: object) -> None:
+        def run(*arguments: object) -> Any:
             print(json.dumps(list(map(str, arguments))), file=process.stdin, flush=True)
-            if not (process.stdout and process.stdout.readline()):
-                raise AssertionError(f"{arguments} failed: {path.read_text()[-3000:]}")
+            line = process.stdout and process.stdout.readline()
+            reply = json.loads(line) if line else {"error": path.read_text()}
+            if "error" in reply:
+                raise AssertionError(f"{arguments} failed: {reply['error'][-3000:]}")
+            return reply["result"]
 
         yield run
 
@@ -116,6 +119,9 @@ class Stack:
             folder / "twin", **settings, SOLR_URL=self.solr.url, SOLR_PREFIX="twin_", DATABASE_URL="", REDIS_URL=""
         )
         self.run_on_twin = exits.enter_context(command_runner(self.twin))
+        # It goes round the proxy, so that its requests set off no fault.
+        beside = Site(self.site.home, **self.site.env | {"SOLR_URL": self.solr.url})
+        self.run_beside_site = exits.enter_context(command_runner(beside))
         self._celery = Celery(broker=self.site.env["REDIS_URL"], set_as_current=False, fixups=[])
         exits.callback(self._celery.close)
         for name in ("redis", "worker-work", "worker-control", "command", "reader"):
@@ -136,7 +142,7 @@ class Stack:
         return Reply(reply.data, reply.status)
 
     def send(self, task: str, **arguments: Any) -> None:
-        queue = "work" if task.endswith("scan_reference_folder") else "control"
+        queue = "work" if task.endswith(("scan_reference_folder", "validate_datasets")) else "control"
         with self._celery.connection_for_write() as connection:
             self._celery.send_task(task, kwargs=arguments, queue=queue, connection=connection)
 

@@ -14,9 +14,13 @@ FEED_FILES = 14
 LOCAL_FILES = 4
 # Few enough that files share identifiers, and name each other's activities as parents.
 IDENTIFIERS = 150
+RECEIVERS = 6
 PACKAGES = 30
 REFERENCES_PER_FILE = 140
 MONTHS = ("2020-03", "2020-04", "2020-05")
+PRICE_YEARS = range(2013, 2025)
+PRICE_PAGES = 4
+PUSHED_PATH = "/pushed.xml"
 UNITS_PER_SDR = {"USA": 1.38, "KEN": 145.0, "GBR": 1.1}
 # For the reader: the activities with each of these words always add up to one total, and one file never changes.
 STEADY_WORDS = FEED_WORD, LOCAL_WORD = ("anchor", "mooring")
@@ -47,7 +51,10 @@ class World:
         self.hdx = FakeHdx(hdx)
         self.hdx.most_rows = 8
         self.services = {"feed": feed.service, "hdx": hdx, "imf": imf}
-        imf.fallback = self._rates_reply
+        feed.service.fallback = self._file_reply
+        imf.fallback = self._figures_reply
+        self._pushed = b""
+        self._price_changes: dict[int, float] = {}
         self.local = folder / "local"
         self.references = folder / "references"
         self.catalogue = folder / "catalogue.jsonl"
@@ -69,6 +76,7 @@ class World:
             "IATI_SOURCE": "bulk",
             "FRESH": "true",
             "IMF_SDMX_URL": f"{self.services['imf'].url}/sdmx",
+            "WORLD_BANK_DEFLATOR_URL": f"{self.services['imf'].url}/prices",
             "HDX_URL": self.hdx.url,
             "HDX_SECONDS_BETWEEN_REQUESTS": "0",
             "CT_URL": "",
@@ -100,6 +108,21 @@ class World:
         month = self.random.choice(MONTHS)
         for country, units in UNITS_PER_SDR.items():
             self._rates[country][month] = round(units * self.random.uniform(0.9, 1.1), 5)
+
+    def change_prices(self) -> None:
+        self._price_changes = {year: round(self.random.uniform(1, 4), 3) for year in PRICE_YEARS}
+
+    def change_pushed_file(self) -> None:
+        self._pushed = self._file("pushed")
+
+    def change_nothing(self) -> None:
+        pass
+
+    def some_identifiers(self) -> list[str]:
+        return [f"XM-T-{number}" for number in self.random.sample(range(IDENTIFIERS), IDENTIFIERS // 3)]
+
+    def two_receivers(self) -> list[str]:
+        return [f"XM-R-{number}" for number in self.random.sample(range(RECEIVERS), 2)]
 
     def change_packages(self) -> None:
         for number in self.random.sample(range(PACKAGES + 10), 20):
@@ -152,10 +175,13 @@ class World:
             amount = random.randrange(10**6) if random.random() < 0.9 else "unknown"
             return f'<value currency="{currency}" value-date="{month}-15">{amount}</value>'
 
-        rows = [
-            f'<transaction><transaction-type code="3"/><transaction-date iso-date="2020-03-15"/>{value()}</transaction>'
-            for _ in range(random.randrange(5))
-        ]
+        def receiver() -> str:
+            which, activity = random.randrange(RECEIVERS), random.randrange(IDENTIFIERS)
+            attributes = f'ref="XM-R-{which}" receiver-activity-id="XM-T-{activity}"'
+            return f"<receiver-org {attributes}><narrative>Partner {which}</narrative></receiver-org>"
+
+        paid = '<transaction-type code="3"/><transaction-date iso-date="2020-03-15"/>'
+        rows = [f"<transaction>{paid}{value()}{receiver()}</transaction>" for _ in range(random.randrange(5))]
         rows += [
             f'<budget><period-start iso-date="{year}-01-01"/><period-end iso-date="{year}-12-31"/>{value()}</budget>'
             for year in range(2020, 2020 + random.randrange(3))
@@ -169,7 +195,21 @@ class World:
 {"".join(rows)}</iati-activity>
 """
 
-    def _rates_reply(self, request: Request) -> Reply:
+    def _file_reply(self, request: Request) -> Reply:
+        return Reply(self._pushed) if request.path == PUSHED_PATH else self.feed.answer(request)
+
+    def _figures_reply(self, request: Request) -> Reply:
+        """One stand-in serves as the IMF and as the World Bank."""
+        return self._prices_reply(int(request.query["page"])) if request.path == "/prices" else self._rates_reply()
+
+    def _prices_reply(self, page: int) -> Reply:
+        entries = [
+            {"indicator": {"id": "NY.GDP.DEFL.KD.ZG"}, "country": {"id": "US"}, "date": str(year), "value": change}
+            for year, change in self._price_changes.items()
+        ]
+        return Reply(json.dumps([{"pages": PRICE_PAGES}, entries[page - 1 :: PRICE_PAGES]]).encode())
+
+    def _rates_reply(self) -> Reply:
         keys = {
             "COUNTRY": list(self._rates),
             "INDICATOR": ["XDC_XDR"],

@@ -31,7 +31,7 @@ class Feed:
 
     @property
     def settings(self) -> dict[str, str]:
-        """Every remote address that a sync uses. The codelists answer 404, and the IMF is switched off."""
+        """Every remote address that a sync uses. The codelists answer 404, and the IMF and the World Bank are off."""
         url = self.service.url
         return {
             "IATI_FEED_URL": url,
@@ -42,6 +42,7 @@ class Feed:
             "IATI_ORG_ID_URL": f"{url}/org-id.json",
             "IMF_SDMX_URL": "",
             "IMF_TSV_URL": "",
+            "WORLD_BANK_DEFLATOR_URL": "",
             "WORLD_BANK_DEFLATOR_URL": "",
         }
 

@@ -64,7 +64,10 @@ def index(order: Push, source: SourceDataset) -> dict[str, Any]:
 def drop(order: Drop) -> dict[str, Any]:
     """Delete the draft that the order names."""
     receipts.record(order)
-    return {"removed": _delete([one_to_drop(order, Draft.objects.all(), "publisher")])}
+    draft = one_to_drop(order, Draft.objects.all(), "publisher")
+    # An expired draft is hidden at once, and if a crash stops its deletion, `tidy` finishes that.
+    Draft.objects.filter(pk=draft.pk).update(expires=timezone.now())
+    return {"removed": _delete([draft])}
 
 
 def tidy() -> dict[str, Any]:
