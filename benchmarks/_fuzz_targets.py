@@ -14,8 +14,6 @@ from dataclasses import asdict
 from functools import cache
 from math import fsum, isclose, isfinite
 from pathlib import Path
-from typing import Any
-from urllib.parse import quote
 
 import django
 import orjson
@@ -24,8 +22,9 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "iaticloud.settings")
 django.setup()
 
 from django.conf import settings
-from django.test import Client
 
+from benchmarks import _fuzz_requests as requests
+from benchmarks._fuzz_checks import check_document, check_storable
 from benchmarks._fuzzer import fuzz
 from direct_indexing.cores import CORES
 from direct_indexing.documents.building import Circumstances, build
@@ -43,6 +42,7 @@ from hdx_adapter.remote import saved
 from iaticloud.errors import Refused
 from iaticloud.storage.database import migrate_if_needed
 from legacy_currency_convert import months
+from legacy_currency_convert.prices import files as price_files
 from legacy_currency_convert.reading import formats
 from reference_pipeline.catalogue import files as catalogue_files
 from reference_pipeline.parsing import files as reference_files
@@ -50,10 +50,8 @@ from reference_pipeline.parsing import pdf, pdf_text
 from reference_pipeline.reference import RecordValues, Reference
 from reference_pipeline.resolving.match_record import MatchRecord
 from reference_pipeline.resolving.matching import match
-from solr.fields import Core, Document, Kind
 
 EXAMPLES = ROOT / "examples"
-LONGEST_TERM_BYTES = 32_766
 SEED_BYTES = 8000
 _CORES = {core.name: core for core in CORES}
 _names, _exchange = cache(codelists.current), cache(current_exchange)
@@ -71,11 +69,6 @@ def _as_file(data: bytes) -> Path:
     return path
 
 
-def _check_storable(value: object) -> None:
-    """Postgres takes no NUL, and nothing takes half a surrogate pair."""
-    assert b"\\u0000" not in orjson.dumps(value, default=list).replace(b"\\\\", b""), "NUL in a value"
-
-
 def iati(data: bytes) -> None:
     """Every document fits its core, and the rows of the split add up to the transactions."""
     file = IatiFile(io.BytesIO(data))
@@ -87,22 +80,11 @@ def iati(data: bytes) -> None:
         split = []
         for core, documents in build(kind, record, accounts, Circumstances("k", {}, {}, 1, _names())):
             for document in map(orjson.loads, documents):
-                _check_document(_CORES[core], document)
+                check_document(_CORES[core], document)
                 if core == "flow" and document["id"].startswith("k-t"):
                     split.append(document.get("value", 0))
         slack = 1e-9 * fsum(map(abs, published)) + 1e-9
         assert isclose(fsum(split), fsum(published), abs_tol=slack), "the split loses money"
-
-
-def _check_document(core: Core, document: Document) -> None:
-    for name, held in document.items():
-        assert name in core.fields, f"unknown field: {name}"
-        field = core.fields[name]
-        assert field.many or not isinstance(held, list), f"list in a single field: {name}"
-        for value in held if isinstance(held, list) else [held]:
-            assert value is not None, f"null, or a number that is not finite: {name}"
-            if field.kind in (Kind.CODE, Kind.REFERENCE):
-                assert len(str(value).encode()) <= LONGEST_TERM_BYTES, f"term too long: {name}"
 
 
 def iati_seeds() -> Iterator[bytes]:
@@ -112,7 +94,7 @@ def iati_seeds() -> Iterator[bytes]:
 def validation(data: bytes) -> None:
     """Any bytes get a report, whose findings lie within the file and take one line each."""
     report = validate(io.BytesIO(data), _validation_lists(), lambda identifiers: set())
-    _check_storable(report.official(details=True, meta=True))
+    check_storable(report.official(details=True, meta=True))
     last_line = data.count(b"\n") + data.count(b"\r") + 1
     for finding in report.findings:
         assert 1 <= finding.line <= last_line, f"line outside the file: {finding.id}"
@@ -146,11 +128,28 @@ def rates_seeds() -> Iterator[bytes]:
         yield path.read_bytes()[: None if path.suffix == ".json" else SEED_BYTES]
 
 
+def prices(data: bytes) -> None:
+    series = price_files.read(data)
+    assert all(isfinite(index) and index > 0 for index in series.indexes), f"impossible index: {series}"
+    assert 1000 <= series.first_year < series.last_year <= 9999, f"impossible years: {series.years}"
+
+
+def prices_seeds() -> Iterator[bytes]:
+    yield b"year,index\n2019,96.5\n2020,97.8\n2021,102.2\n"
+    yield b"Prices\n\nCountry;Year;Percent\nUSA;2020;1,3%\nUnited States;2021;4,5%\nKenya;2021;6\n"
+    yield b"Country Code,Indicator Code,2019,2020,2021,\nUSA,NY.GDP.DEFL.KD.ZG,1.7,1.3,,\n"
+    entry = {"indicator": {"id": "NY.GDP.DEFL.ZS"}, "country": {"id": "US"}, "countryiso3code": "USA"}
+    entries = [entry | {"date": str(year), "value": year - 1920.5} for year in (2021, 2020)]
+    yield orjson.dumps([{"page": 1, "pages": 1}, entries], option=orjson.OPT_INDENT_2)
+    yield b'[{"message": [{"id": "120", "key": "Invalid value", "value": "Not valid"}]}]'
+    yield from map(Path.read_bytes, sorted(SHARED.glob("prices/us_gdp_deflator.csv")))
+
+
 def hdx(data: bytes) -> None:
     package = saved.read_package(_as_file(data))
     resource = descriptions.choose_resource(package)
-    _check_storable(descriptions.metadata(package, resource, descriptions.Wish(), "https://hdx.example"))
-    _check_storable([descriptions.tags(package, ["portal"]), descriptions.facts(package, resource)])
+    check_storable(descriptions.metadata(package, resource, descriptions.Wish(), "https://hdx.example"))
+    check_storable([descriptions.tags(package, ["portal"]), descriptions.facts(package, resource)])
 
 
 def hdx_seeds() -> Iterator[bytes]:
@@ -178,7 +177,7 @@ def reference_file(data: bytes) -> None:
     """The first line is the file's name."""
     name, _, content = data.partition(b"\n")
     for paper in reference_files.parse(name.decode(errors="replace").replace("\0", "")[:200], content).papers:
-        _check_storable([paper.key, paper.doi, [(each.reference, each.works) for each in paper.citations]])
+        check_storable([paper.key, paper.doi, [(each.reference, each.works) for each in paper.citations]])
 
 
 def reference_file_seeds() -> Iterator[bytes]:
@@ -266,7 +265,7 @@ def reference_string_seeds() -> Iterator[bytes]:
 def catalogue(data: bytes) -> None:
     for _, entry in catalogue_files.records(_as_file(data)):
         if isinstance(entry, RecordValues):
-            _check_storable(entry)
+            check_storable(entry)
             MatchRecord.loads(MatchRecord.of(entry).dumps()).keys()
 
 
@@ -279,46 +278,21 @@ def catalogue_seeds() -> Iterator[bytes]:
     yield from (path.read_bytes()[:2500] for path in _paths("references/*.jsonl", "references/bib_samples/*"))
 
 
-def query(data: bytes) -> None:
-    """A core, a question mark and a query string."""
-    core, _, parameters = data.partition(b"?")
-    path = core.decode() if core.isalpha() else "activity"
-    reply: Any = Client(SERVER_NAME="localhost").get(f"/api/v2/{path}/", QUERY_STRING=quote(parameters, safe="&=%"))
-    body = reply.getvalue()
-    assert reply.status_code < 500, f"status {reply.status_code} {body[:60]!r}: {body[60:300]!r}"
-    if reply.status_code >= 400:
-        raise Refused(body.decode())
-    if reply["Content-Type"].startswith("application/json"):
-        orjson.loads(body)
-
-
-def query_seeds() -> Iterator[bytes]:
-    yield from rb"""activity?q=water AND (sector_code:140* OR hierarchy:[1 TO 2])&sort=hierarchy desc&fl=a:id,score
-activity?q=title_narrative:"clean water"~2^3&hl=true&hl.fl=title_narrative&debug=all&cursorMark=*&rows=2
-activity?defType=edismax&q=water -health&qf=title_narrative^2&mm=50%25&tie=0.1&wt=csv&csv.separator=;
-activity?fq={!tag=a}sector_code:14030&facet=true&facet.field={!ex=a}sector_code&facet.pivot=hierarchy,sector_code
-transaction?facet=true&facet.range=transaction_value&facet.range.start=0&facet.range.end=100&facet.range.gap=10
-transaction?json.facet={a:{type:terms,field:iati_identifier,limit:5,facet:{b:"sum(transaction_value)"}}}&rows=0
-transaction?q=activity:(title_narrative:water)&group=true&group.field=iati_identifier&group.limit=2&start=1
-budget?q=budget_period_start_iso_date:[NOW-9YEARS/DAY TO *]&stats=true&stats.field=budget_value&wt=xlsx&TZ=UTC
-result?fq={!terms f=iati_identifier}a,b&fl=x:sum(1,2),iati_identifier&wt=parquet
-totals?group_by=year,country&type=3,4&year=2020&currency=GBP&net=true&q=water
-totals?group_by=sector,quarter&type=budget&sector_vocabulary=2&country=KE""".split(b"\n")
-    for path in SHARED.glob("clients/client_queries.tsv"):
-        yield from (b"?".join(line.split(b"\t")[:2]) for line in path.read_bytes().splitlines()[1:])
-
-
 TARGETS: dict[str, tuple[Callable[[bytes], None], Callable[[], Iterator[bytes]]]] = {
     "iati": (iati, iati_seeds),
     "validation": (validation, validation_seeds),
     "rates": (rates, rates_seeds),
+    "prices": (prices, prices_seeds),
     "hdx": (hdx, hdx_seeds),
     "reference_files": (reference_file, reference_file_seeds),
     "reference_pdf": (reference_pdf, reference_pdf_seeds),
     "reference_word": (reference_word, reference_word_seeds),
     "reference_strings": (reference_string, reference_string_seeds),
     "catalogue": (catalogue, catalogue_seeds),
-    "queries": (query, query_seeds),
+    "push": (requests.push, requests.push_seeds),
+    "queries": (requests.query, requests.query_seeds),
+    "datastore": (requests.datastore, requests.datastore_seeds),
+    "totals": (requests.totals, requests.totals_seeds),
 }
 
 if __name__ == "__main__":
