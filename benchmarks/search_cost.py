@@ -3,13 +3,10 @@
 Other features have come since, so today's code is also measured with nothing changed but 0.2.0's text analysis.
 """
 
-import io
 import shutil
 import statistics
-import subprocess
-import tarfile
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -17,12 +14,10 @@ import urllib3
 
 from benchmarks import Figure, _corpus, seconds
 from benchmarks._sites import CREATE_CORES
-from harness import ROOT
+from harness.releases import LAST_RELEASE, Checkout, unpacked
 from harness.site import Site, site_on
-from iaticloud.errors import Refused
 from solr import collections
 
-RELEASE = "aaaa2ea"
 ANALYSIS = "solr/config/types.xml"
 WARM_UP_ROUNDS = 2
 INDEXING_ROUNDS = 5
@@ -38,23 +33,10 @@ SEARCHES = {
 }
 
 
-class Checkout(Site):
-    """An installation that runs the code of another folder."""
-
-    def __init__(self, source: Path, site: Site) -> None:
-        super().__init__(site.home, **site.env | {"PYTHONPATH": str(source)})
-        self.source = source
-
-    def run(self, *arguments: object, check: bool = True) -> subprocess.CompletedProcess[str]:
-        # Celery puts the working directory first among the places to import from.
-        with chdir(self.source):
-            return super().run(*arguments, check=check)
-
-
 def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
-    release = _unpacked(RELEASE, scratch / "release")
-    today = _unpacked("HEAD", scratch / "today")
-    old_analysis = _unpacked("HEAD", scratch / "old-analysis")
+    release = unpacked(LAST_RELEASE, scratch / "release")
+    today = unpacked("HEAD", scratch / "today")
+    old_analysis = unpacked("HEAD", scratch / "old-analysis")
     shutil.copy(release / ANALYSIS, old_analysis / ANALYSIS)
     sources = {"today": today, "0.2.0": release, "today with 0.2.0's analysis": old_analysis}
     yield from indexing(solr_url, sources, _corpus.bench_set(scratch / "bench"))
@@ -111,12 +93,3 @@ def _installed(solr_url: str, source: Path) -> Iterator[Site]:
         site.python(CREATE_CORES)
         yield site
     shutil.rmtree(site.home)
-
-
-def _unpacked(commit: str, folder: Path) -> Path:
-    archived = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
-    if archived.returncode:
-        raise Refused(f"This benchmark needs the project's Git history: {archived.stderr.decode().strip()}")
-    with tarfile.open(fileobj=io.BytesIO(archived.stdout)) as archive:
-        archive.extractall(folder, filter="data")
-    return folder

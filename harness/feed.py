@@ -43,7 +43,6 @@ class Feed:
             "IMF_SDMX_URL": "",
             "IMF_TSV_URL": "",
             "WORLD_BANK_DEFLATOR_URL": "",
-            "WORLD_BANK_DEFLATOR_URL": "",
         }
 
     def fetched(self) -> list[str]:
