@@ -23,7 +23,7 @@ from direct_indexing.jobs import syncing
 from direct_indexing.sources.locations import is_shared, scratch_folder
 from harness import ROOT
 from harness.feed import iati_feed
-from harness.servers import wait_for
+from harness.servers import Reply, wait_for
 from harness.site import Site
 from solr import collections
 from tests.cluster.machines import PASSWORD, USER, Installation, two_nodes
@@ -60,7 +60,19 @@ QUESTIONS = [
     "totals?group_by=reporting_org,receiver_org&net=true",
     "totals?group_by=country&q=clinics",
     "totals?group_by=sector&sector_vocabulary=2",
+    "totals?group_by=funder,implementer",
+    "totals?group_by=fiscal_year&year_start=7&prices=2020&q=clinics",
+    "chain?id=XM-1",
+    "chain?id=XM-18&direction=up&depth=2&currency=GBP",
 ]
+ISSUE_TOKENS = """
+from direct_indexing.push import tokens
+print(*(tokens.issue(PushToken(label="tool", publisher=name)) for name in ("p0", "p1")))
+"""
+
+
+def payment(identifier, value):
+    return transaction(value, body=f'<receiver-org receiver-activity-id="{identifier}"/>')
 
 
 def corpus(seed, count, most_transactions):
@@ -75,6 +87,8 @@ def corpus(seed, count, most_transactions):
             related(f"XM-{number - 1}", 1) * (number % 7 == 1),
             budget(chance.randrange(1000), end="2021-06-30"),
             *(transaction(chance.randrange(1000), chance.choice((1, 3, 4)), body=each) for each in receivers),
+            # Each activity pays two others, which are in other files and reported by both organisations.
+            *(payment(f"XM-{paid}", 40) for paid in (2 * number + 1, 2 * number + 2)),
             '<result type="1"><title><narrative>Served</narrative></title></result>' * (number % 5 == 0),
         ]
         return activity(
@@ -170,8 +184,11 @@ def load(cluster, update=True):
 
 def test_a_first_load(cluster):
     counts = load(cluster)
-    assert (counts["activity"], counts["transaction"]) == (ACTIVITIES + 6, 4 * (ACTIVITIES + 6))
+    assert (counts["activity"], counts["transaction"]) == (ACTIVITIES + 6, 6 * (ACTIVITIES + 6))
     assert_same_answers(cluster)
+    chain = cluster.get("/api/v2/chain?id=XM-18&direction=up").json()
+    assert len(chain["links"]) == 4
+    assert cluster.get("/api/v2/totals").json()["total"] < cluster.get("/api/v2/totals?net=false").json()["total"]
 
     solr = cluster.machines["web"].solr
     for collection in solr.admin("collections", action="CLUSTERSTATUS")["cluster"]["collections"].values():
@@ -184,7 +201,7 @@ def test_a_first_load(cluster):
 def test_an_update_that_removes_rows(cluster, feed):
     feed.files = corpus(2, ACTIVITIES - 12, 3)
     del feed.files["p1/f5"]
-    assert load(cluster)["transaction"] == 3 * ((ACTIVITIES - 12) * 5 // 6 + 5)
+    assert load(cluster)["transaction"] == 5 * ((ACTIVITIES - 12) * 5 // 6 + 5)
     assert_same_answers(cluster)
 
 
@@ -203,6 +220,26 @@ def test_files_are_in_the_storage_alone(cluster):
     stored = {name for (name,) in cluster.rows("SELECT stored_file FROM direct_indexing_dataset")}
     assert stored and {key.decode() for key in objects.keys()} == stored  # noqa: SIM118
     assert not [path for site in cluster.machines.values() for path in site.home.glob("files/**/*") if path.is_file()]
+
+
+def test_a_draft_that_a_worker_wrote_shows_to_its_publisher_alone_until_it_is_dropped(cluster, feed):
+    own, other = cluster.machines["web"].python(ISSUE_TOKENS).split()
+    drafted = iati(*(activity(f"DRAFT-{number}", transaction(number), "Bridges") for number in range(1, 9)))
+    feed.service.routes["/draft.xml"] = Reply(drafted)
+    order = {"publisher": "p0", "ds_name": "bridges", "draft": True}
+    cluster.task(
+        "direct_indexing.tasks.aida_async_index", dataset=None, ds_url=f"{feed.service.url}/draft.xml", **order
+    )
+
+    def values(token):
+        path = "/api/v2/draft_transaction?q=activity:(title_narrative:bridges)&fl=transaction_value&rows=all"
+        documents = cluster.get(path, auth=("tool", token)).json()["response"]["docs"]
+        return sorted(document["transaction_value"] for document in documents)
+
+    assert (values(own), values(other)) == (list(range(1, 9)), [])
+    assert_same_answers(cluster, ["totals?", "activity?q=bridges"])
+    cluster.task("direct_indexing.tasks.aida_async_drop", **order)
+    assert values(own) == []
 
 
 def test_a_home_is_not_taken_for_a_shared_folder(tmp_path):
