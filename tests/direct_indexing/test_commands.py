@@ -10,7 +10,7 @@ from tests.direct_indexing.support import activity, iati, transaction, write
 
 def test_the_example_is_indexed_queried_and_totalled(here, solr, client, tmp_path):
     summary = here.json("index", ROOT / "examples" / "iati")
-    assert (summary["cores"]["activity"], summary["problems"]) == (8, {})
+    assert (summary["cores"]["activity"], summary["problems"]) == (9, {})
     reply = here.json("query", "activity", "q=santé AND recipient-country.code:SN&fl=iati_identifier,sector.code")
     assert reply["response"]["docs"] == [{"iati_identifier": "XM-EXAMPLE-1-HEALTH", "sector.code": ["12220"]}]
     asked = "group_by=country,sector&country=NP"

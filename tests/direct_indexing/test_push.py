@@ -15,7 +15,7 @@ from direct_indexing.jobs import syncing
 from direct_indexing.ledger import codelists
 from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Dataset, Draft, PushToken
-from direct_indexing.push import tokens
+from direct_indexing.push import drafts, tokens
 from direct_indexing.sources import feeds
 from harness.servers import Reply, wait_for
 from iaticloud.models import Run
@@ -298,6 +298,19 @@ def test_drafts_are_written_again_when_solr_has_lost_them(tool, solr):
         solr.commit(core)
     tasks.expire_drafts()
     assert tool.drafts() == ["A"]
+
+
+def test_a_drop_that_a_crash_stopped_is_finished_and_not_undone(tool, solr, monkeypatch):
+    def die():
+        raise SystemExit
+
+    tool.push(file("A"), draft=True)
+    with monkeypatch.context() as patched, pytest.raises(SystemExit):
+        patched.setattr(drafts, "_commit", die)
+        tasks.aida_async_drop("a", draft=True)
+    assert tool.drafts() == []
+    tasks.expire_drafts()
+    assert (Draft.objects.count(), solr.count("draft_activity")) == (0, 0)
 
 
 def test_a_new_name_reaches_the_drafts_that_use_its_code(tool):
