@@ -55,7 +55,15 @@ def _errors_in(top: Element, schema: etree.XMLSchema) -> list[_Error]:
     if schema.validate(top):
         return []
     finder = _Finder(top)
-    return [_Error(error.type, error.message, finder.element_at(error.path or "")) for error in schema.error_log]
+    return [_Error(error.type, error.message, finder.element_at(_path_of(error))) for error in schema.error_log]
+
+
+def _path_of(error: etree._LogEntry) -> str:
+    try:
+        return error.path or ""
+    except UnicodeDecodeError as cut:
+        # libxml2 has cut a very long name in the middle of a letter.
+        return cut.object.decode(errors="ignore")
 
 
 def _errors_of_part(element: Element, shape: Shape) -> list[_Error]:
@@ -183,13 +191,20 @@ class _Finder:
         element = self._top
         for name, position in _STEP.findall(path)[1:]:
             if (element, name) not in self._children:
-                self._children[element, name] = [child for child in element if _is_called(child, name)]
+                self._children[element, name] = _children_called(element, name)
             namesakes = self._children[element, name]
             index = int(position or 1) - 1
-            if index >= len(namesakes):  # libxml2 cuts very long names short
+            if index >= len(namesakes):
                 break
             element = namesakes[index]
         return element
+
+
+def _children_called(parent: Element, name: str) -> list[Element]:
+    if namesakes := [child for child in parent if _is_called(child, name)]:
+        return namesakes
+    # libxml2 cuts very long names short.
+    return [child for child in parent if written_name(child).startswith(name)]
 
 
 def _is_called(element: Element, name: str) -> bool:

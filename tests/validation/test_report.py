@@ -97,3 +97,10 @@ def test_errors_under_one_nested_element_are_found_a_few_at_a_time(checked, monk
     lines = [place.line for place in found['The @ascending of <indicator> cannot be "up".'].places]
     assert lines == list(range(first, first + 3500))
     assert max(at_once) == 1
+
+
+@pytest.mark.parametrize("name", ["long" * 200, "é" * 700, "a" + "é" * 700, "x:" + "é" * 700, "x:a" + "é" * 700])
+def test_a_misplaced_element_with_a_very_long_name_is_found(checked, name):
+    text = activities(activity(place=f'<{name} xmlns:x="urn:x"/><recipient-country code="KE"/>'))
+    lines = [finding.line for finding in checked(text).findings if finding.id == "0.3.1"]
+    assert lines == [line_with(text, name)]
