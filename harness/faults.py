@@ -295,6 +295,8 @@ class Trial:
                 stack.kill("worker-work")
             case "control worker killed":
                 stack.kill("worker-control")
+            case "push worker killed":
+                stack.kill("worker-urgent")
             case "command killed":
                 stack.kill_alone("command")
             case "Redis killed":

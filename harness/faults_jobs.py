@@ -16,6 +16,7 @@ FAULTS = {
     "worker process killed": 4,
     "work worker killed": 3,
     "control worker killed": 3,
+    "push worker killed": 4,
     "command killed": 8,
     "Redis killed": 3,
     "database stopped": 3,
@@ -50,8 +51,9 @@ class Job:
 _OF_FEED = (*_ANYWHERE, *OF_WORK, *_OF_CONTROL, "disk full")
 _OF_HDX = (*_ANYWHERE, *_OF_CONTROL)
 _HDX, _REFERENCES = "hdx_adapter.tasks", "reference_pipeline.tasks"
-_OF_ORDERS = (*_ANYWHERE, "control worker killed", "Redis killed")
-_OF_SHORT_JOBS = ("database stopped", "Solr killed", "control worker killed")
+_OF_ORDERS = (*_ANYWHERE, "push worker killed", "Redis killed")
+_OF_DRAFTS = ("database stopped", "Solr killed", "push worker killed")
+_OF_SNAPSHOTS = ("database stopped", "Solr killed", "control worker killed")
 _PUSH = {"dataset": None, "publisher": "p0", "ds_name": "pushed", "ds_url": "{pushed}"}
 _DROP = {"publisher": "p0", "ds_name": "pushed"}
 JOBS = {
@@ -98,7 +100,7 @@ JOBS = {
     "draft": Job(
         World.change_pushed_file,
         "",
-        _OF_SHORT_JOBS,
+        _OF_DRAFTS,
         14,
         f"{_IATI}.aida_async_index",
         _PUSH | {"draft": True},
@@ -108,7 +110,7 @@ JOBS = {
     "drop draft": Job(
         World.change_nothing,
         "",
-        _OF_SHORT_JOBS,
+        _OF_DRAFTS,
         10,
         f"{_IATI}.aida_async_drop",
         _DROP | {"draft": True},
@@ -125,7 +127,7 @@ JOBS = {
         topic="validation",
     ),
     "snapshot": Job(
-        World.change_nothing, "", _OF_SHORT_JOBS, 10, f"{_IATI}.write_snapshot", run="snapshot", topic="snapshot"
+        World.change_nothing, "", _OF_SNAPSHOTS, 10, f"{_IATI}.write_snapshot", run="snapshot", topic="snapshot"
     ),
     "prices": Job(
         World.change_prices,

@@ -21,11 +21,13 @@ from celery import Celery
 from harness import ROOT
 from harness.servers import Reply, Request, background, free_port, postgres_server, wait_for, web_service
 from harness.site import Site
+from iaticloud.settings.workers import CELERY_TASK_ROUTES
 from solr import collections
 from solr.client import Solr
 from solr.server import LocalSolr, is_free
 
 SILENCE_SECONDS = 12
+_WORKERS = ("worker-work", "worker-control", "worker-urgent")
 # When a document was written, and when its file was first seen and last read.
 _TIMES = """
     last_changed load_stamp metadata_created metadata_modified resources_last_modified iati_cloud_indexed_datetime
@@ -124,7 +126,7 @@ class Stack:
         self.run_beside_site = exits.enter_context(command_runner(beside))
         self._celery = Celery(broker=self.site.env["REDIS_URL"], set_as_current=False, fixups=[])
         exits.callback(self._celery.close)
-        for name in ("redis", "worker-work", "worker-control", "command", "reader"):
+        for name in ("redis", *_WORKERS, "command", "reader"):
             exits.callback(self.kill, name)
         with self.site.start("manage", "migrate", log="migrate") as migrating:
             self.solr.start()
@@ -142,7 +144,7 @@ class Stack:
         return Reply(reply.data, reply.status)
 
     def send(self, task: str, **arguments: Any) -> None:
-        queue = "work" if task.endswith(("scan_reference_folder", "validate_datasets")) else "control"
+        queue = CELERY_TASK_ROUTES.get(task, {"queue": "control"})["queue"]
         with self._celery.connection_for_write() as connection:
             self._celery.send_task(task, kwargs=arguments, queue=queue, connection=connection)
 
@@ -211,7 +213,7 @@ class Stack:
             command = ["redis-server", "--port", str(self._redis_port), "--bind", "127.0.0.1", "--save", ""]
             self._hold("redis", background(command, stdout=subprocess.DEVNULL, cwd=self._folder))
             wait_for(lambda: not is_free(self._redis_port), what="Redis")
-        for worker in ("worker-work", "worker-control"):
+        for worker in _WORKERS:
             if self.exit_code(worker) is not None:
                 self.start(worker, "service", worker)
         if self.solr.process() is None:

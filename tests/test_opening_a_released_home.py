@@ -24,7 +24,7 @@ for command in (
     "index examples/iati",
     "hdx register examples/hdx/example-water-points.json",
     "references load examples/references/catalogue.jsonl",
-    "RESOLVE -p examples/references -e raw",
+    "references RESOLVE -p examples/references -e raw",
 ):
     call_command(*command.split(), stdout=io.StringIO())
 schedules.seed()

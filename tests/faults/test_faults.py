@@ -6,6 +6,8 @@ PLAN = [
     ("update", ["disk full", "download cut short", "worker process killed", "Redis killed"]),
     ("rebuild", ["control worker killed"]),
     ("index", ["command killed", "Solr killed"]),
+    ("push", ["push worker killed"]),
+    ("validation", ["worker process killed"]),
     ("rates", ["download cut short"]),
     ("HDX harvest", ["database stopped"]),
     ("references", ["worker process killed"]),
