@@ -39,6 +39,11 @@ def record_key(kind: str) -> str:
     return f"{kind}_id"
 
 
+def has_money(table: Table) -> bool:
+    """Whether the table has converted values."""
+    return any(holder.name == table.element for holder, _ in holders_in(table.kind))
+
+
 @cache
 def tables(currencies: tuple[str, ...]) -> dict[str, Table]:
     """Every table by name, each after its parent."""

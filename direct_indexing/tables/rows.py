@@ -40,6 +40,7 @@ class RowMaker:
                 self._children[table.parent.name][table.element] = table
                 table = table.parent
         self._exchange = current_exchange()
+        self._shows_money = any(map(layout.has_money, wanted))
 
     def rows(self, keys: Sequence[str]) -> Iterator[tuple[str, Iterable[Document]]]:
         """For each entry with one of these keys, in their order, yields each table's name with its rows."""
@@ -49,11 +50,13 @@ class RowMaker:
         families = Families(list(entries.values())) if FLOWS in self._wanted else None
         for key, record in content.records(key for key in keys if key in entries):
             entry = entries[key]
+            if not self._has_rows(entry.kind, record):
+                continue
             is_left_out = self._only_counted_flows and (entry.is_secondary or entry.excluded)
             accounts = None
             if families and entry.kind == "activity" and not is_left_out:
                 accounts = Accounts(entry.kind, record, families.of(entry), self._exchange, self._codelists)
-            else:
+            elif self._shows_money:
                 self._convert(entry.kind, record)
             derived.add_names(record, entry.kind, self._codelists)
             context = _context(entry, record) | {"dataset_id": dataset_ids.get(entry.dataset_id)}
@@ -62,6 +65,13 @@ class RowMaker:
             made: dict[str, list[Document]] = defaultdict(list)
             self._add_rows(layout.ROOT_TABLES[entry.kind], [record], [key], context, made)
             yield from made.items()
+
+    def _has_rows(self, kind: str, record: Record) -> bool:
+        """Most activities lack most elements, and then need no work."""
+        root = layout.ROOT_TABLES[kind]
+        if root in self._wanted or FLOWS in self._wanted:
+            return True
+        return any(element in record.get(GROUPS, ()) for element in self._children[root])
 
     def _convert(self, kind: str, record: Record) -> None:
         """The part of `Accounts` that an element's row needs."""

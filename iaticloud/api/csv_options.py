@@ -71,4 +71,14 @@ def _joiner(parameters: Parameters, heading: str) -> Callable[[list[Any]], str]:
             return text.replace(escape, escape * 2).replace(between, escape + between)
         return text
 
-    return lambda items: between.join(protected(as_text(item)) for item in items)
+    mark = quote or escape
+
+    def join(items: list[Any]) -> str:
+        texts = [item if type(item) is str else as_text(item) for item in items]
+        plainly = between.join(texts)
+        # Few lists have an item to protect, and one look at the whole is far quicker than a look at each.
+        if plainly.count(between) < len(texts) and not (mark and mark in plainly):
+            return plainly
+        return between.join(map(protected, texts))
+
+    return join

@@ -34,13 +34,15 @@ def parquet_chunks(columns: Sequence[Column], rows: Iterator[list[Any]]) -> Iter
     )
     pipe = Pipe()
     waiting: list[Any] = []
+    waiting_bytes = 0
     with pq.ParquetWriter(pipe, schema, compression="zstd") as writer:
         for page in filter(None, chain([first], pages)):
             arrays = list(map(_array, zip(*page, strict=True), columns, kinds, schema.types))
             waiting.append(pa.record_batch(arrays, schema=schema))
-            if sum(batch.nbytes for batch in waiting) >= ROW_GROUP_BYTES:
+            waiting_bytes += waiting[-1].get_total_buffer_size()
+            if waiting_bytes >= ROW_GROUP_BYTES:
                 writer.write_table(pa.Table.from_batches(waiting))
-                waiting.clear()
+                waiting, waiting_bytes = [], 0
                 yield pipe.drain()
         if waiting:
             writer.write_table(pa.Table.from_batches(waiting))

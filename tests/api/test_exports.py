@@ -14,7 +14,9 @@ from iaticloud.api.protocol.parameters import Parameters
 from iaticloud.api.query import fields
 from iaticloud.api.results import fetching
 from iaticloud.api.select import search
-from iaticloud.exports import cells, xlsx
+from iaticloud.exports import cells, parquet, xlsx
+from iaticloud.exports.cells import Column
+from solr.fields import Kind
 from tests.api import sample
 from tests.api.sample import A1, A2, A10, AWKWARD_TITLE, B1, C1, FORMULA, VISIBLE
 
@@ -201,3 +203,11 @@ def test_query_prints_tables_and_reads_a_plus_sign_as_typed(api):
     call_command("query", "activity", line + "&facet.mincount=1", stdout=output)
     lines = [line.split() for line in output.getvalue().splitlines()]
     assert [A2] in lines and ["1", "of", "1", "shown"] in lines and ["11220", "1"] in lines
+
+
+def test_parquet_is_sent_in_row_groups_of_a_size(monkeypatch):
+    monkeypatch.setattr(parquet, "ROW_GROUP_BYTES", 3 * 8 * parquet.BATCH_ROWS)
+    rows = ([number] for number in range(7 * parquet.BATCH_ROWS))
+    file = pq.ParquetFile(io.BytesIO(b"".join(parquet.parquet_chunks([Column("n", Kind.INTEGER)], rows))))
+    sizes = [file.metadata.row_group(group).num_rows for group in range(file.num_row_groups)]
+    assert sizes == [3 * parquet.BATCH_ROWS, 3 * parquet.BATCH_ROWS, parquet.BATCH_ROWS]

@@ -103,6 +103,13 @@ def test_a_list_in_a_table_can_be_split_again(api):
     assert list(list(openpyxl.load_workbook(io.BytesIO(api.body(f"{query}&wt=xlsx")))["Data"].values)[1]) == in_csv
     assert api.csv(f"{query}&wt=csv&csv.mv.escape=")[1][1] == "|".join(PARTNERS)
     assert api.csv(f"{query}&wt=csv&csv.mv.separator=t")[1][2] == "Ei\\ther | or"
+    escaped = api.csv(f"{query}&wt=csv&csv.mv.separator=;&csv.mv.escape=\\")[1]
+    assert escaped[:2] == ["XM-0;XM-1;XM-2", "Water | Sanitation Unit;Ends in \\\\;Partner"]
+    assert api.csv(f"{query}&wt=csv&csv.mv.escape=~")[1][2] == "Either ~| or"
+    assert api.csv(f"{query}&wt=csv&csv.mv.encapsulator='")[1][1:3] == [
+        "'Water | Sanitation Unit'|Ends in \\|Partner",
+        "'Either | or'",
+    ]
 
 
 @given(st.lists(st.text("a|\\ ", max_size=5), min_size=1, max_size=4))

@@ -16,6 +16,7 @@ from django.core.management import CommandError, call_command
 from lxml import etree
 
 from direct_indexing.ledger import codelists
+from direct_indexing.models import Entry
 from direct_indexing.standard.tree import TREES
 from direct_indexing.tables import snapshots
 from direct_indexing.tables.cores import every_table
@@ -83,6 +84,23 @@ def test_each_element_is_a_row_with_its_activity_and_its_names(site):
     assert rows(site, "budgets", "budget_value_usd,budget_replaced") == [(5, True), (8, False)]
     [line] = site.docs("", "tables/organisation_total_budget_budget_lines")
     assert (line["title"], line["total_budget_budget_line_value_usd"]) == ("Test agency", 30)
+
+
+def test_a_table_alone_has_the_rows_that_it_has_among_the_others(site):
+    """Alone, it skips the records without its element, and converts no money that it does not show."""
+    keys, tables = list(Entry.objects.values_list("key", flat=True)), every_table().values()
+
+    def made(maker):
+        found = {}
+        for name, rows in maker.rows(keys):
+            columns = [column.name for column in every_table()[name].columns]
+            found.setdefault(name, []).extend([row.get(column) for column in columns] for row in rows)
+        return found
+
+    together = made(RowMaker(tables))
+    assert len(together) > 10
+    for table in tables:
+        assert made(RowMaker([table])).get(table.name) == together.get(table.name), table.name
 
 
 def test_every_code_has_a_name_from_the_list_of_its_vocabulary(site):
