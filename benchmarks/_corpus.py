@@ -1,6 +1,7 @@
 """The real IATI files that the benchmarks read."""
 
 import csv
+import os
 import re
 import zipfile
 from collections.abc import Iterable
@@ -29,8 +30,17 @@ def unpack(folder: Path, rows: list[dict[str, str]]) -> Path:
     return folder
 
 
+def bench_listing() -> list[dict[str, str]]:
+    return [row for row in listing() if row["in_bench"] == "yes"]
+
+
+def listing_unless(setting: str) -> list[dict[str, str]]:
+    """The whole corpus, or for a quick trial the bench set, if the environment has this setting."""
+    return bench_listing() if os.environ.get(setting) else listing()
+
+
 def bench_set(folder: Path) -> Path:
-    return unpack(folder, [row for row in listing() if row["in_bench"] == "yes"])
+    return unpack(folder, bench_listing())
 
 
 def largest_file(folder: Path) -> Path:

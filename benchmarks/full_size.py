@@ -77,7 +77,7 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
 
 
 def _add_originals(feed: CopiesFeed) -> None:
-    rows = [row for row in _corpus.listing() if row["in_bench"] == "yes" or not os.environ.get("FULL_SIZE_BENCH_SET")]
+    rows = _corpus.listing_unless("FULL_SIZE_BENCH_SET")
     with zipfile.ZipFile(_corpus.CORPUS) as archive:
         for row in rows:
             feed.add_original(row["path"].removesuffix(".xml"), archive.read(row["path"]))

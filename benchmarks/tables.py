@@ -1,12 +1,13 @@
-"""A snapshot of the corpus against indexing it, its memory against that for the bench set, and tables over HTTP."""
+"""A snapshot of the corpus against indexing it, its memory against that for the bench set, and tables over HTTP.
+
+With TABLES_BENCH_SET=1, the bench set stands in for the corpus.
+"""
 
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import urllib3
-
-from benchmarks import Figure, _corpus, peak_megabytes, seconds
+from benchmarks import Figure, _clients, _corpus, peak_megabytes, seconds
 from benchmarks._sites import empty_site
 
 REQUESTS = ("tables/locations?wt=csv", "tables/flows?wt=parquet&fq=any_country_code:KE", "changes?rows=10000")
@@ -19,7 +20,8 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
             "peak memory of a snapshot of the bench set", peak_megabytes(site, "snapshot", scratch / "a"), "MB"
         )
     with empty_site(solr_url, scratch, references=True) as site:
-        indexing = seconds(partial(site.run, "index", _corpus.unpack(scratch / "corpus", _corpus.listing())))
+        corpus = _corpus.unpack(scratch / "corpus", _corpus.listing_unless("TABLES_BENCH_SET"))
+        indexing = seconds(partial(site.run, "index", corpus))
         peaks = []
         snapshot = seconds(lambda: peaks.append(peak_megabytes(site, "snapshot", scratch / "b")))
         yield Figure("indexing the corpus", indexing, "s")
@@ -28,6 +30,4 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
         yield Figure("peak memory of its snapshot", peaks[0], "MB")
         with site.web() as url:
             for request in REQUESTS:
-                yield Figure(
-                    request, seconds(partial(urllib3.request, "GET", f"{url}/api/v2/{request}", timeout=300)), "s"
-                )
+                yield Figure(request, seconds(partial(_clients.read, f"{url}/api/v2/{request}")), "s")
