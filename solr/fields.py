@@ -17,6 +17,7 @@ CATCH_ALL = "_text_"
 class Kind(StrEnum):
     CODE = "code"  # matched whole and exactly
     REFERENCE = "reference"  # matched whole in any case; facets are lower-case
+    TERM = "term"  # matched whole in any case, and never shown to clients
     TEXT = "text"  # matched by word, in any case, with or without accents
     NAME = "name"  # matched like TEXT; faceted, grouped and sorted as a whole string
     NUMBER = "number"

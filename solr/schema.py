@@ -14,7 +14,7 @@ CONFIG = Path(__file__).parent / "config"
 # Keeps a whole-string term far below Lucene's 32,766 bytes.
 WHOLE_STRING_CHARACTERS = 1000
 _FLAGS: dict[object, str] = {True: "true", False: "false"}
-ANALYSED = (Kind.REFERENCE, Kind.TEXT, Kind.NAME)
+ANALYSED = (Kind.REFERENCE, Kind.TERM, Kind.TEXT, Kind.NAME)
 
 # Logging and routing updates take a fifth of Solr's time, and the log more disk than the index. Only shards and
 # replicas need them. A node started with UNDISTRIBUTED does without, except in collections created with DISTRIBUTED.

@@ -27,6 +27,6 @@ class Tie:
 
 def as_held(value: str) -> str:
     """A value as it stands within a term, before Solr puts the term in lower case."""
-    # Solr evens out the spacing of a reference in the same way, but not that of a pattern.
+    # The spacing of a reference is evened out in the same way.
     spaced = " ".join(value[:_LONGEST_VALUE].replace(SEPARATOR, " ").split())
     return spaced.replace(" -", "-").replace("- ", "-")

@@ -5,11 +5,12 @@ from functools import lru_cache
 from itertools import repeat
 
 from direct_indexing.reading.records import GROUPS, Record, group
+from direct_indexing.standard.identifiers import plain_identifier
 from direct_indexing.standard.nodes import underscored
 from solr.fields import Document, Field, Kind
 from solr.ties import TIED_VALUES, Tie
 
-TIED_FIELD = Field(TIED_VALUES, Kind.REFERENCE, many=True, stored=False, internal=True)
+TIED_FIELD = Field(TIED_VALUES, Kind.TERM, many=True, stored=False, internal=True)
 
 
 def _ties(parts_by_element: dict[str, str]) -> list[Tie]:
@@ -32,8 +33,6 @@ _OF_ACTIVITY = _ties(
 _OF_TRANSACTION = _ties({"transaction.sector": "vocabulary code", "transaction.aid-type": "vocabulary code"})
 TIES = {"activity": [*_OF_ACTIVITY, *_OF_TRANSACTION], "transaction": _OF_TRANSACTION}
 _FIELDS = {tie.element: [f"{tie.element}_{part}" for part in tie.parts] for tie in TIES["activity"]}
-# Most elements, such as a sector, recur in thousands of transactions.
-_term = lru_cache(maxsize=10_000)(Tie.term)
 
 
 def of_activity(activity: Record) -> Document:
@@ -55,6 +54,12 @@ def _terms(records: Sequence[Record], ties: Sequence[Tie]) -> set[str]:
         if distinct := {tuple(map(element.get, fields, repeat(""))) for element in elements}:
             terms.update(map(_term, repeat(tie), distinct))
     return terms
+
+
+# Most elements, such as a sector, recur in thousands of transactions.
+@lru_cache(maxsize=10_000)
+def _term(tie: Tie, values: tuple[str, ...]) -> str:
+    return plain_identifier(tie.term(values))
 
 
 def _as_field(terms: set[str]) -> Document:

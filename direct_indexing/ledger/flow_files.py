@@ -9,6 +9,7 @@ import io
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from functools import lru_cache
+from importlib import import_module
 from typing import TYPE_CHECKING, TypedDict
 
 from django.db import transaction
@@ -74,6 +75,12 @@ def write(load_stamp: int, first_key: str, collectors: Iterable[Collector]) -> N
     with transaction.atomic():
         FlowFile.objects.filter(stage=Stage.WRITTEN, batch=batch).only("pk").delete()
         FlowFile.objects.bulk_create(files)
+
+
+def import_arrow() -> None:
+    """Import what merging needs, which takes longer than merging a small change."""
+    for name in ("compute", "json", "parquet"):
+        import_module(f"pyarrow.{name}")
 
 
 def merges(changed: Iterable[str], load_stamp: int, afresh: bool) -> list[Merge]:

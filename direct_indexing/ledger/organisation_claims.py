@@ -8,6 +8,7 @@ import orjson
 from direct_indexing.ledger import content
 from direct_indexing.models import Dataset, OrganisationClaims
 from direct_indexing.organisations.claims import Claim, claims_in
+from iaticloud.storage.database import chunks
 
 
 def of_entries(keys: Iterable[str]) -> set[Claim]:
@@ -20,12 +21,16 @@ def of_entries(keys: Iterable[str]) -> set[Claim]:
 
 def after_change(dataset: Dataset, incoming: set[Claim], unchanged: list[str], outgoing: list[str]) -> set[Claim]:
     """Returns the dataset's claims once records that make the `incoming` ones replace the `outgoing` entries."""
-    if len(outgoing) < len(unchanged) and of_entries(outgoing) <= incoming:
-        # No claim is withdrawn, so there is no need to ask which of the other records make it.
-        stored = OrganisationClaims.objects.filter(dataset=dataset).values_list("claims", flat=True).first()
-        if stored:
-            return incoming | {Claim(*claim) for claim in orjson.loads(stored)}
-    return incoming | of_entries(unchanged)
+    stored = OrganisationClaims.objects.filter(dataset=dataset).values_list("claims", flat=True).first()
+    if stored is None or len(outgoing) >= len(unchanged):
+        return incoming | of_entries(unchanged)
+    withdrawn = of_entries(outgoing) - incoming
+    # Most claims are made by many records, so few must be read before each is found.
+    for keys in chunks(unchanged, 10):
+        if not withdrawn:
+            break
+        withdrawn -= of_entries(keys)
+    return incoming | ({Claim(*claim) for claim in orjson.loads(stored)} - withdrawn)
 
 
 def save(dataset: Dataset, claims: set[Claim]) -> None:

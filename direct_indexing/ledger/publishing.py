@@ -1,7 +1,7 @@
 """Brings Solr into line with the ledger. Every change to the index, whatever caused it, ends here."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
@@ -30,7 +30,7 @@ from direct_indexing.organisations import directory
 from iaticloud import rebuilding
 from iaticloud.errors import Interrupted, Refused
 from iaticloud.runs.batching import by_size
-from iaticloud.runs.pool import Lost, Pool
+from iaticloud.runs.pool import InlinePool, Lost, Pool
 from iaticloud.runs.tracking import Tracker
 from iaticloud.search import get_solr
 from solr import collections
@@ -120,7 +120,7 @@ def _update(tracker: Tracker, pool: Pool) -> Counter[str]:
         batches = _prepare(pending.entries(), load_stamp, {}, into_empty)
         written = _send(tracker, pool, batches)
         # All that takes time is done before readers have to wait.
-        with _flushing(index_state.CORES):
+        with _meanwhile(solr.flush, *index_state.CORES):
             _merge_flow_files(tracker, pool, batches, load_stamp, afresh=False)
             listed = listings.write({})
             expected = expected_counts(Entry.objects.all())
@@ -163,7 +163,7 @@ def _fill(tracker: Tracker, pool: Pool, targets: dict[str, str]) -> Counter[str]
         into_empty = attempt == 0 and not pool.may_repeat_steps
         batches = _prepare(Entry.objects.filter(removed=False), load_stamp, targets, into_empty)
         written = _send(tracker, pool, batches)
-        with _flushing(targets[core] for core in index_state.CORES):
+        with _meanwhile(get_solr().flush, *(targets[core] for core in index_state.CORES)):
             _merge_flow_files(tracker, pool, batches, load_stamp, afresh=True)
             listed = listings.write(targets)
         get_solr().commit(*targets.values())
@@ -177,12 +177,12 @@ def _is_first_load() -> bool:
 
 
 @contextmanager
-def _flushing(cores: Iterable[str]) -> Iterator[None]:
-    """Let Solr write to disk what it was sent, while the block uses the other processors."""
+def _meanwhile(function: Callable[..., object], *arguments: object) -> Iterator[None]:
+    """Call a function in a thread during the block, so that no processor stands idle."""
     with ThreadPoolExecutor(1) as thread:
-        flush = thread.submit(get_solr().flush, *cores)
+        call = thread.submit(function, *arguments)
         yield
-        flush.result()
+        call.result()
 
 
 def _prepare(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str], into_empty_cores: bool) -> list[Batch]:
@@ -197,6 +197,8 @@ def _prepare(entries: QuerySet[Entry], load_stamp: int, targets: dict[str, str],
 
 def _merge_flow_files(tracker: Tracker, pool: Pool, batches: list[Batch], load_stamp: int, afresh: bool) -> None:
     steps = flow_files.merges((key for batch in batches for key in batch["keys"]), load_stamp, afresh)
+    if len(steps) == 1:
+        pool = InlinePool()  # this process has imported Arrow already
     for result in pool.run(tracker, flow_files.merge, steps):
         if isinstance(result, Lost):
             raise Refused(f"Totals could not be prepared. {result.reason}")
@@ -220,14 +222,16 @@ def _has_doubles(written: Counter[str], targets: dict[str, str]) -> bool:
 
 def _send(tracker: Tracker, pool: Pool, batches: list[Batch]) -> Counter[str]:
     written: Counter[str] = Counter()
-    if batches:
-        tracker.phase("Indexing", sum(batch["size"] for batch in batches))
-    for result in pool.run(tracker, write_batch, batches):
-        if isinstance(result, Lost):
-            datasets = Dataset.objects.filter(entries__in=result.payload["keys"]).distinct()[:10]
-            raise Refused(f"A batch of {', '.join(map(str, datasets))} could not be written. {result.reason}")
-        written.update(result["counts"])
-        tracker.advance(result["size"])
+    if not batches:
+        return written
+    tracker.phase("Indexing", sum(batch["size"] for batch in batches))
+    with _meanwhile(flow_files.import_arrow):
+        for result in pool.run(tracker, write_batch, batches):
+            if isinstance(result, Lost):
+                datasets = Dataset.objects.filter(entries__in=result.payload["keys"]).distinct()[:10]
+                raise Refused(f"A batch of {', '.join(map(str, datasets))} could not be written. {result.reason}")
+            written.update(result["counts"])
+            tracker.advance(result["size"])
     return written
 
 

@@ -23,6 +23,13 @@
       <filter name="lowercase"/>
     </analyzer>
   </fieldType>
+  <!-- For references whose writer has evened out their spacing. -->
+  <fieldType name="term" class="solr.TextField" omitNorms="true" omitTermFreqAndPositions="true" uninvertible="false">
+    <analyzer>
+      <tokenizer name="keyword"/>
+      <filter name="lowercase"/>
+    </analyzer>
+  </fieldType>
   <!-- Words are indexed as published, and a query lists their other forms. solr/analysis.py writes the files. -->
   <fieldType name="text" class="solr.TextField" positionIncrementGap="100">
     <analyzer type="index">

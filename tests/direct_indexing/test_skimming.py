@@ -1,6 +1,7 @@
 """A large file's next version is skimmed. The ledger must end as if every byte had been parsed."""
 
 import random
+import re
 
 import pytest
 
@@ -95,3 +96,14 @@ def test_any_edit_leaves_the_ledger_as_a_whole_reading_does(index):
         with job() as running:
             running.reread(dataset, force=True)
         assert ledger() == skimmed
+
+
+def test_a_name_is_claimed_for_as_long_as_any_activity_gives_it(index):
+    def names_after(*payers):
+        paid = (transaction(1, body=PAID_BY.format(payer)) for payer in payers)
+        index({"p/d": iati(*(activity(f"A{number}", each) for number, each in enumerate(paid)))})
+        return set(re.findall(r"Fund (\d)", OrganisationClaims.objects.get().claims))
+
+    assert names_after(1, 1, 2, 2) == {"1", "2"}
+    assert names_after(3, 1, 2, 2) == {"1", "2", "3"}
+    assert names_after(3, 3, 2, 2) == {"2", "3"}
