@@ -11,6 +11,7 @@ import shutil
 import sys
 
 ROOT = os.path.dirname(os.path.abspath(__file__))
+PACKAGES = ("solr", "iaticloud", "direct_indexing", "legacy_currency_convert", "hdx_adapter", "reference_pipeline")
 VENV = os.path.join(ROOT, ".venv")
 PYTHON = os.path.join(VENV, "bin", "python")
 
@@ -136,6 +137,8 @@ def install_requirements(names: list[str]) -> None:
             if not run(PYTHON, "-m", "pip", "install", "-qq", "--disable-pip-version-check", "-r", path):
                 sys.exit(f"pip could not install {name}; its message is above.")
             shutil.copy(path, VENV)
+        # As pip does with packages. Where Python may not keep bytecode, each command would compile the project anew.
+        run(PYTHON, "-m", "compileall", "-qq", *(os.path.join(ROOT, package) for package in PACKAGES))
 
 
 def main() -> None:

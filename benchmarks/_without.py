@@ -29,6 +29,7 @@ if __name__ == "__main__":
     patch("direct_indexing.money.splitting.Splitter", _NoSplitter).start()
     patch("direct_indexing.ledger.family.reachable", lambda *arguments: set()).start()
     patch("direct_indexing.documents.building.stand_in_names", lambda record: []).start()
+    patch("direct_indexing.documents.flow_tables.Collector.add_activity", lambda *arguments: None).start()
     if part == "money":
         patch("direct_indexing.money.accounts.Accounts.__init__", _no_money).start()
         patch("direct_indexing.ledger.family._links_below", lambda identities: []).start()

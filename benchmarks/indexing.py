@@ -32,8 +32,8 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
     parse = _corpus.bare_parse_seconds(files)
     yield Figure("bench set, bare parse", parse, "s")
     yield Figure("bench set, index command", whole, "s")
-    yield Figure("bench set, index command", whole / parse, "x bare parse", "25 or less")
-    yield Figure("bench set, index size", size / _corpus.xml_bytes(files), "x XML", "1.5 or less")
+    yield Figure("bench set, index command", whole / parse, "x bare parse", "15 or less")
+    yield Figure("bench set, index size", size / _corpus.xml_bytes(files), "x XML", "1.1 or less")
     yield Figure("conversion and sums add", 100 * (no_split / no_money - 1), "%", "15 or less")
     yield Figure("the split adds", 100 * (whole / no_split - 1), "%", "25 or less")
     with empty_site(solr_url, scratch, references=True) as site:

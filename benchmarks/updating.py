@@ -115,4 +115,4 @@ def _one_changed_activity(solr_url: str, scratch: Path) -> Iterator[Figure]:
         yield Figure("46 MB file, index", whole[0], "s")
         for position, what in enumerate(("the command", "without start-up")):
             ratio = statistics.median(change[position] for change in changes) / whole[position]
-            yield Figure(f"46 MB file, one changed activity, {what}", ratio, "x indexing it", "0.25 or less")
+            yield Figure(f"46 MB file, one changed activity, {what}", ratio, "x indexing it", "0.15 or less")
