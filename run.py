@@ -11,7 +11,7 @@ import shutil
 import sys
 
 ROOT = os.path.dirname(os.path.abspath(__file__))
-PACKAGES = ("solr", "iaticloud", "direct_indexing", "legacy_currency_convert", "hdx_adapter", "reference_pipeline")
+SOURCES = ("solr", "iaticloud", "direct_indexing", "legacy_currency_convert", "hdx_adapter", "reference_pipeline")
 VENV = os.path.join(ROOT, ".venv")
 PYTHON = os.path.join(VENV, "bin", "python")
 
@@ -138,7 +138,7 @@ def install_requirements(names: list[str]) -> None:
                 sys.exit(f"pip could not install {name}; its message is above.")
             shutil.copy(path, VENV)
         # As pip does with packages. Where Python may not keep bytecode, each command would compile the project anew.
-        run(PYTHON, "-m", "compileall", "-qq", *(os.path.join(ROOT, package) for package in PACKAGES))
+        run(PYTHON, "-m", "compileall", "-qq", *(os.path.join(ROOT, folder) for folder in SOURCES))
 
 
 def main() -> None:

@@ -53,7 +53,7 @@ class BatchWriter:
     def _post(self, core: str) -> None:
         if batch := self._batches[core]:
             batch.pop()  # the last comma
-            self.solr.update(self.targets.get(core, core), b"[%b]" % batch, self.overwrite)
+            self.solr.update(self.targets.get(core, core), b"".join((b"[", batch, b"]")), self.overwrite)
             self.counts[core] += self._waiting.pop(core)
             batch.clear()
 

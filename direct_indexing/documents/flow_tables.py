@@ -82,7 +82,7 @@ class Block(NamedTuple):
 
     table: str
     rows: int
-    content: bytes
+    content: bytes | memoryview
 
 
 def shard_of(key: str) -> int:

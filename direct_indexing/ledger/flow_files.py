@@ -203,6 +203,6 @@ def as_parquet(table: "pa.Table") -> bytes:
     return written.getvalue()
 
 
-def _file(stage: str, shard: int, name: str, rows: int, content: bytes, batch: str = "") -> FlowFile:
+def _file(stage: str, shard: int, name: str, rows: int, content: bytes | memoryview, batch: str = "") -> FlowFile:
     described = {"stage": stage, "shard": shard, "table": name, "layout": LAYOUT, "batch": batch}
     return FlowFile(**described, rows=rows, digest=digest_of(content), content=content)
