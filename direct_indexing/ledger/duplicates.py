@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
 from direct_indexing.ledger import pending
 from direct_indexing.ledger.problems import Row, problem_rows
-from direct_indexing.models import Entry, Problem
+from direct_indexing.models import Dataset, Entry, Problem
 from direct_indexing.reading.records import Finding
 from direct_indexing.standard.codes import spelling_key
 from direct_indexing.standard.tree import IDENTIFIER_FIELDS
@@ -67,8 +67,9 @@ def _ownership(copy: Copy) -> tuple[bool, bool]:
 
 @transaction.atomic
 def choose_winners() -> None:
-    """Decide again wherever there are, or were, several copies, and mark the copies that come to count or cease to."""
-    contests = [_ranked(copies) for copies in _contested_copies()]
+    """Decide again wherever a copy may have changed or moved, and mark the copies that come to count or cease to."""
+    touched = _touched_identities()
+    contests = [_ranked(copies) for copies in _contested_copies(touched)]
     now_counting = [copies[0].key for copies in contests if copies[0].duplicate]
     now_hidden = [copy.key for copies in contests for copy in copies[1:] if not copy.duplicate]
     for is_duplicate, keys in ((False, now_counting), (True, now_hidden)):
@@ -76,19 +77,25 @@ def choose_winners() -> None:
             pending.flag_changed(Entry.objects.filter(key__in=chunk), "duplicate", is_duplicate)
 
     problems = {row for copies in contests if len(copies) > 1 for row in _problems(*copies)}
-    recorded = Problem.objects.filter(stage=Problem.Stage.DUPLICATES)
+    recorded = Problem.objects.filter(stage=Problem.Stage.DUPLICATES, entry__identity__in=touched)
     if differences := problems ^ set(recorded.values_list(*Problem.COLUMNS)):
         recorded.delete()
         insert_rows(Problem, Problem.COLUMNS, problems)
         pending.problems_changed({dataset for dataset, *_ in differences})
 
 
-def _contested_copies() -> Iterable[list[Copy]]:
-    """Returns the copies of each identifier that has a hidden copy, or has several of which one is pending."""
+def _touched_identities() -> QuerySet[Any]:
+    """Those of all entries in a file that has changed, since an entry that only moves within it is not pending."""
+    changed_files = Q(pending=True) | Q(pk__in=pending.entries().values("dataset"))
+    return Entry.objects.filter(dataset__in=Dataset.objects.filter(changed_files)).values("identity")
+
+
+def _contested_copies(touched: QuerySet[Any]) -> Iterable[list[Copy]]:
+    """Returns the copies of each of these identities that has several, or a hidden one."""
     present = Entry.objects.filter(removed=False)
-    changed = present.filter(identity__in=pending.entries().values("identity"))
+    changed = present.filter(identity__in=touched)
     contested = changed.values("identity").annotate(copies=Count("key")).filter(copies__gt=1).values("identity")
-    hidden = Entry.objects.filter(duplicate=True).values("identity")
+    hidden = changed.filter(duplicate=True).values("identity")
     by_identity = defaultdict(list)
     for row in present.filter(Q(identity__in=contested) | Q(identity__in=hidden)).values_list(*_COLUMNS):
         copy = Copy(*row)

@@ -25,6 +25,7 @@ from direct_indexing.documents.flow_tables import (
     shard_of,
     tables_of,
 )
+from direct_indexing.ledger import index_state
 from direct_indexing.ledger.problems import REJECTED
 from direct_indexing.models import Entry, FlowFile, Problem
 from iaticloud.runs.batching import by_size
@@ -54,6 +55,9 @@ def published() -> QuerySet[FlowFile]:
 def are_lacking() -> bool:
     """Returns whether published activities are missing from the files, as in a home made by an earlier release."""
     held = published().filter(table=ACTIVITIES).aggregate(held=Sum("rows", default=0))["held"]
+    if held and held == index_state.current().shown.get("activity"):
+        # This is asked every minute, and counting the entries reads them all.
+        return False
     written = Entry.objects.filter(kind="activity", pending=False, removed=False)
     return held < written.count() - Problem.objects.filter(kind=REJECTED).count()
 

@@ -33,6 +33,7 @@ class Publication:
     version: str = ""  # empty until the first update is published
     shown: dict[str, int] = field(default_factory=dict)  # the documents of each core in this version
     whole: dict[str, int] | None = None  # the documents of each core that is known to have been whole
+    expected: dict[str, int] | None = None  # the documents of each core by the ledger, at the last update
     last_stamp: int = 0
     unpublished_from: int = 0  # the first load stamp of an update that has begun and is not published
     switching: bool = False  # whether the cores are changing over at this moment
@@ -55,6 +56,10 @@ class Publication:
         reply = get_solr().select(core, {"q": "*:*", "rows": 0, "facet": "true", "facet.query": unpublished})
         has_new_documents = reply["facet_counts"]["facet_queries"][unpublished] > 0
         return has_new_documents or reply["response"]["numFound"] != self.shown[core]
+
+    def has_lost_nothing(self) -> bool:
+        """Whether the cores hold as many documents as the ledger last counted. If not, it must count them again."""
+        return not self.unpublished_from and self.expected == self.shown == _counts()
 
     def is_whole(self, cores: Iterable[str] = CORES) -> bool:
         """Whether the cores hold all that was indexed, and no update was left part of the way."""
@@ -94,6 +99,13 @@ def begin(run: Run, first_stamp: int) -> None:
         # No update has been published yet, so an empty core is one that waits to be filled.
         whole = {core: count for core, count in shown.items() if count}
     _change(writer=run.pk, switching=False, unpublished_from=first_stamp, shown=shown, whole=whole)
+
+
+def count_expected() -> dict[str, int]:
+    """Returns how many documents each core should hold once the update is published, and notes it for the next."""
+    expected = expected_counts(Entry.objects.all())
+    _change(expected=expected)
+    return expected
 
 
 @contextmanager

@@ -57,8 +57,9 @@ def publish(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, in
         _notice_lost_documents()
     rates.mark_outdated()
     operator_lists.apply_lists()
-    if pending.entries().exists():
+    if pending.exists():
         duplicates.choose_winners()
+    if pending.entries().exists():
         history.note_changes()
         pending.descendants_changed()
     # After the ancestors are marked, since no sum depends on a code.
@@ -96,9 +97,10 @@ def remake_flow_files(tracker: Tracker, pool: Pool) -> None:
 def _notice_lost_documents() -> None:
     """A Solr that was replaced or emptied behind our back holds less than the ledger has sent it."""
     solr = get_solr()
-    published = expected_counts(Entry.objects.filter(pending=False).exclude(problem__kind=REJECTED))
-    if any(count and solr.count(core) < count for core, count in published.items()):
-        pending.documents_lost(Entry.objects.all())
+    if not index_state.current().has_lost_nothing():
+        published = expected_counts(Entry.objects.filter(pending=False).exclude(problem__kind=REJECTED))
+        if any(count and solr.count(core) < count for core, count in published.items()):
+            pending.documents_lost(Entry.objects.all())
     published_datasets = listings.listed_datasets().filter(pending=False).count()
     if published_datasets and solr.count("dataset") < published_datasets:
         pending.documents_lost(Dataset.objects.all())
@@ -123,7 +125,7 @@ def _update(tracker: Tracker, pool: Pool) -> Counter[str]:
         with _meanwhile(solr.flush, *index_state.CORES):
             _merge_flow_files(tracker, pool, batches, load_stamp, afresh=False)
             listed = listings.write({})
-            expected = expected_counts(Entry.objects.all())
+            expected = index_state.count_expected()
         with index_state.switching(tracker.run):
             # Activities first: a cluster remembers the matches of a join to them until the joining core commits.
             solr.commit("activity")
