@@ -6,6 +6,7 @@ from typing import Any
 from urllib.parse import urlencode
 
 from django import template
+from django.conf import settings
 from django.template import Context
 from django.utils.html import format_html
 
@@ -77,6 +78,12 @@ def measured(text: str) -> str:
 def day(value: date | None) -> str:
     """A date as 5 Mar 2020, or a dash for none."""
     return f"{value.day} {value:%b} {value.year}" if value else NOTHING
+
+
+@register.filter
+def with_usual_currencies(currency: str) -> list[str]:
+    """The currencies that a page offers at a click: the installation's own, and the reader's."""
+    return list(dict.fromkeys([*settings.IATI_CURRENCIES, currency]))
 
 
 @register.simple_tag(takes_context=True)

@@ -21,6 +21,7 @@ WELLS = f"""
 <activity-status code="2"/>
 <activity-date type="2" iso-date="2019-01-15"/>
 <recipient-country code="KE" percentage="60"/><recipient-country code="UG" percentage="40"/>
+<location><name><narrative>Nairobi</narrative></name><point><pos>-1.28 36.82</pos></point></location>
 <sector code="14030" percentage="75"/><sector code="12220" percentage="25"/>
 {budget(3660)}
 {transaction(5000, kind=2)}

@@ -30,7 +30,12 @@ def bars(page, name):
 
 
 def bar_links(page, name):
-    return {bar.get("href"): float(bar.find("data").get("value")) for bar in _bars(page, name) if bar.get("href")}
+    """The address that filters by each bar, with the bar's value."""
+    return {
+        address: float(bar.find("data").get("value"))
+        for bar in _bars(page, name)
+        for address in bar.xpath("@href | a[@class='aside']/@href")
+    }
 
 
 def _bars(page, name):

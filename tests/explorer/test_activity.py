@@ -111,5 +111,5 @@ def test_publishers_text_stays_text_and_only_web_links_are_links(client):
     assert page.xpath("//*[@id='documents']//a/@href") == ['https://example.org/"onmouseover="x']
     for each in (page, visit(country="298"), visit(q=SCRIPT, publisher=SCRIPT)):
         assert SCRIPT in text(each)
-        assert not each.xpath("//script | //@onmouseover | //@style")
+        assert not each.xpath("//script[not(@src='/static/explorer/search.js')] | //@onmouseover | //@style")
     assert "default-src 'none'" in client.get("/activity/XM-T-EVIL")["Content-Security-Policy"]

@@ -14,7 +14,7 @@ from direct_indexing.explorer.shared.state import State
 from harness import SHARED
 from tests.direct_indexing.support import activity, iati, index_paths, transaction, write
 from tests.explorer.data import KENYA, RATES, SCRIPT
-from tests.explorer.pages import section, text, visit
+from tests.explorer.pages import link, section, text, visit
 
 NAIROBI, MOMBASA, KAMPALA, LIMA = "-1.28 36.82", "-4.05 39.67", "0.31 32.58", "-12.05 -77.04"
 
@@ -159,3 +159,14 @@ def test_an_activity_shows_its_locations(located):
 def test_the_stored_outlines_are_what_the_script_makes(tmp_path):
     derive.write(SHARED / "map", tmp_path / "outlines.json")
     assert (tmp_path / "outlines.json").read_bytes() == outlines.FILE.read_bytes()
+
+
+def test_the_search_page_has_the_world_or_the_country(located):
+    page = visit(currency="GBP")
+    assert page.xpath("//*[@id='map']//a/@href") == ["/?country=KE&currency=GBP", "/?country=FJ&currency=GBP"]
+    assert section(page, "not-on-the-map") == "Not on the map: £32 for whole regions £7 with no place given"
+    assert "imply no position" in section(page, "map")
+    page = visit(country="Kenya", q="clinics")
+    assert "1 location in the country" in section(page, "map")
+    assert link(page, "Open the country brief") == "/country/KE"
+    assert not visit(country="298").xpath("//*[@id='map']")

@@ -213,7 +213,7 @@ def page_at(client, address):
 def test_one_that_publishes_nothing_has_a_page(client, folder):
     page = page_at(client, "/organisation/41122")
     assert page.get_element_by_id("total-receives").get("value") == "70.00"
-    assert page.xpath("//*[@id='receives']//a[@class='bar']/@href") == ["/organisation/XM-T"]
+    assert page.xpath("//*[@id='receives']//*[@class='label']/a/@href") == ["/organisation/XM-T"]
     assert client.get("/organisation/XM-NOBODY").status_code == 404
 
 
@@ -232,7 +232,7 @@ def test_every_name_on_an_activity_leads_to_its_page(client, folder):
 
 
 def test_the_top_publishers_lead_to_their_pages(client, folder):
-    assert page_at(client, "/").xpath("//*[@id='by-publisher']//a[@class='aside']/@href") == ["/organisation/XM-T"]
+    assert page_at(client, "/").xpath("//*[@id='by-publisher']//*[@class='label']/a/@href") == ["/organisation/XM-T"]
 
 
 def test_an_operator_merges_and_splits(client, folder):

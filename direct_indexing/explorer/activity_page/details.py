@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from django.conf import settings
 from django.http import Http404
 
 from direct_indexing.documents.markers import significance_of, standard_marker
@@ -11,7 +10,7 @@ from direct_indexing.explorer.activity_page import chain, finances, locations, p
 from direct_indexing.explorer.activity_page.results import INDICATOR, results_page
 from direct_indexing.explorer.shared import display_names
 from direct_indexing.explorer.shared.activity_summaries import day_of, document_of
-from direct_indexing.explorer.shared.addresses import activity_url
+from direct_indexing.explorer.shared.addresses import activity_url, in_currency
 from direct_indexing.explorer.shared.display_names import code_name
 from direct_indexing.explorer.shared.paging import Pager
 from direct_indexing.explorer.shared.state import State
@@ -82,7 +81,9 @@ def context(identifier: str, copy: str, state: State, pager: Pager) -> Document:
         "plans": plans.plans(record, pager),
         "doubt": problems.filter(kind=doubts.KIND).first(),
         "exclusion": operator_lists.exclusions().get(entry.identity) if entry.excluded else None,
-        "currencies": settings.IATI_CURRENCIES,
+        "ranking_url": in_currency(
+            activity_url(entry.identifier, entry.key if entry.duplicate else ""), state.currency
+        ),
         "money": money.context(pager),
         "related": related | {"children": finances.with_spending(related["children"], state.question)},
         "chain": None if entry.duplicate else chain.context(entry.identifier, state.currency, pager),

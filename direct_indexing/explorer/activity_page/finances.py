@@ -5,16 +5,16 @@ from dataclasses import replace
 from math import fsum
 from typing import Any, NamedTuple
 
-from direct_indexing.explorer.shared import activity_summaries, charts, display_names
-from direct_indexing.explorer.shared.activity_summaries import day_of
+from direct_indexing.explorer.activity_page import transactions
+from direct_indexing.explorer.shared import activity_summaries, charts
 from direct_indexing.explorer.shared.paging import Page, Pager
+from direct_indexing.explorer.shared.rankings import Ranking
 from direct_indexing.models import Entry
 from direct_indexing.money.organisations import organisation_key
 from direct_indexing.money.payments import INCOMING, OUTGOING, TYPE
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.organisations import directory
 from direct_indexing.reading.records import Record, group
-from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import code_names, sheets
 from direct_indexing.totals.dimensions import DIMENSIONS
@@ -47,7 +47,7 @@ class Finances:
     """An activity's money in one currency. All of it is shown, even if totals leave the activity out."""
 
     def __init__(self, entry: Entry, record: Record, currency: str) -> None:
-        self._entry, self._record = entry, record
+        self._record = record
         self._question = Question(
             filters={}, currency=currency, net=False, secondary=True, excluded=True, duplicates=True
         )
@@ -66,7 +66,7 @@ class Finances:
             "caveats": sheets.caveats(without_rows(self._question, self._summary), of_the_index=False),
             "providers": self._partners(PROVIDERS, pager),
             "receivers": self._partners(RECEIVERS, pager),
-            "transactions": pager.page("transactions", self._entry.transactions, self._transactions),
+            "transactions": transactions.page(self._record, self._question.currency, pager),
         }
 
     def partners_known_as(self, side: Side) -> set[str]:
@@ -90,8 +90,9 @@ class Finances:
             return {}
         rankings = []
         for name in ("country", "sector"):
-            bars = charts.ranking(self._summed(SHOWN[charted].types, name), display_names.namer(name))
-            rankings.append((DIMENSIONS[name].label.lower(), bars))
+            title = f"{SHOWN[charted].name} by {DIMENSIONS[name].label.lower()}"
+            values = self._summed(SHOWN[charted].types, name)
+            rankings.append(Ranking(name, title, name, values, self._question.currency))
         return {"charted": SHOWN[charted], "years": charts.by_year(years[charted]), "rankings": rankings}
 
     def _partners(self, side: Side, pager: Pager) -> Page:
@@ -100,27 +101,6 @@ class Finances:
         names = _names_in(self._record, side) | {UNSPECIFIED: "Not named by the publisher"}
         rows = [(code, names.get(code, code), promised.get(code), paid.get(code)) for code in codes]
         return pager.of(side.anchor, rows)
-
-    def _transactions(self, start: int, size: int) -> list[Document]:
-        fields = {
-            "type": TYPE,
-            "day": "transaction_transaction_date_iso_date",
-            "value": "transaction_value",
-            "currency": "transaction_value_currency",
-            "converted": f"transaction_{self._question.value_field}",
-            "estimated": "transaction_value_estimated",
-            "description": "transaction_description_narrative",
-            **{role: f"transaction_{role}_org_narrative" for role in ("provider", "receiver")},
-            **{f"{role}_ref": f"transaction_{role}_org_ref" for role in ("provider", "receiver")},
-        }
-        asked = {"q": f"activity_id:{self._entry.key}", "fl": ",".join(fields.values()), "start": start, "rows": size}
-        reply = asking.select("transaction", asked | {"sort": f"{fields['day']} desc, id desc"})
-        rows = [{name: _first(each.get(field)) for name, field in fields.items()} for each in reply["response"]["docs"]]
-        for row in rows:
-            for role in ("provider", "receiver"):
-                row[f"{role}_key"] = organisation_key(row[f"{role}_ref"] or "", row[role] or "")
-        types = CLOSED_LISTS["TransactionType"]
-        return [row | {"day": day_of(row["day"]), "type": types.get(row["type"], row["type"])} for row in rows]
 
 
 def _year_rows(columns: list[Breakdown]) -> list[tuple[Any, list[float | None]]]:
@@ -145,7 +125,3 @@ def _names_in(record: Record, side: Side) -> dict[str, str]:
         **code_names.names_of(role),
         **{key_of(organisation_key(each[ref], each[name])): each[name] for each in own},
     }
-
-
-def _first(value: Any) -> Any:
-    return value[0] if isinstance(value, list) else value

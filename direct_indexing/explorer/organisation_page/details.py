@@ -4,13 +4,13 @@ from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import urlencode
 
-from django.conf import settings
 from django.urls import reverse
 
 from direct_indexing.explorer.organisation_page import own_file
 from direct_indexing.explorer.shared import activity_summaries, charts, display_names
 from direct_indexing.explorer.shared.addresses import in_currency, organisation_url
 from direct_indexing.explorer.shared.paging import Page, Pager
+from direct_indexing.explorer.shared.rankings import Ranking
 from direct_indexing.explorer.shared.state import LISTED_ACTIVITIES, State, reported_by
 from direct_indexing.organisations import directory
 from direct_indexing.search import asking
@@ -77,8 +77,8 @@ def context(key: str, state: State, pager: Pager) -> Document:
         "name": name,
         "references": references,
         "other_names": [each for each in known.names_of(key) if each.casefold() != name.casefold()],
-        "currencies": settings.IATI_CURRENCIES,
-        "views": [found for view in VIEWS if (found := _money(view, key, state.currency))],
+        "views": money(key, state.currency),
+        "ranking_url": in_currency(organisation_url(key), state.currency),
         "published": _activities("published", [publisher], pager),
         "search_url": replace(state, publisher=key).url(),
         "named_in": _activities("named", [_taking_part(known.keys_of(key)), f"*:* -({publisher})"], pager),
@@ -86,14 +86,19 @@ def context(key: str, state: State, pager: Pager) -> Document:
     }
 
 
-def _money(view: View, key: str, currency: str) -> Document | None:
+def money(key: str, currency: str) -> list[Document]:
+    """Each account of the organisation's money that holds any."""
+    return [found for view in VIEWS if (found := _account(view, key, currency))]
+
+
+def _account(view: View, key: str, currency: str) -> Document | None:
     question = Question(filters={"type": view.types, view.role: (key,)}, currency=currency, net=False)
     summary, found = sums.by_each(question, ("year", "country", view.partner))
     if not found["year"] and not summary.unconverted:
         return None
 
-    def link(partner: str) -> str:
-        return in_currency(organisation_url(partner), currency)
+    def ranking(title: str, dimension: str) -> Ranking:
+        return Ranking(f"{view.anchor}-{dimension}", title, dimension, found[dimension], currency, note=view.meaning)
 
     asked = {"type": ",".join(view.types), view.role: key, "currency": currency, "net": "false"}
     download = asked | {"group_by": f"year,country,{view.partner}", "wt": "xlsx"}
@@ -102,10 +107,7 @@ def _money(view: View, key: str, currency: str) -> Document | None:
         "total": summary.total,
         "unconverted": sum(count for count, _ in summary.unconverted.values()),
         "years": charts.by_year(found["year"]),
-        "rankings": [
-            ("Where", charts.ranking(found["country"], display_names.namer("country"))),
-            (view.partner_title, charts.ranking(found[view.partner], display_names.namer(view.partner), link)),
-        ],
+        "rankings": [ranking("Where", "country"), ranking(view.partner_title, view.partner)],
         "download_url": f"{reverse('totals')}?{urlencode(download)}",
     }
 

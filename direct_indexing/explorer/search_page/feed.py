@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.feedgenerator import Atom1Feed
 from django.utils.html import escape
 
-from direct_indexing.explorer.search_page import overview
+from direct_indexing.explorer.search_page import form
 from direct_indexing.explorer.search_page.listing import BY_CHANGE, Listing
 from direct_indexing.explorer.search_page.mistaken_filters import refuse_mistaken_filters
 from direct_indexing.explorer.shared.addresses import activity_url
@@ -23,7 +23,7 @@ def feed(request: HttpRequest) -> HttpResponse:
     """The feed of the search that the address asks for."""
     refuse_mistaken_filters(request.GET)
     state = replace(State.read(request.GET).with_codes(), order=BY_CHANGE)
-    asked = "; ".join(text for _, text, _ in overview.form(state)["applied"]) or "all activities"
+    asked = "; ".join(each.text for each in form.applied(state)) or "all activities"
     written = Atom1Feed(
         title=NOT_IN_XML.sub("", f"Aid explorer: {asked}"),
         link=request.build_absolute_uri(state.url()),

@@ -1,37 +1,62 @@
 """What the filters offer: the values that the data holds, by name."""
 
 import unicodedata
+from calendar import month_name
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
 
-from django.conf import settings
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
-from direct_indexing.explorer.shared import display_names
-from direct_indexing.explorer.shared.state import LISTED_ACTIVITIES, State
+from direct_indexing.explorer.shared import display_names, year_ranges
+from direct_indexing.explorer.shared.state import LISTED_ACTIVITIES, OF_THE_COUNTRY, State
 from direct_indexing.money.organisations import organisation_key
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
-from direct_indexing.totals import code_names
+from direct_indexing.totals import code_names, currencies
 from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING
+from direct_indexing.totals.periods import JANUARY, fiscal_year_name
 from direct_indexing.totals.question import MEASURES
+from legacy_currency_convert.countries import defaults
+from legacy_currency_convert.models import YEAR_STARTS
+from legacy_currency_convert.prices import deflator
 
 Groups = dict[str, dict[str, str]]  # names by code, under headings
 
 LONGEST_OPTION = 90
+NOT_SPECIFIED = "Not specified"
+_USUAL_CURRENCIES = ("USD", "EUR", "GBP")
 _FILTERS = (
     ("country", DIMENSIONS["country"].label, "Everywhere"),
     ("sector", DIMENSIONS["sector"].label, "All sectors"),
     ("publisher", DIMENSIONS["reporting_org"].label, "All publishers"),
-    ("year", DIMENSIONS["year"].label, "All years"),
-    ("status", "Status", "Any status"),
+    ("finance_group", "Grants or loans", "All finance"),
+    ("humanitarian", "Humanitarian aid", "With all other aid"),
+    ("marker", DIMENSIONS["marker"].label, "Any or none"),
+    ("status", DIMENSIONS["status"].label, "Any status"),
 )
+# The Standard's names of these markers differ only in their last words, which a list cuts off.
+_SHORT_MARKER_NAMES = {
+    "5": "Biodiversity",
+    "6": "Climate change mitigation",
+    "7": "Climate change adaptation",
+    "8": "Desertification",
+}
+_MARKER_NAMES = CLOSED_LISTS["PolicyMarker"] | _SHORT_MARKER_NAMES
+_ALWAYS_OFFERED: dict[str, Groups] = {
+    "finance_group": {"Finance": dict(DIMENSIONS["finance_group"].built_in_names)},
+    "humanitarian": {"Humanitarian aid": {"true": "Only humanitarian", "false": "Without humanitarian"}},
+    "marker": {
+        "A principal or significant objective": _MARKER_NAMES,
+        "The principal objective": {f"{code}:2": f"{name} (principal)" for code, name in _MARKER_NAMES.items()},
+    },
+    "status": {"Statuses": CLOSED_LISTS["ActivityStatus"]},
+}
 
 
 class Choice(NamedTuple):
@@ -41,28 +66,64 @@ class Choice(NamedTuple):
     chosen: str  # the name of the chosen value, if there is one
 
 
-def filters(state: State) -> list[Choice]:
-    """The drop-down list of each filter."""
-    offered = _offered(code_names.last_run(), directory.current())
-    return [
-        _choice(name, label, {"": {"": anything}} | offered[name], getattr(state, name))
+def filters(state: State) -> dict[str, Choice]:
+    """The drop-down list of each filter that has one."""
+    offered = _offered(code_names.last_run(), directory.current()) | _ALWAYS_OFFERED
+    return {
+        name: _choice(name, label, {"": {"": anything}} | offered[name], getattr(state, name))
         for name, label, anything in _FILTERS
-    ]
+    }
 
 
-def display(state: State) -> list[Choice]:
-    """The drop-down lists of the measure and the currency."""
+def years(state: State) -> list[Choice]:
+    """The lists of the first and the last year. A fiscal year goes by the year in which it starts."""
+    held = list(map(int, _offered(code_names.last_run(), directory.current())["year"]["Years"]))
+    if held and state.first_month != JANUARY:
+        held.append(min(held) - 1)
+    names = {f"{year:04}": fiscal_year_name(year, state.first_month) for year in held}
+    first, last = year_ranges.ends(getattr(state, state.years)) or ("", "")
     return [
-        _choice("measure", "Show", {"": {code: each.name for code, each in MEASURES.items()}}, state.measure),
-        _choice("currency", "Currency", {"": {code: code for code in settings.IATI_CURRENCIES}}, state.currency),
+        _choice("from", "From", {"": {"": "Earliest"} | names}, first),
+        _choice("to", "To", {"": {"": "Latest"} | names}, last),
     ]
+
+
+def measure(state: State) -> Choice:
+    """The list of what can be added up."""
+    return _choice("measure", "Show", {"": {code: each.name for code, each in MEASURES.items()}}, state.measure)
+
+
+def currency(state: State) -> Choice:
+    """The list of currencies: the usual ones and the chosen country's, and then all others that have rates."""
+    names = {code: f"{code} · {name}".removesuffix(f" · {code}") for code, name in currencies.available().items()}
+    first = (*_USUAL_CURRENCIES, defaults.of(state.one_country).currency)
+    usual = {code: code for code in first if code in names}
+    others = {code: name for code, name in names.items() if code not in usual}
+    return _choice("currency", "Currency", {"": usual, "Other currencies": others}, state.currency)
+
+
+def year_start(state: State) -> Choice:
+    """The list of the kinds of year."""
+    months = {str(month): f"{month_name[month]} to {month_name[month - 1 or 12]}" for month in YEAR_STARTS}
+    groups = {"": {"": "Calendar years"}, "Fiscal years": {OF_THE_COUNTRY: "The country’s fiscal year"} | months}
+    return _choice("year_start", "Years", groups, state.year_start)
+
+
+def prices(state: State) -> Choice:
+    """The list of the years whose prices are known."""
+    series = deflator.current()
+    known = range(series.last_year, series.first_year - 1, -1)
+    groups = {"": {"": "Current prices"}, "Constant prices": {str(year): f"{year} prices" for year in known}}
+    return _choice("prices", "Prices", groups, state.prices)
 
 
 def _choice(name: str, label: str, groups: Groups, value: str) -> Choice:
-    chosen = next((names[value] for names in groups.values() if value in names), None)
+    names = {code: text for group in groups.values() for code, text in group.items()}
+    chosen = names.get(value)
     if chosen is None:
-        # An address may ask for more than the list offers, such as a range of years. The form must keep that.
-        chosen = "Not specified" if value == UNSPECIFIED else value
+        # An address may ask for more than the list offers, such as two countries. The form must keep that.
+        names[UNSPECIFIED] = NOT_SPECIFIED
+        chosen = "; ".join(names.get(code, code) for code in value.split(","))
         groups = groups | {"": groups[""] | {value: chosen}}
     options = format_html_join("", "{}", ((_group(heading, names, value),) for heading, names in groups.items()))
     return Choice(name, label, options, chosen if value else "")
@@ -100,7 +161,6 @@ def _offered(as_of: datetime | None, known: directory.Directory) -> dict[str, Gr
         },
         "publisher": {"Publishers": _sorted(publishers, "reporting_org")},
         "year": {"Years": {year: year for year in sorted(_held("flow", "year"), key=int, reverse=True)}},
-        "status": {"Statuses": CLOSED_LISTS["ActivityStatus"]},
     }
 
 

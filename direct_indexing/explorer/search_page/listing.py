@@ -105,6 +105,8 @@ class Listing:
         """Every match, under HEADINGS. `site` is the address that links start with."""
         question = self._state.question
         measure = sheets.measure(question)
+        if question.prices:
+            measure += f" at {question.prices} prices"
         sent = self._search | {"fq": self._filters, "fl": activity_summaries.FIELDS, "expandMacros": "false"}
         for documents in get_solr().pages("activity", sent):
             values = sums.of_activities(question, (each["id"] for each in documents))

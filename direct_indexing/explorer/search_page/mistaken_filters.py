@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from dataclasses import fields
 from difflib import get_close_matches
 
-from direct_indexing.explorer.shared.state import State
+from direct_indexing.explorer.shared.state import RANGE_ENDS, State
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.parsing import OPTIONS
 from iaticloud.errors import Refused
 
-_READ = [each.name for each in fields(State)]
-_CALLED_HERE = {"reporting_org": "publisher", "sector_group": "sector", "type": "measure"}
+_READ = [*(each.name for each in fields(State)), *RANGE_ENDS]
+_CALLED_HERE = {"reporting_org": "publisher", "sector_group": "sector", "type": "measure", "sort": "order"}
 _LEAST_SIMILARITY = 0.8
 
 

@@ -1,4 +1,4 @@
-"""The search page, and the download of its activities."""
+"""The search page, its rankings in full, and the download of its activities."""
 
 import orjson
 from django.conf import settings
@@ -6,12 +6,15 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from direct_indexing.cores import CORES
-from direct_indexing.explorer.search_page import listing, overview
+from direct_indexing.explorer.search_page import breakdowns, form, listing, overview
 from direct_indexing.explorer.search_page.mistaken_filters import refuse_mistaken_filters
+from direct_indexing.explorer.shared import rankings
 from direct_indexing.explorer.shared.paging import Pager
 from direct_indexing.explorer.shared.responses import page
-from direct_indexing.explorer.shared.state import State
+from direct_indexing.explorer.shared.state import NAMED_FILTERS, State
 from direct_indexing.totals import sheets
+from direct_indexing.totals.engine import sums
+from direct_indexing.totals.question import LARGEST_FIRST
 from direct_indexing.totals.reply import answer
 from iaticloud.api.interface import download_response
 from iaticloud.errors import Refused
@@ -31,8 +34,28 @@ def search(request: HttpRequest) -> HttpResponse:
     refuse_mistaken_filters(request.GET)
     state = State.read(request.GET).with_codes()
     return render(
-        request, "explorer/search_page/page.html", overview.results(state, Pager(request.GET)) | overview.form(state)
+        request, "explorer/search_page/page.html", overview.results(state, Pager(request.GET)) | form.context(state)
     )
+
+
+@page
+def ranking(request: HttpRequest) -> HttpResponse:
+    """One of a search's rankings in full."""
+    name = request.GET.get("by", "")
+    if name not in NAMED_FILTERS:
+        raise Refused(f"by takes {', '.join(NAMED_FILTERS)}, not {name[:60] or 'nothing'}.")
+    refuse_mistaken_filters(request.GET)
+    state = State.read(request.GET).with_codes()
+    dimension = NAMED_FILTERS[name]
+    summary, totals = sums.by_each(state.question, [dimension])
+    context = {
+        "state": state,
+        "subject": "; ".join([state.shown.name, *(each.text for each in form.applied(state))]),
+        "back": state.url(),
+        "year_start_note": form.year_start_note(state),
+        "download_url": state.totals_url(group_by=dimension, sort=LARGEST_FIRST),
+    }
+    return rankings.full_page(request, [breakdowns.ranking(state, name, summary, totals[dimension])], context)
 
 
 def _is_empty() -> bool:

@@ -1,6 +1,6 @@
 """The geometry of the bar charts. A chart's bars always add up to its total."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from math import fsum
 
@@ -9,6 +9,7 @@ from django.utils import timezone
 from direct_indexing.explorer.shared.display_names import Namer, told_apart
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals.engine.summary import Breakdown
+from direct_indexing.totals.periods import JANUARY, fiscal_year_name
 
 MOST_YEARS = 16
 YEARS_AHEAD = 5
@@ -26,6 +27,7 @@ class Bar:
     url: str = ""
     code: str = ""  # of the one value that it stands for in a ranking
     rest: bool = False  # it stands for several others or for none, so it is listed and not drawn
+    page: str = ""  # the address of the organisation that it stands for
     # In percent of the axis, which runs from the lowest value or 0 to the highest or 0.
     start: float = 0
     length: float = 0
@@ -36,9 +38,9 @@ class Bar:
         return round(100 - self.start - self.length, 2)
 
 
-def scaled(bars: list[Bar]) -> list[Bar]:
-    """The bars with their places on one axis."""
-    values = [0.0, *(bar.value for bar in bars)]
+def scaled(bars: list[Bar], among: Iterable[float] = ()) -> list[Bar]:
+    """The bars with their places on one axis, which also has room for the values `among`."""
+    values = [0.0, *among, *(bar.value for bar in bars)]
     low, span = min(values), (max(values) - min(values)) or 1
     return [
         replace(
@@ -48,18 +50,18 @@ def scaled(bars: list[Bar]) -> list[Bar]:
     ]
 
 
-def by_year(values: Breakdown, link: Link = lambda _: "") -> list[Bar]:
-    """Bars for a run of years up to the latest that matters, then the sums of before, after and undated."""
-    dated = {year: value for year, value in values.items() if year != UNSPECIFIED}
+def by_year(values: Breakdown, link: Link = lambda _: "", year_start: int = JANUARY) -> list[Bar]:
+    """Bars for a run of years or fiscal years up to the latest that matters, then sums of before, after and undated."""
+    dated = {int(str(year).partition("/")[0]): value for year, value in values.items() if year != UNSPECIFIED}
     bars = []
     if dated:
-        drawn = _years_drawn(dated)
-        bars = scaled([Bar(str(year), dated.get(year, 0), link(str(year))) for year in drawn])
-        before = [year for year in dated if year < drawn[0]]
-        after = [year for year in dated if year > drawn[-1]]
-        for label, others in ((f"Before {drawn[0]}", before), (f"After {drawn[-1]}", after)):
+        drawn = {year: fiscal_year_name(year, year_start) for year in _years_drawn(dated)}
+        bars = scaled([Bar(name, dated.get(year, 0), link(name)) for year, name in drawn.items()])
+        before = [year for year in dated if year < min(drawn)]
+        after = [year for year in dated if year > max(drawn)]
+        for label, others in ((f"Before {bars[0].label}", before), (f"After {bars[-1].label}", after)):
             if others:
-                period = f"{min(others):04}-{max(others):04}"
+                period = "-".join(fiscal_year_name(end(others), year_start) for end in (min, max))
                 bars.append(Bar(label, fsum(dated[year] for year in others), link(period), rest=True))
     if UNSPECIFIED in values:
         bars.append(Bar("No date", values[UNSPECIFIED], link(UNSPECIFIED), rest=True))
@@ -76,9 +78,14 @@ def _years_drawn(values: dict[int, float]) -> range:
     return range(first, last + 1)
 
 
+def largest_first(values: Breakdown) -> list[str]:
+    """The codes by their values, without the unspecified."""
+    return sorted(values.keys() - {UNSPECIFIED}, key=lambda code: (-values[code], code))
+
+
 def ranking(values: Breakdown, name_of: Namer, link: Link = lambda _: "") -> list[Bar]:
     """Bars for the largest, then for the others together and the unspecified."""
-    codes = sorted(values.keys() - {UNSPECIFIED}, key=lambda code: (-values[code], code))
+    codes = largest_first(values)
     shown = len(codes) if len(codes) <= MOST_RANKED + 1 else MOST_RANKED
     names = told_apart(codes[:shown], name_of)
     bars = scaled([Bar(name, values[code], link(code), code) for code, name in names.items()])

@@ -28,11 +28,12 @@ class Page:
 @dataclass(frozen=True)
 class Pager:
     parameters: QueryDict
+    size: int = PAGE_SIZE
 
     def page(self, anchor: str, count: int, fetch: Callable[[int, int], Sequence[Any]], parameter: str = "") -> Page:
         """The page that the address asks for, or the last. `fetch` gives the items from a start and a size."""
         parameter = parameter or anchor
-        paginator = Paginator(range(count), PAGE_SIZE)
+        paginator = Paginator(range(count), self.size)
         page = paginator.get_page(self.parameters.get(parameter))
 
         def url(number: int) -> str:

@@ -9,26 +9,36 @@ from urllib.parse import urlencode
 from django.http import QueryDict
 from django.urls import reverse
 
-from direct_indexing.explorer.shared import search_box
+from direct_indexing.explorer.shared import search_box, year_ranges
 from direct_indexing.money.organisations import organisation_key
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.search import asking
-from direct_indexing.standard.codes import CLOSED_LISTS, SPELLINGS, spelling_key
 from direct_indexing.totals import code_names
 from direct_indexing.totals.dimensions import is_sector_group, sector_prefix
 from direct_indexing.totals.engine.conditions import held_forms
 from direct_indexing.totals.engine.solr_filters import having_rows, with_money
-from direct_indexing.totals.filter_values import split
 from direct_indexing.totals.parsing import parse
+from direct_indexing.totals.periods import JANUARY
 from direct_indexing.totals.question import MEASURES, Measure, Question
 from iaticloud.errors import Refused
+from iaticloud.text import countries
 from iaticloud.text.flags import flag
 from solr.client import quoted
 
-CODED_FILTERS = ("country", "sector", "publisher", "year", "status")
 # The explorer's parameters whose values may be names, with the dimension of each.
-NAMED_FILTERS = {"country": "country", "sector": "sector", "publisher": "reporting_org"}
+NAMED_FILTERS = {
+    "country": "country",
+    "sector": "sector",
+    "publisher": "reporting_org",
+    "funder": "funder",
+    "implementer": "implementer",
+}
+CODED_FILTERS = (*NAMED_FILTERS, "year", "fiscal_year", "finance_group", "humanitarian", "marker", "status")
 FILTERS = ("q", *CODED_FILTERS)
+# The form's two lists of years, which are read into `year` or `fiscal_year`.
+RANGE_ENDS = ("from", "to")
+# As `year_start`, this asks for the fiscal year of the country that is chosen.
+OF_THE_COUNTRY = "country"
 LISTED_ACTIVITIES = "-duplicate:true"
 
 
@@ -38,10 +48,18 @@ class State:
     country: str = ""
     sector: str = ""
     publisher: str = ""
+    funder: str = ""
+    implementer: str = ""
     year: str = ""
+    fiscal_year: str = ""
+    finance_group: str = ""
+    humanitarian: str = ""
+    marker: str = ""
     status: str = ""
     measure: str = "spending"
     currency: str = "USD"
+    prices: str = ""
+    year_start: str = ""  # empty for calendar years
     order: str = ""
     secondary: str = ""  # "true" counts secondary reporters; their activities are listed either way
 
@@ -51,24 +69,58 @@ class State:
         given = {each.name: parameters.get(each.name, "").strip() for each in fields(cls)}
         given |= {name: ",".join(filter(None, map(str.strip, parameters.getlist(name)))) for name in CODED_FILTERS}
         state = cls(**{name: value for name, value in given.items() if value})
-        return replace(
+        state = replace(
             state,
             q=search_box.one_line(state.q)[: search_box.LONGEST_SEARCH],
-            status=_status_codes(state.status),
             secondary="true" if flag(state.secondary or False) else "",
             measure=state.measure.lower(),
             currency=state.currency.upper(),
-        )
+        )._with_year_start()
+        first, last = (parameters.get(name, "").strip() for name in RANGE_ENDS)
+        if first or last:
+            return replace(state, **{state.years: year_ranges.from_form(first, last, state.first_month)})
+        return state
+
+    def _with_year_start(self) -> "State":
+        """A default start is written out, so that a link to another country keeps the meaning of the years."""
+        if not (self.year_start or self.fiscal_year):
+            return self
+        asked = {"country": self.country, "year_start": self.year_start}
+        if self.year_start == OF_THE_COUNTRY:
+            del asked["year_start"]
+        return replace(self, year_start=str(parse(asked.items()).year_start))
 
     def with_codes(self) -> "State":
-        """The same state, with codes in place of any names that were typed into the address."""
-        coded = {}
-        for name, dimension in NAMED_FILTERS.items():
-            codes = self.question.filters.get(dimension, ())
+        """The same state as the totals read it, with codes in place of any names that were typed into the address."""
+        question = self.question
+        coded = {"currency": question.currency, "prices": str(question.prices or "")}
+        for name in CODED_FILTERS:
+            codes = question.filters.get(NAMED_FILTERS.get(name, name), ())
             # Names that hold commas could not be told apart in one parameter.
             if not any("," in code for code in codes):
                 coded[name] = ",".join(codes)
         return replace(self, **coded)
+
+    @property
+    def years(self) -> str:
+        """The dimension of the years that are shown."""
+        return "fiscal_year" if self.year_start else "year"
+
+    @property
+    def first_month(self) -> int:
+        """The month in which those years start."""
+        return int(self.year_start or JANUARY)
+
+    @property
+    def unit(self) -> str:
+        """The currency, with the year of its prices if they are constant."""
+        return f"{self.currency} at {self.prices} prices" if self.prices else self.currency
+
+    @property
+    def one_country(self) -> str:
+        """The code of the country that is chosen, if that is all: not several, and not a region."""
+        codes = self.question.filters.get("country", ())
+        return codes[0] if len(codes) == 1 and codes[0] in countries.codes() else ""
 
     def url(self, view: str = "explorer", **changes: str) -> str:
         """The address of this state with some changes, without the parameters that have their default."""
@@ -90,16 +142,13 @@ class State:
     @property
     def totals_parameters(self) -> dict[str, str]:
         """The parameters that ask /api/v2/totals for the same total."""
-        statuses = " OR ".join(quoted(code.strip()) for code in self.status.split(","))
-        status = [f"activity_status_code:({statuses})"] if self.status else []
         parameters = {
             "type": ",".join(self.shown.types),
             "currency": self.currency,
-            "q": " ".join(filter(None, (self.words, *status))),
-            "country": self.country,
-            "sector": self.sector,
-            "reporting_org": self.publisher,
-            "year": self.year,
+            "prices": self.prices,
+            "year_start": self.year_start,
+            "q": self.words,
+            **{NAMED_FILTERS.get(name, name): getattr(self, name) for name in CODED_FILTERS},
             "secondary": self.secondary,
         }
         return {name: value for name, value in parameters.items() if value}
@@ -124,8 +173,8 @@ class State:
         for name, clause in _ON_ACTIVITY.items():
             if name in filters and UNSPECIFIED not in filters[name]:
                 yield " OR ".join(clause(spelling) for value in filters[name] for spelling in held_forms(name, value))
-        # Only the split rows know the year of an amount, and whether some of it has no place or sector.
-        if "year" in filters or any(UNSPECIFIED in values for values in filters.values()):
+        # Only the split rows know the rest, and whether some of an amount has no place or sector.
+        if filters.keys() - {"type", *_ON_ACTIVITY} or any(UNSPECIFIED in values for values in filters.values()):
             yield having_rows(self.question)
 
 
@@ -152,17 +201,8 @@ def _generic_references(as_of: datetime | None) -> list[str]:
     return [each for each in references if not organisation_key(each, name="")]
 
 
-_ON_ACTIVITY = {"country": _in_place, "sector": _in_sector, "reporting_org": reported_by}
+def _with_status(code: str) -> str:
+    return f"activity_status_code:{quoted(code)}"
 
 
-def _status_codes(typed: str) -> str:
-    """Each status may be typed as a code or a name."""
-    statuses = CLOSED_LISTS["ActivityStatus"]
-    codes = []
-    for value in split(typed):
-        code = SPELLINGS["ActivityStatus"].get(spelling_key(value), value)
-        if code not in statuses:
-            known = ", ".join(f"{each} ({name})" for each, name in statuses.items())
-            raise Refused(f"There is no status {value}. Choose from {known}.")
-        codes.append(code)
-    return ",".join(codes)
+_ON_ACTIVITY = {"country": _in_place, "sector": _in_sector, "reporting_org": reported_by, "status": _with_status}

@@ -1,0 +1,79 @@
+"""A search's total by country, sector and organisation: as rankings, and on a map."""
+
+from dataclasses import replace
+
+from direct_indexing.explorer import maps
+from direct_indexing.explorer.shared import charts, display_names
+from direct_indexing.explorer.shared.rankings import Ranking
+from direct_indexing.explorer.shared.state import NAMED_FILTERS, State
+from direct_indexing.totals import currencies
+from direct_indexing.totals.engine.summary import Breakdown, Summary
+from legacy_currency_convert.countries import defaults
+from solr.fields import Document
+
+_TITLES = {
+    "country": "Countries and regions",
+    "sector": "Sectors",
+    "funder": "Funders",
+    "implementer": "Implementers",
+    "publisher": "Publishers",
+}
+_NOTES = {
+    "funder": "Where the money first came from, as far as it can be traced.",
+    "implementer": "Who was paid, or else who carries the activity out.",
+    "publisher": "Who reports the money.",
+}
+
+
+def ranking(state: State, name: str, summary: Summary, values: Breakdown) -> Ranking:
+    """The ranking by one of NAMED_FILTERS."""
+    note = _NOTES.get(name, "")
+    if name == "publisher" and summary.between_publishers:
+        note = f"As paid. The total is less by {summary.between_publishers:,.2f} that they pass to each other."
+    return Ranking(name, _TITLES[name], NAMED_FILTERS[name], values, state.currency, _filtering(state, name), note)
+
+
+def context(state: State, summary: Summary, totals: dict[str, Breakdown]) -> Document:
+    """What the template needs for the map, the ranking beside it, and the other rankings."""
+    rankings = [ranking(state, name, summary, totals[NAMED_FILTERS[name]]) for name in _TITLES]
+    if state.one_country:
+        return {"country": _country(state), "beside_map": rankings[1], "rankings": rankings[2:]}
+    world = maps.world_map(totals["country"], display_names.namer("country"), _filtering(state, "country"))
+    if not world:
+        return {"rankings": rankings}
+    return {"world": world, "beside_map": rankings[0], "rankings": rankings[1:]}
+
+
+def _filtering(state: State, name: str) -> charts.Link:
+    def link(code: str) -> str:
+        # As a filter, three digits are a whole group: more than the bar of the money that has no finer sector.
+        if name == "sector" and len(code) == 3:
+            return ""
+        return state.url(**{name: code})
+
+    return link
+
+
+def _country(state: State) -> Document:
+    code = state.one_country
+    return {
+        "name": display_names.namer("country")(code),
+        "map": maps.country_map(code, state.question.q, state.activity_filters()),
+        "own_terms": _in_own_terms(state),
+    }
+
+
+def _in_own_terms(state: State) -> Document | None:
+    """The same search in the country's currency and fiscal years, unless it is in them already."""
+    default = defaults.of(state.one_country)
+    changed, terms = state, []
+    if default.currency != state.currency and default.currency in currencies.available():
+        changed = replace(changed, currency=default.currency)
+        terms.append(default.currency)
+    # Years that are chosen already would become other days.
+    if default.year_start != 1 and not (state.year_start or state.year):
+        changed = replace(changed, year_start=str(default.year_start))
+        terms.append("its fiscal years")
+    if not terms:
+        return None
+    return {"text": " and ".join(terms), "url": changed.url()}
