@@ -38,7 +38,7 @@ def test_search_filter_open_and_download(page, address):
     rows, notes = sheets(download.value.path().read_bytes())
     assert f"{sum(row['value'] for row in rows):,.2f} GBP" == notes["Total"] == total
 
-    page.get_by_role("link", name="Water for schools").click()
+    page.locator("#activities").get_by_role("link", name="Water for schools").click()
     page.wait_for_url("**/activity/XM-T-WELLS?currency=GBP")
     assert page.inner_text("#spending") == "£1,600"
     assert all(url.startswith(address) for url in requested)
