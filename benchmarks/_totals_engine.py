@@ -15,7 +15,7 @@ from benchmarks import seconds
 from direct_indexing.documents.flow_tables import FLOWS, SECTOR_SETS
 from direct_indexing.ledger import flow_files
 from direct_indexing.search.solr_query import activity_query
-from direct_indexing.totals.engine import selection, summary, tables
+from direct_indexing.totals.engine import selection, tables
 from iaticloud.search import solr_running
 
 ROUNDS = 3
@@ -43,7 +43,7 @@ QUESTIONS = {
     "group_by=country,sector,year": _plain("country, sector, year"),
     "group_by=country,sector,year,reporting_org,aid_type": _plain("country, sector, year, reporting_org, aid_type"),
     "group_by=sector&sector_vocabulary=99": _plain("code", source=_IN_99, value="value_usd * coalesce(share, 1)"),
-    "group_by=country&q=water": _plain("country", f"{_SPENT} AND activity_id IN (FROM matches)"),
+    "group_by=country&q=water": _plain("country", f"{_SPENT} AND activity_number IN (FROM matches)"),
 }
 
 
@@ -86,7 +86,6 @@ def _ask(question: str) -> None:
 
 
 def _ask_anew(question: str) -> None:
-    summary.remembered_summary.cache_clear()
     selection.matches.cache_clear()
     _ask(question)
 

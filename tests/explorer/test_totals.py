@@ -6,7 +6,7 @@ import json
 import pytest
 from django.core.management import call_command
 
-from direct_indexing.totals.engine import grouping
+from direct_indexing.totals.engine import sums
 from tests.direct_indexing.support import activity, iati, index_paths, transaction, write
 
 
@@ -56,9 +56,9 @@ def test_the_rows_add_up_when_an_update_lands_in_between(client, tmp_path, monke
     def after_an_update(*arguments):
         monkeypatch.undo()
         index_paths(*write(tmp_path, {"p/b": iati(activity("XM-3", paid(4000, "Late"), title="Roads"))}))
-        return grouping.grouped(*arguments)
+        return sums.summarise(*arguments)
 
-    monkeypatch.setattr(grouping, "grouped", after_an_update)
+    monkeypatch.setattr(sums, "summarise", after_an_update)
     reply = client.get("/api/v2/totals", {"group_by": "year"}).json()
     assert [row["value"] for row in reply["rows"]] == [reply["total"]] == [4321]
 

@@ -1,46 +1,95 @@
-"""Adds up a selection by groups."""
+"""Adds up a selection in one pass: by the marks that its summary needs, and by any number of groupings."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals.dimensions import DIMENSIONS, shows_transfers
 from direct_indexing.totals.engine import conditions, links
-from direct_indexing.totals.engine.selection import AS_PAID, NET, Selection
+from direct_indexing.totals.engine.selection import NET, Selection
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+MARKS = ("duplicate", "secondary", "excluded", "estimated", "repaired", "doubtful", "untraced", "without_value")
+# `rolled_up` has a bit for each column that a cell is not grouped by, and so tells which grouping the cell belongs to.
+_CELLS = f"""
+    SELECT grouping({{columns}}) AS rolled_up, {{columns}}, {", ".join(MARKS)}, fsum({NET}) AS net,
+        fsum(reported * passed_share) AS passed, fsum(reported * (passed_share - internal_share)) AS between_publishers
+    FROM (SELECT *, {{counted}} AS is_counted, reported IS NULL AS without_value FROM selected WHERE {{matching}})
+    GROUP BY GROUPING SETS ({{sets}})
+"""
 
-def grouped(selection: Selection, dimensions: Sequence[str], sort: str = "") -> "pa.Table":
-    """A column of codes for each dimension, null where unspecified, and `value`. `sort` is as in a question.
 
-    Rows are added up under the columns that they hold. Only then, when they are few, do they get their codes.
-    """
-    value = AS_PAID if shows_transfers(dimensions) else NET
-    held = ", ".join(f"{conditions.source(name)} AS held_{name}" for name in dimensions)
-    sums = f"(SELECT {held}, fsum({value}) AS amount FROM selected WHERE {selection.in_total} GROUP BY ALL)"
-    codes = ", ".join(f'{_code(name, selection.question.year_start)} AS "{name}"' for name in dimensions)
-    joins = " ".join(map(_join, dimensions))
-    coded = f"SELECT {codes}, fsum(amount) AS value FROM {sums} {joins} GROUP BY ALL"
-    given = links.identities() if any(DIMENSIONS[name].is_organisation for name in dimensions) else {}
-    return selection.table(f"FROM ({coded}) ORDER BY {_order(dimensions, sort)}", **given)
+class Kind(NamedTuple):
+    """The sums of the rows that have exactly these marks, whether or not they count."""
+
+    marks: list[str]
+    net: float
+    passed: float
+    between_publishers: float
+
+
+class Cells:
+    """A selection's sums under the columns that its rows hold. Only now that they are few do they get their codes."""
+
+    def __init__(self, selection: Selection, groupings: Sequence[Sequence[str]] = ()) -> None:
+        self._selection = selection
+        sets = sorted({_held_columns(each) for each in groupings or [()]})
+        self._columns = sorted({column for each in sets for column in each})
+        sql = _CELLS.format(
+            columns=", ".join(self._columns),
+            counted=selection.counted,
+            matching=selection.matching(),
+            sets=", ".join(f"({', '.join(each)})" for each in (MARKS, *sets)),
+        )
+        self._cells = selection.table(sql)
+
+    def kinds(self) -> list[Kind]:
+        """The sums for each combination of marks that some row has."""
+        sql = f"SELECT net, passed, between_publishers, {', '.join(MARKS)} FROM {self._of(())}"
+        return [
+            Kind([name for name, is_set in zip(MARKS, marks, strict=True) if is_set], net or 0, passed or 0, moved or 0)
+            for net, passed, moved, *marks in self._selection.rows(sql, cells=self._cells)
+        ]
+
+    def grouped(self, dimensions: Sequence[str], sort: str = "") -> "pa.Table":
+        """A column of codes for each dimension, null where unspecified, and `value`. `sort` is as in a question."""
+        value = "net + between_publishers" if shows_transfers(dimensions) else "net"
+        codes = ", ".join(f'{_code(name, self._selection.question.year_start)} AS "{name}"' for name in dimensions)
+        coded = f"""
+            SELECT {codes}, fsum({value}) AS value
+            FROM {self._of(_held_columns(dimensions))} AS cell {" ".join(map(_join, dimensions))}
+            WHERE is_counted AND net IS NOT NULL GROUP BY {", ".join(str(n + 1) for n in range(len(dimensions)))}
+        """
+        given = links.identities() if any(DIMENSIONS[name].is_organisation for name in dimensions) else {}
+        return self._selection.table(f"FROM ({coded}) ORDER BY {_order(dimensions, sort)}", cells=self._cells, **given)
+
+    def _of(self, columns: Sequence[str]) -> str:
+        """A query for the cells that are grouped by these columns."""
+        bits = "".join("0" if column in columns else "1" for column in self._columns)
+        return f"(FROM cells WHERE rolled_up = {int(bits, 2)})"
+
+
+def _held_columns(dimensions: Sequence[str]) -> tuple[str, ...]:
+    return tuple(sorted({"is_counted", *map(conditions.source, dimensions)}))
 
 
 def _join(dimension: str) -> str:
     if DIMENSIONS[dimension].is_organisation:
-        return f"LEFT JOIN identities AS of_{dimension} ON of_{dimension}.key = held_{dimension}"
+        return f"LEFT JOIN identities AS of_{dimension} ON of_{dimension}.key = cell.{dimension}"
     if dimension == "activity":
-        return "JOIN (SELECT activity_number, iati_identifier FROM activities) ON activity_number = held_activity"
+        return "JOIN (SELECT activity_number, iati_identifier FROM activities) USING (activity_number)"
     return ""
 
 
 def _code(dimension: str, year_start: int) -> str:
+    held = f"cell.{conditions.source(dimension)}"
     if DIMENSIONS[dimension].is_organisation:
-        return f"coalesce(of_{dimension}.identity, held_{dimension})"
+        return f"coalesce(of_{dimension}.identity, {held})"
     if dimension == "activity":
         return "iati_identifier"
-    code = conditions.code(dimension, f"held_{dimension}", year_start)
+    code = conditions.code(dimension, held, year_start)
     if dimension in conditions.NEVER_NULL:
         return f"nullif({code}, '{UNSPECIFIED}')"
     return code

@@ -29,7 +29,8 @@ _PAYMENTS = """
     ), receivers AS (
         FROM counted WHERE duplicate IS NULL
     ), sums AS (
-        SELECT activity_number, payment, receiver_org, receiver_activity, fsum(value_usd) AS paid
+        SELECT activity_number, payment, fsum(value_usd) AS paid,
+            first(receiver_org) AS receiver_org, first(receiver_activity) AS receiver_activity
         FROM flows WHERE type IN ({types}) GROUP BY ALL
     ), spending AS (
         SELECT activity_number, fsum(paid) AS spent FROM sums GROUP BY ALL
@@ -115,23 +116,35 @@ def _shares_passed_on(tables: Tables, version: str, types: tuple[str, ...], flag
     return given_table(rows, payment="int64", receiver="int64", share="double", is_internal="bool")
 
 
-def _payments(tables: Tables, measure: str, types: Sequence[str], flags: Sequence[str]) -> list[Payment]:
+def _payments(tables: Tables, measure: str, types: Sequence[str], flags: tuple[str, ...]) -> list[Payment]:
     """Those that are traced, or made to another publisher, in those of the measure's types that are among `types`."""
-    chosen = [code for code in MEASURES[measure].types if code in types]
+    chosen = tuple(code for code in MEASURES[measure].types if code in types)
     if not chosen:
         return []
+    return _payments_of_types(tables, directory.current().version, chosen, _RECEIVED_AS[measure], flags)
+
+
+@lru_cache(maxsize=len(_RECEIVED_AS))
+def _payments_of_types(
+    tables: Tables, version: str, types: tuple[str, ...], received_as: str, flags: tuple[str, ...]
+) -> list[Payment]:
     sql = _PAYMENTS.format(
         counted=conditions.without(flags),
-        types=literals(chosen),
+        types=literals(types),
         receipts=literals(INCOMING.types),
-        received_as=_RECEIVED_AS[measure],
+        received_as=received_as,
     )
     return list(map(Payment._make, tables.rows(sql, identities())))
 
 
 def identities() -> Given:
     """The table `identities`: the key by which an organisation goes, for each of its other keys."""
-    return {"identities": given_table(directory.current().joined.items(), key="string", identity="string")}
+    return _identities(directory.current())
+
+
+@lru_cache(maxsize=1)
+def _identities(known: directory.Directory) -> Given:
+    return {"identities": given_table(known.joined.items(), key="string", identity="string")}
 
 
 def _parts(traced: list[Payment]) -> dict[Payment, float]:

@@ -17,9 +17,8 @@ from direct_indexing.totals.question import Question
 if TYPE_CHECKING:
     import pyarrow as pa
 
-# What a row adds to a total, and what it adds where transfers between publishers are shown apart.
+# What a row adds to a total.
 NET = "reported * (1 - passed_share)"
-AS_PAID = "reported * (1 - internal_share)"
 # A receiver is in the selection whatever its years. Its types have been heeded in working out what it spent.
 _SET_ASIDE = (*TIME, "type")
 
@@ -81,9 +80,9 @@ class Selection:
         self._given["wanted"] = given_table([(key,) for key in keys], key="string")
         self._rows = f"FROM ({self._rows}) WHERE activity_id IN (FROM wanted)"
 
-    def rows(self, sql: str) -> list[tuple[Any, ...]]:
-        """The rows that a query on `selected` finds."""
-        return self._tables.rows(self._on_selected(sql), self._given)
+    def rows(self, sql: str, **given: "pa.Table") -> list[tuple[Any, ...]]:
+        """The rows that a query on `selected` and the given tables finds."""
+        return self._tables.rows(self._on_selected(sql), self._given | given)
 
     def table(self, sql: str, **given: "pa.Table") -> "pa.Table":
         """Like `rows`, as columns."""
@@ -98,7 +97,7 @@ class Selection:
         self._given |= given
         if question.q:
             self._given["matches"] = matches(activity_query(question.q), current_state().version, self._tables)
-            rows += " WHERE activity_id IN (FROM matches)"
+            rows += " WHERE activity_number IN (FROM matches)"
         if question.sector_vocabulary != DAC and "sector" in dimensions:
             rows = _IN_OTHER_SECTORS.format(rows=rows, vocabulary=literals([question.sector_vocabulary]))
         if "funder" in dimensions:
@@ -117,6 +116,7 @@ class Selection:
 
 @lru_cache(maxsize=16)
 def matches(query: str, version: str, published: tables.Tables) -> "pa.Table":
-    """The keys of the activities that a search finds."""
+    """The numbers of the activities that a search finds."""
     found = asking.value_counts("activity", "id", [f"{{!lucene q.op={OPERATOR}}}{query}"], sort="index")
-    return given_table([(key,) for key in found], key="string")
+    keys = given_table([(key,) for key in found], key="string")
+    return published.table("SELECT activity_number FROM activities WHERE activity_id IN (FROM found)", {"found": keys})

@@ -1,24 +1,19 @@
 """A total without its groups: the sum, which parts of it are estimated or doubtful, and what it leaves out."""
 
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import lru_cache
 from math import fsum
 from typing import Any
 
-from direct_indexing.ledger.consistent_reads import current_state
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.money.splitting import BUDGET, PLANNED
-from direct_indexing.organisations import directory
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals.dimensions import TIME
-from direct_indexing.totals.engine import conditions, tables
+from direct_indexing.totals.engine import clauses, conditions
+from direct_indexing.totals.engine.grouping import Kind
 from direct_indexing.totals.engine.selection import NET, Selection
 from direct_indexing.totals.engine.tables import literals
-from direct_indexing.totals.question import Question
-from legacy_currency_convert.converting.rates import rates_version
-from legacy_currency_convert.prices import deflator
 
 Breakdown = dict[Any, float]  # by code
 
@@ -27,13 +22,8 @@ EXCLUDED_NAMED = 20
 COUNTED = "counted"
 _FLAGS = ("estimated", "repaired", "doubtful")
 _KNOWN_TYPES = (BUDGET, PLANNED, *CLOSED_LISTS["TransactionType"])
-# For each thing that a row may lack: the filters that it then fails, and a condition for such rows.
-_GAPS = {
-    "country": (("country",), f"country = '{UNSPECIFIED}'"),
-    "sector": (("sector", "sector_group"), f"sector = '{UNSPECIFIED}'"),
-    "date": (TIME, "year IS NULL"),
-    "type": (("type",), f"(type IS NULL OR type NOT IN ({literals(_KNOWN_TYPES)}))"),
-}
+# For each thing that a row may lack, the filters that it then fails.
+_GAPS = {"country": ("country",), "sector": ("sector", "sector_group"), "date": TIME, "type": ("type",)}
 _UNCOUNTED = ("duplicate", "secondary", "excluded")
 
 
@@ -59,22 +49,10 @@ def tidy(value: float) -> float:
     return float(f"{value:.14g}") + 0.0
 
 
-def summary_of(question: Question) -> Summary:
-    """The question's summary. Its groups do not affect it, so one is kept for all the ways of looking at a total."""
-    state = tables.current(), current_state().version, directory.current().version
-    return remembered_summary(question.ungrouped(), (state, rates_version(), deflator.current()))
-
-
-@lru_cache(maxsize=256)
-def remembered_summary(question: Question, state: Hashable) -> Summary:
-    """The summary of a question, in the state of the index that `state` stands for."""
-    return summarise(Selection(question))
-
-
-def summarise(selection: Selection) -> Summary:
-    """The summary of a selection, from one pass over its rows, and a narrow one for each list and each gap."""
+def summarise(selection: Selection, kinds: Iterable[Kind]) -> Summary:
+    """The summary of a selection, from its sums by kind, and a narrow pass over its rows for each list and each gap."""
     flags = conditions.uncounted_flags(selection.question)
-    found = _sums(selection, flags)
+    found = _sums(kinds, flags)
     summary = Summary(
         total=found.get(COUNTED, 0.0),
         has_rows=COUNTED in found,
@@ -95,28 +73,18 @@ def summarise(selection: Selection) -> Summary:
     return summary
 
 
-def _sums(selection: Selection, uncounted: tuple[str, ...]) -> dict[str, float]:
-    """Each of the summary's sums that has rows, by name.
-
-    Rows are first added up by their marks, as the bits of a number. That is far quicker than a filter for each sum.
-    """
-    marks = {name: name for name in (*uncounted, *_FLAGS, "untraced")} | {"without_value": "reported IS NULL"}
-    bits = " | ".join(f"((({mark}) IS TRUE)::UTINYINT << {bit})" for bit, mark in enumerate(marks.values()))
-    kinds = selection.rows(
-        f"""SELECT {bits}, fsum(reported), fsum(reported * passed_share), fsum(reported * internal_share)
-        FROM selected WHERE {selection.matching()} GROUP BY ALL"""
-    )
+def _sums(kinds: Iterable[Kind], uncounted: tuple[str, ...]) -> dict[str, float]:
+    """Each of the summary's sums that has rows, by name."""
     parts = defaultdict(list)
-    for number, *amounts in kinds:
-        reported, passed, internal = (amount or 0.0 for amount in amounts)
-        marked = [name for bit, name in enumerate(marks) if number >> bit & 1]
-        if marked and marked[0] in uncounted:
-            parts[marked[0]].append(reported)
+    for kind in kinds:
+        if reasons := [flag for flag in uncounted if flag in kind.marks]:
+            parts[reasons[0]].append(kind.net + kind.passed)
             continue
-        parts["passed_on"].append(passed)
-        parts["between_publishers"].append(passed - internal)
-        for name in (COUNTED, *marked):
-            parts[name].append(reported - passed)
+        parts["passed_on"].append(kind.passed)
+        parts["between_publishers"].append(kind.between_publishers)
+        # A flag that the question includes leaves nothing out.
+        for name in {COUNTED, *kind.marks}.difference(_UNCOUNTED):
+            parts[name].append(kind.net)
     return {name: tidy(fsum(amounts)) for name, amounts in parts.items()}
 
 
@@ -131,14 +99,24 @@ def largest(selection: Selection, value: str, condition: str, size: int, start: 
 
 def _lacking(selection: Selection, gap: str) -> float:
     """The money that the question's filters drop only because it has this gap."""
-    names, lacking = _GAPS[gap]
+    names = _GAPS[gap]
     values = {value for name in names for value in selection.question.filters.get(name, ())}
     # A transaction without a type is still no plan.
     if not values - {BUDGET, PLANNED} or UNSPECIFIED in values:
         return 0.0
-    condition = conditions.all_of([lacking, selection.counted, selection.matching(but=names)])
+    condition = conditions.all_of([_having_gap(gap), selection.counted, selection.matching(but=names)])
     [(amount,)] = selection.rows(f"SELECT fsum(reported) FROM selected WHERE {condition}")
     return tidy(amount or 0.0)
+
+
+def _having_gap(gap: str) -> str:
+    if gap == "date":
+        return "year IS NULL"
+    if gap != "type":
+        return f"{gap} = '{UNSPECIFIED}'"
+    # The unknown types are listed, since the files' statistics can then rule out most rows unread.
+    unknown = [code for code in clauses.held_values("type") if code not in _KNOWN_TYPES]
+    return f"(type IS NULL OR type IN ({literals(unknown)}))" if unknown else "type IS NULL"
 
 
 def _without_value(selection: Selection) -> tuple[dict[str, tuple[int, float]], int]:

@@ -1,19 +1,26 @@
 """What the engine answers: a total by groups, by several dimensions at once, or by activity."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 from math import fsum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from direct_indexing.ledger.consistent_reads import current_state
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.totals.engine import grouping
+from direct_indexing.organisations import directory
+from direct_indexing.totals.engine import links, tables
+from direct_indexing.totals.engine.grouping import Cells
 from direct_indexing.totals.engine.selection import NET, Selection
-from direct_indexing.totals.engine.summary import Breakdown, Summary, largest, summarise, summary_of, tidy
+from direct_indexing.totals.engine.summary import Breakdown, Summary, largest, summarise, tidy
 from direct_indexing.totals.question import Question
+from legacy_currency_convert.converting.rates import rates_version
+from legacy_currency_convert.prices import deflator
 
 if TYPE_CHECKING:
     import pyarrow as pa
 
+PAGES_KEPT = 32
 Columns = list[list[Any]]  # a column of codes for each dimension, and a last one of sums
 
 
@@ -26,19 +33,28 @@ class Groups(NamedTuple):
 
 def by_group(question: Question) -> tuple[Summary, Groups]:
     """The total, and its part in each of the question's groups, in the order that it asks for."""
-    whole = summary_of(question)
+    selection = Selection(question)
+    cells = Cells(selection, [question.group_by])
+    whole = summarise(selection, cells.kinds())
     if not question.group_by:
         return whole, Groups([[whole.total] if whole.has_rows else []])
-    table = grouping.grouped(Selection(question), question.group_by, question.sort)
+    table = cells.grouped(question.group_by, question.sort)
     shown = table.slice(0, question.limit)
     rest = table["value"][len(shown) :].to_pylist()
     return whole, Groups(_as_lists(shown), len(rest), tidy(fsum(rest)))
 
 
 def by_each(question: Question, dimensions: Sequence[str]) -> tuple[Summary, dict[str, Breakdown]]:
-    """The total, and its breakdown by each dimension."""
+    """The total, and its breakdown by each dimension. Many visitors open the same pages, so the latest are kept."""
+    whole, found = _by_each(question.ungrouped(), tuple(dimensions), _state())
+    return whole, {name: dict(zip(*_as_lists(table), strict=True)) for name, table in found.items()}
+
+
+@lru_cache(maxsize=PAGES_KEPT)
+def _by_each(question: Question, dimensions: tuple[str, ...], state: Hashable) -> tuple[Summary, dict[str, "pa.Table"]]:
     selection = Selection(question, dimensions)
-    return summary_of(question), {name: dict(zip(*_columns(selection, [name]), strict=True)) for name in dimensions}
+    cells = Cells(selection, [[name] for name in dimensions])
+    return summarise(selection, cells.kinds()), {name: cells.grouped([name]) for name in dimensions}
 
 
 def of_one_activity(
@@ -47,15 +63,21 @@ def of_one_activity(
     """One activity's total and, for each type of transaction, its breakdown by each dimension."""
     selection = Selection(question, dimensions)
     selection.keep_only([key])
+    cells = Cells(selection, [["type", name] for name in dimensions])
     by_type: dict[str, dict[str, Breakdown]] = defaultdict(lambda: defaultdict(dict))
     for name in dimensions:
-        for type_code, code, value in zip(*_columns(selection, ["type", name]), strict=True):
+        for type_code, code, value in zip(*_as_lists(cells.grouped(["type", name])), strict=True):
             by_type[type_code][name][code] = value
-    return summarise(selection), dict(by_type)
+    return summarise(selection, cells.kinds()), dict(by_type)
 
 
 def largest_activities(question: Question, start: int, size: int) -> Breakdown:
     """A page of the activities' parts of the total, by key, the largest first."""
+    return dict(_largest_activities(question.ungrouped(), start, size, _state()))
+
+
+@lru_cache(maxsize=PAGES_KEPT)
+def _largest_activities(question: Question, start: int, size: int, state: Hashable) -> Breakdown:
     selection = Selection(question)
     return largest(selection, NET, selection.in_total, size, start)
 
@@ -68,8 +90,15 @@ def of_activities(question: Question, keys: Iterable[str]) -> Breakdown:
     return largest(selection, NET, selection.in_total, len(wanted))
 
 
-def _columns(selection: Selection, dimensions: Sequence[str]) -> Columns:
-    return _as_lists(grouping.grouped(selection, dimensions))
+def prepare() -> None:
+    """Work out what most totals share in the published state, so that the first to be asked for need not wait."""
+    by_group(Question())
+    links.first_funders(tables.current())
+
+
+def _state() -> Hashable:
+    """Stands for all that an answer depends on, but its question."""
+    return tables.current(), current_state().version, directory.current().version, rates_version(), deflator.current()
 
 
 def _as_lists(table: "pa.Table") -> Columns:
