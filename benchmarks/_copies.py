@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from benchmarks import _corpus
 from harness.feed import Feed
 from harness.servers import Reply, Request
 
@@ -34,6 +33,12 @@ _BEFORE_TAG = [
 _NAME = re.compile(rb"<" + _ORGANISATION + rb"(?:\s[^>]*)?(?<!/)>\s*+(?:<narrative[^>]*(?<!/)>\s*+)?[^<]*[^<\s]")
 # The first digit stays, so that an amount keeps its size.
 _AMOUNT = re.compile(rb"(<value(?:\s[^>]*)?>\s*-?[1-9])(\d+)")
+# What an update adds. It has a new partner, since real updates also change what is known of organisations.
+_PAYMENT = (
+    b'<transaction><transaction-type code="3"/><transaction-date iso-date="2024-03-15"/>'
+    b'<value currency="USD" value-date="2024-03-15">%(edition)d000</value>'
+    b'<receiver-org ref="XM-NEW-%(edition)d"><narrative>Partner %(edition)d</narrative></receiver-org></transaction>'
+)
 
 
 def pattern_of(xml: bytes) -> bytes:
@@ -107,7 +112,7 @@ class CopiesFeed(Feed):
         started = time.thread_time()
         xml = copy_of(pattern, self._numbers[path])
         if path in self.editions:
-            added = _corpus.invented_transaction(self.editions[path]).encode()
+            added = _PAYMENT % {b"edition": self.editions[path]}
             xml = xml.replace(b"</iati-activity>", added + b"</iati-activity>", CHANGED_ACTIVITIES)
         self.making_seconds += time.thread_time() - started
         return Reply(xml)
