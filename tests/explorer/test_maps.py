@@ -122,7 +122,7 @@ def test_any_number_of_locations_makes_few_dots():
     locations = [dots.Location((chance.uniform(0, 1000), chance.uniform(0, 720)), "") for _ in range(5000)]
     gathered = dots.gathered(locations)
     assert dots.MOST_DOTS / 2 < len(gathered) <= dots.MOST_DOTS
-    assert sum(dot.count for dot in gathered) == 5000
+    assert sum(dot.locations for dot in gathered) == 5000
 
 
 def test_a_country_with_the_locations_of_a_search(located):

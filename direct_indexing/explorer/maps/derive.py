@@ -106,7 +106,7 @@ class _Topology:
 
 def _code_of(geometry: dict[str, Any]) -> str:
     if "id" in geometry:
-        return pycountry.countries.get(numeric=geometry["id"]).alpha_2
+        return pycountry.countries.lookup(geometry["id"]).alpha_2
     return _CODES_BY_NAME.get(geometry["properties"]["name"], "")
 
 

@@ -24,7 +24,7 @@ class Dot(NamedTuple):
     x: int
     y: int
     radius: int
-    count: int  # of locations
+    locations: int
     subjects: int  # how many different activities, or named places, they belong to
     first: Location
 
@@ -34,7 +34,7 @@ def gathered(locations: Sequence[Location]) -> list[Dot]:
     size = _FINEST_GRID
     while len(groups := _by_square(locations, size)) > MOST_DOTS:
         size += size // 4
-    return sorted(map(_dot, groups), key=lambda dot: -dot.count)
+    return sorted(map(_dot, groups), key=lambda dot: -dot.locations)
 
 
 def _by_square(locations: Sequence[Location], size: int) -> list[list[Location]]:
@@ -49,7 +49,7 @@ def _dot(group: list[Location]) -> Dot:
         x=round(fmean(location.place[0] for location in group)),
         y=round(fmean(location.place[1] for location in group)),
         radius=min(round(_RADIUS * len(group) ** 0.22), _LARGEST_RADIUS),
-        count=len(group),
+        locations=len(group),
         subjects=len({location.identifier or location.name for location in group}),
         first=group[0],
     )

@@ -147,7 +147,7 @@ def squares_of(code: str) -> frozenset[tuple[int, int]]:
         return frozenset()
     frame, country = of_country(code), outlines.countries()[code]
     rings = frame.rings(country)
-    squares = set()
+    squares: set[tuple[int, int]] = set()
     for row in range(HEIGHT // SQUARE + 1):
         for left, right in stretches(rings, (row + 0.5) * SQUARE):
             squares.update((column, row) for column in range(int(left // SQUARE), int(right // SQUARE) + 1))

@@ -29,12 +29,12 @@ class CloseMap:
     @property
     def inside(self) -> int:
         """How many locations are drawn as being in the country."""
-        return sum(dot.count for dot in self.dots if not dot.first.is_outside)
+        return sum(dot.locations for dot in self.dots if not dot.first.is_outside)
 
     @property
     def outside(self) -> int:
         """How many locations are in the picture, but not in the country."""
-        return sum(dot.count for dot in self.dots if dot.first.is_outside)
+        return sum(dot.locations for dot in self.dots if dot.first.is_outside)
 
 
 def country_map(code: str, q: str = "", filters: Iterable[str] = ()) -> CloseMap | None:
