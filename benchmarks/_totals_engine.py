@@ -39,7 +39,7 @@ QUESTIONS = {
     "group_by=receiver_org": _plain("receiver_org"),
     "group_by=funder": _plain("funder"),
     "group_by=sector,year&country=KE": _plain("sector, year", f"{_SPENT} AND country = 'KE'"),
-    "group_by=year&type=budget&currency=GBP": _plain("year", "type = 'budget'", value="value_gbp"),
+    "group_by=year&type=budget&currency=GBP": _plain("year", "type = 'budget'"),
     "group_by=country,sector,year": _plain("country, sector, year"),
     "group_by=country,sector,year,reporting_org,aid_type": _plain("country, sector, year, reporting_org, aid_type"),
     "group_by=sector&sector_vocabulary=99": _plain("code", source=_IN_99, value="value_usd * coalesce(share, 1)"),
@@ -64,7 +64,7 @@ def _copy(table: pa.Table, copy: int) -> pa.Table:
 
 
 def compare() -> None:
-    """Print, as JSON, the seconds that each question takes when it is repeated, when it is new, and in DuckDB."""
+    """Print, as JSON, the seconds that each question takes here and in DuckDB."""
     with solr_running(), tempfile.TemporaryDirectory() as folder, duckdb.connect() as plain:
         published = tables.current()
         for name in (FLOWS, SECTOR_SETS):
@@ -74,20 +74,17 @@ def compare() -> None:
         plain.register("matches", selection.matches(activity_query("water"), "", published))
         timed = {}
         for question, sql in QUESTIONS.items():
-            ways = partial(_ask, question), partial(_ask_anew, question), partial(_fetch, plain, sql)
+            ways = partial(_ask, question), partial(_fetch, plain, sql)
             timed[question] = list(map(_median, ways))
     print(json.dumps(timed))
 
 
 def _ask(question: str) -> None:
+    """No answer is kept, and here not even a search's matches, so each time costs what a new question does."""
+    selection.matches.cache_clear()
     reply = Client(headers={"host": "127.0.0.1"}).get(f"/api/v2/totals?{question}")
     if reply.status_code != 200:
         raise RuntimeError(f"{question} answered {reply.status_code}: {reply.getvalue()[:300]!r}")
-
-
-def _ask_anew(question: str) -> None:
-    selection.matches.cache_clear()
-    _ask(question)
 
 
 def _fetch(database: duckdb.DuckDBPyConnection, sql: str) -> None:

@@ -7,7 +7,7 @@ to, and the new shards take the place of the old in the transaction that publish
 import hashlib
 import io
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from importlib import import_module
 from typing import TYPE_CHECKING, TypedDict
@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 Stage = FlowFile.Stage
 # Each process that merges must first import Arrow, which takes as long as merging a third of this.
 ROWS_IN_A_MERGE = 150_000
+# Fewer rows of a type are quicker to read than to skip.
+ROWS_SET_APART = 10_000
 
 
 class Merge(TypedDict):
@@ -177,7 +179,7 @@ def _intact_table(digest: str | None) -> "pa.Table | None":
 
 
 def _in_order(table: "pa.Table") -> "pa.Table":
-    return table.sort_by("activity_id")
+    return table.sort_by([(name, "ascending") for name in ("activity_id", "position") if name in table.column_names])
 
 
 def _is_of(table: "pa.Table", keys: Collection[str]) -> "pa.ChunkedArray":
@@ -202,9 +204,26 @@ def as_parquet(table: "pa.Table") -> bytes:
     from pyarrow import parquet
 
     written = io.BytesIO()
-    # Row groups of this size let a large shard be read by several threads.
-    parquet.write_table(table, written, row_group_size=250_000, compression="snappy")
+    with parquet.ParquetWriter(written, table.schema, compression="snappy") as writer:
+        for part in _apart_by_type(table):
+            # Row groups of this size let a large shard be read by several threads.
+            writer.write_table(part, row_group_size=250_000)
     return written.getvalue()
+
+
+def _apart_by_type(table: "pa.Table") -> Iterator["pa.Table"]:
+    """Most totals want one or two types of flow. With those in row groups of their own, the rest go unread."""
+    if "type" not in table.column_names or table.num_rows < 2 * ROWS_SET_APART:
+        yield table
+        return
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    counts = pc.value_counts(table["type"].drop_null()).to_pylist()
+    common = sorted(each["values"] for each in counts if each["counts"] >= ROWS_SET_APART)
+    for code in common:
+        yield table.filter(pc.equal(table["type"], code))
+    yield table.filter(pc.invert(pc.is_in(table["type"], pa.array(common, pa.string()))))
 
 
 def _file(stage: str, shard: int, name: str, rows: int, content: bytes | memoryview, batch: str = "") -> FlowFile:

@@ -8,8 +8,10 @@ import pytest
 from django.core.management import call_command
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pyarrow import parquet
 
 from direct_indexing.jobs.recovery import prepare_totals
+from direct_indexing.ledger import flow_files
 from direct_indexing.models import FlowFile
 from direct_indexing.money.tracing import passed_on
 from direct_indexing.verifying import verify
@@ -208,6 +210,15 @@ def test_missing_files_are_made_again_from_the_ledger(index):
         totals()
     prepare_totals()
     assert totals()["total"] == 100
+    assert DIFFERENCES not in verify(fix=False)
+
+
+def test_files_whose_types_are_set_apart_give_the_same_totals(index, monkeypatch):
+    monkeypatch.setattr(flow_files, "ROWS_SET_APART", 2)
+    index({"p/d": iati(*CASES["chain"], of("XM-Z-1", transaction(7, "")))})
+    [file] = FlowFile.objects.filter(table="flows")
+    assert parquet.ParquetFile(io.BytesIO(file.content)).num_row_groups == 5
+    assert (totals()["total"], totals()["left_out"]["without_type"]) == (100, 7)
     assert DIFFERENCES not in verify(fix=False)
 
 
