@@ -16,6 +16,7 @@ from direct_indexing.reading.records import READER_VERSION
 
 # A longer passage is not held in memory to be compared, so it is always parsed.
 LONGEST_PASSAGE_BYTES = 8 << 20
+_MOST_NAMESPACES = 50
 _END_TAG = b"</iati-activity>"
 
 
@@ -50,12 +51,16 @@ class Skimmer:
     def note(self, element: etree._Element, summary: Summary | None) -> None:
         """Take in a record that the parser has found. One without a summary is parsed every time."""
         self._noted.append(summary)
-        root = element.getparent()
-        is_plain = root is not None and root.getparent() is None and not root.getroottree().docinfo.doctype
-        if is_plain and local_name(root) in FILE_KINDS:
-            self._declarations = repr((READER_VERSION, self._file.declaration, self._file.version, root.nsmap)).encode()
-        else:
-            self._declarations = b""
+        self._declarations = self._declarations_after(element)
+
+    def _declarations_after(self, record: etree._Element) -> bytes:
+        file, root = self._file, record.getparent()
+        if root is None or root.getparent() is not None or local_name(root) not in FILE_KINDS:
+            return b""
+        is_foreign = etree.QName(record).namespace != etree.QName(root).namespace
+        if is_foreign or root.getroottree().docinfo.doctype or len(file.namespaces) > _MOST_NAMESPACES:
+            return b""
+        return repr((READER_VERSION, file.declaration, file.version, root.nsmap, sorted(file.namespaces))).encode()
 
     def pieces(self) -> Iterator[bytes]:
         """Yields the file's bytes, without the passages that are passed over."""
@@ -77,7 +82,7 @@ class Skimmer:
 
     def _parsed(self, passage: bytes, digest: str) -> Iterator[bytes]:
         self._noted.clear()
-        strays = len(self._file.strays)
+        oddities = self._oddities()
         # The end goes by itself, which shows whether it closes a record. It might stand in a comment.
         yield from slices(passage[: -len(_END_TAG)], PIECE_BYTES)
         self._declarations = b""
@@ -85,11 +90,14 @@ class Skimmer:
         if not passage.endswith(_END_TAG):
             self._declarations = b""
         is_one_record = digest and self._declarations and len(self._noted) == 1
-        # Strays and namespaces are reported for the whole file, so the parser must meet them each time.
-        if is_one_record and len(self._file.strays) == strays and b"xmlns" not in passage:
+        if is_one_record and self._oddities() == oddities:
             [summary] = self._noted
             if summary:
                 self.outline[digest] = summary._replace(line=summary.line - self._lines_before)
+
+    def _oddities(self) -> int:
+        """These are reported for the whole file, so a passage that adds one must be parsed each time."""
+        return len(self._file.strays) + len(self._file.namespaces)
 
 
 def _passages(pieces: Iterable[bytes]) -> Iterator[bytes]:

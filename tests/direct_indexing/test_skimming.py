@@ -17,6 +17,7 @@ PARTS = [
     activity("B", transaction("no number")),
     activity("", title="No identifier"),
     activity("C", '<x:note xmlns:x="urn:x"/>'),
+    activity("C2", '<x:note xmlns:x="urn:x"/>'),
     activity("D", title=f"<![CDATA[{activity('A2')}{activity('A3')}]]>"),
     activity("E").replace("</iati-activity>", "</iati-activity >"),
     activity("F").replace("\n", "\r\n"),
@@ -58,6 +59,15 @@ def test_only_the_first_and_the_changed_activities_are_parsed(index, parsed):
     assert parsed == ["A", "C"]
     assert identifiers() == ["A", "B", "C", "E"]
     assert identifiers("pumps") == ["C"]
+
+
+def test_a_namespace_is_reported_while_any_activity_declares_it(index, parsed):
+    declaring = [activity(name, '<x:note xmlns:x="urn:x"/>') for name in "BCD"]
+    index({"p/d": iati(activity("A"), *declaring)})
+    parsed.clear()
+    index({"p/d": iati(activity("A"), *declaring[1:])})
+    assert parsed == ["A", "C"]
+    assert Problem.objects.get(kind="extension").text == "urn:x"
 
 
 def test_the_same_bytes_are_read_again_in_another_encoding(index):
