@@ -23,7 +23,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from benchmarks import Figure, _clients, _corpus, totals_engine
+from benchmarks import Figure, _clients, _corpus, pages, totals_engine
 from benchmarks._copies import CopiesFeed
 from benchmarks._full_stack import FullStack, say
 from benchmarks._memory import MemoryWatch
@@ -115,6 +115,8 @@ class Trial:
             "update with nothing changed": partial(self._update, "update with nothing changed"),
             "update": self._ordinary_update,
             "pages after the update": self._first_pages,
+            # It finds the largest of each kind by itself. Those that were not asked for above are still cold.
+            "every page": partial(pages.figures, self.stack.url),
             "clients": self._clients_during_update,
             "memory in use": partial(self.stack.memory.peaks, "pages, updates and clients"),
         }
