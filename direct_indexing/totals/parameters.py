@@ -50,7 +50,7 @@ _EXPLAINED_FILTERS = (
     Parameter(
         "country", "Countries and regions, by code or name. Commas separate values in any filter.", choices=("KE",)
     ),
-    Parameter("year", "A calendar year, or a range such as 2018-2020.", choices=("2018-2020",)),
+    Parameter("year", "A calendar year, or a range such as 2018-2020.", choices=("2020", "2018-2020")),
     Parameter(
         "fiscal_year",
         "2019/20, or a range such as 2018/19-2020/21. A year that starts in January is written 2019.",

@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from direct_indexing.explorer import maps
-from direct_indexing.explorer.shared import charts, display_names
-from direct_indexing.explorer.shared.rankings import Ranking
+from direct_indexing.explorer.shared import display_names
+from direct_indexing.explorer.shared.rankings import Ranking, filtering
 from direct_indexing.explorer.shared.state import NAMED_FILTERS, State
 from direct_indexing.totals import currencies
 from direct_indexing.totals.engine.summary import Breakdown, Summary
@@ -30,7 +30,7 @@ def ranking(state: State, name: str, summary: Summary, values: Breakdown) -> Ran
     note = _NOTES.get(name, "")
     if name == "publisher" and summary.between_publishers:
         note = f"As paid. The total is less by {summary.between_publishers:,.2f} that they pass to each other."
-    return Ranking(name, _TITLES[name], NAMED_FILTERS[name], values, state.currency, _filtering(state, name), note)
+    return Ranking(name, _TITLES[name], NAMED_FILTERS[name], values, state.currency, filtering(state, name), note)
 
 
 def context(state: State, summary: Summary, totals: dict[str, Breakdown]) -> Document:
@@ -38,20 +38,10 @@ def context(state: State, summary: Summary, totals: dict[str, Breakdown]) -> Doc
     rankings = [ranking(state, name, summary, totals[NAMED_FILTERS[name]]) for name in _TITLES]
     if state.one_country:
         return {"country": _country(state), "beside_map": rankings[1], "rankings": rankings[2:]}
-    world = maps.world_map(totals["country"], display_names.namer("country"), _filtering(state, "country"))
+    world = maps.world_map(totals["country"], display_names.namer("country"), filtering(state, "country"))
     if not world:
         return {"rankings": rankings}
     return {"world": world, "beside_map": rankings[0], "rankings": rankings[1:]}
-
-
-def _filtering(state: State, name: str) -> charts.Link:
-    def link(code: str) -> str:
-        # As a filter, three digits are a whole group: more than the bar of the money that has no finer sector.
-        if name == "sector" and len(code) == 3:
-            return ""
-        return state.url(**{name: code})
-
-    return link
 
 
 def _country(state: State) -> Document:

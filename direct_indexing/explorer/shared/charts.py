@@ -50,9 +50,14 @@ def scaled(bars: list[Bar], among: Iterable[float] = ()) -> list[Bar]:
     ]
 
 
+def by_first_year(values: Breakdown) -> dict[int, float]:
+    """A breakdown by `year` or `fiscal_year` under the years in which they start, without the undated."""
+    return {int(str(year).partition("/")[0]): value for year, value in values.items() if year != UNSPECIFIED}
+
+
 def by_year(values: Breakdown, link: Link = lambda _: "", year_start: int = JANUARY) -> list[Bar]:
     """Bars for a run of years or fiscal years up to the latest that matters, then sums of before, after and undated."""
-    dated = {int(str(year).partition("/")[0]): value for year, value in values.items() if year != UNSPECIFIED}
+    dated = by_first_year(values)
     bars = []
     if dated:
         drawn = {year: fiscal_year_name(year, year_start) for year in _years_drawn(dated)}

@@ -11,6 +11,7 @@ from direct_indexing.explorer.shared import charts, display_names
 from direct_indexing.explorer.shared.addresses import in_currency, organisation_url
 from direct_indexing.explorer.shared.charts import Bar
 from direct_indexing.explorer.shared.paging import Pager
+from direct_indexing.explorer.shared.state import State
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.engine.summary import Breakdown
@@ -61,6 +62,18 @@ class Ranking:
         if not DIMENSIONS[self.dimension].is_organisation:
             return bars
         return [replace(bar, page=in_currency(organisation_url(bar.code), self.currency)) for bar in bars]
+
+
+def filtering(state: State, name: str) -> charts.Link:
+    """Links from a code to the same total, with that code as its filter `name`."""
+
+    def link(code: str) -> str:
+        # As a filter, three digits are a whole group: more than the bar of the money that has no finer sector.
+        if name == "sector" and len(code) == 3:
+            return ""
+        return state.url(**{name: code})
+
+    return link
 
 
 def full_page(request: HttpRequest, rankings: Iterable[Ranking], context: Document) -> HttpResponse:

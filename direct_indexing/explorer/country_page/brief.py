@@ -1,0 +1,116 @@
+"""What a brief holds, for the page and the workbook alike."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import fsum
+from typing import NamedTuple
+
+from direct_indexing.explorer.country_page import figures, local_currency
+from direct_indexing.explorer.country_page.figures import Figures
+from direct_indexing.explorer.country_page.terms import Terms
+from direct_indexing.explorer.shared import activity_summaries, display_names, hdx_datasets, year_ranges
+from direct_indexing.explorer.shared.display_names import Namer
+from direct_indexing.explorer.shared.state import State
+from direct_indexing.totals import sheets
+from direct_indexing.totals.engine import sums
+from direct_indexing.totals.reply import without_rows
+from solr.fields import Document
+
+# What spending is broken down by, besides years. Each is a dimension of totals and a filter of the explorer.
+TITLES = {
+    "funder": "Funders",
+    "sector": "Sectors",
+    "finance_group": "Grants and loans",
+    "humanitarian": "Humanitarian and development",
+}
+_HUMANITARIAN = {"true": "Humanitarian", "false": "Development"}
+
+
+def namer(dimension: str) -> Namer:
+    """A function that names the codes of one of TITLES."""
+    if dimension == "humanitarian":
+        return lambda code: _HUMANITARIAN.get(code, code)
+    return display_names.namer(dimension)
+
+
+class Plan(NamedTuple):
+    """Budgets or planned disbursements, from the running year on."""
+
+    state: State
+    figures: Figures
+
+    @property
+    def name(self) -> str:
+        return self.state.shown.name
+
+
+class RateGap(NamedTuple):
+    """The years of a brief in which its currency lacks a rate, and all that was spent in them."""
+
+    years: str
+    dollars: float
+
+
+@dataclass(frozen=True)
+class Brief:
+    terms: Terms
+
+    @cached_property
+    def spending(self) -> Figures:
+        return figures.of(self.terms.state, *TITLES)
+
+    @cached_property
+    def reply(self) -> Document:
+        """The total and its caveats, as /api/v2/totals gives them."""
+        return without_rows(self.terms.state.question, self.spending.summary)
+
+    @cached_property
+    def plans(self) -> list[Plan]:
+        ahead = self.terms.between(self.terms.this_year, year_ranges.LATEST)
+        states = [replace(ahead, measure=measure) for measure in ("budgets", "planned")]
+        return [Plan(state, figures.of(state)) for state in states]
+
+    @property
+    def unconverted_plans(self) -> int:
+        """How many of the plans' values have no rate."""
+        return sum(count for plan in self.plans for count, _ in plan.figures.summary.unconverted.values())
+
+    def plan_caveats(self, plan: Plan) -> list[tuple[str, str]]:
+        """What a plan's total estimates or leaves out."""
+        return sheets.caveats(without_rows(plan.state.question, plan.figures.summary), of_the_index=False)
+
+    def activities(self, most: int) -> list[Document]:
+        """The summaries of the largest activities, each with its part of the total."""
+        values = sums.largest_activities(self.terms.state.question, 0, most)
+        return activity_summaries.with_values(activity_summaries.of(values), values)
+
+    @cached_property
+    def hdx(self) -> Document | None:
+        return hdx_datasets.latest((self.terms.place.code,))
+
+    @cached_property
+    def rate_gap(self) -> RateGap | None:
+        terms = self.terms
+        if terms.prices or not self.reply["unconverted"]:
+            return None
+        dollars = terms.dollars_by_year()
+        with_spending = [year for year in terms.years if year in dollars]
+        lacking = local_currency.years_without_rates(terms.currency, with_spending, terms.year_start)
+        if not lacking:
+            return None
+        names = list(map(terms.name_of, lacking))
+        if len(names) > 3:
+            names = [f"{len(names)} years from {names[0]} to {names[-1]}"]
+        return RateGap(", ".join(names), fsum(dollars[year] for year in lacking))
+
+    @property
+    def currency_note(self) -> str:
+        """What the amounts are in."""
+        terms = self.terms
+        if terms.prices:
+            note = f"Amounts are in {terms.currency} at constant {terms.prices} prices, by the US GDP deflator."
+        else:
+            note = f"Amounts are in {terms.currency} at each month’s exchange rate, not adjusted for inflation."
+        if terms.why_in_dollars and terms.place.is_country:
+            note += f" Dollars are used because {terms.why_in_dollars}."
+        return note

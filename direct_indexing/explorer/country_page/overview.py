@@ -1,0 +1,136 @@
+"""What the brief's page shows. Every list has a limit, so that it prints on two sheets."""
+
+import calendar
+from dataclasses import replace
+from math import fsum
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from direct_indexing.explorer import maps
+from direct_indexing.explorer.country_page import brief as briefs
+from direct_indexing.explorer.country_page.brief import Brief, Plan
+from direct_indexing.explorer.country_page.terms import Terms
+from direct_indexing.explorer.shared import charts, rankings, year_ranges
+from direct_indexing.explorer.shared.state import State
+from direct_indexing.money.shares import UNSPECIFIED
+from direct_indexing.totals import currencies, sheets
+from direct_indexing.totals.filter_values import PLAUSIBLE_YEARS
+from legacy_currency_convert.models import YEAR_STARTS
+from legacy_currency_convert.prices import deflator
+from solr.fields import Document
+
+LISTED_ACTIVITIES = 8
+YEARS_AHEAD = 4
+PRICE_YEARS = 25
+# Doubtful money below this part of the total is only listed among the caveats.
+DOUBT_WORTH_A_NOTICE = 0.01
+
+
+class Select(NamedTuple):
+    name: str
+    label: str
+    options: dict[object, str]
+    chosen: object
+
+
+class Amount(NamedTuple):
+    value: float | None  # None where nothing is published
+    url: str
+
+
+def context(brief: Brief) -> Document:
+    """What the template needs."""
+    terms, state = brief.terms, brief.terms.state
+    dollars = terms.dollars_by_year()
+    spent_in = [year for year in dollars if year in PLAUSIBLE_YEARS]
+    everywhere = State(country=terms.place.code)
+    return {
+        "brief": brief,
+        "terms": terms,
+        "place": terms.place,
+        "state": state,
+        "reply": brief.reply,
+        "has_spending": bool(brief.spending.by_year),
+        "selects": _selects(terms, spent_in),
+        "all_years_url": _all_years_url(terms, spent_in),
+        "in_dollars_url": terms.url({"currency": "USD"}),
+        "workbook_url": terms.url({"format": "xlsx"}),
+        "ranking_url": state.url("ranking"),
+        "is_doubtful": abs(brief.reply["doubtful"]) > DOUBT_WORTH_A_NOTICE * abs(brief.reply["total"]),
+        "key_figures": _key_figures(brief),
+        "years": charts.by_year(
+            brief.spending.by_year, lambda year: state.url(**{state.years: year}), terms.year_start
+        ),
+        "running_year": terms.name_of(terms.this_year) if terms.this_year in terms.years else "",
+        "rankings": [_ranking(brief, name) for name in ("funder", "sector")],
+        "splits": [(name, briefs.TITLES[name], _split(brief, name)) for name in ("finance_group", "humanitarian")],
+        "this_year": terms.name_of(terms.this_year),
+        "plan_rows": _plan_rows(brief),
+        "all_budgets_url": replace(terms.in_all_years, measure="budgets").url(),
+        "activities": brief.activities(LISTED_ACTIVITIES),
+        "map": maps.country_map(terms.place.code, filters=everywhere.activity_filters()),
+        "caveats": sheets.caveats(brief.reply),
+        "today": timezone.now().date(),
+    }
+
+
+def _selects(terms: Terms, spent_in: list[int]) -> list[Select]:
+    known = [*spent_in, terms.years[0], terms.years[-1], terms.this_year]
+    years: dict[object, str] = {year: terms.name_of(year) for year in range(max(known), min(known) - 1, -1)}
+    available = currencies.available()
+    # The likeliest come first.
+    codes = [terms.currency, *(code for code in (terms.place.defaults.currency, "USD", "EUR") if code in available)]
+    names: dict[object, str] = {code: f"{code}: {available.get(code, code)}" for code in (*codes, *available)}
+    price_years = sorted({*deflator.current().years[-PRICE_YEARS:], *filter(None, [terms.prices])}, reverse=True)
+    prices: dict[object, str] = {"": "Current", **{year: f"Constant {year}" for year in price_years}}
+    starts: dict[object, str] = {month: calendar.month_name[month] for month in YEAR_STARTS}
+    return [
+        Select("from", "From", years, terms.years[0]),
+        Select("to", "To", years, terms.years[-1]),
+        Select("year_start", "Year starts in", starts, terms.year_start),
+        Select("currency", "Currency", names, terms.currency),
+        Select("prices", "Prices", prices, terms.prices or ""),
+    ]
+
+
+def _all_years_url(terms: Terms, spent_in: list[int]) -> str:
+    """Empty if no other year has spending."""
+    if all(year in terms.years for year in spent_in):
+        return ""
+    return terms.url({"from": min(spent_in), "to": max(spent_in)})
+
+
+def _key_figures(brief: Brief) -> list[tuple[str, str]]:
+    by, total = brief.spending.by, brief.reply["total"]
+    found = [("Funders", f"{len(by['funder'].keys() - {UNSPECIFIED}):,}")]
+    parts = {"Known grants": by["finance_group"].get("grant", 0), "Humanitarian": by["humanitarian"].get("true", 0)}
+    # Refunds can make a part larger than the whole, and then a share means nothing.
+    found += [(label, f"{part / total:.0%}") for label, part in parts.items() if total > 0 and 0 <= part <= total]
+    return found
+
+
+def _ranking(brief: Brief, name: str) -> rankings.Ranking:
+    state = brief.terms.state
+    values = brief.spending.by[name]
+    return rankings.Ranking(name, briefs.TITLES[name], name, values, state.currency, rankings.filtering(state, name))
+
+
+def _split(brief: Brief, name: str) -> list[charts.Bar]:
+    return charts.ranking(brief.spending.by[name], briefs.namer(name), rankings.filtering(brief.terms.state, name))
+
+
+def _plan_rows(brief: Brief) -> list[tuple[str, list[Amount]]]:
+    """A row for each of the next years that has a plan, and one for all the years after them."""
+    terms = brief.terms
+    later = terms.this_year + YEARS_AHEAD
+    periods = {terms.name_of(year): (year, year) for year in range(terms.this_year, later)}
+    periods["Later"] = (later, year_ranges.LATEST)
+    rows = [(label, [_planned(terms, plan, *ends) for plan in brief.plans]) for label, ends in periods.items()]
+    return [(label, amounts) for label, amounts in rows if any(amount.value for amount in amounts)]
+
+
+def _planned(terms: Terms, plan: Plan, first: int, last: int) -> Amount:
+    values = [value for year, value in plan.figures.by_first_year.items() if first <= year <= last]
+    url = replace(terms.between(first, last), measure=plan.state.measure).url()
+    return Amount(fsum(values) if values else None, url)
