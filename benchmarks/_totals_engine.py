@@ -20,7 +20,7 @@ from iaticloud.search import solr_running
 
 ROUNDS = 3
 _NUMBERS = ("activity_number", "payment", "sector_set")
-_IDENTIFIERS = ("identifier", "provider_activity", "receiver_activity")
+_IDENTIFIERS = ("identifier", "iati_identifier", "provider_activity", "receiver_activity")
 _SPENT = "type IN ('3', '4')"
 _IN_99 = f"flows LEFT JOIN (FROM {SECTOR_SETS} WHERE vocabulary = '99') USING (sector_set)"
 

@@ -20,7 +20,7 @@ from legacy_currency_convert.prices import deflator
 if TYPE_CHECKING:
     import pyarrow as pa
 
-PAGES_KEPT = 32
+PAGES_KEPT = 64
 Columns = list[list[Any]]  # a column of codes for each dimension, and a last one of sums
 
 
