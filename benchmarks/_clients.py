@@ -15,6 +15,7 @@ from benchmarks import Figure, seconds
 from harness import SHARED
 
 CLIENTS = 32
+MOST_NAMED = 5  # of the errors, and of the slowest addresses
 
 _http = urllib3.PoolManager(maxsize=CLIENTS, retries=False, timeout=300)
 
@@ -46,13 +47,14 @@ def real_queries() -> list[str]:
 
 def crowd(label: str, addresses: list[str], goes_on: Callable[[], bool]) -> list[Figure]:
     """Each client asks for one address after another, without a pause, for as long as `goes_on`."""
-    waits: list[float] = []
+    waits: list[tuple[float, str]] = []
     errors: list[str] = []
 
     def client(turn: int) -> None:
         while goes_on():
+            address = addresses[turn % len(addresses)]
             try:
-                waits.append(milliseconds(addresses[turn % len(addresses)]))
+                waits.append((milliseconds(address), address))
             except urllib3.exceptions.HTTPError as error:
                 errors.append(str(error))
             turn += 1
@@ -63,11 +65,19 @@ def crowd(label: str, addresses: list[str], goes_on: Callable[[], bool]) -> list
     return list(_crowd_figures(f"{CLIENTS} clients {label}", waits, errors, time.monotonic() - started))
 
 
-def _crowd_figures(name: str, waits: list[float], errors: list[str], taken: float) -> Iterator[Figure]:
+def _crowd_figures(name: str, waits: list[tuple[float, str]], errors: list[str], taken: float) -> Iterator[Figure]:
     yield Figure(f"{name}, errors", len(errors), "", "0")
-    for error, count in Counter(errors).most_common(5):
-        yield Figure(f"{name}, error {error[:90]} ... {error[-40:]}", count, "times")
+    for error, count in Counter(errors).most_common(MOST_NAMED):
+        yield Figure(f"{name}, error {_shortened(error)}", count, "times")
     yield Figure(f"{name}, answers", len(waits) / taken, "a second")
     if len(waits) > 1:
-        yield Figure(f"{name}, median wait", statistics.median(waits), "ms")
-        yield Figure(f"{name}, 95th centile", statistics.quantiles(waits, n=20)[-1], "ms")
+        times = [wait for wait, _ in waits]
+        yield Figure(f"{name}, median wait", statistics.median(times), "ms")
+        yield Figure(f"{name}, 95th centile", statistics.quantiles(times, n=20, method="inclusive")[-1], "ms")
+    longest = Counter({address: round(wait) for wait, address in sorted(waits)})
+    for address, wait in longest.most_common(MOST_NAMED):
+        yield Figure(f"{name}, longest wait for {_shortened(address)}", wait, "ms")
+
+
+def _shortened(text: str) -> str:
+    return text if len(text) < 200 else f"{text[:130]} ... {text[-60:]}"
