@@ -51,7 +51,7 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
                 yield Figure(f"chain of {ACTIVITIES:,} activities, {shape}", _median(ask), "s", "under 0.3")
             page = partial(http.request, "GET", f"{address}/activity/star-0")
             yield Figure("page of the star's payer", _median(page), "s")
-        yield Figure("identities at 25 corpora, once for each change and process", float(site.python(_IDENTITIES)), "s")
+        yield Figure("identities at 25 corpora, loading them in a process", float(site.python(_IDENTITIES)), "s")
 
 
 def _median(ask: Callable[[], object]) -> float:

@@ -1,6 +1,7 @@
 from contextlib import suppress
 
 from django.conf import settings
+from django.core.signals import request_started
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
 from django.http import HttpRequest
@@ -8,6 +9,7 @@ from django.urls import resolve
 
 from iaticloud.api.protocol import process_memory
 from iaticloud.search import get_solr
+from iaticloud.stack import keeping_warm
 from solr.errors import SolrError
 
 WARM_UP_SECONDS = 3
@@ -31,3 +33,5 @@ def _warm_up() -> None:
 process_memory.use_one_heap()
 application = get_wsgi_application()
 _warm_up()
+# For any server but our own, which starts it in each worker without waiting for a request.
+request_started.connect(keeping_warm.start)

@@ -1,5 +1,6 @@
 """The countries, sectors and organisations whose names /api/v2/suggest completes."""
 
+import threading
 from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import datetime
@@ -14,11 +15,18 @@ from iaticloud.text import countries
 
 KINDS = ("country", "region", "sector", "sector_group", "organisation")
 MOST_PARTICIPANTS = 50_000
+_MAKING = threading.Lock()
 
 
 def completions(text: str, kinds: Collection[str], most: int) -> list[Completion]:
     """The things of these kinds that `text` may be the start of."""
-    return _completer(code_names.last_run(), directory.current()).completing(text, kinds, most)
+    return prepare().completing(text, kinds, most)
+
+
+def prepare() -> Completer:
+    """Returns the completer for the published names. One thread makes it, while the others wait for the result."""
+    with _MAKING:
+        return _completer(code_names.last_run(), directory.current())
 
 
 @lru_cache(maxsize=1)

@@ -12,7 +12,7 @@ from django.urls import get_resolver
 from gunicorn.app.base import BaseApplication
 
 from iaticloud.celery import app
-from iaticloud.stack import heartbeats
+from iaticloud.stack import heartbeats, keeping_warm
 
 WEB_PORT = 8000
 FLOWER_PORT = 5555
@@ -50,6 +50,7 @@ def _web(host: str, port: int) -> None:
         "workers": settings.WEB_PROCESSES,
         "threads": settings.WEB_THREADS,
         "preload_app": True,
+        "post_worker_init": lambda worker: keeping_warm.start(),
         "graceful_timeout": 5,
         "limit_request_line": 8190,
         "proc_name": "iaticloud web",
