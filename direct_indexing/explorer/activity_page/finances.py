@@ -1,9 +1,10 @@
 """One activity's money, from the same split rows as the totals."""
 
+from collections import ChainMap
 from collections.abc import Sequence
 from dataclasses import replace
 from math import fsum
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from direct_indexing.explorer.activity_page import transactions
 from direct_indexing.explorer.shared import activity_summaries, charts
@@ -115,13 +116,12 @@ def with_spending(activities: Page, question: Question) -> Page:
     return replace(activities, items=activity_summaries.with_values(activities.items, values))
 
 
-def _names_in(record: Record, side: Side) -> dict[str, str]:
+def _names_in(record: Record, side: Side) -> ChainMap[str, str]:
     """As this activity names the organisations, or else as most others do."""
     role, types = side.dimension, side.named_in
     ref, name = f"transaction_{role}_ref", f"transaction_{role}_narrative"
     own = (each for each in group(record, "transaction") if each.get(TYPE) in types and ref in each and name in each)
     key_of = directory.current().key_of
-    return {
-        **code_names.names_of(role),
-        **{key_of(organisation_key(each[ref], each[name])): each[name] for each in own},
-    }
+    own_names = {key_of(organisation_key(each[ref], each[name])): each[name] for each in own}
+    # Not merged, since the others' names are as many as the index has organisations.
+    return ChainMap(own_names, cast(dict[str, str], code_names.names_of(role)))
