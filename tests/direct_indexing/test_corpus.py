@@ -84,6 +84,13 @@ def test_a_second_reader_finds_the_same_money_passed_on(second_reader, types, re
     assert totals(type=types)["passed_on"] == pytest.approx(expected, rel=1e-9)
 
 
+def test_a_second_reader_gets_the_same_shillings_in_each_fiscal_year(corpus, shared):
+    expected = Reader(corpus[0], shared, "KES").spending_by_fiscal_year("KE", year_start=7)
+    found = grouped("fiscal_year", country="KE", currency="local", net="false")
+    assert len(expected) > 5
+    assert {year: value for year, value in found.items() if value} == pytest.approx(expected, rel=1e-9)
+
+
 def test_a_second_reader_leaves_out_the_same_republished_money(second_reader):
     expected = second_reader.total("secondary", secondary="true")
     assert totals(net="false")["left_out"]["secondary_reporters"] == pytest.approx(expected, rel=1e-9)

@@ -5,6 +5,7 @@
 
 import sys
 from collections import Counter, defaultdict
+from functools import cached_property
 from math import fsum
 from pathlib import Path
 from typing import NamedTuple
@@ -37,9 +38,10 @@ class Flow(NamedTuple):
 
 
 class Reader:
-    def __init__(self, folder, shared):
+    def __init__(self, folder, shared, currency="USD"):
+        """With another currency, that is what `dollars` are."""
         self._codes = Codes(shared)
-        self.activities = read_folder(folder, self._codes, rate_finder(shared))
+        self.activities = read_folder(folder, self._codes, rate_finder(shared, currency))
         self._winners = {}
         for activity in self.activities:
             if activity.rank > self._winners.setdefault(activity.identifier, activity).rank:
@@ -50,7 +52,20 @@ class Reader:
                 parent, child = {"1": (other, identifier), "2": (identifier, other)}.get(kind, ("", ""))
                 if parent != child and child in self._winners:
                     self._children[parent].add(child)
-        self.flows = [flow for activity in self.activities for flow in self._flows(activity)]
+
+    @cached_property
+    def flows(self):
+        return [flow for activity in self.activities for flow in self._flows(activity)]
+
+    def spending_by_fiscal_year(self, country, year_start):
+        sums = Counter()
+        for activity in self._winners.values():
+            for each in activity.transactions:
+                share = (each.places or activity.places or NO_SPLIT).shares.get(country)
+                if share and each.dollars and each.type in SPENDING and not activity.is_secondary:
+                    first = each.day and each.day.year - (each.day.month < year_start)
+                    sums[f"{first}/{str(first + 1)[2:]}" if first else NONE] += each.dollars * share
+        return sums
 
     def rows(self, type="3,4", secondary="", duplicates="", **filters):
         hidden = {rule for rule, shown in (("duplicate", duplicates), ("secondary", secondary)) if not shown}

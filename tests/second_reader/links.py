@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 def passed_on(activities, codes, types=("3", "4"), received_as="1", identity=lambda key: key):
     """The dollars that come off a total of all these activities, which are the ones that count, by identifier.
 
-    `identity` joins an organisation's keys. Rings are not broken, so compare only where they hold next to nothing.
+    `identity` joins an organisation's keys. Rings get no floor, so compare only where none needs one.
     """
 
     def organisation(party, activity):

@@ -1,4 +1,4 @@
-"""Dollars for one unit of a currency, straight from the rate files, by the rules of docs/rates.md."""
+"""Dollars, or another currency, for one unit of a currency: from the rate files, by the rules of docs/rates.md."""
 
 import csv
 from collections import defaultdict
@@ -10,9 +10,11 @@ from currency_converter import CurrencyConverter
 NEAREST_FIRST = sorted(range(-12, 13), key=lambda step: (abs(step), step))
 
 
-def rate_finder(shared):
+def rate_finder(shared, into="USD"):
     """A function of a currency and a day, which gives None if there is no rate."""
     sources = _sources(shared / "imf" / "rates")
+    if into != "USD":
+        sources = [_in_other_currency(source, into) for source in sources]
     newest = max(month for source in sources for _, month in source)
 
     @cache
@@ -22,11 +24,16 @@ def rate_finder(shared):
         return next((source[key] for key in keys for source in sources if key in source), None)
 
     def rate(currency, day):
-        if currency == "USD":
+        if currency == into:
             return Decimal(1)
         return day and in_month(currency, min(day.isoformat()[:7], newest))
 
     return rate
+
+
+def _in_other_currency(source, into):
+    with_dollar = source | {("USD", month): Decimal(1) for _, month in source}
+    return {key: rate / source[into, key[1]] for key, rate in with_dollar.items() if (into, key[1]) in source}
 
 
 def _sources(folder):
