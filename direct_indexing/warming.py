@@ -11,7 +11,6 @@ from direct_indexing.search import asking
 from direct_indexing.totals import code_names, name_lookup, suggestions
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.engine import sums
-from direct_indexing.totals.question import Question
 from iaticloud.stack.keeping_warm import Warmer
 
 _NAMED = [name for name, dimension in DIMENSIONS.items() if dimension.codelists or dimension.is_organisation]
@@ -30,10 +29,6 @@ def _searchers() -> None:
     """Solr opens a core's files anew at the first search after a commit."""
     for core in ("activity", "transaction", "budget", "result"):
         asking.select(core, {"q": "*:*", "rows": 1})
-
-
-def _totals() -> None:
-    sums.by_group(Question())
 
 
 def _front_page() -> None:
@@ -57,5 +52,5 @@ def _on_one_state(step: Callable[[], object]) -> Callable[[], None]:
 
 
 # What most requests need comes first.
-_STEPS = (_searchers, _names, suggestions.prepare, _totals, _front_page, _names_in_filters)
+_STEPS = (_searchers, _names, suggestions.prepare, sums.prepare, _front_page, _names_in_filters)
 WARMERS = [Warmer(_version, [_on_one_state(step) for step in _STEPS])]
