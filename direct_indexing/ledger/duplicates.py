@@ -76,6 +76,9 @@ def choose_winners() -> None:
         for chunk in chunks(keys):
             pending.flag_changed(Entry.objects.filter(key__in=chunk), "duplicate", is_duplicate)
 
+    if now_counting or now_hidden:
+        # Those copies are pending now, so `touched` has come to include the other identities in their files.
+        contests = [_ranked(copies) for copies in _contested_copies(touched)]
     problems = {row for copies in contests if len(copies) > 1 for row in _problems(*copies)}
     recorded = Problem.objects.filter(stage=Problem.Stage.DUPLICATES, entry__identity__in=touched)
     if differences := problems ^ set(recorded.values_list(*Problem.COLUMNS)):

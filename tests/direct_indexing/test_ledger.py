@@ -28,6 +28,7 @@ from tests.direct_indexing.support import (
     totals,
     transaction,
     values,
+    write,
 )
 
 ROWS = budget(9) + transaction(1) + transaction(2) + '<result type="1"/>'
@@ -241,3 +242,11 @@ def test_a_new_reader_version_rereads_the_stored_files(index, tmp_path, monkeypa
     assert recovery.unfinished_work() == (recovery.CATCH_UP, {})
     assert (catch_up(), values("activity", "title_narrative")) == (1, [["WELLS"]])
     assert (recovery.unfinished_work(), catch_up()) == (None, 0)
+
+
+def test_a_copy_that_loses_its_place_leaves_the_other_duplicates_of_its_file_reported(solr, tmp_path):
+    index_paths(*write(tmp_path, {"p/a": iati(activity("A"), activity("B")), "p/b": iati(activity("B"))}))
+    reported = problems(activity="B")
+    index_paths(*write(tmp_path, {"q/c": iati(activity("A", updated="2022-01-01"))}))
+    assert len(reported) == len(problems(activity="A")) == 2
+    assert problems(activity="B") == reported
