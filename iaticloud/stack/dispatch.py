@@ -24,7 +24,9 @@ class QueueDown(Refused):
 @cache
 def tasks() -> dict[str, Task]:
     """Returns the tasks that an operator may run, by name."""
-    app.loader.import_default_modules()
+    # It sets Django up again, which in a worker or in beat would replace their logging with the commands' quiet one.
+    if not app.loader.worker_initialized:
+        app.loader.import_default_modules()
     return {
         name: task
         for name, task in sorted(app.tasks.items())

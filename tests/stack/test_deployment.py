@@ -61,3 +61,12 @@ def test_the_wheel_holds_every_file_of_the_product_and_nothing_else(tmp_path):
         entry_points = next(name for name in wheel.namelist() if name.endswith("entry_points.txt"))
         assert b"iaticloud = iaticloud.cli:main" in wheel.read(entry_points)
     assert {"iaticloud/static/admin/iaticloud/admin.css", "solr/config/solrconfig.xml"} <= expected
+
+
+def test_a_worker_that_queues_a_task_goes_on_logging(tmp_path):
+    code = (
+        "import logging; from iaticloud.celery import app; from iaticloud.stack import dispatch;"
+        "app.loader.init_worker(); logging.root.setLevel('INFO');"
+        "print('direct_indexing.tasks.start' in dispatch.tasks(), logging.root.isEnabledFor(logging.INFO))"
+    )
+    assert Site(tmp_path).python(code) == "True True"
