@@ -28,7 +28,7 @@
     <enableLazyFieldLoading>false</enableLazyFieldLoading>
   </query>
   <requestDispatcher>
-    <requestParsers formdataUploadLimitInKB="8192"/>
+    <requestParsers formdataUploadLimitInKB="65536"/>
     <httpCaching never304="true"/>
   </requestDispatcher>
   <!-- Reads the index's own words, so it holds nothing. It runs only for a request with spellcheck=true. -->
