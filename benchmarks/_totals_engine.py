@@ -81,7 +81,7 @@ def compare() -> None:
 
 def _ask(question: str) -> None:
     """No answer is kept, and here not even a search's matches, so each time costs what a new question does."""
-    selection.matches.cache_clear()
+    selection.matches.cache_clear()  # type: ignore[attr-defined]
     reply = Client(headers={"host": "127.0.0.1"}).get(f"/api/v2/totals?{question}")
     if reply.status_code != 200:
         raise RuntimeError(f"{question} answered {reply.status_code}: {reply.getvalue()[:300]!r}")

@@ -6,4 +6,4 @@ It imports no app, and finds what they declare through `registry`.
 from iaticloud.celery import app as celery_app
 
 __all__ = ["celery_app"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"

@@ -4,10 +4,9 @@ The update that changes a claim works them out and stores them, and each process
 """
 
 import hashlib
-import threading
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import TypedDict
 
 import orjson
@@ -20,6 +19,7 @@ from direct_indexing.organisations.evidence import Evidence
 from direct_indexing.organisations.joining import Identities, dac_forms
 from direct_indexing.organisations.names import is_common, name_key
 from direct_indexing.standard.identifiers import plain_identifier, plain_text
+from iaticloud.remembering import remembered
 
 # Raise it when the same claims would give other identities, so that the stored ones are not used.
 RULES_VERSION = 1
@@ -27,7 +27,6 @@ RULES_VERSION = 1
 MOST_NAMESAKES = 6
 # The markers that hold a digest of the published claims, and the version of the stored facts followed by them as JSON.
 _CLAIMS, _STORED = "organisations", "directory"
-_WORKING_OUT = threading.Lock()
 
 Decisions = tuple[tuple[str, str], ...]  # each key, with the key that it is merged into or else nothing
 
@@ -152,10 +151,7 @@ class Directory:
 
 def current() -> Directory:
     """Returns the directory for the latest update and the operator's decisions."""
-    version, decisions = _wanted()
-    # One thread loads it while the others wait for the result.
-    with _WORKING_OUT:
-        return _directory(version, decisions)
+    return _directory(*_wanted())
 
 
 def publish_claims() -> None:
@@ -193,7 +189,7 @@ def _store(version: str, decisions: Decisions) -> None:
         Marker.objects.update_or_create(name=_STORED, defaults={"value": value})
 
 
-@lru_cache(maxsize=1)
+@remembered(latest=1)
 def _directory(version: str, decisions: Decisions) -> Directory:
     stored = Marker.objects.filter(name=_STORED, value__startswith=version).first()
     if stored:

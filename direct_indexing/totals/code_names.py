@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from functools import lru_cache
 
 from direct_indexing.ledger import codelists
 from direct_indexing.ledger.index_state import LOCK
@@ -11,6 +10,7 @@ from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.totals.dimensions import DIMENSIONS
 from iaticloud.models import Run
+from iaticloud.remembering import remembered
 
 
 def names_of(dimension: str) -> Mapping[str, str]:
@@ -30,7 +30,7 @@ def last_run() -> datetime | None:
     return Run.objects.filter(area=LOCK).exclude(finished=None).values_list("finished", flat=True).first()
 
 
-@lru_cache(maxsize=1)
+@remembered(latest=1)
 def _organisation_names(as_of: datetime | None, known: directory.Directory) -> dict[str, str]:
     """By reference, and the same in every role. A publisher has the name that most of its activities give it."""
     names = _names_of("receiver_org", as_of) | _names_of("provider_org", as_of)
@@ -41,7 +41,7 @@ def _organisation_names(as_of: datetime | None, known: directory.Directory) -> d
     return names | {key: names[into] for key, into in known.joined.items() if key in names and into in names}
 
 
-@lru_cache(maxsize=2 * len(DIMENSIONS))
+@remembered(latest=2 * len(DIMENSIONS))
 def _names_of(dimension: str, as_of: datetime | None) -> dict[str, str]:
     names = {}
     if DIMENSIONS[dimension].named_by_publishers:
@@ -52,7 +52,7 @@ def _names_of(dimension: str, as_of: datetime | None) -> dict[str, str]:
     return names | _listed_names(dimension, as_of) | {UNSPECIFIED: "Unspecified"}
 
 
-@lru_cache(maxsize=2 * len(DIMENSIONS))
+@remembered(latest=2 * len(DIMENSIONS))
 def _listed_names(dimension: str, as_of: datetime | None) -> dict[str, str]:
     names = dict(DIMENSIONS[dimension].built_in_names)
     lists = codelists.current()

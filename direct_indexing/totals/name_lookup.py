@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
 
 from direct_indexing.models import Publisher
 from direct_indexing.money.places import AMBIGUOUS_NAMES
@@ -18,6 +17,7 @@ from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING, i
 from direct_indexing.totals.engine import clauses
 from direct_indexing.totals.question import MEASURES
 from iaticloud.errors import Refused
+from iaticloud.remembering import remembered
 from iaticloud.text import countries
 
 SUGGESTIONS = 3
@@ -126,7 +126,7 @@ def _directory(dimension: str) -> _Directory:
     return _codes(dimension, code_names.last_run())
 
 
-@lru_cache(maxsize=len(DIMENSIONS))
+@remembered(latest=len(DIMENSIONS))
 def _codes(dimension: str, as_of: datetime | None) -> _Directory:
     """Only a run changes them."""
     names = {code: name for code, name in code_names.names_of(dimension).items() if code != UNSPECIFIED}
@@ -141,7 +141,7 @@ def _codes(dimension: str, as_of: datetime | None) -> _Directory:
     return _Directory(names, codes, {})
 
 
-@lru_cache(maxsize=len(DIMENSIONS))
+@remembered(latest=len(DIMENSIONS))
 def _organisations(dimension: str, as_of: datetime | None, known: organisations.Directory) -> _Directory:
     """An organisation is known in every role, even one that it has no money in."""
     registered = Publisher.objects.exclude(iati_id="")

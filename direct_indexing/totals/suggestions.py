@@ -1,21 +1,19 @@
 """The countries, sectors and organisations whose names /api/v2/suggest completes."""
 
-import threading
 from collections import Counter
 from collections.abc import Collection, Iterator
 from datetime import datetime
-from functools import lru_cache
 
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.search.completion import Candidate, Completer, Completion
 from direct_indexing.totals import code_names
+from iaticloud.remembering import remembered
 from iaticloud.text import countries
 
 KINDS = ("country", "region", "sector", "sector_group", "organisation")
 MOST_PARTICIPANTS = 50_000
-_MAKING = threading.Lock()
 
 
 def completions(text: str, kinds: Collection[str], most: int) -> list[Completion]:
@@ -24,12 +22,11 @@ def completions(text: str, kinds: Collection[str], most: int) -> list[Completion
 
 
 def prepare() -> Completer:
-    """Returns the completer for the published names. One thread makes it, while the others wait for the result."""
-    with _MAKING:
-        return _completer(code_names.last_run(), directory.current())
+    """Returns the completer for the published names."""
+    return _completer(code_names.last_run(), directory.current())
 
 
-@lru_cache(maxsize=1)
+@remembered(latest=1)
 def _completer(as_of: datetime | None, known: directory.Directory) -> Completer:
     """Only a run changes them, or an operator's merge or split."""
     return Completer([*_places(), *_sectors(), *_organisations(known)])

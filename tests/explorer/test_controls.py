@@ -78,7 +78,7 @@ def ranked(page):
         ({"funder": "The Bank"}, 7000, {"Dam"}),
         ({"implementer": "Trust 7", "country": ""}, 7, {"Grants"}),
     ],
-    ids=str,
+    ids=lambda value: str(sorted(value) if isinstance(value, set) else value),
 )
 def test_each_control_reaches_the_total_the_list_the_downloads_and_the_feed(client, asked, total, titles):
     page = visit(**{"country": "KE"} | asked)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
 from direct_indexing.documents.fields import POINTS
 from direct_indexing.documents.points import Point
@@ -10,6 +9,7 @@ from direct_indexing.explorer.maps import dots, frames, outlines
 from direct_indexing.explorer.maps.dots import Dot, Location
 from direct_indexing.ledger.consistent_reads import current_state
 from direct_indexing.search import asking, solr_query
+from iaticloud.remembering import remembered
 
 MOST_ACTIVITIES = 1000
 MOST_LOCATIONS = 30_000
@@ -47,7 +47,7 @@ def country_map(code: str, q: str = "", filters: Iterable[str] = ()) -> CloseMap
     return _country_map(code, solr_query.activity_query(q), tuple(filters), current_state().version)
 
 
-@lru_cache(maxsize=64)
+@remembered(latest=64)
 def _country_map(code: str, query: str, filters: tuple[str, ...], version: str) -> CloseMap:
     asked = {
         "q": query,

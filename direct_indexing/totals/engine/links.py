@@ -5,7 +5,6 @@ They depend on the published tables and the organisations' identities, so they a
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
 from math import fsum
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +15,7 @@ from direct_indexing.organisations import directory
 from direct_indexing.totals.engine import conditions
 from direct_indexing.totals.engine.tables import Given, Tables, given_table, literals
 from direct_indexing.totals.question import MEASURES, Question
+from iaticloud.remembering import remembered
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -101,7 +101,7 @@ def shares_passed_on(tables: Tables, question: Question) -> "pa.Table":
     return _shares_passed_on(tables, directory.current().version, types, conditions.uncounted_flags(question))
 
 
-@lru_cache(maxsize=8)
+@remembered(latest=8)
 def _shares_passed_on(tables: Tables, version: str, types: tuple[str, ...], flags: tuple[str, ...]) -> "pa.Table":
     rows: list[tuple[int, int | None, float, bool]] = []
     for measure in _RECEIVED_AS:
@@ -124,7 +124,7 @@ def _payments(tables: Tables, measure: str, types: Sequence[str], flags: tuple[s
     return _payments_of_types(tables, directory.current().version, chosen, _RECEIVED_AS[measure], flags)
 
 
-@lru_cache(maxsize=len(_RECEIVED_AS))
+@remembered(latest=len(_RECEIVED_AS))
 def _payments_of_types(
     tables: Tables, version: str, types: tuple[str, ...], received_as: str, flags: tuple[str, ...]
 ) -> list[Payment]:
@@ -142,7 +142,7 @@ def identities() -> Given:
     return _identities(directory.current())
 
 
-@lru_cache(maxsize=1)
+@remembered(latest=1)
 def _identities(known: directory.Directory) -> Given:
     return {"identities": given_table(known.joined.items(), key="string", identity="string")}
 
@@ -173,7 +173,7 @@ def first_funders(tables: Tables) -> "pa.Table":
     return _first_funders(tables, directory.current().version)
 
 
-@lru_cache(maxsize=1)
+@remembered(latest=1)
 def _first_funders(tables: Tables, version: str) -> "pa.Table":
     flags = conditions.uncounted_flags(Question())
     payments = (each for measure in _RECEIVED_AS for each in _payments(tables, measure, list(TRACED_TYPES), flags))

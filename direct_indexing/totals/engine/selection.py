@@ -1,7 +1,6 @@
 """The flow rows that a question selects, and what comes off each because another selected activity reports it too."""
 
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 from direct_indexing.documents.flow_tables import TRACED_TYPES
@@ -13,6 +12,7 @@ from direct_indexing.totals.dimensions import TIME
 from direct_indexing.totals.engine import conditions, links, tables, valuing
 from direct_indexing.totals.engine.tables import given_table, literals
 from direct_indexing.totals.question import Question
+from iaticloud.remembering import remembered
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -114,7 +114,7 @@ class Selection:
         return self._tables.table(_DEDUCTIONS.format(is_selected=is_selected), self._given | {"shares": shares})
 
 
-@lru_cache(maxsize=16)
+@remembered(latest=16)
 def matches(query: str, version: str, published: tables.Tables) -> "pa.Table":
     """The numbers of the activities that a search finds."""
     found = asking.value_counts("activity", "id", [f"{{!lucene q.op={OPERATOR}}}{query}"], sort="index")

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
-from functools import lru_cache
 from math import fsum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,6 +13,7 @@ from direct_indexing.totals.engine.grouping import Cells
 from direct_indexing.totals.engine.selection import NET, Selection
 from direct_indexing.totals.engine.summary import Breakdown, Summary, largest, summarise, tidy
 from direct_indexing.totals.question import Question
+from iaticloud.remembering import remembered
 from legacy_currency_convert.converting.rates import rates_version
 from legacy_currency_convert.prices import deflator
 
@@ -50,7 +50,7 @@ def by_each(question: Question, dimensions: Sequence[str]) -> tuple[Summary, dic
     return whole, {name: dict(zip(*_as_lists(table), strict=True)) for name, table in found.items()}
 
 
-@lru_cache(maxsize=PAGES_KEPT)
+@remembered(latest=PAGES_KEPT)
 def _by_each(question: Question, dimensions: tuple[str, ...], state: Hashable) -> tuple[Summary, dict[str, "pa.Table"]]:
     selection = Selection(question, dimensions)
     cells = Cells(selection, [[name] for name in dimensions])
@@ -76,7 +76,7 @@ def largest_activities(question: Question, start: int, size: int) -> Breakdown:
     return dict(_largest_activities(question.ungrouped(), start, size, _state()))
 
 
-@lru_cache(maxsize=PAGES_KEPT)
+@remembered(latest=PAGES_KEPT)
 def _largest_activities(question: Question, start: int, size: int, state: Hashable) -> Breakdown:
     selection = Selection(question)
     return largest(selection, NET, selection.in_total, size, start)

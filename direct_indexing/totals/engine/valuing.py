@@ -1,6 +1,5 @@
 """Gives each flow row its value as a question wants it: in any currency, and at current or constant prices."""
 
-from functools import lru_cache
 from statistics import fmean
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -9,6 +8,7 @@ from direct_indexing.totals import currencies
 from direct_indexing.totals.engine.tables import Given, Tables, given_table
 from direct_indexing.totals.question import Question
 from iaticloud.errors import Refused
+from iaticloud.remembering import remembered
 from legacy_currency_convert.converting import rates
 from legacy_currency_convert.converting.conversion import Quote
 from legacy_currency_convert.converting.corrections import DOLLAR
@@ -46,7 +46,7 @@ def valued_rows(question: Question, tables: Tables) -> tuple[str, Given]:
     return _CONVERTED, {"rates": _rates(tables, currencies.exchange_into(question.currency))}
 
 
-@lru_cache(maxsize=8)
+@remembered(latest=8)
 def _rates(tables: Tables, exchange: Exchange) -> "pa.Table":
     rows = []
     for number, currency, month in _currencies_and_months(tables):
@@ -56,7 +56,7 @@ def _rates(tables: Tables, exchange: Exchange) -> "pa.Table":
     return given_table(rows, rate_number="int64", rate="double", is_estimate="bool")
 
 
-@lru_cache(maxsize=1)
+@remembered(latest=1)
 def _currencies_and_months(tables: Tables) -> list[tuple[int, str | None, str]]:
     return tables.rows("SELECT rate_number, any_value(currency), any_value(rate_month) FROM flows GROUP BY ALL")
 
