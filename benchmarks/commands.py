@@ -34,6 +34,6 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
             for name, arguments in commands.items():
                 yield Figure(f"{held}, {name}", seconds(partial(site.run, *arguments)), "s")
         shutil.rmtree(scratch / "backup")
-    alone = Site(scratch / "alone", SOLR_URL="")
+    alone = Site(scratch / "alone", SOLR_URL="", SOLR_LINGER_SECONDS="0")
     yield Figure("examples, first index in a new home", seconds(partial(alone.run, "index", EXAMPLES)), "s")
     yield Figure("examples, query that starts and stops Solr", seconds(partial(alone.run, *commands["query"])), "s")
