@@ -52,7 +52,8 @@ class _Chain:
         self._read(self._levels)
         self._declared = walking.declarations(self._levels)
         self._claimants = self._claimants_of_unnamed_money()
-        self._read({other for others in self._claimants.values() for other in others})
+        self._instead = self._claimants_of_misnamed_money()
+        self._read(set().union(*self._claimants.values(), *self._instead.values()))
         self._shares = dict(self._shares_of_unnamed_money())
 
     def document(self) -> Document:
@@ -117,12 +118,32 @@ class _Chain:
                 claimants[named, side, organisation].add(link.declarer)
         return claimants
 
+    def _claimants_of_misnamed_money(self) -> dict[tuple[str, str], set[str]]:
+        """By payer and receiver, where totals cannot follow the link: the activities that they trace its money to.
+
+        Those are the organisation's that name the payer, and that the payer does not name itself.
+        """
+        claimants = defaultdict(set)
+        for link in self._declared:
+            if link.declarer == link.receiver:
+                claimants[link.payer, self._known.key_of(link.reporter)].add(link.receiver)
+        found = {}
+        for payer, report in self._reports.items():
+            parties = report.sides[OUTGOING]
+            for named, owner in parties.owners.items():
+                if named in self._levels and not self._counted.get(named):
+                    found[payer, named] = claimants[payer, owner] - parties.identifiers.keys()
+        return found
+
+    def _in_totals(self, identities: Iterable[str]) -> list[str]:
+        return sorted(each for each in identities if self._counted.get(each))
+
     def _shares_of_unnamed_money(self) -> Iterator[tuple[tuple[str, Side, str], float]]:
         """Several claimants share that money by what they report, or else by what they spent, or else equally."""
         for (named, side, _), claimants in self._claimants.items():
+            sharing = self._in_totals(claimants) or sorted(claimants & self._reports.keys())
             reported = {
-                each: max(self._reports[each].sides[_OPPOSITE[side]].activities[named].paid, 0)
-                for each in sorted(claimants & self._reports.keys())
+                each: max(self._reports[each].sides[_OPPOSITE[side]].activities[named].paid, 0) for each in sharing
             }
             if side == OUTGOING and not any(reported.values()):
                 reported = {each: max(self._reports[each].spent, 0) for each in reported}
@@ -154,13 +175,16 @@ class _Chain:
             if link.payer in nodes and link.receiver in nodes:
                 declarers[link.payer, link.receiver].add("payer" if link.declarer == link.payer else "receiver")
         for (payer, receiver), sides in sorted(declarers.items()):
-            yield _link(
+            link = _link(
                 nodes[payer]["id"],
                 nodes[receiver]["id"],
                 declared_by="both" if len(sides) > 1 else min(sides),
                 by_payer=self._reported(payer, OUTGOING, receiver),
                 by_receiver=self._reported(receiver, INCOMING, payer),
             )
+            if instead := self._in_totals(self._instead.get((payer, receiver), ())):
+                link["traced_to"] = [self._identifiers[each] for each in instead]
+            yield link
 
     def _reported(self, identity: str, side: Side, other: str) -> Sums | None:
         if identity not in self._reports:

@@ -1,5 +1,6 @@
 """Finds the activities above and below one, along the links that either side declares."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from iaticloud.storage.database import chunks
 
 UP, DOWN = "up", "down"
 _COLUMNS = {UP: ("receiver", "payer"), DOWN: ("payer", "receiver")}
+# An identifier starts with its reporter's reference: a register's prefix and more, or a DAC channel code.
+_IDENTIFIER = re.compile(r"a:([a-z]{2,3}-[^-]+-|[2-5]\d[\da-z]{3}-)\w")
 
 _DECLARED = f"""
     {FundingLink._meta.db_table} link
@@ -49,7 +52,7 @@ def distances(start: str, direction: str) -> dict[str, int]:
         for one, other, reporter in cursor.fetchall():
             neighbours[one].add(other)
             reporters.add(reporter)
-    for identity in _references_among(neighbours.keys(), reporters):
+    for identity in _dead_ends_among(neighbours.keys(), reporters):
         del neighbours[identity]
     found = {start: 0}
     queue = [start]
@@ -60,14 +63,17 @@ def distances(start: str, direction: str) -> dict[str, int]:
     return found
 
 
-def _references_among(identities: Collection[str], reporters: set[str]) -> set[str]:
-    """Those that are a reporter's reference, given in place of an activity's identifier.
+def _dead_ends_among(identities: Collection[str], reporters: set[str]) -> set[str]:
+    """Those that are no activity's identifier, but a reporter's reference, a filler such as N/A, or a grant's number.
 
-    Walking on through one would link a grant to every activity that names the same organisation.
+    Walking on through one would link a grant to every activity that happens to write the same.
     """
-    references = {identity_of(reporter) for reporter in reporters if reporter}.intersection(identities)
-    activities = Entry.objects.filter(identity__in=references, duplicate=False, removed=False)
-    return references - set(activities.values_list("identity", flat=True))
+    suspects = {identity_of(reporter) for reporter in reporters if reporter}.intersection(identities)
+    suspects.update(each for each in identities if not _IDENTIFIER.match(each))
+    for some in chunks(set(suspects)):
+        activities = Entry.objects.filter(identity__in=some, duplicate=False, removed=False)
+        suspects.difference_update(activities.values_list("identity", flat=True))
+    return suspects
 
 
 def declarations(identities: Collection[str]) -> set[Declaration]:

@@ -7,7 +7,15 @@ from enum import StrEnum
 
 from direct_indexing.organisations import register
 from direct_indexing.organisations.evidence import Evidence
-from direct_indexing.organisations.names import is_a_country, is_a_remark, is_common, is_family_name_of, name_key
+from direct_indexing.organisations.names import (
+    is_a_country,
+    is_a_remark,
+    is_common,
+    is_family_name_of,
+    name_key,
+    names_within,
+    untidiness,
+)
 from direct_indexing.organisations.naming import Namer
 
 # The channel codes of single NGOs, partnerships, multilaterals and institutes. Other numbers are publishers' own.
@@ -27,6 +35,7 @@ class Reason(StrEnum):
     DAC = "a form of the same DAC code"
     FORMER = "a former reference, by its own account"
     NAME = "a name that the data ties to it alone"
+    SPELLING = "the same name, but for case, accents or punctuation"
     OPERATOR = "merged by the operator"
 
 
@@ -63,6 +72,7 @@ class Identities:
         namer = Namer(evidence, self.key_of)
         self.namings = {key: namer.naming(forms) for key, forms in self._grouped(evidence.references).items()}
         self._join_names()
+        self._join_spellings()
 
     def key_of(self, key: str) -> str:
         """The key by which the organisation goes."""
@@ -131,14 +141,32 @@ class Identities:
         bearers = self._bearers()
         split_names = set(map(name_key, self._splits))
         for name in sorted(self._evidence.unreferenced - self._decided - self._joined_to.keys()):
-            key = name_key(name)
-            if key not in bearers or key in split_names or self._is_a_reference_in_use(name):
+            if name_key(name) in split_names or self._is_a_reference_in_use(name):
                 continue
-            likely = self._without_slips(key, bearers[key])
-            if len(likely) == 1 and self._means_one_body(name) and not self._may_be_a_relative(name, likely[0]):
+            parts = [name] if name_key(name) in bearers else names_within(name)
+            parts = [part for part in parts if name_key(part) in bearers]
+            likely = sorted({each for part in parts for each in self._without_slips(name_key(part), bearers)})
+            if len(likely) == 1 and all(self._stands_for(part, likely[0]) for part in parts):
                 self._join(name, likely[0], Reason.NAME)
             else:
                 self.doubts += [(name, bearer, "The name also stands beside this reference.") for bearer in likely]
+
+    def _join_spellings(self) -> None:
+        """Of the names that no reference has taken, those that are written alike but for case and the like."""
+        split_names = set(map(name_key, self._splits))
+        spellings = defaultdict(list)
+        for name in self._evidence.unreferenced - self._evidence.references:
+            if name_key(name) and name_key(name) not in split_names and not self._is_in_several_countries(name):
+                spellings[name_key(name)].append(name)
+        for _, names in sorted(spellings.items()):
+            # One that the operator has merged takes the others with it.
+            best, *others = sorted(names, key=lambda name: (name not in self._decided, untidiness(name), name))
+            for name in others:
+                if name not in self._joined_to:
+                    self._join(name, best, Reason.SPELLING)
+
+    def _stands_for(self, name: str, bearer: str) -> bool:
+        return self._means_one_body(name) and not self._may_be_a_relative(name, bearer)
 
     def _bearers(self) -> dict[str, list[str]]:
         """The organisations that can be believed to have each name, by the name's key."""
@@ -179,8 +207,9 @@ class Identities:
     def _is_a_reference_in_use(self, name: str) -> bool:
         return name in self._evidence.references and self._can_bear_names(name)
 
-    def _without_slips(self, name: str, bearers: list[str]) -> list[str]:
+    def _without_slips(self, name: str, by_name: Mapping[str, list[str]]) -> list[str]:
         """The bearers of a name, less those that a lone reporter gives it against the agreement of several."""
+        bearers = by_name[name]
         support = {bearer: len(self.namings[bearer].reporters[name]) for bearer in bearers}
         if max(support.values()) < AGREEING_REPORTERS:
             return bearers
@@ -190,5 +219,9 @@ class Identities:
         if is_a_remark(name):
             return False
         if is_common(name):
-            return len(self._evidence.countries.get(name_key(name), ())) <= 1
+            return not self._is_in_several_countries(name)
         return not is_a_country(name)
+
+    def _is_in_several_countries(self, name: str) -> bool:
+        """Only a common name has its countries noted."""
+        return len(self._evidence.countries.get(name_key(name), ())) > 1

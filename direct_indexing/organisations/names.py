@@ -52,6 +52,26 @@ def telling_words(name: str) -> frozenset[str]:
     return frozenset(_words(name)) - _COMMON_WORDS
 
 
+def names_within(name: str) -> list[str]:
+    """The names in one that lists several, as the European Commission's do: "World Food Programme*Programme...".
+
+    A lone word after the first name is an acronym or a place, which others have too.
+    """
+    first, *others = name.split("*")
+    return [first.strip(), *(other.strip() for other in others if len(_words(other)) > 1)]
+
+
+def is_damaged(name: str) -> bool:
+    """Whether the name has lost letters to a wrong encoding."""
+    return "\ufffd" in name
+
+
+def untidiness(name: str) -> tuple[object, ...]:
+    """Sorts the spelling of a name that reads best first: whole, in mixed case, and with its blanks and accents."""
+    is_in_one_case = name.isupper() or name.islower()
+    return is_damaged(name), "*" in name, is_in_one_case, -len(_words(name)), name.isascii(), len(name)
+
+
 def is_common(name: str) -> bool:
     """Whether many organisations could bear the name."""
     return not telling_words(name)

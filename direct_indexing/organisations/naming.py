@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from direct_indexing.organisations.evidence import Evidence
-from direct_indexing.organisations.names import are_alike, name_key, share_a_word
+from direct_indexing.organisations.names import are_alike, is_damaged, name_key, share_a_word
 
 # A reference that has more names, none more usual than the rest, is a catch-all.
 MOST_USUAL_NAMES = 3
@@ -46,8 +46,7 @@ class Namer:
         present = self._evidence.own_names.get(itself, ())
 
         def rank(name: str) -> tuple[object, ...]:
-            is_damaged = "\ufffd" in name
-            return is_damaged, name not in present, name not in own, -len(reporters[name_key(name)]), name
+            return is_damaged(name), name not in present, name not in own, -len(reporters[name_key(name)]), name
 
         spellings: dict[str, str] = {}
         for name in sorted({name for name, _ in given}, key=rank):

@@ -1,8 +1,8 @@
-"""The names under which companies and charities have registered as IATI publishers.
+"""The registered names of a few IATI publishers that funders are known to call by a relative's or a namesake's name.
 
 They join nothing. They only check a name that the data ties to a publisher whose own files are not indexed.
-`register.tsv` holds the words of each name, for the references of national registers. It is derived from Code for
-IATI's list of reporting organisations of July 2026 (github.com/codeforIATI/Unofficial-Codelists, MIT licence).
+`register.tsv` holds the words of each name. They are derived from Code for IATI's list of reporting organisations of
+July 2026 (github.com/codeforIATI/Unofficial-Codelists, MIT licence).
 """
 
 from functools import cache

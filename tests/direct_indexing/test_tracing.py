@@ -154,6 +154,39 @@ def test_a_chain_stops_at_an_organisation_that_is_named_as_an_activity(index, cl
         assert {node["id"]: node["kind"] for node in nodes} == {start: "activity", "XM-B": "missing"}
 
 
+@pytest.mark.parametrize("filler", ["N/A", "0-0", ";", "300901"])
+def test_a_chain_stops_at_what_is_no_identifier(index, client, filler):
+    index(
+        {
+            "p/d": iati(
+                of("XM-A-1", pays(1, filler), pays(2, "XM-GONE-1")),
+                of("XM-B-1", gets(1, filler)),
+                of("XM-C-1", gets(2, "XM-GONE-1")),
+            )
+        }
+    )
+    nodes = client.get("/api/v2/chain?id=XM-A-1").json()["nodes"]
+    assert {node["id"] for node in nodes} == {"XM-A-1", filler, "XM-GONE-1", "XM-C-1"}
+
+
+def test_a_payment_to_a_missing_activity_goes_only_to_a_claimant_that_the_payer_does_not_name(index, client):
+    payer = of("XM-A-1", pays(100, "XM-B-1"), pays(50, "XM-B-GONE"), pays(7, "XM-C-MISTYPED"))
+    index({"p/d": iati(payer, *(of(name, gets(5, "XM-A-1"), spends(500)) for name in ("XM-B-1", "XM-C-1")))})
+    assert (totals()["passed_on"], totals()["untraced"]) == (107, 50)
+    links = client.get("/api/v2/chain?id=XM-A-1").json()["links"]
+    assert {link["to"]: link["traced_to"] for link in links if "traced_to" in link} == {"XM-C-MISTYPED": ["XM-C-1"]}
+    assert b"Totals trace this money to XM-C-1, which names the payer." in client.get("/activity/XM-A-1").content
+
+
+def test_a_secondary_reporters_claim_takes_no_share_in_the_chain_or_in_totals(index, client):
+    first, second = (of(name, gets(50, "XM-A-1"), spends(100)) for name in ("XM-B-1", "XM-B-2"))
+    second = second.replace('<reporting-org ref="XM-B"', '<reporting-org secondary-reporter="1" ref="XM-B"')
+    index({"p/d": iati(of("XM-A-1", pays(100, "XM-B-1", named=False)), first, second)})
+    to_first, to_second = client.get("/api/v2/chain?id=XM-A-1").json()["links"]
+    assert (to_first["payer_reports"]["paid"], to_second["payer_reports"]) == (100, None)
+    assert totals()["passed_on"] == 100
+
+
 def test_links_follow_updates(index):
     index({"p/payer": iati(of("XM-A-1", pays(100, "XM-B-1")))})
     assert totals()["passed_on"] == 0

@@ -59,8 +59,16 @@ JOINED = {
         {"UNICEF": "41122"},
     ),
     "the registered name, loosely": (
-        [named("US-EIN-91-1148123", "Mercy Corps (USA)"), named("", "Mercy Corps (USA)")],
-        {"Mercy Corps (USA)": "US-EIN-91-1148123"},
+        [named("GB-COH-04161656", "ICF Consulting Services Ltd"), named("", "ICF Consulting Services Ltd")],
+        {"ICF Consulting Services Ltd": "GB-COH-04161656"},
+    ),
+    "a name in two languages": (
+        [named("XM-W", "Wells Trust"), named("", "Wells Trust*Fonds Des Puits"), named("", "Putten*Wells Trust")],
+        {"Wells Trust*Fonds Des Puits": "XM-W", "Putten*Wells Trust": "XM-W"},
+    ),
+    "spellings without a reference": (
+        [named("", name) for name in ("WELLS TRUST", "Wells Trust", "Wells Trust*", "wells trust")],
+        dict.fromkeys(("WELLS TRUST", "Wells Trust*", "wells trust"), "Wells Trust"),
     ),
     "a common name in one country": (
         [named("KE-MOH-1", "Ministry of Health", country="KE"), named("", "Ministry of Health", country="KE")],
@@ -69,6 +77,13 @@ JOINED = {
 }
 APART = {
     "likeness": [named("XM-W", "Wells Trust"), named("", "Wells Trusts")],
+    "two bodies in one name": [named("XM-W", "Wells"), named("XM-P", "Pump Aid"), named("", "Wells*Pump Aid")],
+    "an acronym after a name": [named("XM-W", "WT"), named("", "Water Team*Wt")],
+    "other scripts": [named("", "Фонд 1"), named("", "Банк 1"), named("", "基金"), named("", "银行")],
+    "spellings of a common name": [
+        named("", "Ministry of Health", country="KE"),
+        named("", "MINISTRY OF HEALTH", country="UG"),
+    ],
     "namesakes": [named("XM-W", "Wells"), named("XM-X", "Wells"), named("", "Wells")],
     "a publisher's own numbers": [named("10392", "Wells"), named("XM-DAC-10392", ""), named("", "Wells")],
     "a common name in two countries": [
@@ -138,6 +153,23 @@ def test_identities_are_worked_out_once_and_only_when_a_claim_changes(solr, tmp_
     assert after_indexing(1, "Wells") == (1, "Wells", 1)
     assert after_indexing(2, "Wells") == (1, "Wells", 1)
     assert after_indexing(2, "Pumps") == (2, "Pumps", 2)
+
+
+def test_a_decision_on_a_name_holds_for_its_spellings():
+    claims = named("XM-W", ""), named("", "PUMPS"), named("", "Pumps")
+    assert joined(*claims, merges={"PUMPS": "XM-W"}) == {"PUMPS": "XM-W", "Pumps": "XM-W"}
+    assert joined(*claims, splits=["PUMPS"]) == {}
+
+
+def test_a_page_says_what_could_mislead(solr, tmp_path, client):
+    for_another = transaction(500, body='<provider-org ref="XM-FUND"/>')
+    payments = paid(30, "Ag\ufffdnce", "XM-T") + paid(7, "Ministry of Health") + for_another
+    index_paths(*write(tmp_path, {"p/a": iati(activity("XM-T-1", payments))}))
+    page = html.fromstring(client.get("/organisation/XM-T").content)
+    assert [page.get_element_by_id(f"total-{each}").get("value") for each in ("pays", "reports")] == ["37.00", "537.00"]
+    assert "30 USD is from itself to itself" in page.get_element_by_id("pays").text_content()
+    assert "\ufffd" not in page.text_content() and not page.xpath("//*[@id='several']")
+    assert b'id="several"' in client.get("/organisation/Ministry of Health").content
 
 
 def test_merges_in_a_ring_leave_one_organisation():

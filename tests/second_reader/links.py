@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 
+OUTGOING = ("2", "3", "4", "7", "8", "12")
+
 
 def passed_on(activities, codes, types=("3", "4"), received_as="1", identity=lambda key: key):
     """The dollars that come off a total of all these activities, which are the ones that count, by identifier.
@@ -25,12 +27,16 @@ def passed_on(activities, codes, types=("3", "4"), received_as="1", identity=lam
 
     paid = defaultdict(Counter)
     for name, activity in activities.items():
+        known = {each.receiver_activity for each in activity.transactions if each.type in OUTGOING}
         for each in activity.transactions:
             if each.type not in types or not each.dollars:
                 continue
             if each.receiver_activity in activities and each.receiver_activity != name:
                 paid[each.receiver_activity][name] += each.dollars
-            elif claimants := claims.get((name, organisation(each.receiver, activity))):
+                continue
+            claimants = claims.get((name, organisation(each.receiver, activity)), {})
+            meant_another = known if each.receiver_activity not in ("", name) else ()
+            if claimants := Counter({one: got for one, got in claimants.items() if one not in meant_another}):
                 weights = +claimants or +Counter({one: spent[one] for one in claimants}) or Counter(list(claimants))
                 for receiver, weight in weights.items():
                     paid[receiver][name] += each.dollars * weight / weights.total()

@@ -13,6 +13,7 @@ from direct_indexing.explorer.shared.paging import Page, Pager
 from direct_indexing.explorer.shared.rankings import Ranking
 from direct_indexing.explorer.shared.state import LISTED_ACTIVITIES, State, reported_by
 from direct_indexing.organisations import directory
+from direct_indexing.organisations.names import is_a_remark, is_common, is_damaged
 from direct_indexing.search import asking
 from direct_indexing.totals.engine import sums
 from direct_indexing.totals.question import SPENDING, Question
@@ -36,6 +37,15 @@ class View(NamedTuple):
 
 VIEWS = (
     View("pays", "Pays", "Disbursements and expenditure from it.", "provider_org", SPENDING, "receiver_org", "To whom"),
+    View(
+        "reports",
+        "Spending that it publishes",
+        "Disbursements and expenditure in its activities, whoever they name as the payer.",
+        "reporting_org",
+        SPENDING,
+        "provider_org",
+        "Paid by",
+    ),
     View(
         "gives",
         "Pays, as recipients report",
@@ -76,7 +86,10 @@ def context(key: str, state: State, pager: Pager) -> Document:
         "state": state,
         "name": name,
         "references": references,
-        "other_names": [each for each in known.names_of(key) if each.casefold() != name.casefold()],
+        "other_names": [
+            each for each in known.names_of(key) if each.casefold() != name.casefold() and not is_damaged(each)
+        ],
+        "may_be_several": not references and (is_common(name) or is_a_remark(name)),
         "views": money(key, state.currency),
         "ranking_url": in_currency(organisation_url(key), state.currency),
         "published": _activities("published", [publisher], pager),
@@ -96,6 +109,9 @@ def _account(view: View, key: str, currency: str) -> Document | None:
     summary, found = sums.by_each(question, ("year", "country", view.partner))
     if not found["year"] and not summary.unconverted:
         return None
+    if view.role == "reporting_org" and found[view.partner].keys() <= {key}:
+        # It is the payer of all that, so "Pays" has it.
+        return None
 
     def ranking(title: str, dimension: str) -> Ranking:
         return Ranking(f"{view.anchor}-{dimension}", title, dimension, found[dimension], currency, note=view.meaning)
@@ -105,6 +121,7 @@ def _account(view: View, key: str, currency: str) -> Document | None:
     return {
         "view": view,
         "total": summary.total,
+        "with_itself": found[view.partner].get(key) if view.role != "reporting_org" else None,
         "unconverted": sum(count for count, _ in summary.unconverted.values()),
         "years": charts.by_year(found["year"]),
         "rankings": [ranking("Where", "country"), ranking(view.partner_title, view.partner)],

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from direct_indexing.documents.flow_tables import TRACED_TYPES
 from direct_indexing.money import tracing
-from direct_indexing.money.payments import INCOMING
+from direct_indexing.money.payments import INCOMING, OUTGOING
 from direct_indexing.organisations import directory
 from direct_indexing.totals.engine import conditions
 from direct_indexing.totals.engine.tables import Given, Tables, given_table, literals
@@ -41,6 +41,9 @@ _PAYMENTS = """
     ), claims AS (
         SELECT activity_number, provider_activity, fsum(value_usd) FILTER (type = '{received_as}') AS received
         FROM flows WHERE provider_activity IS NOT NULL AND type IN ({receipts}) GROUP BY ALL
+    ), known_to_payer AS (
+        SELECT DISTINCT activity_number AS payer, receiver_activity AS known
+        FROM flows WHERE receiver_activity IS NOT NULL AND type IN ({outgoing})
     ), named_by_payer AS (
         SELECT payment, receivers.activity_number, receivers.publisher
         FROM payments JOIN receivers ON receivers.identifier = receiver_activity
@@ -49,7 +52,10 @@ _PAYMENTS = """
         SELECT payment, receivers.activity_number, receivers.publisher
         FROM claims JOIN receivers USING (activity_number)
         JOIN payments ON payments.identifier = provider_activity AND paid_to = receivers.publisher
+        LEFT JOIN known_to_payer ON payer = payments.activity_number AND known = receivers.identifier
         WHERE receivers.identifier <> payments.identifier AND payment NOT IN (SELECT payment FROM named_by_payer)
+            -- A payer that knows this receiver's identifier, and wrote another, meant another.
+            AND (known IS NULL OR receiver_activity IS NULL OR receiver_activity = payments.identifier)
     )
     SELECT payments.payment, payments.activity_number, payments.identifier, payments.publisher, coalesce(paid, 0),
         traced.activity_number, receivers.identifier, traced.publisher,
@@ -132,6 +138,7 @@ def _payments_of_types(
         counted=conditions.without(flags),
         types=literals(types),
         receipts=literals(INCOMING.types),
+        outgoing=literals(OUTGOING.types),
         received_as=received_as,
     )
     return list(map(Payment._make, tables.rows(sql, identities())))
