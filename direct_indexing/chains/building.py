@@ -175,7 +175,7 @@ class _Chain:
             if link.payer in nodes and link.receiver in nodes:
                 declarers[link.payer, link.receiver].add("payer" if link.declarer == link.payer else "receiver")
         for (payer, receiver), sides in sorted(declarers.items()):
-            link = _link(
+            shown = _link(
                 nodes[payer]["id"],
                 nodes[receiver]["id"],
                 declared_by="both" if len(sides) > 1 else min(sides),
@@ -183,8 +183,8 @@ class _Chain:
                 by_receiver=self._reported(receiver, INCOMING, payer),
             )
             if instead := self._in_totals(self._instead.get((payer, receiver), ())):
-                link["traced_to"] = [self._identifiers[each] for each in instead]
-            yield link
+                shown["traced_to"] = [self._identifiers[each] for each in instead]
+            yield shown
 
     def _reported(self, identity: str, side: Side, other: str) -> Sums | None:
         if identity not in self._reports:

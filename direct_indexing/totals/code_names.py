@@ -7,6 +7,7 @@ from direct_indexing.ledger import codelists
 from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.organisations import directory
+from direct_indexing.organisations.names import is_damaged
 from direct_indexing.search import asking
 from direct_indexing.totals.dimensions import DIMENSIONS
 from iaticloud.models import Run
@@ -36,7 +37,7 @@ def _organisation_names(as_of: datetime | None, known: directory.Directory) -> d
     names = _names_of("receiver_org", as_of) | _names_of("provider_org", as_of)
     names |= {key: known.name_of(key) for key in known.organisations if known.is_reference(key) and known.names_of(key)}
     for key, name in _names_of("reporting_org", as_of).items():
-        if "\ufffd" not in name or key not in names:
+        if not is_damaged(name) or key not in names:
             names[key] = name
     return names | {key: names[into] for key, into in known.joined.items() if key in names and into in names}
 

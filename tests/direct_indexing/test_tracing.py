@@ -12,7 +12,7 @@ from pyarrow import parquet
 
 from direct_indexing.jobs.recovery import prepare_totals
 from direct_indexing.ledger import flow_files
-from direct_indexing.models import FlowFile
+from direct_indexing.models import FlowFile, OrganisationDecision
 from direct_indexing.money.tracing import passed_on
 from direct_indexing.verifying import verify
 from iaticloud.errors import IndexChanging
@@ -185,6 +185,28 @@ def test_a_secondary_reporters_claim_takes_no_share_in_the_chain_or_in_totals(in
     to_first, to_second = client.get("/api/v2/chain?id=XM-A-1").json()["links"]
     assert (to_first["payer_reports"]["paid"], to_second["payer_reports"]) == (100, None)
     assert totals()["passed_on"] == 100
+
+
+def test_refunds_lessen_a_link_and_never_reverse_it(index):
+    refunded = [of("XM-A-1", pays(100, "XM-B-1"), pays(-30, "XM-B-1")), of("XM-B-1", spends(90))]
+    only_refund = [of("XM-C-1", pays(-20, "XM-D-1")), of("XM-D-1", spends(50))]
+    recovered = [of("XM-E-1", pays(40, "XM-F-1")), of("XM-F-1", spends(-5))]
+    index({"p/d": iati(*refunded, *only_refund, *recovered)})
+    assert (totals()["total"], totals()["passed_on"]) == pytest.approx((155, 70))
+
+
+def test_only_the_copy_that_counts_receives(index):
+    index({"p/d": iati(of("XM-A-1", pays(100, "XM-B-1")), of("XM-B-1", spends(60)))})
+    index({"q/d": iati(of("XM-B-1", spends(60)), of("XM-A-1", pays(100, "XM-B-1")))})
+    assert (totals()["total"], totals()["passed_on"]) == pytest.approx((100, 60))
+
+
+def test_an_operators_merge_traces_a_payment_and_deleting_it_undoes_that(index):
+    index({"p/d": iati(of("XM-A-1", pays(100, "XM-OLD-1", named=False)), of("XM-B-1", gets(9, "XM-A-1"), spends(60)))})
+    decision = OrganisationDecision.objects.create(key="XM-OLD", into="XM-B")
+    assert (totals()["passed_on"], grouped("implementer")) == (60, {"XM-B": 100})
+    decision.delete()
+    assert totals()["passed_on"] == 0
 
 
 def test_links_follow_updates(index):

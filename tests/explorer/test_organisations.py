@@ -164,7 +164,8 @@ def test_a_decision_on_a_name_holds_for_its_spellings():
 def test_a_page_says_what_could_mislead(solr, tmp_path, client):
     for_another = transaction(500, body='<provider-org ref="XM-FUND"/>')
     payments = paid(30, "Ag\ufffdnce", "XM-T") + paid(7, "Ministry of Health") + for_another
-    index_paths(*write(tmp_path, {"p/a": iati(activity("XM-T-1", payments))}))
+    damaged = activity("XM-T-2").replace("Test agency", "Ag\ufffdnce")
+    index_paths(*write(tmp_path, {"p/a": iati(activity("XM-T-1", payments), damaged)}))
     page = html.fromstring(client.get("/organisation/XM-T").content)
     assert [page.get_element_by_id(f"total-{each}").get("value") for each in ("pays", "reports")] == ["37.00", "537.00"]
     assert "30 USD is from itself to itself" in page.get_element_by_id("pays").text_content()

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from datetime import date
 
 from direct_indexing.money.organisations import organisation_key
+from direct_indexing.organisations.names import is_damaged
 from direct_indexing.reading.records import Record, narrative
 from direct_indexing.search import asking
 from direct_indexing.standard.codes import CLOSED_LISTS
@@ -32,12 +33,15 @@ def from_documents(documents: Sequence[Document]) -> Iterator[Document]:
         places = (*document.get("any_country_code", ()), *document.get("any_region_code", ()))
         reference = document.get("reporting_org_ref", "")
         publisher = document.get("reporting_org_narrative", [reference])[0]
+        publisher_key = organisation_key(reference, publisher)
+        if is_damaged(publisher):
+            publisher = code_names.names_of("reporting_org").get(publisher_key, publisher)
         yield {
             "key": document["id"],
             "identifier": document["iati_identifier"],
             "title": document.get("title_narrative_display", ""),
             "publisher": publisher,
-            "publisher_key": organisation_key(reference, publisher),
+            "publisher_key": publisher_key,
             "status": CLOSED_LISTS["ActivityStatus"].get(document.get("activity_status_code", ""), ""),
             "start": day_of(document.get("activity_date_common_start")),
             "end": day_of(document.get("activity_date_common_end")),
