@@ -134,6 +134,8 @@ def test_an_operator_s_start_shows_at_once():
         ({"flow_type": "oof"}, 16),
         ({"finance_group": "Loan,grant"}, 13),
         ({"finance_group": "unspecified"}, 10),
+        ({"finance_group": "other,equity"}, 16),
+        ({"finance_group": "other", "country": "TZ"}, 128),
         ({"activity": "xm-grant, XM-LOAN"}, 29),
         ({"activity": "XM-A,B"}, 10),
         ({"funder": "XM-T", "year": "2019"}, 3),

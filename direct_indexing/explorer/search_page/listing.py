@@ -1,8 +1,8 @@
 """The activities that match, each with its part of the total."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from direct_indexing.explorer.search_page import passages, relevance
@@ -12,7 +12,7 @@ from direct_indexing.explorer.shared.paging import Page, Pager
 from direct_indexing.explorer.shared.state import State
 from direct_indexing.search import asking, solr_query, spelling
 from direct_indexing.search.meaning import countries_in, understood
-from direct_indexing.totals import sheets
+from direct_indexing.totals import code_names, sheets
 from direct_indexing.totals.engine import sums
 from iaticloud.search import get_solr
 from solr.fields import Document
@@ -32,18 +32,18 @@ class Listing:
         self._state = state
         self._words = understood(state.words)
         self._search = {"q": solr_query.activity_query(state.question.q), "q.op": solr_query.OPERATOR}
-        self._filters = list(state.activity_filters())
         self.orders = [BY_RELEVANCE, BY_AMOUNT, BY_CHANGE] if state.words else [BY_AMOUNT, BY_CHANGE]
         self.order = state.order if state.order in self.orders else self.orders[0]
 
     @cached_property
     def count(self) -> int:
         """How many activities match."""
-        return self._select(rows=0)["numFound"]
+        return _kept_count(self._state, self._version)
 
     def page(self, pager: Pager) -> Page:
         """The page that the address asks for, with the passage that each activity matched in."""
-        return pager.page("activities", self.count, self._summaries, parameter="page")
+        fetch = partial(_kept_summaries, self._state, self._version)
+        return pager.page("activities", self.count, fetch, parameter="page")
 
     def respelled(self) -> Document | None:
         """For a search with few matches: another spelling that has more under the same filters."""
@@ -58,6 +58,14 @@ class Listing:
         if count <= self.count:
             return None
         return {"text": text, "count": count, "url": state.url()}
+
+    @cached_property
+    def _version(self) -> Hashable:
+        return sums.data_version(), code_names.last_run()
+
+    @cached_property
+    def _filters(self) -> list[str]:
+        return list(self._state.activity_filters())
 
     def _summaries(self, start: int, size: int) -> list[Document]:
         fetch = {BY_RELEVANCE: self._best_matches, BY_AMOUNT: self._largest, BY_CHANGE: self._latest}[self.order]
@@ -121,6 +129,17 @@ class Listing:
                     question.basis,
                     "; ".join(activity["standings"]),
                 ]
+
+
+# Both take longer as the index grows, and many visitors open the same pages.
+@lru_cache(maxsize=sums.PAGES_KEPT)
+def _kept_count(state: State, version: Hashable) -> int:
+    return Listing(state)._select(rows=0)["numFound"]
+
+
+@lru_cache(maxsize=sums.PAGES_KEPT)
+def _kept_summaries(state: State, version: Hashable, start: int, size: int) -> list[Document]:
+    return Listing(state)._summaries(start, size)
 
 
 def _keys(response: Document) -> list[str]:

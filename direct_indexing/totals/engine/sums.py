@@ -46,7 +46,7 @@ def by_group(question: Question) -> tuple[Summary, Groups]:
 
 def by_each(question: Question, dimensions: Sequence[str]) -> tuple[Summary, dict[str, Breakdown]]:
     """The total, and its breakdown by each dimension. Many visitors open the same pages, so the latest are kept."""
-    whole, found = _by_each(question.ungrouped(), tuple(dimensions), _state())
+    whole, found = _by_each(question.ungrouped(), tuple(dimensions), data_version())
     return whole, {name: dict(zip(*_as_lists(table), strict=True)) for name, table in found.items()}
 
 
@@ -73,7 +73,7 @@ def of_one_activity(
 
 def largest_activities(question: Question, start: int, size: int) -> Breakdown:
     """A page of the activities' parts of the total, by key, the largest first."""
-    return dict(_largest_activities(question.ungrouped(), start, size, _state()))
+    return dict(_largest_activities(question.ungrouped(), start, size, data_version()))
 
 
 @remembered(latest=PAGES_KEPT)
@@ -96,7 +96,7 @@ def prepare() -> None:
     links.first_funders(tables.current())
 
 
-def _state() -> Hashable:
+def data_version() -> Hashable:
     """Stands for all that an answer depends on, but its question."""
     return tables.current(), current_state().version, directory.current().version, rates_version(), deflator.current()
 
