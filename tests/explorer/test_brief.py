@@ -100,7 +100,7 @@ def totals(**parameters):
 def test_a_brief_is_in_the_countrys_currency_and_fiscal_years():
     page = visit("/country/KE")
     assert figure(page) == 35_000 and "2019/20 to 2020/21" in section(page, "summary")
-    assert "Years start on 1 July. That default is from the CIA World Factbook of 2019." in section(page, "terms")
+    assert "years start on 1 July. That default is from the CIA World Factbook of 2019." in section(page, "terms")
     assert bars(page, "by-year") == {"2019/20": 10_000, "2020/21": 25_000}
     assert bars(page, "by-funder") == {"Sweden": 30_000, "Bank": 5_000}
     assert bars(page, "by-finance_group") == {"Grants": 30_000, "Loans": 5_000}
@@ -136,7 +136,7 @@ def test_money_from_before_the_rates_is_stated():
         "lacks exchange rates for some or all of 2009/10, when US$40 was spent. In all, 1 value is left out"
         in section(page, "rate-gap")
     )
-    assert figure(visit(link(page, "Show the brief in US dollars"))) == 390
+    assert figure(visit(link(page, "Show this in US dollars"))) == 390
     assert "could be converted into KES" in section(visit("/country/KE", currency="KES", to=2010), "summary")
 
 
@@ -243,3 +243,23 @@ def test_the_fullest_brief_is_accessible_fits_a_phone_and_prints_on_two_sheets(p
         assert [tuple(round(side * 25.4 / 72) for side in sheet.get_size()) for sheet in sheets] == [(210, 297)] * 2
         first, second = (sheet.get_textpage().get_text_range() for sheet in sheets)
         assert "Humanitarian and development" in first and "The workbook has every row" in " ".join(second.split())
+
+
+def test_a_search_and_its_rankings_say_when_their_currency_lacks_rates():
+    for path in ("/?country=KE&currency=KES", "/ranking?by=funder&country=KE&currency=KES"):
+        assert "of 2010, when US$40 was spent. In all, 1 value is left out." in section(visit(path), "rate-gap")
+    assert figure(visit(link(visit(country="KE", currency="KES"), "Show this in US dollars"))) == 390
+    assert not visit(country="KE", currency="KES", year="2020").xpath("//*[@id='rate-gap']")
+
+
+def test_a_search_offers_the_countrys_currency_only_if_it_can_show_the_money():
+    assert "Show in KES" in section(visit(country="KE"), "map")
+    for asked in ({"year": "2010"}, {"prices": "2010"}):
+        assert "KES" not in section(visit(country="KE", **asked), "map")
+
+
+def test_a_brief_says_what_its_figures_cannot_show():
+    assert "so they are estimates" in section(visit("/country/KE", currency="USD", prices="2090"), "terms")
+    assert "that of the whole world" in section(visit("/country/KE"), "caveats")
+    assert "may be loans too" in section(visit("/country/ET"), "by-finance_group")
+    assert "may be loans too" not in section(visit("/country/KE"), "by-finance_group")

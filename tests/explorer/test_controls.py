@@ -8,8 +8,10 @@ import pytest
 from django.core.management import call_command
 from django.http import QueryDict
 
+from direct_indexing.explorer.search_page.listing import Listing
 from direct_indexing.explorer.shared import year_ranges
 from direct_indexing.explorer.shared.state import State
+from direct_indexing.totals.engine.tables import Tables
 from legacy_currency_convert.prices import deflator
 from tests.direct_indexing.support import activity, iati, index_paths, transaction, write
 from tests.explorer.data import KENYA, RATES
@@ -173,3 +175,12 @@ def test_the_other_pages_follow_into_any_currency():
     assert "300.00 USD 30,000.00" in section(page, "transactions")
     assert figure(visit("/organisation/XM-R7", currency="KES"), "total-receives") == 700
     visit("/organisation/XM-R7", answered=400, currency="XYZ")
+
+
+@pytest.mark.parametrize("query", ["marker=7&finance_group=grant", "funder=XM-BANK&q=dam", "country=KE&currency=KES"])
+def test_a_second_visit_adds_nothing_up_and_lists_no_keys(query, monkeypatch):
+    first = visit(f"/?{query}")
+    for name in ("rows", "table"):
+        monkeypatch.delattr(Tables, name)
+    monkeypatch.delattr(Listing, "_select")
+    assert text(visit(f"/?{query}")) == text(first)

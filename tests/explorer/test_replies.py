@@ -208,7 +208,7 @@ def test_the_explorer_says_that_nothing_was_left_out_only_if_that_is_so():
         broken.update(status=Dataset.Status.REFUSED)
     assert nothing not in text(page)
     assert "has no sector 4.00 USD" in text(page)
-    assert "Another US$28 may belong here" in section(page, "unclassified")
+    assert "Part of another US$28 may belong here" in section(page, "unclassified")
 
 
 def test_the_command_says_it_too():

@@ -2,13 +2,19 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import fsum
 from typing import NamedTuple
 
-from direct_indexing.explorer.country_page import figures, local_currency
+from direct_indexing.explorer.country_page import figures
 from direct_indexing.explorer.country_page.figures import Figures
 from direct_indexing.explorer.country_page.terms import Terms
-from direct_indexing.explorer.shared import activity_summaries, display_names, hdx_datasets, year_ranges
+from direct_indexing.explorer.shared import (
+    activity_summaries,
+    display_names,
+    hdx_datasets,
+    local_currency,
+    notes,
+    year_ranges,
+)
 from direct_indexing.explorer.shared.display_names import Namer
 from direct_indexing.explorer.shared.state import State
 from direct_indexing.totals import sheets
@@ -42,13 +48,6 @@ class Plan(NamedTuple):
     @property
     def name(self) -> str:
         return self.state.shown.name
-
-
-class RateGap(NamedTuple):
-    """The years of a brief in which its currency lacks a rate, and all that was spent in them."""
-
-    years: str
-    dollars: float
 
 
 @dataclass(frozen=True)
@@ -89,28 +88,18 @@ class Brief:
         return hdx_datasets.latest((self.terms.place.code,))
 
     @cached_property
-    def rate_gap(self) -> RateGap | None:
-        terms = self.terms
-        if terms.prices or not self.reply["unconverted"]:
-            return None
-        dollars = terms.dollars_by_year()
-        with_spending = [year for year in terms.years if year in dollars]
-        lacking = local_currency.years_without_rates(terms.currency, with_spending, terms.year_start)
-        if not lacking:
-            return None
-        names = list(map(terms.name_of, lacking))
-        if len(names) > 3:
-            names = [f"{len(names)} years from {names[0]} to {names[-1]}"]
-        return RateGap(", ".join(names), fsum(dollars[year] for year in lacking))
+    def rate_gap(self) -> local_currency.RateGap | None:
+        return local_currency.rate_gap(self.terms.state, self.spending.summary)
+
+    @property
+    def year_start_note(self) -> str:
+        return notes.year_start(self.terms.state)
 
     @property
     def currency_note(self) -> str:
         """What the amounts are in."""
         terms = self.terms
-        if terms.prices:
-            note = f"Amounts are in {terms.currency} at constant {terms.prices} prices, by the US GDP deflator."
-        else:
-            note = f"Amounts are in {terms.currency} at each month’s exchange rate, not adjusted for inflation."
+        note = notes.currency(terms.state)
         if terms.why_in_dollars and terms.place.is_country:
             note += f" Dollars are used because {terms.why_in_dollars}."
         return note

@@ -11,27 +11,18 @@ from direct_indexing.explorer import maps
 from direct_indexing.explorer.country_page import brief as briefs
 from direct_indexing.explorer.country_page.brief import Brief, Plan
 from direct_indexing.explorer.country_page.terms import Terms
-from direct_indexing.explorer.shared import charts, rankings, year_ranges
+from direct_indexing.explorer.shared import charts, choices, rankings, year_ranges
 from direct_indexing.explorer.shared.state import State
 from direct_indexing.money.shares import UNSPECIFIED
-from direct_indexing.totals import currencies, sheets
+from direct_indexing.totals import sheets
 from direct_indexing.totals.filter_values import PLAUSIBLE_YEARS
 from legacy_currency_convert.models import YEAR_STARTS
-from legacy_currency_convert.prices import deflator
 from solr.fields import Document
 
 LISTED_ACTIVITIES = 8
 YEARS_AHEAD = 4
-PRICE_YEARS = 25
 # Doubtful money below this part of the total is only listed among the caveats.
 DOUBT_WORTH_A_NOTICE = 0.01
-
-
-class Select(NamedTuple):
-    name: str
-    label: str
-    options: dict[object, str]
-    chosen: object
 
 
 class Amount(NamedTuple):
@@ -52,8 +43,9 @@ def context(brief: Brief) -> Document:
         "state": state,
         "reply": brief.reply,
         "has_spending": bool(brief.spending.by_year),
-        "selects": _selects(terms, spent_in),
+        "choices": _choices(terms, spent_in),
         "all_years_url": _all_years_url(terms, spent_in),
+        "rate_gap": brief.rate_gap,
         "in_dollars_url": terms.url({"currency": "USD"}),
         "workbook_url": terms.url({"format": "xlsx"}),
         "ranking_url": state.url("ranking"),
@@ -65,6 +57,7 @@ def context(brief: Brief) -> Document:
         "running_year": terms.name_of(terms.this_year) if terms.this_year in terms.years else "",
         "rankings": [_ranking(brief, name) for name in ("funder", "sector")],
         "splits": [(name, briefs.TITLES[name], _split(brief, name)) for name in ("finance_group", "humanitarian")],
+        "has_unknown_finance": UNSPECIFIED in brief.spending.by["finance_group"],
         "this_year": terms.name_of(terms.this_year),
         "plan_rows": _plan_rows(brief),
         "all_budgets_url": replace(terms.in_all_years, measure="budgets").url(),
@@ -75,22 +68,16 @@ def context(brief: Brief) -> Document:
     }
 
 
-def _selects(terms: Terms, spent_in: list[int]) -> list[Select]:
+def _choices(terms: Terms, spent_in: list[int]) -> list[choices.Choice]:
     known = [*spent_in, terms.years[0], terms.years[-1], terms.this_year]
-    years: dict[object, str] = {year: terms.name_of(year) for year in range(max(known), min(known) - 1, -1)}
-    available = currencies.available()
-    # The likeliest come first.
-    codes = [terms.currency, *(code for code in (terms.place.defaults.currency, "USD", "EUR") if code in available)]
-    names: dict[object, str] = {code: f"{code}: {available.get(code, code)}" for code in (*codes, *available)}
-    price_years = sorted({*deflator.current().years[-PRICE_YEARS:], *filter(None, [terms.prices])}, reverse=True)
-    prices: dict[object, str] = {"": "Current", **{year: f"Constant {year}" for year in price_years}}
-    starts: dict[object, str] = {month: calendar.month_name[month] for month in YEAR_STARTS}
+    years = {str(year): terms.name_of(year) for year in range(max(known), min(known) - 1, -1)}
+    starts = {str(month): calendar.month_name[month] for month in YEAR_STARTS}
     return [
-        Select("from", "From", years, terms.years[0]),
-        Select("to", "To", years, terms.years[-1]),
-        Select("year_start", "Year starts in", starts, terms.year_start),
-        Select("currency", "Currency", names, terms.currency),
-        Select("prices", "Prices", prices, terms.prices or ""),
+        choices.choice("from", "From", {"": years}, str(terms.years[0])),
+        choices.choice("to", "To", {"": years}, str(terms.years[-1])),
+        choices.choice("year_start", "Year starts in", {"": starts}, str(terms.year_start)),
+        choices.currency(terms.state),
+        choices.prices(terms.state),
     ]
 
 

@@ -31,8 +31,4 @@ def named(typed: str) -> Place:
     if len(codes) != 1 or codes[0] == UNSPECIFIED:
         raise Http404("A brief is about one country or region, as in /country/KE or /country/298.")
     [code] = codes
-    # The codelist's names are formal, as in "Tanzania, the United Republic of".
-    usual_names = countries.names_of(code)
-    if usual_names:
-        return Place(code, usual_names[0], True, defaults.of(code))
-    return Place(code, display_names.namer("country")(code), False, defaults.of(code))
+    return Place(code, display_names.place_name(code), code in countries.codes(), defaults.of(code))

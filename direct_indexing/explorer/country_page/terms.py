@@ -1,6 +1,5 @@
 """The currency, prices and years in which a brief is shown: as its address asks, or else the place's own."""
 
-import calendar
 from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from urllib.parse import urlencode
@@ -9,9 +8,9 @@ from django.http import QueryDict
 from django.urls import reverse
 from django.utils import timezone
 
-from direct_indexing.explorer.country_page import figures, local_currency, years
+from direct_indexing.explorer.country_page import years
 from direct_indexing.explorer.country_page.place import Place
-from direct_indexing.explorer.shared import year_ranges
+from direct_indexing.explorer.shared import local_currency, year_ranges
 from direct_indexing.explorer.shared.state import State
 from direct_indexing.totals import parsing
 from direct_indexing.totals.dimensions import DIMENSIONS
@@ -67,7 +66,7 @@ class Terms:
 
     def dollars_by_year(self) -> dict[int, float]:
         """The place's spending in every year, in current dollars."""
-        return figures.of(replace(self.in_all_years, currency=DOLLAR, prices="")).by_first_year
+        return local_currency.dollars_by_year(self.in_all_years)
 
     def url(self, changes: dict[str, object]) -> str:
         """The address of this brief with some changes. It spells out every choice, since defaults change."""
@@ -75,17 +74,6 @@ class Terms:
         chosen |= {"from": self.years[0], "to": self.years[-1]}
         given = {name: value for name, value in (chosen | changes).items() if value}
         return f"{reverse('country', args=[self.place.code])}?{urlencode(given)}"
-
-    @property
-    def year_start_note(self) -> str:
-        """Which start of the year is used and, if it is the country's default, where that came from."""
-        note = f"Years start on 1 {calendar.month_name[self.year_start]}."
-        default = self.place.defaults
-        if not self.place.is_country:
-            return note
-        if self.year_start == default.year_start:
-            return f"{note} {default.start_origin}"
-        return f"{note} The default for {self.place.name} is 1 {calendar.month_name[default.year_start]}."
 
 
 def read(place: Place, parameters: QueryDict) -> Terms:
@@ -104,10 +92,13 @@ def read(place: Place, parameters: QueryDict) -> Terms:
     if "currency" in given:
         return replace(terms, currency=asked.currency)
 
+    own = place.defaults.currency
+    if not own:
+        return replace(terms, why_in_dollars=f"{place.name} has no currency of its own on record")
     shown = {year: value for year, value in dollars.items() if year in terms.years}
-    if reason := local_currency.why_not_usable(place, shown, terms.year_start, terms.prices):
-        return replace(terms, why_in_dollars=reason)
-    return replace(terms, currency=place.defaults.currency)
+    if lack := local_currency.why_not_usable(own, shown, terms.year_start, terms.prices):
+        return replace(terms, why_in_dollars=f"{own}, the currency of {place.name}, {lack}")
+    return replace(terms, currency=own)
 
 
 def _ends_asked(parameters: QueryDict, ranges: list[str]) -> tuple[str, str] | None:

@@ -75,7 +75,7 @@ def _notes(brief: Brief, address: str) -> list[tuple[str, str]]:
         ("Address", address),
         ("Spending", f"The sum of {terms.state.shown.meaning}."),
         ("Currency", brief.currency_note),
-        ("Start of the year", terms.year_start_note),
+        ("Start of the year", brief.year_start_note),
     ]
     if gap := brief.rate_gap:
         text = f"{terms.currency} lacks rates for some or all of {gap.years}, when {gap.dollars:,.2f} USD was spent."

@@ -14,12 +14,6 @@ def year_of(day: date, year_start: int) -> int:
     return day.year if day.month >= year_start else day.year - 1
 
 
-def months_of(year: int, year_start: int) -> list[str]:
-    """The twelve months of a fiscal year, as in 2019-07."""
-    months = (divmod(year * 12 + year_start - 1 + offset, 12) for offset in range(12))
-    return [f"{calendar_year:04}-{month + 1:02}" for calendar_year, month in months]
-
-
 def usual_range(spending: Mapping[int, float], this_year: int) -> range:
     """The five years up to the latest that is fairly reported. If that one is still running, it is a sixth.
 

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from direct_indexing.explorer import maps
-from direct_indexing.explorer.shared import display_names
+from direct_indexing.explorer.shared import display_names, local_currency
 from direct_indexing.explorer.shared.rankings import Ranking, filtering
 from direct_indexing.explorer.shared.state import NAMED_FILTERS, State
-from direct_indexing.totals import currencies
 from direct_indexing.totals.engine.summary import Breakdown, Summary
 from legacy_currency_convert.countries import defaults
 from solr.fields import Document
@@ -47,7 +46,7 @@ def context(state: State, summary: Summary, totals: dict[str, Breakdown]) -> Doc
 def _country(state: State) -> Document:
     code = state.one_country
     return {
-        "name": display_names.namer("country")(code),
+        "name": display_names.place_name(code),
         "map": maps.country_map(code, state.question.q, state.activity_filters()),
         "own_terms": _in_own_terms(state),
     }
@@ -57,7 +56,7 @@ def _in_own_terms(state: State) -> Document | None:
     """The same search in the country's currency and fiscal years, unless it is in them already."""
     default = defaults.of(state.one_country)
     changed, terms = state, []
-    if default.currency != state.currency and default.currency in currencies.available():
+    if default.currency != state.currency and _can_show(default.currency, state):
         changed = replace(changed, currency=default.currency)
         terms.append(default.currency)
     # Years that are chosen already would become other days.
@@ -67,3 +66,8 @@ def _in_own_terms(state: State) -> Document | None:
     if not terms:
         return None
     return {"text": " and ".join(terms), "url": changed.url()}
+
+
+def _can_show(currency: str, state: State) -> bool:
+    dollars = local_currency.dollars_by_year(state)
+    return not local_currency.why_not_usable(currency, dollars, state.first_month, state.question.prices)

@@ -1,11 +1,10 @@
 """The search form, and the filters that are in use."""
 
-import calendar
 from typing import NamedTuple
 
 from direct_indexing.explorer.search_page import filter_choices, search_in_words
-from direct_indexing.explorer.search_page.filter_choices import Choice
-from direct_indexing.explorer.shared import display_names, year_ranges
+from direct_indexing.explorer.shared import choices, display_names, notes, year_ranges
+from direct_indexing.explorer.shared.choices import Choice
 from direct_indexing.explorer.shared.state import FILTERS, State
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.organisations import directory
@@ -13,7 +12,6 @@ from direct_indexing.search.meaning import understood
 from direct_indexing.totals import name_lookup
 from direct_indexing.totals.dimensions import DIMENSIONS
 from iaticloud.errors import Refused
-from legacy_currency_convert.countries import defaults
 from solr.fields import Document
 
 _COMMON = ("country", "sector", "publisher")
@@ -30,53 +28,43 @@ class Applied(NamedTuple):
 
 def context(state: State) -> Document:
     """What the template needs for the search box, the filters and the ways of showing money."""
-    choices = filter_choices.filters(state)
+    lists = filter_choices.filters(state)
     hidden = {"order": state.order, "secondary": state.secondary} | _years_beyond_the_lists(state)
     return {
         "state": state,
         "search_in_words": search_in_words.sentence(understood(state.words)),
         "common": [
-            *(choices[name] for name in _COMMON),
+            *(lists[name] for name in _COMMON),
             *filter_choices.years(state),
             filter_choices.measure(state),
-            filter_choices.currency(state),
+            choices.currency(state),
         ],
         "typed": [(name, DIMENSIONS[name].label, _as_typed(name, getattr(state, name))) for name in _TYPED],
         "further": [
-            *(choices[name] for name in _FURTHER),
+            *(lists[name] for name in _FURTHER),
             filter_choices.year_start(state),
-            filter_choices.prices(state),
+            choices.prices(state),
         ],
         "further_in_use": sum(bool(getattr(state, name)) for name in (*_TYPED, *_FURTHER, "year_start", "prices")),
         "hidden": {name: value for name, value in hidden.items() if value},
-        "applied": applied(state, choices),
+        "applied": applied(state, lists),
         "without_filters": state.url(**dict.fromkeys(FILTERS, "")),
-        "year_start_note": year_start_note(state),
+        "year_start_note": state.year_start and notes.year_start(state),
+        "currency_note": notes.currency(state),
     }
 
 
-def applied(state: State, choices: dict[str, Choice] | None = None) -> list[Applied]:
+def applied(state: State, lists: dict[str, Choice] | None = None) -> list[Applied]:
     """Each filter that is in use, in words."""
-    texts = {name: (each.label, each.chosen) for name, each in (choices or filter_choices.filters(state)).items()}
+    texts = {name: (each.label, each.chosen) for name, each in (lists or filter_choices.filters(state)).items()}
     for name in _TYPED:
         names = map(display_names.namer(name), state.question.filters.get(name, ()))
         texts[name] = DIMENSIONS[name].label, "; ".join(names)
     for name in ("year", "fiscal_year"):
         years = year_ranges.in_words(getattr(state, name))
-        texts[name] = DIMENSIONS[name].label, years.replace(UNSPECIFIED, filter_choices.NOT_SPECIFIED)
+        texts[name] = DIMENSIONS[name].label, years.replace(UNSPECIFIED, choices.NOT_SPECIFIED)
     texts["q"] = "Search", f"“{state.q}”"
     return [Applied(*texts[name], state.url(**{name: ""})) for name in FILTERS if getattr(state, name)]
-
-
-def year_start_note(state: State) -> str:
-    """Which start of the fiscal year was used and, if it is the country's default, where that came from."""
-    if not state.year_start:
-        return ""
-    month = state.question.year_start
-    note = f"Fiscal years start on 1 {calendar.month_name[month]}."
-    if state.one_country and (default := defaults.of(state.one_country)).year_start == month:
-        note += f" {default.start_origin}"
-    return note
 
 
 def _years_beyond_the_lists(state: State) -> dict[str, str]:

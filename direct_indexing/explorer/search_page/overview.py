@@ -4,7 +4,7 @@ from django.db.models import Max
 
 from direct_indexing.explorer.search_page import breakdowns
 from direct_indexing.explorer.search_page.listing import BY_AMOUNT, BY_CHANGE, BY_RELEVANCE, Listing
-from direct_indexing.explorer.shared import charts, hdx_datasets
+from direct_indexing.explorer.shared import charts, hdx_datasets, local_currency
 from direct_indexing.explorer.shared.paging import Pager
 from direct_indexing.explorer.shared.state import NAMED_FILTERS, State
 from direct_indexing.models import Dataset
@@ -25,6 +25,8 @@ def results(state: State, pager: Pager) -> Document:
     return {
         "reply": reply,
         "caveats": sheets.caveats(reply),
+        "rate_gap": local_currency.rate_gap(state, summary),
+        "in_dollars_url": state.url(currency="USD"),
         "other_secondary": state.url(secondary="" if state.secondary else "true"),
         "method": sheets.METHOD,
         "years": charts.by_year(

@@ -8,7 +8,7 @@ from django.shortcuts import render
 from direct_indexing.cores import CORES
 from direct_indexing.explorer.search_page import breakdowns, form, listing, overview
 from direct_indexing.explorer.search_page.mistaken_filters import refuse_mistaken_filters
-from direct_indexing.explorer.shared import rankings
+from direct_indexing.explorer.shared import local_currency, notes, rankings
 from direct_indexing.explorer.shared.paging import Pager
 from direct_indexing.explorer.shared.responses import page
 from direct_indexing.explorer.shared.state import NAMED_FILTERS, State
@@ -52,7 +52,9 @@ def ranking(request: HttpRequest) -> HttpResponse:
         "state": state,
         "subject": "; ".join([state.shown.name, *(each.text for each in form.applied(state))]),
         "back": state.url(),
-        "year_start_note": form.year_start_note(state),
+        "year_start_note": state.year_start and notes.year_start(state),
+        "rate_gap": local_currency.rate_gap(state, summary),
+        "in_dollars_url": state.url("ranking", by=name, currency="USD"),
         "download_url": state.totals_url(group_by=dimension, sort=LARGEST_FIRST),
     }
     return rankings.full_page(request, [breakdowns.ranking(state, name, summary, totals[dimension])], context)
@@ -82,8 +84,8 @@ def download_activities(request: HttpRequest) -> HttpResponseBase:
     # Asked first, so that a failure is a page and not half a file.
     reply = answer(state.question)
     sheets.require_complete_for(kind, reply)
-    notes = sheets.sheet_notes(state.question, reply)
+    remarks = sheets.sheet_notes(state.question, reply)
     rows = listing.Listing(state).rows(request.build_absolute_uri("/").rstrip("/"))
-    chunks = csv_chunks(listing.HEADINGS, rows) if kind == "csv" else xlsx_chunks(listing.HEADINGS, rows, notes)
+    chunks = csv_chunks(listing.HEADINGS, rows) if kind == "csv" else xlsx_chunks(listing.HEADINGS, rows, remarks)
     name = sheets.file_name("activities", state.question, kind, search=state.q)
     return download_response(chunks, name, sheets.CONTENT_TYPES[kind])

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.standard.codes import CLOSED_LISTS
 from direct_indexing.totals import code_names
+from iaticloud.text import countries
 
 Namer = Callable[[str], str]
 
@@ -23,6 +24,12 @@ def namer(dimension: str) -> Namer:
         return f"{groups[code[:3]]} ({code})" if code[:3] in groups else code
 
     return name_of
+
+
+def place_name(code: str) -> str:
+    """A country's or region's name for a heading. The codelist's are formal: "Tanzania, the United Republic of"."""
+    usual_names = countries.names_of(code)
+    return usual_names[0] if usual_names else namer("country")(code)
 
 
 def code_name(codelist: str, code: str | None) -> str:

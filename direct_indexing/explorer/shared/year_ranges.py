@@ -16,6 +16,12 @@ def written(first: int, last: int, year_start: int) -> str:
     return "-".join(fiscal_year_name(year, year_start) for year in sorted({first, last}))
 
 
+def months_of(year: int, year_start: int) -> list[str]:
+    """The twelve months of a fiscal year, as in 2019-07."""
+    months = (divmod(year * 12 + year_start - 1 + offset, 12) for offset in range(12))
+    return [f"{calendar_year:04}-{month + 1:02}" for calendar_year, month in months]
+
+
 def from_form(first: str, last: str, year_start: int) -> str:
     """The filter's value for the form's `from` and `to`. Either may be empty, and they may be in either order."""
     for year in (first, last):
