@@ -38,7 +38,8 @@ _DAY_ZERO = date(1899, 12, 30).toordinal()
 _FIRST_DAY = date(1900, 3, 1).toordinal()
 
 # The General format would show a number of twelve digits with an exponent.
-_WHOLE, _FRACTION, _DAY, _MOMENT, _HEADING = range(1, 6)
+_WHOLE, _FRACTION, _DAY, _MOMENT, _AMOUNT, _HEADING = range(1, 7)
+_NUMBER_FORMATS = (0, 1, 164, 165, 166, 4)
 _STYLES = (
     f'<styleSheet {_MAIN}><numFmts count="3"><numFmt numFmtId="164" formatCode="0.00##########"/>'
     '<numFmt numFmtId="165" formatCode="yyyy\\-mm\\-dd"/>'
@@ -47,17 +48,22 @@ _STYLES = (
     '<font><b/><sz val="11"/><name val="Calibri"/></font></fonts>'
     '<fills count="2"><fill><patternFill patternType="none"/></fill>'
     '<fill><patternFill patternType="gray125"/></fill></fills>'
-    '<borders count="1"><border/></borders><cellStyleXfs count="1"><xf/></cellStyleXfs><cellXfs count="6">'
-    + "".join(f'<xf numFmtId="{code}" fontId="0" xfId="0" applyNumberFormat="1"/>' for code in (0, 1, 164, 165, 166))
+    '<borders count="1"><border/></borders><cellStyleXfs count="1"><xf/></cellStyleXfs><cellXfs count="7">'
+    + "".join(f'<xf numFmtId="{code}" fontId="0" xfId="0" applyNumberFormat="1"/>' for code in _NUMBER_FORMATS)
     + '<xf numFmtId="0" fontId="1" xfId="0" applyFont="1"/></cellXfs>'
     '<cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles></styleSheet>'
 )
+
+
+class Amount(float):
+    """Money for a person to read: a number that is shown with its thousands apart, and two decimals."""
 
 
 class Table(NamedTuple):
     title: str  # of its sheet: at most 31 letters, digits and blanks
     headings: Sequence[str]
     rows: Iterable[Sequence[Any]]  # each has a value for every heading
+    widths: Sequence[int] = ()  # of its first columns, in characters; the others go by their headings
 
 
 def xlsx_chunks(
@@ -78,13 +84,13 @@ def _zipped(tables: Iterable[Table], notes: Iterable[tuple[str, Any]]) -> Iterat
         with zipfile.ZipFile(pipe, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
             book = _Workbook(archive, overflow)
             for table in tables:
-                for _ in book.add(*table):
+                for _ in book.add(table):
                     yield pipe.drain()
             if listed := list(notes):
-                list(book.add("Notes", ("Note", "Text"), listed))
+                list(book.add(Table("Notes", ("Note", "Text"), listed, widths=(60, 120))))
             if overflow.tell():
                 overflow.seek(0)
-                for _ in book.add(LONG_CELLS, ("Sheet", "Cell", "Part", "Text"), map(orjson.loads, overflow)):
+                for _ in book.add(Table(LONG_CELLS, ("Sheet", "Cell", "Part", "Text"), map(orjson.loads, overflow))):
                     yield pipe.drain()
             book.finish()
         yield pipe.drain()
@@ -96,15 +102,16 @@ class _Workbook:
         self._overflow = overflow
         self._sheets: list[str] = []
 
-    def add(self, title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[None]:
+    def add(self, table: Table) -> Iterator[None]:
         """Writes as many sheets as the rows need, and pauses whenever there is something to send."""
+        title, headings, rows, widths = table
         remaining = iter(rows)
         letters = [_column_letters(column) for column in range(len(headings))]
         ahead = list(islice(remaining, 1))
         for number in count(1):
             self._sheets.append(title if number == 1 else f"{title} {number}")
             with self._archive.open(f"xl/worksheets/sheet{len(self._sheets)}.xml", "w") as sheet:
-                sheet.write(_sheet_start(headings).encode())
+                sheet.write(_sheet_start(headings, widths).encode())
                 for chunk in gathered(self._rows(chain(ahead, remaining), letters)):
                     sheet.write(chunk)
                     yield
@@ -173,10 +180,11 @@ def _relations(targets: list[tuple[str, str]]) -> str:
     return f'<Relationships xmlns="{_SCHEMAS}/package/2006/relationships">{listed}</Relationships>'
 
 
-def _sheet_start(headings: Sequence[str]) -> str:
-    widths = "".join(
-        f'<col min="{column}" max="{column}" width="{min(max(len(heading) + 2, 22), 50)}" customWidth="1"/>'
-        for column, heading in enumerate(headings or [""], 1)
+def _sheet_start(headings: Sequence[str], widths: Sequence[int]) -> str:
+    by_heading = [min(max(len(heading) + 2, 22), 50) for heading in headings or [""]]
+    columns = "".join(
+        f'<col min="{column}" max="{column}" width="{width}" customWidth="1"/>'
+        for column, width in enumerate([*widths, *by_heading[len(widths) :]], 1)
     )
     cells = "".join(
         f'<c r="{_column_letters(column)}1" s="{_HEADING}" t="inlineStr"><is><t>{_escaped(heading)}</t></is></c>'
@@ -185,7 +193,7 @@ def _sheet_start(headings: Sequence[str]) -> str:
     return (
         f'{_DECLARATION}<worksheet {_MAIN}><sheetViews><sheetView workbookViewId="0">'
         '<pane ySplit="1" topLeftCell="A2" activePane="bottomLeft" state="frozen"/></sheetView></sheetViews>'
-        f'<cols>{widths}</cols><sheetData><row r="1">{cells}</row>'
+        f'<cols>{columns}</cols><sheetData><row r="1">{cells}</row>'
     )
 
 
@@ -214,6 +222,8 @@ def _typed(value: Any) -> str:
     if (kind is float or kind is int or kind is Decimal) and math.isfinite(value):
         style = _FRACTION if value % 1 else _WHOLE
         return f's="{style}"><v>{value}'
+    if kind is Amount:
+        return f's="{_AMOUNT}"><v>{value:.2f}'
     if isinstance(value, date) and (day := value.toordinal()) >= _FIRST_DAY:
         seconds = 0
         if isinstance(value, datetime):

@@ -216,6 +216,12 @@ def test_the_workbook_has_a_sheet_for_each_table():
     assert "1 July" in notes["Start of the year"] and "KE" in response["Content-Disposition"]
 
 
+def test_the_workbook_shows_whole_names_and_amounts_with_their_thousands_apart(client):
+    book = openpyxl.load_workbook(io.BytesIO(client.get("/country/KE?format=xlsx").getvalue()))
+    assert {cell.number_format for cell in book["Sectors"]["C"][1:]} == {"#,##0.00"}
+    assert book["Sectors"].column_dimensions["B"].width > 60 and book["Sectors"]["A1"].font.bold
+
+
 def test_it_works_by_keyboard_without_scripts_or_other_hosts(chromium, address):
     with chromium.new_context(java_script_enabled=False) as context:
         page, requested = context.new_page(), []
@@ -236,8 +242,8 @@ def test_the_fullest_brief_is_accessible_fits_a_phone_and_prints_on_two_sheets(p
     page.set_viewport_size({"width": 360, "height": 800})
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
-    # No data has every caveat and five datasets at once, so the lists are filled here. Past eight, the layout changes.
-    for caveats in (8, 17):
+    # No data has every caveat and five datasets at once, so the lists are filled here. Past eleven, the layout changes.
+    for caveats in (11, 17):
         page.evaluate(FILL_LISTS, caveats)
         sheets = pypdfium2.PdfDocument(page.pdf(prefer_css_page_size=True))
         assert [tuple(round(side * 25.4 / 72) for side in sheet.get_size()) for sheet in sheets] == [(210, 297)] * 2

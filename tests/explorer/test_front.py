@@ -29,7 +29,7 @@ def test_a_country_gets_its_share_from_either_level():
 def test_the_page_says_what_the_total_is_and_what_it_leaves_out():
     about = text(visit(country="KE").find_class("about")[0])
     for statement in (
-        "transaction types 3 and 4), in USD",
+        "transaction types 3 and 4). Amounts are in USD",
         "It is net",
         "duplicate copies of activities 9,000.00 USD",
         "secondary reporters 700.00 USD",

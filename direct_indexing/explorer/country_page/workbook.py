@@ -9,7 +9,7 @@ from direct_indexing.explorer.shared import charts
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals import sheets
 from direct_indexing.totals.dimensions import DIMENSIONS
-from iaticloud.exports.xlsx import Table, workbook_chunks
+from iaticloud.exports.xlsx import Amount, Table, workbook_chunks
 
 MOST_ACTIVITIES = 100
 
@@ -20,10 +20,15 @@ def chunks(brief: Brief, address: str) -> Iterator[bytes]:
     heading = f"Spending ({state.unit})"
     tables = [
         Table("Years", (DIMENSIONS[state.years].label, heading), _years(brief)),
-        *(Table(title, ("Code", "Name", heading), _breakdown(brief, name)) for name, title in TITLES.items()),
+        *(Table(title, ("Code", "Name", heading), _breakdown(brief, name), (24, 70)) for name, title in TITLES.items()),
         Table("Forward budgets", ("Year", *(f"{plan.name} ({state.unit})" for plan in brief.plans)), _plans(brief)),
-        Table("Largest activities", ("Identifier", "Title", "Publisher", "Status", heading), _activities(brief)),
-        Table("HDX datasets", ("Title", "Organisation", "Address"), _datasets(brief)),
+        Table(
+            "Largest activities",
+            ("Identifier", "Title", "Publisher", "Status", heading),
+            _activities(brief),
+            (36, 70, 44),
+        ),
+        Table("HDX datasets", ("Title", "Organisation", "Address"), _datasets(brief), (70, 44, 70)),
     ]
     return workbook_chunks(tables, _notes(brief, address))
 
@@ -34,19 +39,19 @@ def file_name(brief: Brief) -> str:
 
 
 def _years(brief: Brief) -> list[tuple[Any, ...]]:
-    return [(str(year), round(value, 2)) for year, value in brief.spending.by_year.items()]
+    return [(str(year), Amount(value)) for year, value in brief.spending.by_year.items()]
 
 
 def _breakdown(brief: Brief, dimension: str) -> list[tuple[Any, ...]]:
     values, name_of = brief.spending.by[dimension], namer(dimension)
-    rows = [(code, name_of(code), round(values[code], 2)) for code in charts.largest_first(values)]
+    rows = [(code, name_of(code), Amount(values[code])) for code in charts.largest_first(values)]
     if UNSPECIFIED in values:
-        rows.append((UNSPECIFIED, "Not specified", round(values[UNSPECIFIED], 2)))
+        rows.append((UNSPECIFIED, "Not specified", Amount(values[UNSPECIFIED])))
     return rows
 
 
 def _plans(brief: Brief) -> list[tuple[Any, ...]]:
-    columns = [{year: round(value, 2) for year, value in plan.figures.by_first_year.items()} for plan in brief.plans]
+    columns = [{year: Amount(value) for year, value in plan.figures.by_first_year.items()} for plan in brief.plans]
     years = sorted({year for column in columns for year in column})
     return [(brief.terms.name_of(year), *(column.get(year) for column in columns)) for year in years]
 
@@ -55,11 +60,10 @@ def _activities(brief: Brief) -> list[tuple[Any, ...]]:
     """The largest, and a last row with which they add up to the total."""
     listed = brief.activities(MOST_ACTIVITIES)
     rows = [
-        (each["identifier"], each["title"], each["publisher"], each["status"], round(each["value"], 2))
-        for each in listed
+        (each["identifier"], each["title"], each["publisher"], each["status"], Amount(each["value"])) for each in listed
     ]
     if rest := round(brief.reply["total"] - fsum(each["value"] for each in listed), 2):
-        rows.append((None, "All other activities", None, None, rest))
+        rows.append((None, "All other activities", None, None, Amount(rest)))
     return rows
 
 

@@ -85,7 +85,7 @@ def _years_drawn(values: dict[int, float]) -> range:
 
 def largest_first(values: Breakdown) -> list[str]:
     """The codes by their values, without the unspecified."""
-    return sorted(values.keys() - {UNSPECIFIED}, key=lambda code: (-values[code], code))
+    return sorted(sorted(values.keys() - {UNSPECIFIED}), key=values.__getitem__, reverse=True)
 
 
 def ranking(values: Breakdown, name_of: Namer, link: Link = lambda _: "") -> list[Bar]:

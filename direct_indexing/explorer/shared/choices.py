@@ -29,9 +29,9 @@ class Choice(NamedTuple):
 
 
 def currency(state: State) -> Choice:
-    """The list of currencies: the usual ones and the chosen country's, and then all others that have rates."""
+    """The list of currencies: the chosen country's and the usual ones, and then all others that have rates."""
     names = {code: f"{code} · {name}".removesuffix(f" · {code}") for code, name in currencies.available().items()}
-    first = (*_USUAL_CURRENCIES, defaults.of(state.one_country).currency)
+    first = (defaults.of(state.one_country).currency, *_USUAL_CURRENCIES)
     usual = {code: code for code in first if code in names}
     others = {code: name for code, name in names.items() if code not in usual}
     return choice("currency", "Currency", {"": usual, "Other currencies": others}, state.currency)

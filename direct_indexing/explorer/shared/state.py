@@ -1,7 +1,7 @@
 """What an address of the explorer asks for: as a question for the totals, and as a search for activities."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import dataclass, fields, replace
 from datetime import datetime
 from functools import cached_property, lru_cache
 from urllib.parse import urlencode
@@ -124,7 +124,8 @@ class State:
 
     def url(self, view: str = "explorer", **changes: str) -> str:
         """The address of this state with some changes, without the parameters that have their default."""
-        chosen = {name: value for name, value in (asdict(self) | changes).items() if value != getattr(State, name, "")}
+        own = {each.name: getattr(self, each.name) for each in fields(self)}
+        chosen = {name: value for name, value in (own | changes).items() if value != getattr(State, name, "")}
         return f"{reverse(view)}?{urlencode(chosen)}".removesuffix("?")
 
     @property
