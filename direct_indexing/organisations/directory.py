@@ -22,7 +22,7 @@ from direct_indexing.standard.identifiers import plain_identifier, plain_text
 from iaticloud.remembering import remembered
 
 # Raise it when the same claims would give other identities, so that the stored ones are not used.
-RULES_VERSION = 2
+RULES_VERSION = 3
 # More references than this under one name are namesakes, or numbers from publishers' own books.
 MOST_NAMESAKES = 6
 # The markers that hold a digest of the published claims, and the version of the stored facts followed by them as JSON.

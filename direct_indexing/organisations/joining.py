@@ -166,7 +166,16 @@ class Identities:
                     self._join(name, best, Reason.SPELLING)
 
     def _stands_for(self, name: str, bearer: str) -> bool:
-        return self._means_one_body(name) and not self._may_be_a_relative(name, bearer)
+        is_doubtful = self._may_be_a_relative(name, bearer) or self._may_mean_its_family(name, bearer)
+        return self._means_one_body(name) and not is_doubtful
+
+    def _may_mean_its_family(self, name: str, bearer: str) -> bool:
+        """Whether a lone reporter gives a DAC code the name that another gives to the code which heads its family."""
+        naming = self.namings[bearer]
+        if not dac_forms(bearer) or name_key(name) in naming.own or len(naming.reporters[name_key(name)]) > 1:
+            return False
+        heads = {self.key_of(form) for form in _forms(f"{bearer[-5:-3]}000")} - {bearer}
+        return any(self.namings[head].reporters.get(name_key(name)) for head in heads & self.namings.keys())
 
     def _bearers(self) -> dict[str, list[str]]:
         """The organisations that can be believed to have each name, by the name's key."""

@@ -83,7 +83,7 @@ def test_other_parameters_pass(api, query):
 
 
 def test_every_parameter_of_the_guide_passes():
-    refuse_mistaken(public_cores()["flow"], Parameters((name, "1") for name, _, _ in guide.select_parameters()))
+    refuse_mistaken(public_cores()["flow"], Parameters((each.name, "1") for each in guide.select_parameters()))
 
 
 def test_unknown_names_in_fl_are_named(api):

@@ -36,6 +36,12 @@ def joined(*claims, merges=None, splits=()):
     return {key: identities.key_of(key) for key in identities.reasons}
 
 
+def test_a_name_that_is_also_given_to_the_head_of_a_family_stays_apart():
+    claims = [named("42003", "European Commission"), named("", "European Commission", by="XM-C")]
+    assert joined(*claims) == {"European Commission": "42003"}
+    assert joined(*claims, named("42000", "EUROPEAN COMMISSION", by="XM-B")) == {}
+
+
 JOINED = {
     "DAC forms": ([named("41122", ""), named("XM-DAC-41122", "")], {"41122": "XM-DAC-41122"}),
     "the form that publishes": ([own("41119", "UNFPA"), named("XM-DAC-41119", "")], {"XM-DAC-41119": "41119"}),
