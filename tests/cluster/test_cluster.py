@@ -63,7 +63,7 @@ QUESTIONS = [
     "totals?group_by=funder,implementer",
     "totals?group_by=fiscal_year&year_start=7&prices=2020&q=clinics",
     "chain?id=XM-1",
-    "chain?id=XM-18&direction=up&depth=2&currency=GBP",
+    "chain?id=XM-19&direction=up&depth=2&currency=GBP",
 ]
 ISSUE_TOKENS = """
 from direct_indexing.push import tokens
@@ -186,7 +186,7 @@ def test_a_first_load(cluster):
     counts = load(cluster)
     assert (counts["activity"], counts["transaction"]) == (ACTIVITIES + 6, 6 * (ACTIVITIES + 6))
     assert_same_answers(cluster)
-    chain = cluster.get("/api/v2/chain?id=XM-18&direction=up").json()
+    chain = cluster.get("/api/v2/chain?id=XM-19&direction=up").json()
     assert len(chain["links"]) == 4
     assert cluster.get("/api/v2/totals").json()["total"] < cluster.get("/api/v2/totals?net=false").json()["total"]
 

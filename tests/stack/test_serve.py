@@ -94,7 +94,7 @@ def test_an_operator_goes_from_nothing_to_a_full_index(stack, login, page, feed)
     expect(row.locator(".field-enabled img")).to_have_attribute("alt", "False")
     expect(row.locator(".field-last_run")).to_contain_text("SUCCESS")
     row.locator(".field-last_run a").click()
-    expect(page.locator(".field-result")).to_contain_text(re.compile(r"unchanged\W+3"))
+    expect(page.locator(".field-result")).to_contain_text(re.compile(rf"unchanged\W+{len(feed.files)}"))
 
     page.goto(f"{stack.url}/admin/direct_indexing/dataset/add/")
     upload = (EXAMPLES / "example-water-trust" / "trust-activities.xml").read_bytes()
