@@ -4,7 +4,6 @@ import unicodedata
 from calendar import month_name
 from collections.abc import Iterable
 from datetime import datetime
-from functools import lru_cache
 
 from direct_indexing.explorer.shared import display_names, year_ranges
 from direct_indexing.explorer.shared.choices import Choice, Groups, choice
@@ -18,6 +17,7 @@ from direct_indexing.totals import code_names
 from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING
 from direct_indexing.totals.periods import JANUARY, fiscal_year_name
 from direct_indexing.totals.question import MEASURES
+from iaticloud.remembering import remembered
 from legacy_currency_convert.models import YEAR_STARTS
 
 _FILTERS = (
@@ -82,7 +82,7 @@ def year_start(state: State) -> Choice:
     return choice("year_start", "Years", groups, state.year_start)
 
 
-@lru_cache(maxsize=1)
+@remembered(latest=1)
 def _offered(as_of: datetime | None, known: directory.Directory) -> dict[str, Groups]:
     """Only a run changes them, or an operator's merge or split."""
     places = _sorted(_held("flow", "country") + _held("activity", "any_country_code"), "country")

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, partial
 from typing import Any
 
 from direct_indexing.explorer.search_page import passages, relevance
@@ -14,6 +14,7 @@ from direct_indexing.search import asking, solr_query, spelling
 from direct_indexing.search.meaning import countries_in, understood
 from direct_indexing.totals import code_names, sheets
 from direct_indexing.totals.engine import sums
+from iaticloud.remembering import remembered
 from iaticloud.search import get_solr
 from solr.fields import Document
 
@@ -132,12 +133,12 @@ class Listing:
 
 
 # Both take longer as the index grows, and many visitors open the same pages.
-@lru_cache(maxsize=sums.PAGES_KEPT)
+@remembered(latest=sums.PAGES_KEPT)
 def _kept_count(state: State, version: Hashable) -> int:
     return Listing(state)._select(rows=0)["numFound"]
 
 
-@lru_cache(maxsize=sums.PAGES_KEPT)
+@remembered(latest=sums.PAGES_KEPT)
 def _kept_summaries(state: State, version: Hashable, start: int, size: int) -> list[Document]:
     return Listing(state)._summaries(start, size)
 
