@@ -6,6 +6,7 @@ import tempfile
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import duckdb
 import pyarrow as pa
@@ -15,7 +16,7 @@ from benchmarks import seconds
 from direct_indexing.documents.flow_tables import FLOWS, SECTOR_SETS
 from direct_indexing.ledger import flow_files
 from direct_indexing.search.solr_query import activity_query
-from direct_indexing.totals.engine import selection, tables
+from direct_indexing.totals.engine import selection, sums, tables
 from iaticloud.search import solr_running
 
 ROUNDS = 3
@@ -64,7 +65,7 @@ def _copy(table: pa.Table, copy: int) -> pa.Table:
 
 
 def compare() -> None:
-    """Print, as JSON, the seconds that each question takes here and in DuckDB."""
+    """Print, as JSON, the seconds that each question takes when it is repeated, when it is new, and in DuckDB."""
     with solr_running(), tempfile.TemporaryDirectory() as folder, duckdb.connect() as plain:
         published = tables.current()
         for name in (FLOWS, SECTOR_SETS):
@@ -74,17 +75,21 @@ def compare() -> None:
         plain.register("matches", selection.matches(activity_query("water"), "", published))
         timed = {}
         for question, sql in QUESTIONS.items():
-            ways = partial(_ask, question), partial(_fetch, plain, sql)
+            ways = partial(_ask, question), partial(_ask_anew, question), partial(_fetch, plain, sql)
             timed[question] = list(map(_median, ways))
     print(json.dumps(timed))
 
 
 def _ask(question: str) -> None:
-    """No answer is kept, and here not even a search's matches, so each time costs what a new question does."""
-    selection.matches.cache_clear()  # type: ignore[attr-defined]
     reply = Client(headers={"host": "127.0.0.1"}).get(f"/api/v2/totals?{question}")
     if reply.status_code != 200:
         raise RuntimeError(f"{question} answered {reply.status_code}: {reply.getvalue()[:300]!r}")
+
+
+def _ask_anew(question: str) -> None:
+    with patch.object(sums, "data_version", object):
+        selection.matches.cache_clear()  # type: ignore[attr-defined]
+        _ask(question)
 
 
 def _fetch(database: duckdb.DuckDBPyConnection, sql: str) -> None:

@@ -22,6 +22,7 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
 
 def figures(printed: str) -> Iterator[Figure]:
     """From what `compare` printed."""
-    for question, (ours, plain) in json.loads(printed.splitlines()[-1]).items():
+    for question, (ours, anew, plain) in json.loads(printed.splitlines()[-1]).items():
         yield Figure(f"totals?{question}", ours, "s", "under 0.2, or the ratio below")
         yield Figure(f"totals?{question}, against DuckDB", ours / plain, "x", "3 or less, or the time above")
+        yield Figure(f"totals?{question}, with no answer or search kept", anew, "s")

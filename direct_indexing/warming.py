@@ -38,8 +38,10 @@ def _front_page() -> None:
 
 
 def _names_in_filters() -> None:
+    """Not organisations' names, which few filters use, and which take seconds and much memory in a large index."""
     for dimension in _NAMED:
-        name_lookup.is_a_name(dimension, "")
+        if not DIMENSIONS[dimension].is_organisation:
+            name_lookup.is_a_name(dimension, "")
 
 
 def _on_one_state(step: Callable[[], object]) -> Callable[[], None]:
@@ -52,5 +54,5 @@ def _on_one_state(step: Callable[[], object]) -> Callable[[], None]:
 
 
 # What most requests need comes first.
-_STEPS = (_searchers, _names, suggestions.prepare, sums.prepare, _front_page, _names_in_filters)
+_STEPS = (_searchers, sums.prepare, _names, sums.ask_recent_again, _front_page, _names_in_filters, suggestions.prepare)
 WARMERS = [Warmer(_version, [_on_one_state(step) for step in _STEPS])]

@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from iaticloud.remembering import remembered
+from iaticloud.remembering import remembered, remembered_for_one_state
 
 
 def test_threads_that_want_one_result_share_the_work_but_not_a_failure():
@@ -21,3 +21,16 @@ def test_threads_that_want_one_result_share_the_work_but_not_a_failure():
         with pytest.raises(ZeroDivisionError):
             work(0)
     assert calls == [2, 0, 0]
+
+
+def test_another_state_and_too_much_weight_are_forgotten():
+    calls = []
+
+    @remembered_for_one_state(latest=5, weight=len)
+    def work(state, text):
+        calls.append((state, text))
+        return text
+
+    for arguments in [(1, "a"), (1, "a"), (1, "too long"), (1, "too long"), (2, "a"), (1, "a")]:
+        assert work(*arguments) == arguments[1]
+    assert calls == [(1, "a"), (1, "too long"), (1, "too long"), (2, "a"), (1, "a")]

@@ -109,6 +109,15 @@ def merge(step: Merge) -> None:
         with transaction.atomic():
             FlowFile.objects.filter(stage=Stage.MERGED, shard=shard).only("pk").delete()
             FlowFile.objects.bulk_create(files)
+        del tables, files
+        _release_memory()
+
+
+def _release_memory() -> None:
+    """Arrow keeps what it has freed, and a worker would stay as large as its largest shard."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
 
 
 def _next_tables(shard: int, changed: list[str], load_stamp: int, afresh: bool) -> dict[str, "pa.Table"]:
@@ -122,7 +131,7 @@ def _next_tables(shard: int, changed: list[str], load_stamp: int, afresh: bool) 
         return {}
     tables = tables_of(blocks)
     for file in kept:
-        parts = [tables[file.table], _without(read(file), changed)]
+        parts = [tables[file.table], *(_without(part, changed) for part in _row_groups(file))]
         tables[file.table] = pa.concat_tables(parts, promote_options="default")
     return tables
 
@@ -142,6 +151,14 @@ def read(file: FlowFile) -> "pa.Table":
     from pyarrow import parquet
 
     return parquet.ParquetFile(io.BytesIO(file.content)).read(use_threads=False)
+
+
+def _row_groups(file: FlowFile) -> Iterator["pa.Table"]:
+    """A part at a time, so that a large shard is not held twice."""
+    from pyarrow import parquet
+
+    opened = parquet.ParquetFile(io.BytesIO(file.content))
+    return (opened.read_row_group(number, use_threads=False) for number in range(opened.num_row_groups))
 
 
 def count_differences(expected: Collector, keys: Collection[str], stamp: int) -> int:

@@ -23,6 +23,8 @@ from iaticloud.search import get_solr
 
 # The lock that a run holds while it changes the ledger, and the area under which such runs are recorded.
 LOCK = "iati"
+# The kind of run that holds this lock only to put results of validation into the dataset core.
+SHOWING_VALIDATION = "show validation"
 MARKER = "publication"
 # The cores that are written from entries. The dataset and publisher cores are lists, in no total and no join.
 CORES = tuple(DOCUMENTS)

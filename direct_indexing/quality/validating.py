@@ -85,7 +85,7 @@ def show_results() -> None:
         return
     try:
         # Only the holder of this lock writes the dataset core. As a catching up, the run hides no unfinished job.
-        with tracked("show validation", index_state.LOCK, task=CATCH_UP):
+        with tracked(index_state.SHOWING_VALIDATION, index_state.LOCK, task=CATCH_UP):
             for chunk in chunks(list(unshown().values_list("dataset", flat=True))):
                 _show(chunk)
     except Busy:

@@ -17,7 +17,7 @@ from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING, i
 from direct_indexing.totals.engine import clauses
 from direct_indexing.totals.question import MEASURES
 from iaticloud.errors import Refused
-from iaticloud.remembering import remembered
+from iaticloud.remembering import remembered_for_one_state
 from iaticloud.text import countries
 
 SUGGESTIONS = 3
@@ -122,12 +122,12 @@ def _initials(name: str) -> str:
 
 def _directory(dimension: str) -> _Directory:
     if DIMENSIONS[dimension].is_organisation:
-        return _organisations(dimension, code_names.last_run(), organisations.current())
-    return _codes(dimension, code_names.last_run())
+        return _organisations((code_names.last_run(), organisations.current()), dimension)
+    return _codes(code_names.last_run(), dimension)
 
 
-@remembered(latest=len(DIMENSIONS))
-def _codes(dimension: str, as_of: datetime | None) -> _Directory:
+@remembered_for_one_state(latest=len(DIMENSIONS))
+def _codes(as_of: datetime | None, dimension: str) -> _Directory:
     """Only a run changes them."""
     names = {code: name for code, name in code_names.names_of(dimension).items() if code != UNSPECIFIED}
     if dimension == "sector":
@@ -141,9 +141,10 @@ def _codes(dimension: str, as_of: datetime | None) -> _Directory:
     return _Directory(names, codes, {})
 
 
-@remembered(latest=len(DIMENSIONS))
-def _organisations(dimension: str, as_of: datetime | None, known: organisations.Directory) -> _Directory:
+@remembered_for_one_state(latest=len(DIMENSIONS))
+def _organisations(state: tuple[datetime | None, organisations.Directory], dimension: str) -> _Directory:
     """An organisation is known in every role, even one that it has no money in."""
+    _, known = state
     registered = Publisher.objects.exclude(iati_id="")
     names = {publisher.iati_id.upper(): publisher.title for publisher in registered}
     names |= code_names.names_of(dimension)

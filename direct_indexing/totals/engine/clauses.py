@@ -7,7 +7,7 @@ from direct_indexing.money import parties
 from direct_indexing.search import asking
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.engine import conditions, tables
-from iaticloud.remembering import remembered
+from iaticloud.remembering import remembered_for_one_state
 from solr.client import quoted
 
 
@@ -47,7 +47,7 @@ def held_values(dimension: str) -> list[str]:
     return sorted(_held(tables.current(), dimension))
 
 
-@remembered(latest=len(DIMENSIONS))
+@remembered_for_one_state(latest=len(DIMENSIONS))
 def _held(published: tables.Tables, dimension: str) -> frozenset[str]:
     sql = f"SELECT DISTINCT {conditions.code(dimension, conditions.source(dimension))} FROM flows"
     if dimension == "funder":

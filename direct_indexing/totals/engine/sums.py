@@ -1,7 +1,8 @@
 """What the engine answers: a total by groups, by several dimensions at once, or by activity."""
 
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from math import fsum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,7 +14,7 @@ from direct_indexing.totals.engine.grouping import Cells
 from direct_indexing.totals.engine.selection import NET, Selection
 from direct_indexing.totals.engine.summary import Breakdown, Summary, largest, summarise, tidy
 from direct_indexing.totals.question import Question
-from iaticloud.remembering import remembered
+from iaticloud.remembering import remembered_for_one_state
 from legacy_currency_convert.converting.rates import rates_version
 from legacy_currency_convert.prices import deflator
 
@@ -21,7 +22,11 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 PAGES_KEPT = 64
+MEGABYTES_KEPT = 128
+QUESTIONS_ASKED_AGAIN = 4
 Columns = list[list[Any]]  # a column of codes for each dimension, and a last one of sums
+
+_recent: deque[Question] = deque(maxlen=QUESTIONS_ASKED_AGAIN)
 
 
 class Groups(NamedTuple):
@@ -33,28 +38,36 @@ class Groups(NamedTuple):
 
 def by_group(question: Question) -> tuple[Summary, Groups]:
     """The total, and its part in each of the question's groups, in the order that it asks for."""
-    selection = Selection(question)
-    cells = Cells(selection, [question.group_by])
-    whole = summarise(selection, cells.kinds())
-    if not question.group_by:
+    groupings = (question.group_by,) if question.group_by else ()
+    whole, found = _added_up(data_version(), replace(question, limit=None), groupings)
+    if question not in list(_recent):
+        _recent.append(question)
+    if not found:
         return whole, Groups([[whole.total] if whole.has_rows else []])
-    table = cells.grouped(question.group_by, question.sort)
-    shown = table.slice(0, question.limit)
-    rest = table["value"][len(shown) :].to_pylist()
+    shown = found[0].slice(0, question.limit)
+    rest = found[0]["value"][len(shown) :].to_pylist()
     return whole, Groups(_as_lists(shown), len(rest), tidy(fsum(rest)))
 
 
 def by_each(question: Question, dimensions: Sequence[str]) -> tuple[Summary, dict[str, Breakdown]]:
-    """The total, and its breakdown by each dimension. Many visitors open the same pages, so the latest are kept."""
-    whole, found = _by_each(question.ungrouped(), tuple(dimensions), data_version())
-    return whole, {name: dict(zip(*_as_lists(table), strict=True)) for name, table in found.items()}
+    """The total, and its breakdown by each dimension."""
+    whole, found = _added_up(data_version(), question.ungrouped(), tuple((name,) for name in dimensions))
+    breakdowns = (dict(zip(*_as_lists(table), strict=True)) for table in found)
+    return whole, dict(zip(dimensions, breakdowns, strict=True))
 
 
-@remembered(latest=PAGES_KEPT)
-def _by_each(question: Question, dimensions: tuple[str, ...], state: Hashable) -> tuple[Summary, dict[str, "pa.Table"]]:
-    selection = Selection(question, dimensions)
-    cells = Cells(selection, [[name] for name in dimensions])
-    return summarise(selection, cells.kinds()), {name: cells.grouped([name]) for name in dimensions}
+def _megabytes(answer: tuple[Summary, list["pa.Table"]]) -> int:
+    return 1 + sum(table.nbytes for table in answer[1]) // 1_000_000
+
+
+@remembered_for_one_state(latest=MEGABYTES_KEPT, weight=_megabytes)
+def _added_up(
+    state: Hashable, question: Question, groupings: tuple[tuple[str, ...], ...]
+) -> tuple[Summary, list["pa.Table"]]:
+    """Many visitors and portals ask the same, so the latest answers are kept."""
+    selection = Selection(question, (name for each in groupings for name in each))
+    cells = Cells(selection, groupings)
+    return summarise(selection, cells.kinds()), [cells.grouped(each, question.sort) for each in groupings]
 
 
 def of_one_activity(
@@ -73,11 +86,11 @@ def of_one_activity(
 
 def largest_activities(question: Question, start: int, size: int) -> Breakdown:
     """A page of the activities' parts of the total, by key, the largest first."""
-    return dict(_largest_activities(question.ungrouped(), start, size, data_version()))
+    return dict(_largest_activities(data_version(), question.ungrouped(), start, size))
 
 
-@remembered(latest=PAGES_KEPT)
-def _largest_activities(question: Question, start: int, size: int, state: Hashable) -> Breakdown:
+@remembered_for_one_state(latest=PAGES_KEPT)
+def _largest_activities(state: Hashable, question: Question, start: int, size: int) -> Breakdown:
     selection = Selection(question)
     return largest(selection, NET, selection.in_total, size, start)
 
@@ -92,8 +105,17 @@ def of_activities(question: Question, keys: Iterable[str]) -> Breakdown:
 
 def prepare() -> None:
     """Work out what most totals share in the published state, so that the first to be asked for need not wait."""
-    by_group(Question())
+    _added_up(data_version(), Question(), ())
     links.first_funders(tables.current())
+
+
+def ask_recent_again() -> None:
+    """Add the latest questions up in the published state, since whoever asked them is likely to ask again."""
+    questions = list(_recent)
+    # One that fails now is forgotten.
+    _recent.clear()
+    for question in questions:
+        by_group(question)
 
 
 def data_version() -> Hashable:

@@ -26,7 +26,7 @@ Given = Mapping[str, "pa.Table"]  # small tables that a query joins to, by name
 
 # For each process. A query that needs more memory uses the disk, and further queries wait their turn.
 MEMORY = "1GB"
-QUERIES_AT_ONCE = 4
+QUERIES_AT_ONCE = 2
 # Another process may still be reading a copy that has been replaced.
 KEPT_SECONDS = 600
 _TOO_MUCH = "This total takes too much memory. Filter by reporting_org, country or year, or group by less."
@@ -136,7 +136,9 @@ def _database(process: int) -> "duckdb.DuckDBPyConnection":
 
     spilled = str(settings.HOME / "cache" / f"totals-{process}")
     offline = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-    database = duckdb.connect(config={"memory_limit": MEMORY, "temp_directory": spilled, **offline})
+    # By default each of DuckDB's threads keeps up to 128 MB that it no longer needs.
+    thrifty = {"allocator_flush_threshold": "16MB", "allocator_bulk_deallocation_flush_threshold": "64MB"}
+    database = duckdb.connect(config={"memory_limit": MEMORY, "temp_directory": spilled, **offline, **thrifty})
     database.execute("SET GLOBAL parquet_metadata_cache = true")
     return database
 
