@@ -1,7 +1,6 @@
 """A publisher's report, as plain data. The page, its JSON and the `problems` command all show this."""
 
 from datetime import datetime
-from functools import lru_cache
 
 from django.db.models import Count, Max
 
@@ -11,6 +10,7 @@ from direct_indexing.models import Dataset, Entry, Publisher, ValidationReport
 from direct_indexing.quality import kinds, priorities
 from direct_indexing.quality.activities import Activities
 from direct_indexing.search import asking
+from iaticloud.remembering import remembered
 from solr.fields import Document
 
 REPORTS_REMEMBERED = 32
@@ -22,7 +22,7 @@ def report_on(publisher: Publisher) -> Document:
     return read_one_state(lambda state: _report(publisher, (state.version, state.is_whole(), *validated.values())))
 
 
-@lru_cache(maxsize=REPORTS_REMEMBERED)
+@remembered(latest=REPORTS_REMEMBERED)
 def _report(publisher: Publisher, versions: tuple[object, ...]) -> Document:
     """`versions` serves only to tell the cache when the report is out of date."""
     activities = Activities(publisher.name)

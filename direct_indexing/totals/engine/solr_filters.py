@@ -4,7 +4,6 @@ Where the flow core holds all that the question asks about, the filter is a join
 """
 
 from collections.abc import Hashable, Iterable
-from functools import lru_cache
 from itertools import chain
 
 from direct_indexing.money.shares import UNSPECIFIED
@@ -14,6 +13,7 @@ from direct_indexing.totals.dimensions import is_sector_group, sector_prefix
 from direct_indexing.totals.engine import conditions, sums
 from direct_indexing.totals.engine.selection import Selection
 from direct_indexing.totals.question import Question
+from iaticloud.remembering import remembered
 from iaticloud.search import get_solr
 from solr.client import quoted
 from solr.joins import join
@@ -48,7 +48,7 @@ def _can_be_joined(question: Question) -> bool:
 
 
 # Few are kept, since one can list most of the index.
-@lru_cache(maxsize=8)
+@remembered(latest=8)
 def _listed(question: Question, only_counted: bool, version: Hashable) -> str:
     selection = Selection(question)
     condition = selection.in_total if only_counted else selection.matching()
