@@ -1,5 +1,7 @@
 """Reads the deflator from a file, whose form is told by its content."""
 
+import io
+from collections import Counter
 from collections.abc import Iterator
 
 from iaticloud.errors import Refused
@@ -23,12 +25,15 @@ Row = dict[str, str]
 def read(content: bytes) -> Deflator:
     """The GDP deflator of the United States in a table, or in a saved reply of the World Bank."""
     text = cells.text_of(content)
+    if not text.strip():
+        raise Refused("It is empty.")
     if text.lstrip().startswith(("[", "{")):
         return _from_reply(text)
     header, body = _table(text)
     rows = list(_rows_of_united_states(header, body))
     if "year" in header:
         return deflator_from(_year_in_each_row(rows, _value_column(header)))
+    _refuse_repeated_years(header)
     return deflator_from(_year_in_each_column(rows))
 
 
@@ -41,15 +46,17 @@ def _from_reply(text: str) -> Deflator:
 
 def _table(text: str) -> tuple[list[str], list[tuple[int, list[str]]]]:
     """The headings and the numbered rows below them, past any title."""
-    for position, line in enumerate(text.splitlines()[: cells.LINES_BEFORE_HEADER], 1):
+    # Not `splitlines`, which also breaks at a form feed, and so would number the lines otherwise than `cells.rows`.
+    lines = io.StringIO(text, newline=None).readlines()
+    for position, line in enumerate(lines[: cells.LINES_BEFORE_HEADER], 1):
         for delimiter in cells.DELIMITERS:
-            names = cells.headings(line.split(delimiter))
+            names = cells.headings(line.rstrip("\n").split(delimiter))
             if len(names) > 1 and names & {"year", "indicator_code"}:
                 (_, header), *body = [row for row in cells.rows(text, delimiter) if row[0] >= position]
                 return [cells.heading(cell) for cell in header], body
     raise Refused(
         "It is not a known form. Expected a CSV file with year and either index or percent, "
-        "or the World Bank's CSV file or JSON reply for the GDP deflator."
+        "or the World Bank's CSV file or JSON reply for the GDP deflator. Nothing may stand before a reply's first [."
     )
 
 
@@ -58,6 +65,12 @@ def _value_column(header: list[str]) -> str:
     if len(named) != 1 or header.count("year") != 1:
         raise Refused("The header needs year and either index or percent, each once.")
     return named[0]
+
+
+def _refuse_repeated_years(header: list[str]) -> None:
+    for name, count in Counter(header).items():
+        if name.isdigit() and count > 1:
+            raise Refused(f"It has {count} columns for {name[:40]}. Keep one of them.")
 
 
 def _rows_of_united_states(header: list[str], body: list[tuple[int, list[str]]]) -> Iterator[tuple[int, Row]]:

@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import orjson
-
 from iaticloud.errors import Refused
 from legacy_currency_convert.prices.figures import Figure, is_united_states, require_deflator
 from legacy_currency_convert.reading import cells
@@ -16,10 +14,7 @@ class Page(NamedTuple):
 
 def read(text: str) -> Page:
     """Read `[{"pages": 1, ...}, [entries]]`. The entries are null if nothing matches, and an error has none."""
-    try:
-        reply = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise Refused(f"It is not JSON, or is cut off: {error}.") from None
+    reply = cells.json_of(text)
     try:
         if "message" in reply[0]:
             raise Refused(f"It is an error from the World Bank: {_error_text(reply[0]['message'])[:300]}")

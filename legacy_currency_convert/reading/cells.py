@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import date
 from functools import lru_cache
+from typing import Any
+
+import orjson
 
 from iaticloud.errors import Refused
 from iaticloud.text import dates
@@ -31,6 +34,14 @@ def text_of(content: bytes) -> str:
     if content.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"\x1f\x8b")):
         raise Refused("It is a workbook or an archive. Save it as CSV, or unpack it.")
     return decode(content)
+
+
+def json_of(text: str) -> Any:
+    """The value that a JSON text holds."""
+    try:
+        return orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise Refused(f"Its JSON is broken or cut off: {error}.") from None
 
 
 def rows(text: str, delimiter: str) -> Iterator[tuple[int, list[str]]]:

@@ -3,7 +3,6 @@
 import re
 from itertools import islice
 
-import orjson
 from lxml import etree
 
 from iaticloud.errors import Refused
@@ -25,10 +24,7 @@ def read(content: bytes, downloaded: bool = False) -> Reading:
 
 
 def _read_json(text: str) -> Reading:
-    try:
-        value = orjson.loads(text)
-    except orjson.JSONDecodeError as error:
-        raise Refused(f"Its JSON is broken or cut off: {error}.") from None
+    value = cells.json_of(text)
     if isinstance(value, list):
         return monthly.read_dump(value)
     return sdmx.read_json(value)

@@ -69,6 +69,7 @@ def test_chaining_keeps_every_change(percents):
     "content",
     [
         INDEX.encode("utf-16"),
+        f"\fA title\u2028on two lines\n{INDEX}".encode(),
         b'GDP deflator\r\n\r\n" Year ";Index;\r\n2021;125,25;\r\n;;\r\n2.020;100;\r\n2019,0;80,5;\r\n2022;..;\r\n',
         b"index\tyear\n80.5\t2019\n100\t2020\n100\t2020\n125.25\t2021",
         reply({2022: None, 2021: 125.25, 2020: 100, 2019: "80.5"}, "NY.GDP.DEFL.ZS").encode(),
@@ -88,7 +89,9 @@ def test_only_the_changes_of_the_united_states_are_chained():
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "not a known form"),
+        ("", "is empty"),
+        ("// Saved today\n" + reply({2020: 1}), "Nothing may stand before a reply"),
+        ("indicator_code,2019,2020,2020\nNY.GDP.DEFL.ZS,100,101,102\n", "2 columns for 2020"),
         ("month,index\n2020-01,100\n", "not a known form"),
         ("year,cpi\n2020,100\n", "either index or percent"),
         ("year,index\n2019,100\n2021,103\n", "no figure for 2020"),
