@@ -4,14 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 from direct_indexing.ledger.content import identity_of
-from direct_indexing.money import amounts
 from direct_indexing.money.exchange import Exchange
 from direct_indexing.money.organisations import provider_of, receiver_of, reporter_of
 from direct_indexing.money.payments import INCOMING, OUTGOING, TYPE, Side
+from direct_indexing.money.transactions import converted_transactions
 from direct_indexing.organisations.directory import Directory
 from direct_indexing.reading.records import Record
 
-_TRANSACTIONS = [holder for holder in amounts.HOLDERS["activity"] if holder.name == "transaction"]
 _SIDES = {code: side for side in (INCOMING, OUTGOING) for code in side.types}
 _SPENDING = ("3", "4")
 _PARTY_OF = {INCOMING: provider_of, OUTGOING: receiver_of}
@@ -48,20 +47,20 @@ class Report:
         self.sides = {INCOMING: Parties(), OUTGOING: Parties()}
         self._identity, self._known, self._reporter = identity, known, reporter_of(record)
         self.organisation = known.key_of(self._reporter.key)
-        for amount in amounts.amounts_of(record, _TRANSACTIONS, exchange, ""):
-            kind, rate = amount.member.get(TYPE), amount.conversion.rates[0]
+        for amount, value, _ in converted_transactions(record, exchange):
+            kind = amount.member.get(TYPE)
             if kind not in _SIDES:
                 continue
             side = _SIDES[kind]
             sums = self._sums_for(amount.member, side)
-            if amount.value is None or rate is None:
+            if value is None:
                 sums.unconverted += 1
             elif kind in side.paid:
-                sums.paid += amount.value * rate
+                sums.paid += value
                 if kind in _SPENDING:
-                    self.spent += amount.value * rate
+                    self.spent += value
             elif kind in side.committed:
-                sums.committed += amount.value * rate
+                sums.committed += value
 
     def _sums_for(self, transaction: Record, side: Side) -> Sums:
         parties = self.sides[side]

@@ -35,6 +35,7 @@ class Exchange:
         self.targets = tuple(targets)
         self.suffixes = tuple(target.lower() for target in targets)
         self._known: dict[tuple[str, str, str], Conversion] = {}
+        self._known_quotes: dict[tuple[str, str], Quote | NoRate] = {}
 
     def conversion(self, currency: str, month: str, own: str) -> Conversion:
         """How a currency converts in a month, into the targets and into `own`. What is not known is empty."""
@@ -45,17 +46,22 @@ class Exchange:
 
     def quote_by_any_way(self, currency: str, month: str) -> Quote | NoRate:
         """The rate into the first target. If no one source has both currencies then, it goes by way of the dollar."""
+        if (currency, month) not in self._known_quotes:
+            self._known_quotes[currency, month] = self._find_a_way(currency, month)
+        return self._known_quotes[currency, month]
+
+    def is_current(self, token: str) -> bool:
+        """Whether today's rates still give the conversion that a token stands for."""
+        currency, month, own, _ = token.split(":")
+        return self.conversion(currency, month, own).token == token
+
+    def _find_a_way(self, currency: str, month: str) -> Quote | NoRate:
         direct = self._quote(currency, self.targets[0], month)
         if isinstance(direct, NoRate):
             there, onward = self._quote(currency, DOLLAR, month), self._quote(DOLLAR, self.targets[0], month)
             if isinstance(there, Quote) and isinstance(onward, Quote):
                 return onward._replace(rate=there.rate * onward.rate, estimated=there.estimated or onward.estimated)
         return direct
-
-    def is_current(self, token: str) -> bool:
-        """Whether today's rates still give the conversion that a token stands for."""
-        currency, month, own, _ = token.split(":")
-        return self.conversion(currency, month, own).token == token
 
     def _work_out(self, currency: str, month: str, own: str) -> Conversion:
         if not _CURRENCY.fullmatch(own):
