@@ -24,12 +24,21 @@ def facet_table(reply: Reply) -> tuple[list[str], list[list[Any]]]:
     buckets = [*_plain_buckets(reply.get("facet_counts", {})), *_json_buckets(reply.get("facets", {}), (), ())]
     depth = max([1, *(len(bucket.values) for bucket in buckets)])
     figures = list(dict.fromkeys(["count", *(name for bucket in buckets for name in bucket.figures)]))
-    headings = ["facet", "value", *(f"value_{level}" for level in range(2, depth + 1)), *figures]
+    headings = ["facet", "value", *(f"value_{level}" for level in range(2, depth + 1))]
+    for figure in figures:
+        headings.append(_unused(figure, headings))
     rows = [
         [bucket.facet, *bucket.values, *[None] * (depth - len(bucket.values)), *map(bucket.figures.get, figures)]
         for bucket in buckets
     ]
     return headings, rows
+
+
+def _unused(heading: str, taken: list[str]) -> str:
+    """Clients often call a sum `value`, and a reader that goes by headings would lose one of two such columns."""
+    while heading in taken:
+        heading = f"figure_{heading}"
+    return heading
 
 
 def _plain_buckets(counts: Reply) -> Iterator[_Bucket]:

@@ -72,6 +72,8 @@ def test_the_counts_of_any_facet_are_a_table(api):
         ["by", "3", "2", "200"],
         ["by", "4", "1", "-25.5"],
     ]
+    called_value = api.csv(f"fq=iati_identifier:XM-A-1&wt=facets-csv&{sums.replace('{usd:', '{value:')}", "transaction")
+    assert called_value[:2] == [[*heading, "figure_value"], ["by", "3", "2", "200"]]
     book = openpyxl.load_workbook(io.BytesIO(api.body("wt=facets-xlsx&facet.query=iati_identifier:XM-A-1")))
     assert list(book.active.values) == [tuple(heading), ("query", "iati_identifier:XM-A-1", 1)]
     assert "Add facet.field" in api.refusal("wt=facets-csv")
