@@ -9,13 +9,23 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from urllib.parse import urlencode
 
+import requests
 import urllib3
 
 from benchmarks import Figure, seconds
 from harness import SHARED
+from harness.site import Site
 
 CLIENTS = 32
 MOST_NAMED = 5  # of the errors, and of the slowest addresses
+
+_LOG_IN = """
+from django.conf import settings
+from django.test import Client
+client = Client()
+client.force_login(User.objects.create_superuser("benchmark"))
+print(settings.SESSION_COOKIE_NAME, client.session.session_key)
+"""
 
 _http = urllib3.PoolManager(maxsize=CLIENTS, retries=False, timeout=300)
 
@@ -35,6 +45,20 @@ def read(address: str) -> None:
 
 def milliseconds(address: str) -> float:
     return 1000 * seconds(partial(read, address))
+
+
+def logged_in(site: Site) -> requests.Session:
+    """A client with the cookie of a new superuser."""
+    session = requests.Session()
+    session.cookies.set(*site.python(_LOG_IN).split())
+    return session
+
+
+def visit(session: requests.Session, address: str) -> None:
+    """Raise unless the page itself comes, so that a redirect to the login is never timed in its place."""
+    status = session.get(address, allow_redirects=False).status_code
+    if status != 200:
+        raise RuntimeError(f"{address} answered {status}.")
 
 
 def real_queries() -> list[str]:

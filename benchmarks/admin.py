@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import requests
-
 from benchmarks import Figure, seconds
+from benchmarks._clients import logged_in, visit
 from benchmarks._sites import empty_site
 
 PUBLISHERS = 1_800
@@ -17,7 +16,8 @@ ROUNDS = 5
 
 # The first dataset has a fifth of all problems, and one kind makes up half of them.
 _FILL = """
-from django.test import Client
+from django.db import transaction
+from django.utils import timezone
 from iaticloud.storage.database import insert_rows
 described = {{f"field_{{n}}": "words " * 8 for n in range(30)}}
 publishers = Publisher.objects.bulk_create(
@@ -37,14 +37,6 @@ rows = (
 )
 with transaction.atomic():
     insert_rows(Problem, Problem.COLUMNS, rows)
-client = Client()
-client.force_login(User.objects.create_superuser("operator"))
-print(settings.SESSION_COOKIE_NAME, client.session.session_key)
-"""
-_IMPORTS = """
-from django.conf import settings
-from django.db import transaction
-from django.utils import timezone
 """
 
 
@@ -69,15 +61,10 @@ def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
     with empty_site(solr_url, scratch) as site:
         start_up = statistics.median(seconds(partial(site.run, "problems")) for _ in range(ROUNDS))
         yield Figure("a command with nothing to do", start_up, "s")
-        fill = _IMPORTS + _FILL.format(publishers=PUBLISHERS, datasets=DATASETS, problems=PROBLEMS)
-        cookie, session = site.python(fill).split()
-        with site.web() as url:
-
-            def load(page: str) -> None:
-                reply = requests.get(f"{url}/admin/{page}", cookies={cookie: session}, allow_redirects=False)
-                if reply.status_code != 200:
-                    raise RuntimeError(f"{page} answered {reply.status_code}.")
-
+        site.python(_FILL.format(publishers=PUBLISHERS, datasets=DATASETS, problems=PROBLEMS))
+        with site.web() as url, logged_in(site) as session:
             for name, page in pages.items():
-                taken = statistics.median(seconds(partial(load, page)) for _ in range(ROUNDS))
+                taken = statistics.median(
+                    seconds(partial(visit, session, f"{url}/admin/{page}")) for _ in range(ROUNDS)
+                )
                 yield Figure(f"admin: {name}", taken, "s", "under 0.5")

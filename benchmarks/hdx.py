@@ -7,9 +7,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import requests
-
 from benchmarks import Figure, peak_megabytes, seconds
+from benchmarks._clients import logged_in
 from harness import ROOT
 from harness.hdx import FakeHdx, fake_hdx, invented_package
 from harness.site import Site, site_on
@@ -19,13 +18,6 @@ TOKEN = "benchmark"
 EXAMPLE = ROOT / "examples/hdx/example-water-points.json"
 # Brings a package to about 7 kB, as real ones are. Most of a real package is fields that we do not use.
 _UNUSED = {f"unused_{number}": "x" * 30 for number in range(110)}
-_LOG_IN = """
-from django.conf import settings
-from django.test import Client
-client = Client()
-client.force_login(User.objects.create_superuser("benchmark"))
-print(settings.SESSION_COOKIE_NAME, client.session.session_key)
-"""
 _VERIFY = "from hdx_adapter.verifying import verify; assert not any(verify(False).values())"
 
 
@@ -90,8 +82,7 @@ def _pages(site: Site, hdx: FakeHdx, size: int) -> Iterator[Figure]:
         "admin register form": f"{admin}/add/",
         "admin harvest form": f"{admin}/harvest/",
     }
-    with requests.Session() as session, site.web() as url:
-        session.cookies.set(*site.python(_LOG_IN).split())
+    with logged_in(site) as session, site.web() as url:
         session.headers["Authorization"] = f"Bearer {TOKEN}"
 
         def call(path: str, status: int = 200, body: object = None) -> None:

@@ -10,9 +10,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-import urllib3
-
 from benchmarks import Figure, _corpus, seconds
+from benchmarks._clients import milliseconds
 from benchmarks._sites import empty_site
 from harness import ROOT
 from harness.site import Site
@@ -59,14 +58,10 @@ def _after_a_commit(site: Site, scratch: Path) -> Iterator[Figure]:
         "explorer search": "/?q=water&country=KE",
     }
     changed = scratch / "changed.xml"
-    with site.web() as address, urllib3.PoolManager() as http:
-
-        def get(path: str) -> None:
-            if (status := http.request("GET", address + path).status) != 200:
-                raise RuntimeError(f"{path} answered {status}")
+    with site.web() as address:
 
         def ratio(path: str) -> float:
-            first, *later = (seconds(partial(get, path)) for _ in range(1 + WARM_ROUNDS))
+            first, *later = (milliseconds(address + path) for _ in range(1 + WARM_ROUNDS))
             return first / statistics.median(later)
 
         def round_of_ratios(number: int, pause: float) -> list[float]:

@@ -7,9 +7,9 @@ from functools import partial
 from pathlib import Path
 
 import pycountry
-import requests
 
 from benchmarks import Figure, peak_megabytes, seconds
+from benchmarks._clients import logged_in, visit
 from harness.servers import Reply, web_service
 from harness.site import Site, site_on
 from legacy_currency_convert import months
@@ -33,14 +33,6 @@ started = time.perf_counter()
 print(time.perf_counter() - started)
 """
 _LOAD_TABLE = "table = rates.load_table(); [table.quote(code, 'USD', '2020-03') for code in ('GBP', 'JPY', 'CHF')]"
-_LOG_IN = """
-from django.conf import settings
-from django.contrib.auth.models import User
-from django.test import Client
-client = Client()
-client.force_login(User.objects.create_superuser("benchmark"), "django.contrib.auth.backends.ModelBackend")
-print(client.cookies[settings.SESSION_COOKIE_NAME].output([], "").strip().split(";")[0])
-"""
 
 
 def run(solr_url: str, scratch: Path) -> Iterator[Figure]:
@@ -72,10 +64,9 @@ def _measure(site: Site, table: Path) -> Iterator[Figure]:
     yield Figure("convert", convert / start_up, "x start-up", "1.2 or less")
     yield Figure("dump_rates", seconds(partial(site.run, "dump_rates")), "s")
     yield Figure("dump task", timed("tasks.dump_exchange_rates()"), "s")
-    with site.web() as url, requests.Session() as session:
-        session.headers["Cookie"] = site.python(_LOG_IN)
+    with site.web() as url, logged_in(site) as session:
         for name, path in PAGES.items():
-            get = partial(_get, session, url + path)
+            get = partial(visit, session, url + path)
             yield Figure(f"{name}, first request", seconds(get) * 1000, "ms")
             yield Figure(name, _median(get, 9) * 1000, "ms")
     yield Figure("update_rates, whole history", seconds(partial(site.run, "update_rates")), "s")
@@ -84,11 +75,6 @@ def _measure(site: Site, table: Path) -> Iterator[Figure]:
 
 def _median(work: Callable[[], object], rounds: int) -> float:
     return statistics.median(seconds(work) for _ in range(rounds))
-
-
-def _get(session: requests.Session, url: str) -> None:
-    if (status := session.get(url, allow_redirects=False).status_code) != 200:
-        raise RuntimeError(f"{url} answered {status}.")
 
 
 def _csv(count: int, history: list[str]) -> str:

@@ -11,9 +11,8 @@ from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 
-import requests
-
 from benchmarks import Figure, peak_megabytes, seconds
+from benchmarks._clients import logged_in, visit
 from harness import ROOT, SHARED
 from harness.servers import free_port, redis_server, wait_for
 from harness.site import Site, site_on
@@ -23,12 +22,6 @@ DATA = SHARED / "references"
 EXAMPLES = ROOT / "examples/references"
 PARSING_ROUNDS = 7
 COPIES = 5
-_LOG_IN = """
-from django.test import Client
-client = Client()
-client.force_login(User.objects.create_superuser("benchmark"))
-print(*(f"{name}={each.value}" for name, each in client.cookies.items()))
-"""
 _WORKERS_ARE_UP = "from reference_pipeline.pipeline import delivery; print(delivery.workers_are_up())"
 
 
@@ -112,14 +105,8 @@ def _commands_and_pages(site: Site, name: str, source: Path) -> Iterator[Figure]
     ):
         command = " ".join(map(str, arguments[:2]))
         yield Figure(f"{name}, {command}", seconds(partial(site.run, *arguments)), "s")
-    session = requests.Session()
-    session.headers["Cookie"] = site.python(_LOG_IN)
-    with site.web() as url:
-
-        def visit(page: str) -> None:
-            if session.get(f"{url}/admin/reference_pipeline/{page}", allow_redirects=False).status_code != 200:
-                raise RuntimeError(f"The admin page {page} failed.")
-
+    with site.web() as url, logged_in(site) as session:
         for page in ("source/", "history/", "resolved/", "resolved/?score=0", "resolved/?q=2011", "resolved/1/change/"):
-            took = statistics.median(seconds(partial(visit, page)) for _ in range(5))
+            address = f"{url}/admin/reference_pipeline/{page}"
+            took = statistics.median(seconds(partial(visit, session, address)) for _ in range(5))
             yield Figure(f"{name}, admin {page}", took * 1000, "ms")

@@ -20,7 +20,7 @@ from typing import Any
 
 import psutil
 
-from harness.faults_jobs import JOBS, OF_DOWNLOADS, OF_WORK, RESUME, START, Job, Plan
+from harness.faults_jobs import JOBS, OF_A_STEP, OF_DOWNLOADS, RESUME, START, Job, Plan
 from harness.faults_reader import WRONG
 from harness.faults_stack import Contents, Stack, breakable_stack, contents
 from harness.faults_world import PUSHED_PATH, World, invented_world
@@ -160,7 +160,7 @@ class Trial:
         if edit:
             stack.run_on_twin(*edit)
         stack.run_on_twin(*self._command(job) or ("task", job.task, json.dumps(self._arguments(job))))
-        expected = contents(stack.twin, stack.twin.solr) | stack.run_on_twin("answers", *job.topic.split())
+        expected = contents(stack.twin, stack.twin.solr) | stack.run_on_twin("answers", *job.topics)
         for service in self._services.values():
             service.requests.clear()
         if edit:
@@ -172,7 +172,7 @@ class Trial:
         try:
             found = contents(self.stack.site, self.stack.direct)
             if all(items == expected.get(name) for name, items in found.items()):
-                found |= self.stack.run_beside_site("answers", *job.topic.split())
+                found |= self.stack.run_beside_site("answers", *job.topics)
         except (SolrError, AssertionError) as error:
             return {"errors": [str(error)]}
         return found
@@ -219,7 +219,7 @@ class Trial:
         fault, moment = faults[0], self.random.choice(("before", "after", "later"))
         if fault in (*OF_DOWNLOADS, "Solr's disk full"):
             reach //= 10  # few requests suit these
-        elif fault in OF_WORK[:2]:
+        elif fault in OF_A_STEP:
             reach = min(reach // 3, 12)
         reach = reach * 2 // (len(faults) + 1)  # leave room for the others
         if "disk" in fault or "cut" in fault or (moment == "later" and self._name in _BRIEF_JOBS):
@@ -279,7 +279,7 @@ class Trial:
 
     def _strike_if_working(self, trap: Trap) -> None:
         with self._lock:
-            at_work = _RUNNING_STEP if trap.fault in OF_WORK[:2] else _UNFINISHED_RUN
+            at_work = _RUNNING_STEP if trap.fault in OF_A_STEP else _UNFINISHED_RUN
             if trap is self._trap and self.stack.has(at_work):
                 self._strike(trap)
             trap.sprung.set()

@@ -26,7 +26,8 @@ FAULTS = {
     "download cut short": 3,
 }
 _ANYWHERE = ("database stopped", "Solr killed", "Solr's disk full")
-OF_WORK = ("worker process killed", "work worker killed", "Redis killed")
+OF_A_STEP = ("worker process killed", "work worker killed")
+_OF_WORK = (*OF_A_STEP, "Redis killed")
 OF_DOWNLOADS = ("disk full", "download cut short")
 _OF_CONTROL = ("control worker killed", "download cut short")
 
@@ -44,11 +45,11 @@ class Job:
     is_periodic: bool = False  # whether its own next turn is what makes up for a lost one
     edit: Callable[[World], list[str]] | None = None  # an operation with its arguments, done on both beforehand
     follows: str = ""  # a job that runs undisturbed beforehand
-    topic: str = ""  # what is compared after this job alone
+    topics: tuple[str, ...] = ()  # what is compared after this job alone
     strikes_downloads: bool = True  # a push that is lost in its download has no run yet, and its tool must repeat it
 
 
-_OF_FEED = (*_ANYWHERE, *OF_WORK, *_OF_CONTROL, "disk full")
+_OF_FEED = (*_ANYWHERE, *_OF_WORK, *_OF_CONTROL, "disk full")
 _OF_HDX = (*_ANYWHERE, *_OF_CONTROL)
 _HDX, _REFERENCES = "hdx_adapter.tasks", "reference_pipeline.tasks"
 _OF_ORDERS = (*_ANYWHERE, "push worker killed", "Redis killed")
@@ -60,7 +61,7 @@ JOBS = {
     "rates": Job(
         World.change_rates,
         "update_rates",
-        (*_ANYWHERE, *OF_WORK, *_OF_CONTROL),
+        (*_ANYWHERE, *_OF_WORK, *_OF_CONTROL),
         20,
         "legacy_currency_convert.tasks.update_exchange_rates",
         is_periodic=True,
@@ -80,7 +81,7 @@ JOBS = {
     "catch up": Job(
         World.change_nothing,
         "sync",
-        (*_ANYWHERE, *OF_WORK, "control worker killed"),
+        (*_ANYWHERE, *_OF_WORK, "control worker killed"),
         24,
         f"{_IATI}.catch_up",
         run="catch up",
@@ -120,14 +121,14 @@ JOBS = {
     "validation": Job(
         World.change_nothing,
         "validate_datasets",
-        ("database stopped", "Solr killed", *OF_WORK[:2]),
+        ("database stopped", "Solr killed", *OF_A_STEP),
         2,
         f"{_IATI}.validate_datasets",
         edit=lambda world: ["forget_validation"],
-        topic="validation",
+        topics=("validation",),
     ),
     "snapshot": Job(
-        World.change_nothing, "", _OF_SNAPSHOTS, 10, f"{_IATI}.write_snapshot", run="snapshot", topic="snapshot"
+        World.change_nothing, "", _OF_SNAPSHOTS, 10, f"{_IATI}.write_snapshot", run="snapshot", topics=("snapshot",)
     ),
     "prices": Job(
         World.change_prices,
@@ -153,7 +154,7 @@ JOBS = {
     "references": Job(
         World.change_references,
         "references RESOLVE -s {references}",
-        ("database stopped", "Solr killed", *OF_WORK),
+        ("database stopped", "Solr killed", *_OF_WORK),
         2,
         f"{_REFERENCES}.scan_reference_folder",
         frequent=f"{_REFERENCES}.retry_queued_references",
