@@ -1,6 +1,5 @@
 """What the brief's page shows. Every list has a limit, so that it prints on two sheets."""
 
-import calendar
 from dataclasses import replace
 from math import fsum
 from typing import NamedTuple
@@ -8,14 +7,13 @@ from typing import NamedTuple
 from django.utils import timezone
 
 from direct_indexing.explorer import maps
-from direct_indexing.explorer.country_page import brief as briefs
-from direct_indexing.explorer.country_page.brief import Brief, Plan
+from direct_indexing.explorer.country_page.brief import TITLES, Brief, Plan, namer
 from direct_indexing.explorer.country_page.terms import Terms
 from direct_indexing.explorer.shared import charts, choices, rankings, year_ranges
 from direct_indexing.explorer.shared.state import State
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals import sheets
-from direct_indexing.totals.filter_values import PLAUSIBLE_YEARS
+from legacy_currency_convert.converting.corrections import DOLLAR
 from legacy_currency_convert.models import YEAR_STARTS
 from solr.fields import Document
 
@@ -33,9 +31,8 @@ class Amount(NamedTuple):
 def context(brief: Brief) -> Document:
     """What the template needs."""
     terms, state = brief.terms, brief.terms.state
-    dollars = terms.dollars_by_year()
-    spent_in = [year for year in dollars if year in PLAUSIBLE_YEARS]
-    everywhere = State(country=terms.place.code)
+    spent_in = list(terms.dollars_by_year())
+    unfiltered = State(country=terms.place.code)
     return {
         "brief": brief,
         "terms": terms,
@@ -46,7 +43,7 @@ def context(brief: Brief) -> Document:
         "choices": _choices(terms, spent_in),
         "all_years_url": _all_years_url(terms, spent_in),
         "rate_gap": brief.rate_gap,
-        "in_dollars_url": terms.url({"currency": "USD"}),
+        "in_dollars_url": terms.url({"currency": DOLLAR}),
         "workbook_url": terms.url({"format": "xlsx"}),
         "ranking_url": state.url("ranking"),
         "is_doubtful": abs(brief.reply["doubtful"]) > DOUBT_WORTH_A_NOTICE * abs(brief.reply["total"]),
@@ -54,15 +51,15 @@ def context(brief: Brief) -> Document:
         "years": charts.by_year(
             brief.spending.by_year, lambda year: state.url(**{state.years: year}), terms.year_start
         ),
-        "running_year": terms.name_of(terms.this_year) if terms.this_year in terms.years else "",
+        "shows_this_year": terms.this_year in terms.years,
         "rankings": [_ranking(brief, name) for name in ("funder", "sector")],
-        "splits": [(name, briefs.TITLES[name], _split(brief, name)) for name in ("finance_group", "humanitarian")],
+        "splits": [(name, TITLES[name], _split(brief, name)) for name in ("finance_group", "humanitarian")],
         "has_unknown_finance": UNSPECIFIED in brief.spending.by["finance_group"],
         "this_year": terms.name_of(terms.this_year),
         "plan_rows": _plan_rows(brief),
         "all_budgets_url": replace(terms.in_all_years, measure="budgets").url(),
         "activities": brief.activities(LISTED_ACTIVITIES),
-        "map": maps.country_map(terms.place.code, filters=everywhere.activity_filters()),
+        "map": maps.country_map(terms.place.code, filters=unfiltered.activity_filters()),
         "caveats": sheets.caveats(brief.reply),
         "today": timezone.now().date(),
     }
@@ -71,7 +68,7 @@ def context(brief: Brief) -> Document:
 def _choices(terms: Terms, spent_in: list[int]) -> list[choices.Choice]:
     known = [*spent_in, terms.years[0], terms.years[-1], terms.this_year]
     years = {str(year): terms.name_of(year) for year in range(max(known), min(known) - 1, -1)}
-    starts = {str(month): calendar.month_name[month] for month in YEAR_STARTS}
+    starts = {str(month): name for month, name in YEAR_STARTS.items()}
     return [
         choices.choice("from", "From", {"": years}, str(terms.years[0])),
         choices.choice("to", "To", {"": years}, str(terms.years[-1])),
@@ -100,11 +97,11 @@ def _key_figures(brief: Brief) -> list[tuple[str, str]]:
 def _ranking(brief: Brief, name: str) -> rankings.Ranking:
     state = brief.terms.state
     values = brief.spending.by[name]
-    return rankings.Ranking(name, briefs.TITLES[name], name, values, state.currency, rankings.filtering(state, name))
+    return rankings.Ranking(name, TITLES[name], name, values, state.currency, rankings.filtering(state, name))
 
 
 def _split(brief: Brief, name: str) -> list[charts.Bar]:
-    return charts.ranking(brief.spending.by[name], briefs.namer(name), rankings.filtering(brief.terms.state, name))
+    return charts.ranking(brief.spending.by[name], namer(name), rankings.filtering(brief.terms.state, name))
 
 
 def _plan_rows(brief: Brief) -> list[tuple[str, list[Amount]]]:

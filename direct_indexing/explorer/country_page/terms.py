@@ -65,8 +65,9 @@ class Terms:
         return self.between(self.years[0], self.years[-1])
 
     def dollars_by_year(self) -> dict[int, float]:
-        """The place's spending in every year, in current dollars."""
-        return local_currency.dollars_by_year(self.in_all_years)
+        """The place's spending in every plausible year, in current dollars."""
+        dollars = local_currency.dollars_by_year(self.in_all_years)
+        return {year: value for year, value in dollars.items() if year in PLAUSIBLE_YEARS}
 
     def url(self, changes: dict[str, object]) -> str:
         """The address of this brief with some changes. It spells out every choice, since defaults change."""
@@ -78,11 +79,7 @@ class Terms:
 
 def read(place: Place, parameters: QueryDict) -> Terms:
     """The terms of an address. The years come first, since they decide whether the place's currency can serve."""
-    for name in sorted(_OF_OTHER_PAGES & parameters.keys()):
-        raise Refused(f"A brief has no parameter {name}. It takes currency, prices, year_start, from and to.")
-    given = {name: value for name in _OF_TOTALS if (value := parameters.get(name, "").strip())}
-    if "year" in given and given.setdefault("year_start", str(JANUARY)) != str(JANUARY):
-        raise Refused("year is a calendar year. With another year_start, give fiscal_year, or from and to.")
+    given = _given_for_totals(parameters)
     asked = parsing.parse([("country", place.code), *given.items()])
     terms = Terms(place, asked.year_start, asked.prices)
 
@@ -91,7 +88,25 @@ def read(place: Place, parameters: QueryDict) -> Terms:
     terms = replace(terms, years=_years(_ends_asked(parameters, ranges), dollars, terms.this_year))
     if "currency" in given:
         return replace(terms, currency=asked.currency)
+    return _in_own_currency(terms, dollars)
 
+
+def _given_for_totals(parameters: QueryDict) -> dict[str, str]:
+    """The parameters that totals read. A filter of another page is refused, since a brief would ignore it."""
+    misplaced = _OF_OTHER_PAGES & parameters.keys()
+    if misplaced:
+        raise Refused(f"A brief has no parameter {min(misplaced)}. It takes currency, prices, year_start, from and to.")
+    given = {name: value for name in _OF_TOTALS if (value := parameters.get(name, "").strip())}
+    if "year" in given:
+        given.setdefault("year_start", str(JANUARY))
+        if given["year_start"] != str(JANUARY):
+            raise Refused("year is a calendar year. With another year_start, give fiscal_year, or from and to.")
+    return given
+
+
+def _in_own_currency(terms: Terms, dollars: dict[int, float]) -> Terms:
+    """The terms in the place's currency, or else still in dollars, with the reason."""
+    place = terms.place
     own = place.defaults.currency
     if not own:
         return replace(terms, why_in_dollars=f"{place.name} has no currency of its own on record")
@@ -116,10 +131,9 @@ def _ends_asked(parameters: QueryDict, ranges: list[str]) -> tuple[str, str] | N
 
 def _years(ends: tuple[str, str] | None, dollars: dict[int, float], this_year: int) -> range:
     """An open end reaches to the first or last year with spending."""
-    believable = {year: value for year, value in dollars.items() if year in PLAUSIBLE_YEARS}
     if ends is None:
-        return years.usual_range(believable, this_year)
-    known = [*believable, *(int(end) for end in ends if end)] or [this_year]
+        return years.usual_range(dollars, this_year)
+    known = [*dollars, *(int(end) for end in ends if end)] or [this_year]
     first, last = int(ends[0] or min(known)), int(ends[1] or max(known))
     if first < year_ranges.EARLIEST or last > year_ranges.LATEST:
         raise Refused(f"from and to each take a year from {year_ranges.EARLIEST} to {year_ranges.LATEST}.")

@@ -6,6 +6,7 @@ from typing import Any
 
 from direct_indexing.explorer.country_page.brief import TITLES, Brief, namer
 from direct_indexing.explorer.shared import charts
+from direct_indexing.explorer.shared.display_names import NOT_SPECIFIED
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals import sheets
 from direct_indexing.totals.dimensions import DIMENSIONS
@@ -46,7 +47,7 @@ def _breakdown(brief: Brief, dimension: str) -> list[tuple[Any, ...]]:
     values, name_of = brief.spending.by[dimension], namer(dimension)
     rows = [(code, name_of(code), Amount(values[code])) for code in charts.largest_first(values)]
     if UNSPECIFIED in values:
-        rows.append((UNSPECIFIED, "Not specified", Amount(values[UNSPECIFIED])))
+        rows.append((UNSPECIFIED, NOT_SPECIFIED, Amount(values[UNSPECIFIED])))
     return rows
 
 

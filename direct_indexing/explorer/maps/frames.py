@@ -32,7 +32,7 @@ SCATTERED_STATES = frozenset("CK FM KI MH MV PF PW SC TK TO TV".split())
 _DEGREES_OF_SEA = 10
 _SHORTEST_STEP = 3
 _LETTER_WIDTH = 13
-_SMALLEST_NAMED = 7000
+_SMALLEST_NAMED_AREA = 7000
 
 
 @dataclass(frozen=True)
@@ -106,7 +106,7 @@ def _small_circle(middle: XY | None) -> str:
 
 
 def _label(name: str, ring: Ring) -> list[Label]:
-    if not name or area(ring) < _SMALLEST_NAMED:
+    if not name or area(ring) < _SMALLEST_NAMED_AREA:
         return []
     x, y = inner_point(ring)
     room = max((right - left for left, right in stretches([ring], y)), default=0)
@@ -136,8 +136,11 @@ def of_country(code: str) -> Frame:
 def of_points(points: Collection[XY], least_degrees: float) -> Frame:
     """The frame around some points, across longitude 180 if that is the shorter way."""
     longitudes = sorted(x for x, _ in points)
-    _, west = max((east - west, east) for west, east in pairwise([longitudes[-1] - 360, *longitudes]))
-    return Frame.around(Box.around((x + 360 * (x < west), y) for x, y in points), least_degrees)
+    gaps = pairwise([longitudes[-1] - 360, *longitudes])
+    # The frame begins where the widest gap ends, and the points before that follow a turn later.
+    _, west = max((end - start, end) for start, end in gaps)
+    from_the_west = [(x, y) for x, y in points if x >= west] + [(x + 360, y) for x, y in points if x < west]
+    return Frame.around(Box.around(from_the_west), least_degrees)
 
 
 @lru_cache(maxsize=64)

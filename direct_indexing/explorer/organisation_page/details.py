@@ -90,7 +90,7 @@ def context(key: str, state: State, pager: Pager) -> Document:
             each for each in known.names_of(key) if each.casefold() != name.casefold() and not is_damaged(each)
         ],
         "may_be_several": not references and (is_common(name) or is_a_remark(name)),
-        "views": money(key, state.currency),
+        "views": accounts(key, state.currency),
         "ranking_url": in_currency(organisation_url(key), state.currency),
         "published": _activities("published", [publisher], pager),
         "search_url": replace(state, publisher=key).url(),
@@ -99,7 +99,7 @@ def context(key: str, state: State, pager: Pager) -> Document:
     }
 
 
-def money(key: str, currency: str) -> list[Document]:
+def accounts(key: str, currency: str) -> list[Document]:
     """Each account of the organisation's money that holds any."""
     return [found for view in VIEWS if (found := _account(view, key, currency))]
 

@@ -31,6 +31,6 @@ def organisation(request: HttpRequest, reference: str = "") -> HttpResponse:
 
 
 def _ranking(request: HttpRequest, key: str, state: State) -> HttpResponse:
-    offered = [ranking for account in details.money(key, state.currency) for ranking in account["rankings"]]
+    offered = [ranking for account in details.accounts(key, state.currency) for ranking in account["rankings"]]
     name, back = display_names.namer("reporting_org")(key), in_currency(organisation_url(key), state.currency)
     return rankings.full_page(request, offered, {"state": state, "subject": name, "back": back})

@@ -7,6 +7,7 @@ from direct_indexing.explorer.shared import display_names, local_currency
 from direct_indexing.explorer.shared.rankings import Ranking, filtering
 from direct_indexing.explorer.shared.state import NAMED_FILTERS, State
 from direct_indexing.totals.engine.summary import Breakdown, Summary
+from direct_indexing.totals.periods import JANUARY
 from legacy_currency_convert.countries import defaults
 from solr.fields import Document
 
@@ -34,13 +35,14 @@ def ranking(state: State, name: str, summary: Summary, values: Breakdown) -> Ran
 
 def context(state: State, summary: Summary, totals: dict[str, Breakdown]) -> Document:
     """What the template needs for the map, the ranking beside it, and the other rankings."""
-    rankings = [ranking(state, name, summary, totals[NAMED_FILTERS[name]]) for name in _TITLES]
+    rankings = {name: ranking(state, name, summary, totals[NAMED_FILTERS[name]]) for name in _TITLES}
+    shown: Document = {}
     if state.one_country:
-        return {"country": _country(state), "beside_map": rankings[1], "rankings": rankings[2:]}
-    world = maps.world_map(totals["country"], display_names.namer("country"), filtering(state, "country"))
-    if not world:
-        return {"rankings": rankings}
-    return {"world": world, "beside_map": rankings[0], "rankings": rankings[1:]}
+        del rankings["country"]
+        shown = {"country": _country(state), "beside_map": rankings.pop("sector")}
+    elif world := maps.world_map(totals["country"], display_names.namer("country"), filtering(state, "country")):
+        shown = {"world": world, "beside_map": rankings.pop("country")}
+    return shown | {"rankings": list(rankings.values())}
 
 
 def _country(state: State) -> Document:
@@ -60,7 +62,7 @@ def _in_own_terms(state: State) -> Document | None:
         changed = replace(changed, currency=default.currency)
         terms.append(default.currency)
     # Years that are chosen already would become other days.
-    if default.year_start != 1 and not (state.year_start or state.year):
+    if default.year_start != JANUARY and not (state.year_start or state.year):
         changed = replace(changed, year_start=str(default.year_start))
         terms.append("its fiscal years")
     if not terms:

@@ -62,7 +62,7 @@ def applied(state: State, lists: dict[str, Choice] | None = None) -> list[Applie
         texts[name] = DIMENSIONS[name].label, "; ".join(names)
     for name in ("year", "fiscal_year"):
         years = year_ranges.in_words(getattr(state, name))
-        texts[name] = DIMENSIONS[name].label, years.replace(UNSPECIFIED, choices.NOT_SPECIFIED)
+        texts[name] = DIMENSIONS[name].label, years.replace(UNSPECIFIED, display_names.NOT_SPECIFIED)
     texts["q"] = "Search", f"“{state.q}”"
     return [Applied(*texts[name], state.url(**{name: ""})) for name in FILTERS if getattr(state, name)]
 

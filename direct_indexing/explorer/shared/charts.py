@@ -6,7 +6,7 @@ from math import fsum
 
 from django.utils import timezone
 
-from direct_indexing.explorer.shared.display_names import Namer, told_apart
+from direct_indexing.explorer.shared.display_names import NOT_SPECIFIED, Namer, told_apart
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals.engine.summary import Breakdown
 from direct_indexing.totals.periods import JANUARY, fiscal_year_name
@@ -85,7 +85,9 @@ def _years_drawn(values: dict[int, float]) -> range:
 
 def largest_first(values: Breakdown) -> list[str]:
     """The codes by their values, without the unspecified."""
-    return sorted(sorted(values.keys() - {UNSPECIFIED}), key=values.__getitem__, reverse=True)
+    codes = sorted(values.keys() - {UNSPECIFIED})
+    # The sort is stable, so equal values stay in the order of their codes.
+    return sorted(codes, key=values.__getitem__, reverse=True)
 
 
 def ranking(values: Breakdown, name_of: Namer, link: Link = lambda _: "") -> list[Bar]:
@@ -97,5 +99,5 @@ def ranking(values: Breakdown, name_of: Namer, link: Link = lambda _: "") -> lis
     if others := codes[shown:]:
         bars.append(Bar(f"{len(others):,} others", fsum(values[code] for code in others), rest=True))
     if UNSPECIFIED in values:
-        bars.append(Bar("Not specified", values[UNSPECIFIED], link(UNSPECIFIED), rest=True))
+        bars.append(Bar(NOT_SPECIFIED, values[UNSPECIFIED], link(UNSPECIFIED), rest=True))
     return bars

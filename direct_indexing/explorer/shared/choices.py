@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from django.utils.html import format_html, format_html_join
+from django.utils.html import format_html
 from django.utils.safestring import SafeString
 from django.utils.text import Truncator
 
+from direct_indexing.explorer.shared.display_names import NOT_SPECIFIED
 from direct_indexing.explorer.shared.state import State
 from direct_indexing.money.shares import UNSPECIFIED
 from direct_indexing.totals import currencies
@@ -17,7 +18,6 @@ from legacy_currency_convert.prices import deflator
 Groups = dict[str, dict[str, str]]  # names by code, under headings
 
 LONGEST_OPTION = 90
-NOT_SPECIFIED = "Not specified"
 _USUAL_CURRENCIES = ("USD", "EUR", "GBP")
 
 
@@ -54,7 +54,7 @@ def choice(name: str, label: str, groups: Groups, value: str) -> Choice:
         names[UNSPECIFIED] = NOT_SPECIFIED
         chosen = "; ".join(names.get(code, code) for code in value.split(","))
         groups = groups | {"": groups[""] | {value: chosen}}
-    options = format_html_join("", "{}", ((_group(heading, names, value),) for heading, names in groups.items()))
+    options = SafeString("".join(_group(heading, group, value) for heading, group in groups.items()))
     return Choice(name, label, options, chosen if value else "")
 
 

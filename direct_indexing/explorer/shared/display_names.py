@@ -10,6 +10,8 @@ from iaticloud.text import countries
 
 Namer = Callable[[str], str]
 
+NOT_SPECIFIED = "Not specified"
+
 
 def namer(dimension: str) -> Namer:
     """A function that names codes. An unlisted sector, as 15100, goes by its group; any other code by itself."""
