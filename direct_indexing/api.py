@@ -29,7 +29,7 @@ ENDPOINTS = [
             Parameter("id", "The activity's identifier."),
             Parameter("direction", "up for its funders, or down for those that it funds. The default is both."),
             Parameter("depth", "How many links to follow. The default is all.", "integer"),
-            Parameter("currency", "A converted currency. The default is USD."),
+            Parameter("currency", "Any currency that has rates. The default is USD."),
         ],
     ),
     Endpoint(

@@ -79,13 +79,13 @@ SCHEDULES = [
     Schedule(
         "Refresh the codelists",
         f"{_TASKS}.refresh_codelists",
-        "Fetches the names of sectors, regions and other codes, and rewrites the activities if any has changed.",
+        "Fetches the names of sectors, regions and other codes, and rewrites the activities that use a changed one.",
         cron="30 3 * * *",
     ),
     Schedule(
         "Expire drafts",
         f"{_TASKS}.expire_drafts",
-        "Deletes the drafts that have expired, and writes again any that a crash or an upgrade left out.",
+        "Deletes expired drafts, and writes again any that a crash, an upgrade or a renamed code affects.",
         cron="50 * * * *",
     ),
     Schedule(
