@@ -5,7 +5,7 @@ The update that changes a claim works them out and stores them, and each process
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TypedDict
 
@@ -22,7 +22,7 @@ from direct_indexing.standard.identifiers import plain_identifier, plain_text
 from iaticloud.remembering import remembered
 
 # Raise it when the same claims would give other identities, so that the stored ones are not used.
-RULES_VERSION = 3
+RULES_VERSION = 4
 # More references than this under one name are namesakes, or numbers from publishers' own books.
 MOST_NAMESAKES = 6
 # The markers that hold a digest of the published claims, and the version of the stored facts followed by them as JSON.
@@ -36,8 +36,8 @@ class Facts(TypedDict):
 
     joined: dict[str, str]  # the key by which each goes, for only the keys that change
     reasons: dict[str, str]
-    names: dict[str, list[str]]
-    doubted_names: dict[str, list[str]]
+    names: dict[str, list[str]]  # as `names_of` gives them, unless the key is the only one
+    doubted_names: dict[str, list[str]]  # only those that are nobody else's
     doubts: list[tuple[str, str, str]]
     references: list[str]
     unreferenced: list[str]
@@ -73,16 +73,14 @@ class Directory:
 
     def names_of(self, key: str) -> list[str]:
         """One spelling of each of the organisation's names, the best first."""
-        unreferenced = [each for each in self.keys_of(key) if each in self._unreferenced]
-        spellings: dict[str, str] = {}
-        for name in (*self._names.get(self.key_of(key), ()), *unreferenced):
-            spellings.setdefault(name_key(name), name)
-        return list(spellings.values())
+        key = self.key_of(key)
+        if key in self._names:
+            return self._names[key]
+        return [key] if key in self._unreferenced else []
 
     def findable_names(self, key: str) -> list[str]:
         """The organisation's names, then any other that stands beside its reference and is nobody else's."""
-        doubted = self._doubted_names.get(self.key_of(key), ())
-        return [*self.names_of(key), *(name for name in doubted if name_key(name) not in self._by_name)]
+        return [*self.names_of(key), *self._doubted_names.get(self.key_of(key), ())]
 
     def name_of(self, key: str) -> str:
         """The organisation's best name, or else its key."""
@@ -205,13 +203,38 @@ def _work_out(decisions: Decisions) -> Facts:
     merges = {key: into for key, into in decisions if into}
     splits = [key for key, into in decisions if not into]
     identities = Identities(evidence, merges, splits)
+    joined = {key: identities.key_of(key) for key in identities.reasons}
     return Facts(
-        joined={key: identities.key_of(key) for key in identities.reasons},
+        joined=joined,
         reasons={key: reason.value for key, reason in identities.reasons.items()},
-        names={key: naming.names for key, naming in identities.namings.items() if naming.names},
-        doubted_names={key: naming.doubted for key, naming in identities.namings.items() if naming.doubted},
+        names=_names(identities, joined, evidence.unreferenced),
+        doubted_names=_doubted_names(identities, evidence.unreferenced),
         doubts=identities.doubts,
         references=list(evidence.references),
         unreferenced=list(evidence.unreferenced),
         reporters=list(evidence.publishers),
     )
+
+
+def _names(identities: Identities, joined: dict[str, str], unreferenced: Collection[str]) -> dict[str, list[str]]:
+    """The names that stand beside each organisation's references, and then those of its keys that are names."""
+    names = defaultdict(list, {key: list(naming.names) for key, naming in identities.namings.items() if naming.names})
+    for key in (*{*names, *joined.values()}, *sorted(joined)):
+        if key in unreferenced:
+            names[joined.get(key, key)].append(key)
+    return {key: _one_spelling_each(spellings) for key, spellings in names.items()}
+
+
+def _one_spelling_each(names: list[str]) -> list[str]:
+    spellings: dict[str, str] = {}
+    for name in names:
+        spellings.setdefault(name_key(name), name)
+    return list(spellings.values())
+
+
+def _doubted_names(identities: Identities, unreferenced: Collection[str]) -> dict[str, list[str]]:
+    namings = identities.namings
+    taken = {name_key(name) for naming in namings.values() for name in naming.names}
+    taken.update(map(name_key, unreferenced))
+    doubted = {key: [name for name in each.doubted if name_key(name) not in taken] for key, each in namings.items()}
+    return {key: names for key, names in doubted.items() if names}

@@ -1,9 +1,7 @@
 """Completes the start of a name. Each thing has one code and any number of names."""
 
 import heapq
-from bisect import bisect_left
-from collections.abc import Collection, Iterable
-from operator import itemgetter
+from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
 from solr.analysis import words
@@ -24,21 +22,18 @@ class Completion(NamedTuple):
     matched: str  # the name or code that was recognised
 
 
-class _Name(NamedTuple):
-    words: list[str]
-    text: str
-    thing: int
-
-
 class Completer:
-    """Of two things that fit equally well, the one that was given first is offered first."""
+    """Of two things that fit equally well, the one that was given first is offered first.
+
+    Every name is scanned. An index of their words would save milliseconds, and take seconds to make after each update.
+    """
 
     def __init__(self, things: Iterable[Candidate]) -> None:
         self._things = list(things)
-        self._names = [
-            _Name(words(name), name, place) for place, thing in enumerate(self._things) for name in thing.names
-        ]
-        self._by_word = sorted({(word, place) for place, name in enumerate(self._names) for word in name.words})
+        # These three have an item for each name.
+        self._names = [name for thing in self._things for name in thing.names]
+        self._owners = [place for place, thing in enumerate(self._things) for _ in thing.names]
+        self._phrases = [_phrase(words(name)) for name in self._names]
         self._by_code: dict[str, list[tuple[int, str]]] = {}
         for place, thing in enumerate(self._things):
             for code in filter(None, (thing.code, *thing.other_codes)):
@@ -46,33 +41,43 @@ class Completer:
 
     def completing(self, text: str, kinds: Collection[str], most: int) -> list[Completion]:
         """Things with this code, or with a name in which each word of `text` starts a word. The best come first."""
-        typed = list(dict.fromkeys(words(text)))
-        fits = [(_fit(name, typed), name.thing, name.text) for name in self._having(typed)]
-        fits += [(_CODE, place, code) for place, code in self._by_code.get(text.casefold(), ())]
         best: dict[int, tuple[int, int, str]] = {}
-        for fit, place, name in sorted(fits, key=itemgetter(0)):
-            if self._things[place].kind in kinds:
-                best.setdefault(place, (fit, place, name))
+        for fit, place, name in self._fits(text):
+            is_better = place not in best or fit < best[place][0]
+            if is_better and self._things[place].kind in kinds:
+                best[place] = fit, place, name
         return [Completion(self._things[place], name) for _, place, name in heapq.nsmallest(most, best.values())]
 
-    def _having(self, typed: list[str]) -> list[_Name]:
+    def _fits(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """For each name or code that fits: how well it does, the place of its thing, and itself."""
+        for place, code in self._by_code.get(text.casefold(), ()):
+            yield _CODE, place, code
+        typed = list(dict.fromkeys(words(text)))
+        phrase = _phrase(typed)
+        for position in self._having(typed):
+            yield _fit(self._phrases[position], phrase), self._owners[position], self._names[position]
+
+    def _having(self, typed: list[str]) -> list[int]:
+        """The positions of the names in which each typed word starts a word."""
         if not typed:
             return []
-        places = set.intersection(*map(self._with_word_starting, typed))
-        return [self._names[place] for place in sorted(places)]
-
-    def _with_word_starting(self, start: str) -> set[int]:
-        first = bisect_left(self._by_word, (start,))
-        after = bisect_left(self._by_word, (start + "\U0010ffff",))
-        return {place for _, place in self._by_word[first:after]}
+        first, *others = (_phrase([word]) for word in typed)
+        positions = [position for position, phrase in enumerate(self._phrases) if first in phrase]
+        for start in others:
+            positions = [position for position in positions if start in self._phrases[position]]
+        return positions
 
 
-def _fit(name: _Name, typed: list[str]) -> int:
-    whole, start = " ".join(name.words), " ".join(typed)
-    if whole == start:
+def _phrase(parts: list[str]) -> str:
+    """The words with a blank before each, so that one phrase is found in another only from the start of a word."""
+    return " " + " ".join(parts)
+
+
+def _fit(name: str, typed: str) -> int:
+    if name == typed:
         return _WHOLE
-    if whole.startswith(start):
+    if name.startswith(typed):
         return _START
-    if f" {start}" in whole:
+    if typed in name:
         return _INSIDE
     return _SCATTERED

@@ -60,7 +60,7 @@ def _organisations(known: directory.Directory) -> Iterator[Candidate]:
 
     offered = set()
     for key in sorted(known.organisations, key=rank):
-        names = tuple(dict.fromkeys((shown.get(key, known.name_of(key)), *known.findable_names(key))))
+        names = tuple(dict.fromkeys((shown.get(key) or known.name_of(key), *known.findable_names(key))))
         if known.is_reference(key):
             references = tuple(filter(known.is_reference, known.keys_of(key)[1:]))
             yield Candidate("organisation", key, names, other_codes=references)

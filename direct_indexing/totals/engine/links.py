@@ -26,18 +26,20 @@ _PAYMENTS = """
     WITH counted AS (
         SELECT activity_number, identifier, duplicate, coalesce(identity, reporting_org) AS publisher
         FROM activities LEFT JOIN identities ON key = reporting_org WHERE {counted}
-    ), receivers AS (
+    ), receivers AS NOT MATERIALIZED (
         FROM counted WHERE duplicate IS NULL
+    ), publishers AS (
+        SELECT DISTINCT publisher FROM counted
+    ), publisher_keys AS (
+        FROM publishers UNION SELECT key FROM identities WHERE identity IN (FROM publishers)
     ), sums AS (
-        SELECT activity_number, payment, fsum(value_usd) AS paid,
-            first(receiver_org) AS receiver_org, first(receiver_activity) AS receiver_activity
-        FROM flows WHERE type IN ({types}) GROUP BY ALL
-    ), spending AS (
-        SELECT activity_number, fsum(paid) AS spent FROM sums GROUP BY ALL
+        -- Most payments go to somebody who publishes nothing, and can be set aside before they take up memory.
+        SELECT activity_number, payment, receiver_org, receiver_activity, fsum(value_usd) AS paid FROM flows
+        WHERE type IN ({types}) AND (receiver_activity IS NOT NULL OR receiver_org IN (FROM publisher_keys))
+        GROUP BY ALL
     ), payments AS (
         SELECT *, coalesce(identity, receiver_org) AS paid_to
         FROM sums JOIN counted USING (activity_number) LEFT JOIN identities ON key = receiver_org
-        WHERE payment IS NOT NULL
     ), claims AS (
         SELECT activity_number, provider_activity, fsum(value_usd) FILTER (type = '{received_as}') AS received
         FROM flows WHERE provider_activity IS NOT NULL AND type IN ({receipts}) GROUP BY ALL
@@ -45,28 +47,31 @@ _PAYMENTS = """
         SELECT DISTINCT activity_number AS payer, receiver_activity AS known
         FROM flows WHERE receiver_activity IS NOT NULL AND type IN ({outgoing})
     ), named_by_payer AS (
-        SELECT payment, receivers.activity_number, receivers.publisher
+        SELECT payment, receivers.activity_number, receivers.identifier, receivers.publisher
         FROM payments JOIN receivers ON receivers.identifier = receiver_activity
         WHERE receivers.identifier <> payments.identifier
     ), named_by_receiver AS (
-        SELECT payment, receivers.activity_number, receivers.publisher
+        SELECT payment, receivers.activity_number, receivers.identifier, receivers.publisher
         FROM claims JOIN receivers USING (activity_number)
         JOIN payments ON payments.identifier = provider_activity AND paid_to = receivers.publisher
         LEFT JOIN known_to_payer ON payer = payments.activity_number AND known = receivers.identifier
         WHERE receivers.identifier <> payments.identifier AND payment NOT IN (SELECT payment FROM named_by_payer)
             -- A payer that knows this receiver's identifier, and wrote another, meant another.
             AND (known IS NULL OR receiver_activity IS NULL OR receiver_activity = payments.identifier)
+    ), traced AS (
+        FROM named_by_payer UNION ALL FROM named_by_receiver
+    ), spending AS (
+        SELECT activity_number, fsum(value_usd) AS spent FROM flows
+        WHERE type IN ({types}) AND activity_number IN (SELECT activity_number FROM traced) GROUP BY ALL
     )
     SELECT payments.payment, payments.activity_number, payments.identifier, payments.publisher, coalesce(paid, 0),
-        traced.activity_number, receivers.identifier, traced.publisher,
+        traced.activity_number, traced.identifier, traced.publisher,
         coalesce(received, 0), coalesce(spent, 0), claims.activity_number IS NOT NULL
     FROM payments
-    LEFT JOIN (FROM named_by_payer UNION ALL FROM named_by_receiver) AS traced USING (payment)
-    LEFT JOIN receivers ON receivers.activity_number = traced.activity_number
+    LEFT JOIN traced USING (payment)
     LEFT JOIN spending ON spending.activity_number = traced.activity_number
     LEFT JOIN claims ON claims.activity_number = traced.activity_number AND provider_activity = payments.identifier
-    WHERE traced.activity_number IS NOT NULL
-        OR (paid_to <> payments.publisher AND paid_to IN (SELECT publisher FROM counted))
+    WHERE traced.activity_number IS NOT NULL OR (paid_to <> payments.publisher AND paid_to IN (FROM publishers))
 """
 # Rows already have the funder that their activity names. That changes if it has a payer, or if its sources are joined.
 _SOURCES = """
