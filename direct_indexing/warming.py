@@ -2,16 +2,13 @@
 
 from collections.abc import Callable, Hashable
 
-from django.http import HttpRequest
-from django.urls import resolve
-
 from direct_indexing.ledger.consistent_reads import current_state, read_one_state
 from direct_indexing.organisations import directory
 from direct_indexing.search import asking
 from direct_indexing.totals import code_names, name_lookup, suggestions
 from direct_indexing.totals.dimensions import DIMENSIONS
 from direct_indexing.totals.engine import sums
-from iaticloud.stack.keeping_warm import Warmer
+from iaticloud.stack.keeping_warm import Warmer, make_front_page
 
 _NAMED = [name for name, dimension in DIMENSIONS.items() if dimension.codelists or dimension.is_organisation]
 
@@ -31,12 +28,6 @@ def _searchers() -> None:
         asking.select(core, {"q": "*:*", "rows": 1})
 
 
-def _front_page() -> None:
-    request = HttpRequest()
-    request.method = "GET"
-    resolve("/").func(request)
-
-
 def _names_in_filters() -> None:
     """Not organisations' names, which few filters use, and which take seconds and much memory in a large index."""
     for dimension in _NAMED:
@@ -54,5 +45,13 @@ def _on_one_state(step: Callable[[], object]) -> Callable[[], None]:
 
 
 # What most requests need comes first.
-_STEPS = (_searchers, sums.prepare, _names, sums.ask_recent_again, _front_page, _names_in_filters, suggestions.prepare)
+_STEPS = (
+    _searchers,
+    sums.prepare,
+    _names,
+    sums.ask_recent_again,
+    make_front_page,
+    _names_in_filters,
+    suggestions.prepare,
+)
 WARMERS = [Warmer(_version, [_on_one_state(step) for step in _STEPS])]

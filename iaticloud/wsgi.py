@@ -4,8 +4,6 @@ from django.conf import settings
 from django.core.signals import request_started
 from django.core.wsgi import get_wsgi_application
 from django.db import connections
-from django.http import HttpRequest
-from django.urls import resolve
 
 from iaticloud.api.protocol import process_memory
 from iaticloud.search import get_solr
@@ -17,14 +15,11 @@ WARM_UP_SECONDS = 3
 
 def _warm_up() -> None:
     """Makes the front page once, or else the first visitor would wait for the templates, names and Solr's caches."""
-    front_page = resolve("/").func
-    request = HttpRequest()
-    request.method = "GET"
     # The admin must come up whatever state Solr is in.
     usual, settings.API_QUERY_SECONDS = settings.API_QUERY_SECONDS, WARM_UP_SECONDS
     with suppress(SolrError):
         get_solr().send("/admin/collections?action=LIST", seconds=WARM_UP_SECONDS)
-        front_page(request)
+        keeping_warm.make_front_page()
     settings.API_QUERY_SECONDS = usual
     # The workers are forked from this process.
     connections.close_all()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from direct_indexing.money.shares import DAC, UNSPECIFIED
+from direct_indexing.reading.values import PLAUSIBLE_YEARS
 from direct_indexing.totals import name_lookup
 from direct_indexing.totals.dimensions import DIMENSIONS, SECTOR_GROUP_ENDING, TIME
 from direct_indexing.totals.engine import clauses
@@ -11,7 +12,6 @@ from direct_indexing.totals.engine.first_use import making_missing_cores
 from iaticloud.errors import Refused
 
 MOST_VALUES = 500
-PLAUSIBLE_YEARS = range(1900, 2200)
 _OTHER_SECTOR_FIELDS = ("sector_code", "transaction_sector_code")
 _SECTOR_GROUP = re.compile(rf"([0-9]{{3}})(?:{SECTOR_GROUP_ENDING})?", re.IGNORECASE)
 

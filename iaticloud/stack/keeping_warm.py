@@ -9,6 +9,8 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from django.db import connections
+from django.http import HttpRequest
+from django.urls import resolve
 
 from iaticloud import registry
 
@@ -24,6 +26,13 @@ class Warmer(NamedTuple):
 
     version: Callable[[], Hashable]  # cheap to ask, and changes whenever the caches go cold
     steps: Sequence[Callable[[], object]]
+
+
+def make_front_page() -> None:
+    """Makes the front page and throws it away, which fills the caches that it needs."""
+    request = HttpRequest()
+    request.method = "GET"
+    resolve("/").func(request)
 
 
 def start(**signal_arguments: Any) -> None:

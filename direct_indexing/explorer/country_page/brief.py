@@ -72,7 +72,7 @@ class Brief:
     @property
     def unconverted_plans(self) -> int:
         """How many of the plans' values have no rate."""
-        return sum(count for plan in self.plans for count, _ in plan.figures.summary.unconverted.values())
+        return sum(plan.figures.summary.unconverted_count for plan in self.plans)
 
     def plan_caveats(self, plan: Plan) -> list[tuple[str, str]]:
         """What a plan's total estimates or leaves out."""

@@ -12,9 +12,9 @@ from direct_indexing.explorer.country_page import years
 from direct_indexing.explorer.country_page.place import Place
 from direct_indexing.explorer.shared import local_currency, year_ranges
 from direct_indexing.explorer.shared.state import State
+from direct_indexing.reading.values import PLAUSIBLE_YEARS
 from direct_indexing.totals import parsing
 from direct_indexing.totals.dimensions import DIMENSIONS
-from direct_indexing.totals.filter_values import PLAUSIBLE_YEARS
 from direct_indexing.totals.periods import JANUARY, fiscal_year_name
 from iaticloud.errors import Refused
 from legacy_currency_convert.converting.corrections import DOLLAR

@@ -122,7 +122,7 @@ def _account(view: View, key: str, currency: str) -> Document | None:
         "view": view,
         "total": summary.total,
         "with_itself": found[view.partner].get(key) if view.role != "reporting_org" else None,
-        "unconverted": sum(count for count, _ in summary.unconverted.values()),
+        "unconverted": summary.unconverted_count,
         "years": charts.by_year(found["year"]),
         "rankings": [ranking("Where", "country"), ranking(view.partner_title, view.partner)],
         "download_url": f"{reverse('totals')}?{urlencode(download)}",

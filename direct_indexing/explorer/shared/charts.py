@@ -85,7 +85,7 @@ def _years_drawn(values: dict[int, float]) -> range:
 
 def largest_first(values: Breakdown) -> list[str]:
     """The codes by their values, without the unspecified."""
-    codes = sorted(values.keys() - {UNSPECIFIED})
+    codes = sorted(code for code in values if code != UNSPECIFIED)
     # The sort is stable, so equal values stay in the order of their codes.
     return sorted(codes, key=values.__getitem__, reverse=True)
 

@@ -46,7 +46,7 @@ def rate_gap(state: State, summary: Summary) -> RateGap | None:
     names = [fiscal_year_name(year, state.first_month) for year in lacking]
     if len(names) > MOST_YEARS_NAMED:
         names = [f"{len(names)} years from {names[0]} to {names[-1]}"]
-    unconverted = sum(count for count, _ in summary.unconverted.values())
+    unconverted = summary.unconverted_count
     return RateGap(", ".join(names), fsum(dollars[year] for year in lacking), unconverted)
 
 

@@ -39,7 +39,7 @@ class Ranking:
     @cached_property
     def count(self) -> int:
         """How many parts it has, without the unspecified."""
-        return len(self.values.keys() - {UNSPECIFIED})
+        return sum(code != UNSPECIFIED for code in self.values)
 
     @cached_property
     def bars(self) -> list[Bar]:

@@ -2,7 +2,7 @@
 
 import re
 
-from direct_indexing.totals.filter_values import PLAUSIBLE_YEARS
+from direct_indexing.reading.values import PLAUSIBLE_YEARS
 from direct_indexing.totals.periods import fiscal_year_name
 from iaticloud.errors import Refused
 

@@ -42,7 +42,7 @@ class Cells:
 
     def __init__(self, selection: Selection, groupings: Sequence[Sequence[str]]) -> None:
         self._selection = selection
-        self._sets = sorted({_held_columns(each) for each in groupings or [()]})
+        self._sets = sorted({_held_columns(each) for each in groupings})
         self._columns = sorted({column for each in self._sets for column in each})
         sql = _CELLS.format(
             rolled_up=f"grouping({', '.join(self._columns)})" if self._columns else 0,

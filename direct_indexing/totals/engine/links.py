@@ -22,27 +22,32 @@ if TYPE_CHECKING:
 
 # The type under which a receiver reports the money of each measure.
 _RECEIVED_AS = {"spending": "1", "commitments": "11"}
+# Most payments and most activities have no part in any link. They are set aside first, before they take up memory.
 _PAYMENTS = """
-    WITH counted AS (
-        SELECT activity_number, identifier, duplicate, coalesce(identity, reporting_org) AS publisher
+    WITH publishers AS (
+        SELECT DISTINCT coalesce(identity, reporting_org)
         FROM activities LEFT JOIN identities ON key = reporting_org WHERE {counted}
-    ), receivers AS NOT MATERIALIZED (
-        FROM counted WHERE duplicate IS NULL
-    ), publishers AS (
-        SELECT DISTINCT publisher FROM counted
     ), publisher_keys AS (
         FROM publishers UNION SELECT key FROM identities WHERE identity IN (FROM publishers)
     ), sums AS (
-        -- Most payments go to somebody who publishes nothing, and can be set aside before they take up memory.
         SELECT activity_number, payment, receiver_org, receiver_activity, fsum(value_usd) AS paid FROM flows
         WHERE type IN ({types}) AND (receiver_activity IS NOT NULL OR receiver_org IN (FROM publisher_keys))
         GROUP BY ALL
-    ), payments AS (
-        SELECT *, coalesce(identity, receiver_org) AS paid_to
-        FROM sums JOIN counted USING (activity_number) LEFT JOIN identities ON key = receiver_org
     ), claims AS (
         SELECT activity_number, provider_activity, fsum(value_usd) FILTER (type = '{received_as}') AS received
         FROM flows WHERE provider_activity IS NOT NULL AND type IN ({receipts}) GROUP BY ALL
+    ), involved AS (
+        SELECT activity_number, identifier, duplicate, coalesce(identity, reporting_org) AS publisher
+        FROM activities LEFT JOIN identities ON key = reporting_org
+        WHERE {counted} AND (
+            activity_number IN (SELECT activity_number FROM sums UNION SELECT activity_number FROM claims)
+            OR identifier IN (SELECT DISTINCT receiver_activity FROM sums)
+        )
+    ), receivers AS (
+        FROM involved WHERE duplicate IS NULL
+    ), payments AS (
+        SELECT *, coalesce(identity, receiver_org) AS paid_to
+        FROM sums JOIN involved USING (activity_number) LEFT JOIN identities ON key = receiver_org
     ), known_to_payer AS (
         SELECT DISTINCT activity_number AS payer, receiver_activity AS known
         FROM flows WHERE receiver_activity IS NOT NULL AND type IN ({outgoing})

@@ -43,6 +43,11 @@ class Summary:
     unconverted: dict[str, tuple[int, float]] = field(default_factory=dict)
     without_amount: int = 0  # how many values could not be read
 
+    @property
+    def unconverted_count(self) -> int:
+        """How many values have no rate, in all currencies."""
+        return sum(count for count, _ in self.unconverted.values())
+
 
 def tidy(value: float) -> float:
     """The value without the noise in a sum's last digits."""

@@ -22,7 +22,8 @@ if TYPE_CHECKING:
     import pyarrow as pa
 
 PAGES_KEPT = 64
-MEGABYTES_KEPT = 128
+MEGABYTES_KEPT = 96  # of grouped totals, and as many of breakdowns
+_CODES_IN_A_MEGABYTE = 7000
 QUESTIONS_ASKED_AGAIN = 4
 Columns = list[list[Any]]  # a column of codes for each dimension, and a last one of sums
 
@@ -38,36 +39,47 @@ class Groups(NamedTuple):
 
 def by_group(question: Question) -> tuple[Summary, Groups]:
     """The total, and its part in each of the question's groups, in the order that it asks for."""
-    groupings = (question.group_by,) if question.group_by else ()
-    whole, found = _added_up(data_version(), replace(question, limit=None), groupings)
+    whole, table = _by_group(data_version(), replace(question, limit=None))
     if question not in list(_recent):
         _recent.append(question)
-    if not found:
+    if table is None:
         return whole, Groups([[whole.total] if whole.has_rows else []])
-    shown = found[0].slice(0, question.limit)
-    rest = found[0]["value"][len(shown) :].to_pylist()
+    shown = table.slice(0, question.limit)
+    rest = table["value"][len(shown) :].to_pylist()
     return whole, Groups(_as_lists(shown), len(rest), tidy(fsum(rest)))
+
+
+def _table_megabytes(answer: tuple[Summary, "pa.Table | None"]) -> int:
+    _, table = answer
+    return 1 if table is None else 1 + table.nbytes // 1_000_000
+
+
+@remembered_for_one_state(latest=MEGABYTES_KEPT, weight=_table_megabytes)
+def _by_group(state: Hashable, question: Question) -> tuple[Summary, "pa.Table | None"]:
+    """Many visitors and portals ask the same, so the latest answers are kept."""
+    selection = Selection(question)
+    cells = Cells(selection, [question.group_by])
+    table = cells.grouped(question.group_by, question.sort) if question.group_by else None
+    return summarise(selection, cells.kinds()), table
 
 
 def by_each(question: Question, dimensions: Sequence[str]) -> tuple[Summary, dict[str, Breakdown]]:
     """The total, and its breakdown by each dimension."""
-    whole, found = _added_up(data_version(), question.ungrouped(), tuple((name,) for name in dimensions))
-    breakdowns = (dict(zip(*_as_lists(table), strict=True)) for table in found)
-    return whole, dict(zip(dimensions, breakdowns, strict=True))
+    whole, breakdowns = _by_each(data_version(), question.ungrouped(), tuple(dimensions))
+    return whole, {name: breakdown.copy() for name, breakdown in breakdowns.items()}
 
 
-def _megabytes(answer: tuple[Summary, list["pa.Table"]]) -> int:
-    return 1 + sum(table.nbytes for table in answer[1]) // 1_000_000
+def _breakdown_megabytes(answer: tuple[Summary, dict[str, Breakdown]]) -> int:
+    _, breakdowns = answer
+    return 1 + sum(map(len, breakdowns.values())) // _CODES_IN_A_MEGABYTE
 
 
-@remembered_for_one_state(latest=MEGABYTES_KEPT, weight=_megabytes)
-def _added_up(
-    state: Hashable, question: Question, groupings: tuple[tuple[str, ...], ...]
-) -> tuple[Summary, list["pa.Table"]]:
-    """Many visitors and portals ask the same, so the latest answers are kept."""
-    selection = Selection(question, (name for each in groupings for name in each))
-    cells = Cells(selection, groupings)
-    return summarise(selection, cells.kinds()), [cells.grouped(each, question.sort) for each in groupings]
+@remembered_for_one_state(latest=MEGABYTES_KEPT, weight=_breakdown_megabytes)
+def _by_each(state: Hashable, question: Question, dimensions: tuple[str, ...]) -> tuple[Summary, dict[str, Breakdown]]:
+    selection = Selection(question, dimensions)
+    cells = Cells(selection, [[name] for name in dimensions])
+    breakdowns = {name: dict(zip(*_as_lists(cells.grouped([name])), strict=True)) for name in dimensions}
+    return summarise(selection, cells.kinds()), breakdowns
 
 
 def of_one_activity(
@@ -105,7 +117,7 @@ def of_activities(question: Question, keys: Iterable[str]) -> Breakdown:
 
 def prepare() -> None:
     """Work out what most totals share in the published state, so that the first to be asked for need not wait."""
-    _added_up(data_version(), Question(), ())
+    _by_group(data_version(), Question())
     links.first_funders(tables.current())
 
 
