@@ -222,25 +222,31 @@ def as_parquet(table: "pa.Table") -> bytes:
 
     written = io.BytesIO()
     with parquet.ParquetWriter(written, table.schema, compression="snappy") as writer:
-        for part in _apart_by_type(table):
+        for part in _set_apart(table):
             # Row groups of this size let a large shard be read by several threads.
             writer.write_table(part, row_group_size=250_000)
     return written.getvalue()
 
 
-def _apart_by_type(table: "pa.Table") -> Iterator["pa.Table"]:
-    """Most totals want one or two types of flow. With those in row groups of their own, the rest go unread."""
+def _set_apart(table: "pa.Table") -> Iterator["pa.Table"]:
+    """The table in parts for row groups of their own, so that a query leaves unread those that it does not want.
+
+    Most totals want one or two types of flow. Each then lists the few rows that are doubtful, excluded or unconverted.
+    """
     if "type" not in table.column_names or table.num_rows < 2 * ROWS_SET_APART:
         yield table
         return
     import pyarrow as pa
     import pyarrow.compute as pc
 
-    counts = pc.value_counts(table["type"].drop_null()).to_pylist()
+    types = table["type"]
+    is_listed = pc.or_(pc.or_(table["doubtful"].is_valid(), table["excluded"].is_valid()), table["value_usd"].is_null())
+    counts = pc.value_counts(types.drop_null()).to_pylist()
     common = sorted(each["values"] for each in counts if each["counts"] >= ROWS_SET_APART)
-    for code in common:
-        yield table.filter(pc.equal(table["type"], code))
-    yield table.filter(pc.invert(pc.is_in(table["type"], pa.array(common, pa.string()))))
+    is_of_rare_type = pc.invert(pc.is_in(types, pa.array(common, pa.string())))
+    for is_of_type in (*(pc.equal(types, code) for code in common), is_of_rare_type):
+        yield table.filter(pc.and_not(is_of_type, is_listed))
+    yield table.filter(is_listed)
 
 
 def _file(stage: str, shard: int, name: str, rows: int, content: bytes | memoryview, batch: str = "") -> FlowFile:

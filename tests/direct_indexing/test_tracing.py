@@ -268,11 +268,13 @@ def test_missing_files_are_made_again_from_the_ledger(index):
     assert DIFFERENCES not in verify(fix=False)
 
 
-def test_files_whose_types_are_set_apart_give_the_same_totals(index, monkeypatch):
+def test_files_whose_rows_are_set_apart_give_the_same_totals(index, monkeypatch):
     monkeypatch.setattr(flow_files, "ROWS_SET_APART", 2)
-    index({"p/d": iati(*CASES["chain"], of("XM-Z-1", transaction(7, "")))})
+    without_rate = transaction(9, currency="XTS")
+    index({"p/d": iati(*CASES["chain"], of("XM-Z-1", transaction(7, "") + without_rate))})
     [file] = FlowFile.objects.filter(table="flows")
-    assert parquet.ParquetFile(io.BytesIO(file.content)).num_row_groups == 5
+    assert parquet.ParquetFile(io.BytesIO(file.content)).num_row_groups == 6
+    assert totals()["left_out"]["unconverted"] == [{"currency": "XTS", "values": 1, "amount": 9}]
     assert (totals()["total"], totals()["left_out"]["without_type"]) == (100, 7)
     assert DIFFERENCES not in verify(fix=False)
 
