@@ -6,7 +6,7 @@ at again under the lock. Only that second look counts, and only it repairs.
 
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from direct_indexing.cores import CORES
@@ -68,14 +68,14 @@ def _look_without_lock(tracker: Tracker, pool: Pool) -> _Suspects:
     _await_running_job(tracker)
     files = [dataset.pk for dataset in _with_lost_files(tracker, Dataset.objects.values_list("pk", flat=True))]
     keys = list(Entry.objects.order_by("key").values_list("key", flat=True))
-    if not rebuilding.is_current(*CORES):
+    if _seems_wrong(lambda: not rebuilding.is_current(*CORES)):
         return _Suspects(files, keys)
     tracker.phase("Comparing documents", len(keys))
     suspects = _Suspects(files, [])
     for seeming_wrong in pool.run(tracker, _suspects_among, _batches(tracker, keys, fix=False)):
         suspects.entries += seeming_wrong
-    suspects.listings = bool(checking.compare_listings(fix=False))
-    suspects.strays_in_totals = bool(flow_files.count_strays())
+    suspects.listings = _seems_wrong(lambda: checking.compare_listings(fix=False))
+    suspects.strays_in_totals = _seems_wrong(flow_files.count_strays)
     return suspects
 
 
@@ -89,11 +89,16 @@ def _await_running_job(tracker: Tracker) -> None:
 
 
 def _suspects_among(batch: Batch) -> list[str]:
-    """A step. An error that no update caused comes again under the lock."""
+    """A step."""
+    return batch["keys"] if _seems_wrong(lambda: checking.compare_entries(batch)) else []
+
+
+def _seems_wrong(look: Callable[[], object]) -> bool:
+    """Whether the look finds anything, or fails. An error that no update caused comes again under the lock."""
     try:
-        return batch["keys"] if checking.compare_entries(batch) else []
+        return bool(look())
     except _OVERTAKEN:
-        return batch["keys"]
+        return True
 
 
 def _batches(tracker: Tracker, keys: list[str], fix: bool) -> Iterator[Batch]:

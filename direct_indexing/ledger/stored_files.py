@@ -1,4 +1,4 @@
-"""Compares the stored files with the datasets that name them. The caller holds the ledger's lock."""
+"""Compares the stored files with the datasets that name them. An answer holds only under the ledger's lock."""
 
 import hashlib
 

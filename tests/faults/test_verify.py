@@ -14,6 +14,7 @@ from direct_indexing.jobs.recovery import is_run_under_way
 from direct_indexing.ledger import checking, stored_files
 from direct_indexing.models import Dataset, Entry
 from harness import ROOT
+from iaticloud import rebuilding
 from iaticloud.runs.pool import InlinePool
 from tests.direct_indexing.support import activity, budget, iati, index_paths, job, snapshot, transaction, write
 
@@ -76,6 +77,23 @@ def test_updates_pass_while_it_compares_and_are_no_difference(files, tmp_path, s
         solr.update("transaction", orjson.dumps([damaged]))
         solr.commit("transaction")
         assert differences() == {"differing documents": 1}
+
+
+@pytest.mark.parametrize(
+    ("module", "look"), [(rebuilding, "is_current"), (checking, "compare_entries"), (checking, "compare_listings")]
+)
+def test_a_look_that_a_rebuild_cuts_short_is_repeated_under_the_lock(files, solr, monkeypatch, module, look):
+    real = getattr(module, look)
+
+    def overtaken(*arguments, **options):
+        monkeypatch.setattr(module, look, real)
+        return solr.count("a_collection_that_was_swapped_out")
+
+    for core in ("transaction", "dataset"):
+        solr.delete(core, [snapshot(solr, [core])[core][0]["id"]])
+        solr.commit(core)
+    monkeypatch.setattr(module, look, overtaken)
+    assert differences() == {"missing documents": 2}
 
 
 def test_unwritten_entries_and_stored_files(files, here):
