@@ -82,8 +82,10 @@ def compare() -> None:
 
 def _ask(question: str) -> None:
     reply = Client(headers={"host": "127.0.0.1"}).get(f"/api/v2/totals?{question}")
+    # A long reply is made only as it is read.
+    body = reply.getvalue()
     if reply.status_code != 200:
-        raise RuntimeError(f"{question} answered {reply.status_code}: {reply.getvalue()[:300]!r}")
+        raise RuntimeError(f"{question} answered {reply.status_code}: {body[:300]!r}")
 
 
 def _ask_anew(question: str) -> None:
