@@ -38,7 +38,7 @@ def validate(db, capsys):
 def test_the_example_shows_a_finding_without_java_or_solr(tmp_path):
     done = Site(tmp_path, PATH="", SOLR_URL="").run("validate", ROOT / "examples" / "iati", check=False)
     assert done.returncode == 1
-    assert 'trust-activities.xml:99: error 6.14.1 The OECD DAC policy marker "1" has no' in done.stdout
+    assert 'trust-activities.xml:100: error 6.14.1 The OECD DAC policy marker "1" has no' in done.stdout
     assert "Checked 4 files: 0 critical, 1 error, 0 warning, 17 advisory." in done.stdout
     assert "Skipped the checks that need these lists: " in done.stdout
 

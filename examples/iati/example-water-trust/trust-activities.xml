@@ -16,6 +16,7 @@
     <sector vocabulary="1" code="14030" percentage="100"><narrative>Basic drinking water supply and basic sanitation</narrative></sector>
     <policy-marker vocabulary="1" code="1" significance="1"/>
     <policy-marker vocabulary="1" code="7" significance="2"/>
+    <default-finance-type code="110"/>
     <transaction>
       <transaction-type code="1"/><transaction-date iso-date="2021-11-19"/><value currency="EUR" value-date="2021-11-19">900000</value>
       <description><narrative>Grant received, 2021</narrative></description>
@@ -97,6 +98,7 @@
     <sector vocabulary="1" code="14032" percentage="20"><narrative>Basic sanitation</narrative></sector>
     <!-- A fault on purpose, for `validate` to find: this marker has no significance. -->
     <policy-marker vocabulary="1" code="1"/>
+    <default-finance-type code="110"/>
     <budget type="1" status="2"><period-start iso-date="2024-01-01"/><period-end iso-date="2024-12-31"/><value value-date="2024-01-01">420000</value></budget>
     <transaction>
       <transaction-type code="4"/><transaction-date iso-date="2022-06-18"/><value value-date="2022-06-18">260000</value>

@@ -20,6 +20,7 @@
     <sector vocabulary="1" code="14030" percentage="100"><narrative>Basic drinking water supply and basic sanitation</narrative></sector>
     <policy-marker vocabulary="1" code="1" significance="1"/>
     <policy-marker vocabulary="1" code="7" significance="2"/>
+    <default-finance-type code="110"/>
     <transaction>
       <transaction-type code="1"/><transaction-date iso-date="2021-11-23"/><value value-date="2021-11-23">480000</value>
       <description><narrative>Grant received, 2021</narrative></description>
