@@ -1,37 +1,28 @@
 """The fault test: runs jobs while things break, and compares the outcome with an undisturbed installation's.
 
-A fault is set off by one of the job's own requests, to Solr or to a remote service, so it lands in mid-work. Recovery
-gets only what an unattended installation has: restarts and the periodic tasks. A failed command is run again.
+Recovery gets only what an unattended installation has: restarts and the periodic tasks. A failed command is run again.
 All the while, a reader checks totals and an export.
 """
 
 import json
 import re
-import threading
 import time
 from collections import Counter
 from collections.abc import Callable
-from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from random import Random
 from typing import Any
 
-import psutil
-
-from harness.faults_jobs import JOBS, OF_A_STEP, OF_DOWNLOADS, RESUME, START, Job, Plan
+from harness.faults_jobs import JOBS, RESUME, START, Job, Plan
 from harness.faults_reader import WRONG
 from harness.faults_stack import Contents, Stack, breakable_stack, contents
+from harness.faults_traps import UNFINISHED_RUN, Trapper
 from harness.faults_world import PUSHED_PATH, World, invented_world
-from harness.servers import Reply, Request, wait_for
 from solr.errors import SolrError
 
 RECOVERY_SECONDS = 180
-# These are over too soon after a request for a fault to come a little later.
-_BRIEF_JOBS = ("references", "catalogue", "validation")
-_RUNNING_STEP = "iaticloud_step WHERE state = 'running'"
-_UNFINISHED_RUN = "iaticloud_run WHERE finished IS NULL"
 
 
 @dataclass
@@ -41,16 +32,6 @@ class Outcome:
     compared: int = 0  # documents and rows, at the end
     orphaned_files: int = 0
     readings: Counter[tuple[str, str]] = field(default_factory=Counter)  # by what was read, and how it was
-
-
-@dataclass
-class Trap:
-    fault: str
-    skip: int  # how many suitable requests pass first
-    moment: str  # before or after the request is answered, or a little later
-    fraction: float
-    sprung: threading.Event = field(default_factory=threading.Event)
-    landed: bool = False
 
 
 def run_plan(plan: Plan, seed: int, folder: Path, say: Callable[[str], None]) -> Outcome:
@@ -73,14 +54,13 @@ def run_plan(plan: Plan, seed: int, folder: Path, say: Callable[[str], None]) ->
 
 class Trial:
     def __init__(self, world: World, stack: Stack, random: Random, say: Callable[[str], None]) -> None:
-        self.world, self.stack, self.random, self.say = world, stack, random, say
+        self.world, self.stack, self.say = world, stack, say
         self.outcome = Outcome()
         self._name = ""
-        self._trap: Trap | None = None
-        self._lock = threading.Lock()
+        self._trapper = Trapper(stack, random)
         self._services = world.services | {"solr": stack.proxy}
         for channel, service in self._services.items():
-            service.fallback = partial(self._pass, channel, service.fallback)
+            service.fallback = partial(self._trapper.let_through, channel, service.fallback)
 
     def load(self) -> None:
         for name in ("rates", "update", "HDX harvest", "catalogue"):
@@ -97,35 +77,37 @@ class Trial:
 
     def disturb(self, name: str, faults: list[str], reach: int) -> list[str]:
         """Run one job to its end, with one fault after another. Returns those that did not land."""
-        job, stack, left = JOBS[name], self.stack, list(faults)
+        job, stack, trapper, left = JOBS[name], self.stack, self._trapper, list(faults)
         if job.follows:
             self.disturb(job.follows, [], 0)
         self._name = name
         expected = self._prepare(job)
         since = stack.site.rows("SELECT coalesce(max(id), 0) FROM iaticloud_run")[0][0]
-        self._arm(left, reach)
+        trapper.arm(name, left, reach)
         self._start(job)
         restored, found = time.monotonic(), Contents()
         needs_next_turn, idle_rounds = job.is_periodic, 0
         while time.monotonic() - restored < RECOVERY_SECONDS:
-            trap = self._trap
+            trap = trapper.armed
             if trap is None:
                 time.sleep(0.5)
             elif trap.sprung.wait(0.5):
-                self._recover(trap, name)
+                trapper.recover(trap)
                 if trap.landed:
+                    self.outcome.landed[name, trap.fault] += 1
+                    self.say(f"  {trap.fault}, {trap.moment}")
                     needs_next_turn |= left.pop(0) == "download cut short" and job.task == START
-                self._arm(left, reach // 2)
+                trapper.arm(name, left, reach // 2)
                 restored = time.monotonic()
             # Holding the lock keeps a fault from striking what we are asking.
-            with self._lock:
-                if self._trap and self._trap.sprung.is_set():
+            with trapper.lock:
+                if trapper.armed and trapper.armed.sprung.is_set():
                     continue
                 idle_rounds = idle_rounds + 1 if self._is_idle(job) else 0
                 if idle_rounds and not (job.run and not self._has_run(job, since, "state = 'done'")):
                     found = self._contents_of_site(job, expected)
                     if found == expected:
-                        self._trap = None
+                        trapper.armed = None
                         break
                 self._tick(job, needs_next_turn, since, idle_rounds)
         else:
@@ -184,7 +166,7 @@ class Trial:
             self.stack.start("command", *self._command(job))
 
     def _is_idle(self, job: Job) -> bool:
-        return (bool(job.task) or self.stack.exit_code("command") == 0) and not self.stack.has(_UNFINISHED_RUN)
+        return (bool(job.task) or self.stack.exit_code("command") == 0) and not self.stack.has(UNFINISHED_RUN)
 
     def _has_run(self, job: Job, since: int, condition: str = "true") -> bool:
         return self.stack.has(f"iaticloud_run WHERE id > {since} AND kind = '{job.run}' AND {condition}")
@@ -211,121 +193,6 @@ class Trial:
     def _last_runs(self) -> str:
         runs = self.stack.site.rows("SELECT id, kind, state, phase, error FROM iaticloud_run ORDER BY id DESC LIMIT 6")
         return "\n".join(map(str, runs))
-
-    def _arm(self, faults: list[str], reach: int) -> None:
-        if not faults:
-            self._trap = None
-            return
-        fault, moment = faults[0], self.random.choice(("before", "after", "later"))
-        if fault in (*OF_DOWNLOADS, "Solr's disk full"):
-            reach //= 10  # few requests suit these
-        elif fault in OF_A_STEP:
-            reach = min(reach // 3, 12)
-        reach = reach * 2 // (len(faults) + 1)  # leave room for the others
-        if "disk" in fault or "cut" in fault or (moment == "later" and self._name in _BRIEF_JOBS):
-            moment = "before"
-        self._trap = Trap(fault, self.random.randrange(reach or 1), moment, self.random.random())
-
-    def _suits(self, trap: Trap, channel: str, request: Request) -> bool:
-        # The periodic tasks ask this while there is nothing to do.
-        if request.query.get("action") == "LISTALIASES" or request.method == "HEAD":
-            return False
-        if channel != "solr" and not JOBS[self._name].strikes_downloads:
-            return False
-        match trap.fault:
-            case "disk full":
-                return request.path.endswith(".xml")
-            case "download cut short":
-                return channel != "solr" and "codelists" not in request.path
-            case "Solr's disk full":
-                # Without an update log, nothing reaches the disk before the commit.
-                is_logged = request.body.startswith(b"[{") and b'"load_stamp"' not in request.body
-                return is_logged or ("_activity" in request.path and request.body.startswith(b'{"commit"'))
-            case "worker process killed" | "work worker killed":
-                return self._name in ("references", "validation") or self.stack.has(_RUNNING_STEP)
-            case "command killed":
-                return self.stack.exit_code("command") is None
-        return True
-
-    def _pass(self, channel: str, answer: Callable[[Request], Reply], request: Request) -> Reply:
-        # Otherwise the job would often end before its next fault is armed. An outage of Solr must be felt, though.
-        if (last := self._trap) and last.landed and "Solr" not in last.fault:
-            wait_for(lambda: self._trap is not last, what="the next fault")
-        with self._lock:
-            trap = self._trap
-            if trap and not trap.sprung.is_set() and self._suits(trap, channel, request):
-                trap.skip -= 1
-                if trap.skip < 0:
-                    return self._spring(trap, partial(answer, request))
-        return answer(request)
-
-    def _spring(self, trap: Trap, answer: Callable[[], Reply]) -> Reply:
-        if trap.fault == "download cut short":
-            reply = answer()
-            trap.landed = True
-            trap.sprung.set()
-            return replace(reply, cut_after=int(trap.fraction * len(reply.body)))
-        if trap.moment == "later":
-            trap.skip = 1 << 30
-            threading.Timer(trap.fraction / 20, self._strike_if_working, (trap,)).start()
-            return answer()
-        early = answer() if trap.moment == "after" else None
-        self._strike(trap)
-        reply = early or answer()
-        if trap.fault == "Solr's disk full":
-            trap.landed = reply.status != 200 or reply.cut_after is not None
-        trap.sprung.set()
-        return reply
-
-    def _strike_if_working(self, trap: Trap) -> None:
-        with self._lock:
-            at_work = _RUNNING_STEP if trap.fault in OF_A_STEP else _UNFINISHED_RUN
-            if trap is self._trap and self.stack.has(at_work):
-                self._strike(trap)
-            trap.sprung.set()
-
-    def _strike(self, trap: Trap) -> None:
-        stack = self.stack
-        match trap.fault:
-            case "worker process killed":
-                for child in stack.children("worker-work"):
-                    with suppress(psutil.NoSuchProcess):
-                        child.kill()
-            case "work worker killed":
-                stack.kill("worker-work")
-            case "control worker killed":
-                stack.kill("worker-control")
-            case "push worker killed":
-                stack.kill("worker-urgent")
-            case "command killed":
-                stack.kill_alone("command")
-            case "Redis killed":
-                stack.kill("redis")
-            case "database stopped":
-                stack.stop_database()
-            case "Solr killed":
-                stack.kill_solr()
-            case "Solr's disk full":
-                stack.fill_disk([process for process in [stack.solr.process()] if process])
-            case "disk full":
-                stack.fill_disk(stack.children("worker-work"))
-        trap.landed = "disk" not in trap.fault
-
-    def _recover(self, trap: Trap, name: str) -> None:
-        if trap.fault == "disk full":
-            with suppress(TimeoutError):
-                errors = ("iaticloud_step", "iaticloud_run", "direct_indexing_dataset")
-                trap.landed = wait_for(
-                    lambda: any(self.stack.has(f"{table} WHERE error LIKE '%too large%'") for table in errors), 5
-                )
-        time.sleep(trap.fraction)
-        if trap.fault == "Solr's disk full":
-            # Lucene closes an index that it could not write to, until Solr is restarted.
-            self.stack.kill_solr()
-        self.stack.restore()
-        if trap.landed:
-            self.outcome.landed[name, trap.fault] += 1
-            self.say(f"  {trap.fault}, {trap.moment}")
 
 
 def _differences(expected: Contents, found: Contents) -> str:
