@@ -4,15 +4,14 @@ from typing import Any
 
 from django.conf import settings
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
 
 from direct_indexing.cores import CORES
 from direct_indexing.jobs.job import Job
 from direct_indexing.jobs.syncing import current_source, operator_location, override_source
-from direct_indexing.ledger import codelists, index_state, loading, registration
+from direct_indexing.ledger import clearing, codelists, index_state, loading, registration
 from direct_indexing.ledger.loading import Result
 from direct_indexing.ledger.registration import Pairs
-from direct_indexing.models import Content, Dataset, Entry, Link, Problem, Publisher
+from direct_indexing.models import Dataset
 from direct_indexing.sources import feeds, metadata
 from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from iaticloud.errors import Refused
@@ -178,15 +177,7 @@ def clear_core(job: Job, core: str) -> Summary:
 def clear_all(job: Job) -> Summary:
     """Empty every core. The stored files are kept, and the next update reads them all, custom and local ones too."""
     job.tracker.summary = {"removed": {core.name: _empty(job, core.name) for core in CORES}}
-    no_counts = dict.fromkeys(Dataset.COUNTS, 0)
-    with transaction.atomic(), connection.cursor() as cursor:
-        for model in (Problem, Link, Content, Entry):
-            cursor.execute(f"DELETE FROM {model._meta.db_table}")
-        # A file that was refused has not been stored, so it is fetched again.
-        Dataset.objects.exclude(status=Dataset.Status.INDEXED).update(listed_hash="")
-        kept = Dataset.objects.exclude(status=Dataset.Status.REMOVED)
-        kept.update(status=Dataset.Status.CLEARED, error="", pending=False, reader_version=0, **no_counts)
-        Publisher.objects.update(listed=False)
+    clearing.forget_entries()
     return job.tracker.summary
 
 

@@ -1,0 +1,60 @@
+"""Clearing every core leaves nothing of the activities behind, in the ledger or in totals."""
+
+import pytest
+
+from direct_indexing.jobs import operations
+from direct_indexing.models import Entry, FileOutline, FlowFile, OrganisationClaims
+from tests.direct_indexing.support import (
+    activity,
+    grouped,
+    iati,
+    index_paths,
+    job,
+    related,
+    totals,
+    transaction,
+    write,
+)
+
+GRANT = transaction(100, body='<receiver-org ref="XM-R" receiver-activity-id="RECEIVER"/>')
+PAYER = activity("PAYER", GRANT + related("RECEIVER", 2))
+RECEIVER = activity("RECEIVER", transaction(60, kind=4) + transaction("many"), reporter='ref="XM-R" type="22"')
+
+
+@pytest.fixture
+def filled(solr, tmp_path, monkeypatch):
+    monkeypatch.setattr("direct_indexing.ledger.outlines.SMALLEST_FILE_BYTES", 0)
+    index_paths(*write(tmp_path, {"p/d": iati(PAYER, RECEIVER)}))
+    assert (totals()["total"], totals()["passed_on"]) == (100, 60)
+
+
+def clear():
+    with job() as running:
+        operations.clear_all(running)
+
+
+def test_nothing_that_was_made_from_an_activity_is_kept(filled):
+    details = [relation.related_model for relation in Entry._meta.related_objects]
+    models = [Entry, *details, FlowFile, FileOutline, OrganisationClaims]
+    assert [model for model in models if not model.objects.exists()] == []
+    clear()
+    assert [model for model in models if model.objects.exists()] == []
+
+
+def test_cleared_money_does_not_come_back_with_another_dataset(filled, tmp_path):
+    clear()
+    index_paths(*write(tmp_path, {"q/e": iati(activity("OTHER", transaction(7)))}))
+    assert grouped("activity") == {"OTHER": 7}
+
+
+def test_an_activity_that_left_its_file_while_the_cores_were_clear_is_in_no_total(filled, tmp_path):
+    clear()
+    index_paths(*write(tmp_path, {"p/d": iati(RECEIVER)}))
+    assert (totals()["total"], totals()["passed_on"], totals()["complete"]) == (60, 0, True)
+
+
+def test_the_same_file_gives_the_same_totals_after_clearing(filled, tmp_path):
+    before = grouped("activity")
+    clear()
+    index_paths(*write(tmp_path, {"p/d": iati(PAYER, RECEIVER)}))
+    assert grouped("activity") == before
