@@ -2,7 +2,7 @@
 
 import pytest
 
-from direct_indexing.jobs import operations
+from direct_indexing.jobs import operations, syncing
 from direct_indexing.models import Entry, FileOutline, FlowFile, OrganisationClaims
 from tests.direct_indexing.support import (
     activity,
@@ -10,9 +10,11 @@ from tests.direct_indexing.support import (
     iati,
     index_paths,
     job,
+    problems,
     related,
     totals,
     transaction,
+    values,
     write,
 )
 
@@ -58,3 +60,19 @@ def test_the_same_file_gives_the_same_totals_after_clearing(filled, tmp_path):
     clear()
     index_paths(*write(tmp_path, {"p/d": iati(PAYER, RECEIVER)}))
     assert grouped("activity") == before
+
+
+def update():
+    with job() as running:
+        syncing.sync(running)
+
+
+def test_a_local_file_that_never_loaded_does_not_keep_totals_incomplete(filled, feed, tmp_path):
+    feed.files["q/e"] = iati(activity("OTHER", transaction(7)))
+    index_paths(*write(tmp_path, {"p/broken": b"<iati-activities><"}))
+    before = problems(dataset__name="broken")
+    clear()
+    update()
+    assert (totals()["total"], totals()["complete"], totals()["left_out"]["unread_datasets"]) == (107, True, 1)
+    assert values("dataset", "iati_cloud_status", "name:broken") == ["refused"]
+    assert problems(dataset__name="broken") == before != []
