@@ -12,6 +12,7 @@ from direct_indexing.ledger import clearing, codelists, index_state, loading, re
 from direct_indexing.ledger.loading import Result
 from direct_indexing.ledger.registration import Pairs
 from direct_indexing.models import Dataset
+from direct_indexing.organisations import directory
 from direct_indexing.sources import feeds, metadata
 from direct_indexing.sources.catalogue import Catalogue, Location, SourceDataset
 from iaticloud.errors import Refused
@@ -178,6 +179,7 @@ def clear_all(job: Job) -> Summary:
     """Empty every core. The stored files are kept, and the next update reads them all, custom and local ones too."""
     job.tracker.summary = {"removed": {core.name: _empty(job, core.name) for core in CORES}}
     clearing.forget_entries()
+    directory.publish_claims()
     return job.tracker.summary
 
 

@@ -76,3 +76,13 @@ def test_a_local_file_that_never_loaded_does_not_keep_totals_incomplete(filled, 
     assert (totals()["total"], totals()["complete"], totals()["left_out"]["unread_datasets"]) == (107, True, 1)
     assert values("dataset", "iati_cloud_status", "name:broken") == ["refused"]
     assert problems(dataset__name="broken") == before != []
+
+
+def test_cleared_organisations_are_not_suggested_and_have_no_page(filled, client):
+    def shown():
+        suggested = client.get("/api/v2/suggest", {"q": "XM-R", "kind": "organisation"}).json()["suggestions"]
+        return [each["code"] for each in suggested], client.get("/organisation/XM-R").status_code
+
+    assert shown() == (["XM-R"], 200)
+    clear()
+    assert shown() == ([], 404)
