@@ -133,6 +133,7 @@ class Job:
                 pending.entries_removed(entries)
                 removed = Dataset.objects.filter(pk__in=chunk)
                 self._removed += removed.update(status=Dataset.Status.REMOVED, listed_hash="")
+                pending.datasets_removed(removed)
 
     def finish(self, rebuild: bool = False) -> dict[str, Any]:
         """Write what is pending, and return the run's summary."""

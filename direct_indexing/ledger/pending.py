@@ -49,6 +49,11 @@ def entries_removed(removed: QuerySet[Entry]) -> None:
     removed.update(removed=True, pending=True)
 
 
+def datasets_removed(removed: QuerySet[Dataset]) -> None:
+    """Mark datasets that are removed. A cleared one has no entries to mark, yet its activities have now gone."""
+    removed.update(pending=True)
+
+
 def flag_changed(changed: QuerySet[Entry], flag: str, value: bool) -> None:
     """Set `duplicate`, `republished` or `excluded` on entries, and mark them, since their documents carry it."""
     changed.update(**{flag: value}, pending=True)

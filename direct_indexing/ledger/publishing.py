@@ -59,8 +59,8 @@ def publish(tracker: Tracker, pool: Pool, rebuild: bool = False) -> dict[str, in
     operator_lists.apply_lists()
     if pending.exists():
         duplicates.choose_winners()
-    if pending.entries().exists():
         history.note_changes()
+    if pending.entries().exists():
         pending.descendants_changed()
     # After the ancestors are marked, since no sum depends on a code.
     renamed_codes.mark_outdated(tracker, pool)

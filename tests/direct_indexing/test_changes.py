@@ -76,6 +76,16 @@ def test_an_activity_that_leaves_while_the_cores_are_cleared_is_removed(index, f
     assert follower.follow() == [("B", "removed")]
 
 
+def test_the_activities_of_a_dataset_that_is_removed_while_it_is_cleared_are_removed(index, follower):
+    index({"p/a": iati(activity("A")), "p/b": iati(activity("B"))})
+    follower.follow()
+    run(operations.clear_all)
+    index({"p/a": iati(activity("A"))})
+    assert follower.follow() == []
+    run(operations.remove, [Dataset.objects.get(name="b").pk])
+    assert follower.follow() == [("B", "removed")]
+
+
 def test_a_change_is_listed_only_once_it_can_be_searched(index, follower, client, monkeypatch):
     with monkeypatch.context() as patched:
         patched.setattr(publishing, "_update", lambda *arguments: 1 / 0)
