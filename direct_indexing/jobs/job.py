@@ -124,6 +124,20 @@ class Job:
         stored = datasets.exclude(stored_file="").exclude(status=Dataset.Status.REMOVED).select_related("publisher")
         self.load([(each, stored_source(each)) for each in stored], force)
 
+    def _reread_last_good_files(self) -> None:
+        """Each dataset's status, and this job's result for it, go on describing the later file that did not load."""
+        outcomes = self._outcomes.copy()
+        attempts = []
+        for dataset in loading.lacking_last_good_load():
+            line = dataset.problem_set.filter(stage=Problem.Stage.ATTEMPT).values_list("line", flat=True).first()
+            attempts.append((dataset, (dataset.status, dataset.listed_hash, dataset.error, line)))
+        try:
+            self.reread(loading.lacking_last_good_load())
+        finally:
+            for dataset, attempt in attempts:
+                loading.record_status(dataset, *attempt)
+        self._outcomes = outcomes
+
     def remove(self, datasets: Iterable[int]) -> None:
         """Mark datasets and their entries as removed. `finish` takes them out of Solr, and then out of the ledger."""
         for chunk in chunks(datasets):
@@ -137,6 +151,7 @@ class Job:
 
     def finish(self, rebuild: bool = False) -> dict[str, Any]:
         """Write what is pending, and return the run's summary."""
+        self._reread_last_good_files()
         self.reread(loading.read_by_another_version())
         written = publishing.publish(self.tracker, self.pool, rebuild)
         problems: Counter[str] = Counter()

@@ -48,6 +48,12 @@ def read_by_another_version() -> QuerySet[Dataset]:
     return Dataset.objects.filter(status=Dataset.Status.INDEXED).exclude(reader_version=READER_VERSION)
 
 
+def lacking_last_good_load() -> QuerySet[Dataset]:
+    """Returns the refused and failed datasets whose last good load was cleared, or read by another version."""
+    unloaded = Dataset.objects.filter(status__in=(Dataset.Status.REFUSED, Dataset.Status.FAILED))
+    return unloaded.exclude(file_hash="").exclude(reader_version=READER_VERSION)
+
+
 def load_files(files: list[File]) -> list[Outcome]:
     """Load each file into the ledger, and return how it went. This is one step for a worker."""
     return [_load_file(file) for file in files]

@@ -3,7 +3,7 @@
 import pytest
 
 from direct_indexing.jobs import operations, syncing
-from direct_indexing.models import Entry, FileOutline, FlowFile, OrganisationClaims
+from direct_indexing.models import Dataset, Entry, FileOutline, FlowFile, FundingLink, OrganisationClaims, Problem
 from tests.direct_indexing.support import (
     activity,
     grouped,
@@ -86,3 +86,29 @@ def test_cleared_organisations_are_not_suggested_and_have_no_page(filled, client
     assert shown() == (["XM-R"], 200)
     clear()
     assert shown() == ([], 404)
+
+
+def test_a_cleared_dataset_whose_next_file_does_not_load_has_its_last_good_one_back(filled, tmp_path, client):
+    cursor = client.get("/api/v2/changes?since=now").json()["cursor"]
+    clear()
+    summary = index_paths(*write(tmp_path, {"p/d": b"<iati-activities>\n<"}))
+    assert (summary["datasets"]["refused"], summary["datasets"]["loaded"]) == (1, 0)
+    assert (totals()["total"], totals()["passed_on"], totals()["complete"]) == (100, 60, True)
+    assert client.get("/api/v2/changes", {"since": cursor}).json()["changes"] == []
+    assert values("dataset", "iati_cloud_status") == ["refused"]
+    assert list(Problem.objects.filter(stage="attempt").values_list("kind", "line")) == [("file refused", 2)]
+
+
+def test_a_new_reader_reads_the_last_good_file_of_a_dataset_that_fails_to_download(feed):
+    feed.files["p/d"] = iati(PAYER, RECEIVER)
+    update()
+    feed.files["p/d"] = None
+    update()
+    # As release 0.2.0 left it.
+    FundingLink.objects.all().delete()
+    Entry.objects.update(content_hash="of another reader")
+    Dataset.objects.update(reader_version=1)
+    with job() as running:
+        operations.catch_up(running)
+    assert list(FundingLink.objects.values_list("entry__identifier", flat=True)) == ["PAYER"]
+    assert values("dataset", "iati_cloud_status") == ["failed"]
