@@ -87,7 +87,8 @@ def _load_copy(dataset: Dataset, copy: Copy, listed_hash: str, force: bool) -> R
     with spooled_file() as spool:
         file, changes = _read(dataset, copy, force, spool)
         from_file = {
-            "loaded": timezone.now(),
+            # Reading the same file again does not make it newer than one that was pushed since.
+            "loaded": dataset.loaded if copy.sha1 == dataset.file_hash else timezone.now(),
             "stored_file": copy.store(),
             "file_hash": copy.sha1,
             "reader_version": READER_VERSION,

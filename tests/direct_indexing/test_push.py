@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from direct_indexing import tasks
-from direct_indexing.jobs import syncing
+from direct_indexing.jobs import operations, syncing
 from direct_indexing.ledger import codelists
 from direct_indexing.ledger.index_state import LOCK
 from direct_indexing.models import Dataset, Draft, PushToken
@@ -320,3 +320,16 @@ def test_a_new_name_reaches_the_drafts_that_use_its_code(tool):
     assert tasks.expire_drafts()["written"]["draft_activity"] == 1
     assert tool.drafts(field="sector_name", q="iati_identifier:A") == [["Basic water"]]
     assert tasks.expire_drafts()["written"] == {}
+
+
+def test_reading_the_feeds_older_copy_again_does_not_overtake_a_push(tool, feed):
+    feed.files["p/listed"] = file("OLD")
+    with job() as running:
+        syncing.sync(running)
+    # The larger file is read first, so the feed's is the last to be read again.
+    assert tool.push(file("NEW", "NEWER"))[0] == 200
+    Dataset.objects.filter(name="a").update(source_url=feed.entry("p/listed")["source_url"])
+    for service in (operations.clear_all, syncing.sync):
+        with job() as running:
+            service(running)
+    assert identifiers() == ["NEW", "NEWER", "OLD"]
