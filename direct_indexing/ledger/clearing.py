@@ -30,7 +30,7 @@ def forget_entries() -> None:
         for model in (*_MADE_FROM_ENTRIES, Entry):
             cursor.execute(f"DELETE FROM {model._meta.db_table}")
     # A file that was refused has not been stored, so it is fetched again.
-    Dataset.objects.exclude(status=Dataset.Status.INDEXED).update(listed_hash="")
+    Dataset.objects.exclude(status__in=(Dataset.Status.INDEXED, Dataset.Status.CLEARED)).update(listed_hash="")
     kept = Dataset.objects.exclude(status=Dataset.Status.REMOVED).exclude(stored_file="")
     no_counts = dict.fromkeys(Dataset.COUNTS, 0)
     kept.update(status=Dataset.Status.CLEARED, error="", pending=False, reader_version=0, **no_counts)

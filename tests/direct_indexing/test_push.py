@@ -333,3 +333,14 @@ def test_reading_the_feeds_older_copy_again_does_not_overtake_a_push(tool, feed)
         with job() as running:
             service(running)
     assert identifiers() == ["NEW", "NEWER", "OLD"]
+
+
+def test_a_push_stands_after_the_cores_were_cleared_twice(tool, feed):
+    feed.files["p/a"] = file("OLD")
+    with job() as running:
+        syncing.sync(running)
+    assert tool.push(file("NEW"))[0] == 200
+    for service in (operations.clear_all, operations.clear_all, syncing.sync):
+        with job() as running:
+            service(running)
+    assert identifiers() == ["NEW"]
