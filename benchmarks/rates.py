@@ -27,7 +27,8 @@ PAGES = {
 }
 _TIMED = """
 import time
-from legacy_currency_convert import rates, tasks
+from legacy_currency_convert import tasks
+from legacy_currency_convert.converting import rates
 started = time.perf_counter()
 {}
 print(time.perf_counter() - started)
