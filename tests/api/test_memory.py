@@ -75,6 +75,11 @@ def test_the_top_activities_by_count_of_rows_are_answered(large, figure):
         f"json.facet={{a:{{type:range,field:value,ranges:[{OVERLAPPING}],facet:{{b:{{query:'*:*'}}}}}}}}",
         "facet.pivot={!stats=a,b}activity_id&facet.limit=-1" + MANY_STATISTICS,
         "group=true&group.ngroups=true" + "".join(f"&group.func=add(value,{number})" for number in range(9)),
+        "group=true&group.func=add(value,0)&group.truncate=true&group.sort=id asc",
+        "group=true&group.field=activity_id&group.truncate=true&sort=receiver_org asc",
+        "group=true&group.field=activity_id&rows=20000&sort=receiver_org asc,country asc",
+        "group=true&group.field=activity_id&rows=20000&group.sort=sum(value%s) asc" % (",value" * 40),
+        "group=true&group.field=activity_id&rows=5000&sort=query($a) asc&a=country:K*",
     ],
     ids=lambda query: query[:90],
 )
@@ -101,6 +106,22 @@ def test_the_empty_buckets_of_a_nested_range_count(large):
 )
 def test_ordinary_questions_fit(large, query):
     assert large.json(query, "flow")["facets"]["a"]["buckets"]
+
+
+@pytest.mark.parametrize(
+    "options",
+    ["group.truncate=true", "group.truncate=true&sort=value desc", "rows=20000&sort=receiver_org asc"],
+)
+def test_ordinary_groups_fit(large, options):
+    assert large.json(f"group=true&group.field=activity_id&{options}", "flow")["grouped"]["activity_id"]["groups"]
+
+
+def test_groups_that_would_not_fit_are_answered_once_a_filter_narrows_them(api, monkeypatch):
+    query = "group=true&group.field=id&group.truncate=true"
+    monkeypatch.setattr(sizes, "census_of_core", lambda core, fields=(): Census(300_000, {"id": 300_000}, {}))
+    assert api.json(f"{query}&fq=country:KE", "flow")["grouped"]["id"]["groups"]
+    monkeypatch.setattr(sizes, "measure", lambda plan, fields=(): sizes.census_of_core(plan.core))
+    assert "of Solr's memory" in api.refusal(query, "flow")
 
 
 def test_large_queries_take_turns_across_processes(large, here, monkeypatch):

@@ -3,13 +3,14 @@
 import time
 from copy import deepcopy
 
-from iaticloud.api.components import sizes
+from iaticloud.api.components import sizes, sort_footprint
 from iaticloud.api.components.facets import bounded
 from iaticloud.api.components.footprint import Census, bucket_limit
 from iaticloud.api.protocol import limits
 from iaticloud.api.protocol.parameters import integer, not_negative, one_of, switch
 from iaticloud.api.query import terms
 from iaticloud.api.query.translation import EVERYTHING
+from iaticloud.api.results import solr_memory
 from iaticloud.api.results.fetching import RANKED_ROW_BYTES, SORT_KEY_BYTES, ask
 from iaticloud.api.results.plan import Plan
 from iaticloud.errors import Refused
@@ -51,6 +52,8 @@ def add(plan: Plan) -> None:
     limit = _fitted_limit(plan, commands)
     plan.summaries.append(("group.limit", str(limit)))
     plan.summary_bytes += _heap_for_groups(plan, commands, limit)
+    if parameters.is_on("group.facet"):
+        plan.summary_bytes += _heap_for_grouped_facets(plan)
     _add_commands(plan, commands)
     if order := parameters.get("group.sort"):
         plan.summaries.append(("group.sort", ",".join(translator.sort(order))))
@@ -139,27 +142,41 @@ def _groups_ranked(plan: Plan, kind: str, sent: str, census: Census) -> int:
 
 
 def _heap_for_groups(plan: Plan, commands: list[tuple[str, str]], limit: int) -> float:
-    """The bytes of Solr's heap for the groups that are shown, and for all groups where an option needs them."""
+    """The bytes of Solr's heap for the groups. A large need is estimated again, from the query's own matches."""
+    fields = _grouped_fields(plan, commands)
+    in_core = sizes.census_of_core(plan.core, fields)
+
+    def needed(matched: Census) -> float:
+        groups = [_most_groups(kind, sent, matched) for kind, sent in commands]
+        return sum(_heap_for_grouping(plan, number, limit, in_core.rows) for number in groups)
+
+    if needed(in_core) <= solr_memory.allowance() * sizes.LARGE_PART:
+        return needed(in_core)
+    return needed(sizes.measure(plan, fields))
+
+
+def _heap_for_grouping(plan: Plan, groups: int, limit: int, rows_in_core: int) -> float:
+    """The bytes for the groups that are shown, and for all of them where an option needs that."""
     parameters = plan.parameters
-    in_core = sizes.census_of_core(plan.core, _grouped_fields(plan, commands))
-    keys = max(plan.sort_keys, len(plan.translator.sort(parameters.get("group.sort"))))
-    places = min(max(1, limit) + parameters.count("group.offset", 0), in_core.rows)
-    total = 0
-    for kind, sent in commands:
-        groups = _most_groups(kind, sent, in_core)
-        shown = min(plan.start + plan.rows, groups)
-        total += shown * places * (RANKED_ROW_BYTES + EMPTY_KEY_BYTES * keys)
-        if parameters.is_on("group.ngroups"):
-            total += groups * GROUP_BYTES
-        if parameters.is_on("group.truncate"):
-            total += groups * (GROUP_BYTES + 3 * SORT_KEY_BYTES * keys)
-    if parameters.is_on("group.facet"):
-        # Solr notes each pair of a group and a faceted value.
-        faceted = [plan.core.names[name][0] for name in plan.translator.spellings.values() if name in plan.core.names]
-        lists = [field for field in faceted if field.many and field.kind is not Kind.TEXT]
-        census = sizes.measure(plan, lists)
-        total += max(map(census.items_in, lists), default=census.rows) * GROUP_BYTES
+    own_order = plan.translator.sort(parameters.get("group.sort"))
+    keys = max(plan.sort_keys, len(own_order))
+    readers = sort_footprint.bytes_for_each_group(plan.core, ",".join(own_order) or plan.sort, rows_in_core)
+    places = min(max(1, limit) + parameters.count("group.offset", 0), rows_in_core)
+    shown = min(plan.start + plan.rows, groups)
+    total = shown * (readers + places * (RANKED_ROW_BYTES + EMPTY_KEY_BYTES * keys))
+    if parameters.is_on("group.ngroups"):
+        total += groups * GROUP_BYTES
+    if parameters.is_on("group.truncate"):
+        total += groups * (GROUP_BYTES + 3 * SORT_KEY_BYTES * keys + readers)
     return total
+
+
+def _heap_for_grouped_facets(plan: Plan) -> float:
+    """With group.facet, Solr notes each pair of a group and a faceted value."""
+    faceted = [plan.core.names[name][0] for name in plan.translator.spellings.values() if name in plan.core.names]
+    lists = [field for field in faceted if field.many and field.kind is not Kind.TEXT]
+    census = sizes.measure(plan, lists)
+    return max(map(census.items_in, lists), default=census.rows) * GROUP_BYTES
 
 
 def _fitted_limit(plan: Plan, commands: list[tuple[str, str]]) -> int:
