@@ -23,6 +23,8 @@ from harness.faults_world import PUSHED_PATH, World, invented_world
 from solr.errors import SolrError
 
 RECOVERY_SECONDS = 180
+DONE = "state = 'done'"
+GIVEN_UP = "error LIKE '%stopped its worker%'"
 
 
 @dataclass
@@ -104,7 +106,7 @@ class Trial:
                 if trapper.armed and trapper.armed.sprung.is_set():
                     continue
                 idle_rounds = idle_rounds + 1 if self._is_idle(job) else 0
-                if idle_rounds and not (job.run and not self._has_run(job, since, "state = 'done'")):
+                if idle_rounds and self._is_done(job, since):
                     found = self._contents_of_site(job, expected)
                     if found == expected:
                         trapper.armed = None
@@ -168,8 +170,13 @@ class Trial:
     def _is_idle(self, job: Job) -> bool:
         return (bool(job.task) or self.stack.exit_code("command") == 0) and not self.stack.has(UNFINISHED_RUN)
 
-    def _has_run(self, job: Job, since: int, condition: str = "true") -> bool:
-        return self.stack.has(f"iaticloud_run WHERE id > {since} AND kind = '{job.run}' AND {condition}")
+    def _is_done(self, job: Job, since: int) -> bool:
+        if not job.run or self._has_run(job.run, since, DONE):
+            return True
+        return self._has_run(job.run, since, GIVEN_UP) and self._has_run("update", since, DONE)
+
+    def _has_run(self, kind: str, since: int, condition: str) -> bool:
+        return self.stack.has(f"iaticloud_run WHERE id > {since} AND kind = '{kind}' AND {condition}")
 
     def _tick(self, job: Job, needs_next_turn: bool, since: int, idle_rounds: int) -> None:
         """What a service manager and beat would do, only sooner."""
@@ -182,10 +189,12 @@ class Trial:
             if stack.exit_code("command") not in (None, 0):
                 self._start(job)
         elif idle_rounds % 8 == 4:
-            # A file that has stopped its worker three times waits for the next update, as a cut download does.
-            given_up = job.run and stack.has("direct_indexing_dataset WHERE error LIKE '%stopped its worker%'")
-            if job.run and (needs_next_turn or given_up):
-                if self._has_run(job, since, "state = 'done'"):
+            # A file or a batch that has stopped its worker three times waits for the next update, like a cut download.
+            given_up = job.run and stack.has(f"direct_indexing_dataset WHERE {GIVEN_UP}")
+            if job.run and self._has_run(job.run, since, GIVEN_UP):
+                stack.send(START)
+            elif job.run and (needs_next_turn or given_up):
+                if self._has_run(job.run, since, DONE):
                     stack.send(START)
             elif needs_next_turn:
                 self._start(job)
