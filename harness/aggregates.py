@@ -89,4 +89,6 @@ class Aggregates:
         for number in range(random.choice((0, 60))):
             pairs.append(("group.func", f"add(field({random.choice(self._numbers)},max),{number})"))
         pairs += [(f"group.{option}", "true") for option in ("ngroups", "truncate", "facet") if random.random() < 0.5]
-        return [*pairs, ("facet.field", self._column()), ("rows", "10"), ("fl", "id")]
+        if keys := random.sample(self._single, random.choice((0, 1, 8))):
+            pairs.append((random.choice(("sort", "group.sort")), ",".join(f"{key} asc" for key in keys)))
+        return [*pairs, ("facet.field", self._column()), ("rows", random.choice(("10", "20000"))), ("fl", "id")]
