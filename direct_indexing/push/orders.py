@@ -10,6 +10,7 @@ from iaticloud.errors import Refused
 LONGEST_ID = 100
 LONGEST_NAME = 255
 LONGEST_URL = 2000
+DEEPEST_PACKAGE = 40
 _NAME = re.compile(r"\w[\w .:@+()-]*")
 
 
@@ -60,6 +61,7 @@ class Push:
             raise Refused("The url must start with http:// or https://.")
         if len(url) > LONGEST_URL or not url.strip().isprintable():
             raise Refused(f"The url can have {LONGEST_URL} characters at most, and no control characters.")
+        _check_storable(package)
         push = cls(publisher, name, url.strip(), uid, is_draft, asked, package | {"id": uid})
         push.metadata()
         return push
@@ -104,3 +106,16 @@ def checked_name(key: str, value: object, longest: int = LONGEST_NAME) -> str:
     if not isinstance(value, str) or len(value) > longest or not _NAME.fullmatch(value.strip()):
         raise Refused(f"The {key} must be a text of at most {longest} letters, digits, spaces and _-.:@+().")
     return value.strip()
+
+
+def _check_storable(value: object, depth: int = 0) -> None:
+    """A package is stored with its run, so that the push can be resumed, and Postgres takes no NUL."""
+    if depth > DEEPEST_PACKAGE:
+        raise Refused(f"The dataset is nested more than {DEEPEST_PACKAGE} levels deep.")
+    if isinstance(value, str) and "\0" in value:
+        raise Refused("The dataset has a NUL character, which cannot be stored.")
+    if isinstance(value, dict):
+        value = [*value.keys(), *value.values()]
+    if isinstance(value, list):
+        for part in value:
+            _check_storable(part, depth + 1)

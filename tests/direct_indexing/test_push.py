@@ -1,6 +1,7 @@
 """Pushes and drafts, through HTTP as a publishing tool makes them."""
 
 import base64
+import json
 import re
 import time
 from datetime import timedelta
@@ -111,6 +112,17 @@ def test_the_older_form_brings_its_package(tool):
     assert record == {"id": "X1", "title": "Wells", "extras.country": "KE", "organization.name": "p"}
     assert tool.post("drop", name="a", direct=False) == DELETED
     assert identifiers() == []
+
+
+@pytest.mark.parametrize(
+    ("extra", "cause"),
+    [({"value": "K\0E"}, "NUL"), ({"\0": "KE"}, "NUL"), ({"value": json.loads("[" * 50 + "]" * 50)}, "nested")],
+)
+def test_a_package_that_cannot_be_stored_is_refused(tool, extra, cause):
+    package = {"organization": {"name": "p"}, "resources": [{"url": "x"}], "extras": [{"key": "country"} | extra]}
+    status, error = tool.push(file("A"), dataset=package)
+    assert status == 400 and cause in error
+    assert not Dataset.objects.exists()
 
 
 def test_a_push_and_the_feeds_copy_count_once(tool, feed):
