@@ -298,6 +298,9 @@ def test_over_http_a_broken_download_fails_and_a_stalled_reader_is_dropped(here,
     replies = {"left": 0}
 
     def solr(request):
+        # The web process also asks in the background as it starts, which must not use up the download's pages.
+        if not request.path.endswith("dataset/select"):
+            return Reply(status=503)
         replies["left"] -= 1
         return Reply(json.dumps(page).encode()) if replies["left"] >= 0 else Reply(status=503)
 
