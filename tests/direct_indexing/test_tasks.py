@@ -48,8 +48,7 @@ def feed(stack, solr):
     stack.service.requests.clear()
     stack.files = {f"p/{name.lower()}": file(name) for name in "ABC"}
     yield stack
-    # Validation follows each task by itself, and must not write into the next test's cores.
-    wait_for(lambda: not Run.objects.filter(kind__contains="validat", finished=None).exists())
+    wait_for_validation()
 
 
 def send(name, /, **arguments):
@@ -75,6 +74,19 @@ def fails(name, /, **arguments):
     return result["exc_message"][0]
 
 
+def wait_for_validation():
+    """Validation follows each task by itself, and its runs must not mix with those of the next task or test.
+
+    It may still be in its queue, with no run to wait for. One worker serves that queue, so a task sent now ends later.
+    """
+    succeeds("validate_datasets")
+
+
+def load_the_feed():
+    succeeds("start")
+    wait_for_validation()
+
+
 def test_the_feeds_tasks(feed, solr):
     assert succeeds("subtask_publisher_metadata")["cores"]["publisher"] == 1
     assert succeeds("start", update="True", drop=1)["datasets"]["loaded"] == 3
@@ -98,7 +110,7 @@ def test_the_feeds_tasks(feed, solr):
 
 
 def test_the_operators_tasks(feed, remote, tmp_path):
-    succeeds("start")
+    load_the_feed()
     remote.routes = {"/a.xml": Reply(file("A", 50)), "/b.xml": Reply(file("X"))}
     succeeds("fcdo_replace_partial_url", find_url="https://p.example/a", replace_url=f"{remote.url}/a")
     assert "No dataset" in fails("fcdo_replace_partial_url", find_url="nowhere", replace_url="x")
@@ -127,7 +139,7 @@ def held_download(feed):
 
 
 def test_revoking_works_while_the_workers_are_busy(feed):
-    succeeds("start")
+    load_the_feed()
     release = held_download(feed)
     update = send("start")
     wait_for(Step.objects.filter(state="running").exists)
@@ -176,7 +188,7 @@ def test_a_pending_retry_is_shown_and_stays_cancelled(feed, client):
 
 @pytest.mark.parametrize("target", ["the task", "its step"])
 def test_terminating_a_task_stops_its_run(feed, target):
-    succeeds("start")
+    load_the_feed()
     release = held_download(feed)
     update = send("start")
     step = wait_for(Step.objects.filter(state="running").first)
@@ -189,7 +201,7 @@ def test_terminating_a_task_stops_its_run(feed, target):
 
 
 def test_a_file_that_keeps_killing_its_worker_is_given_up(feed):
-    succeeds("start")
+    load_the_feed()
     kills = []
 
     def kill_the_worker(request):
@@ -205,7 +217,7 @@ def test_a_file_that_keeps_killing_its_worker_is_given_up(feed):
 
 
 def test_an_update_whose_command_was_killed_is_picked_up(feed, here):
-    succeeds("start")
+    load_the_feed()
     release = held_download(feed)
     with here.start("manage", "sync", log="sync", **feed.settings) as command:
         wait_for(lambda: "/p/a.xml" in feed.fetched())
