@@ -110,10 +110,20 @@ def test_ordinary_questions_fit(large, query):
 
 @pytest.mark.parametrize(
     "options",
-    ["group.truncate=true", "group.truncate=true&sort=value desc", "rows=20000&sort=receiver_org asc"],
+    [
+        "group.truncate=true",
+        "group.truncate=true&sort=value desc",
+        "group.truncate=true&sort=activity_id asc,humanitarian asc",
+        "rows=20000&sort=receiver_org asc",
+    ],
 )
 def test_ordinary_groups_fit(large, options):
     assert large.json(f"group=true&group.field=activity_id&{options}", "flow")["grouped"]["activity_id"]["groups"]
+
+
+def test_truncated_groups_fit_when_they_are_sorted_by_a_reference(large):
+    query = "group=true&group.field=iati_identifier&group.truncate=true&sort=transaction_receiver_org_ref asc"
+    assert large.json(query, "transaction")["grouped"]["iati_identifier"]["groups"]
 
 
 def test_groups_that_would_not_fit_are_answered_once_a_filter_narrows_them(api, monkeypatch):

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from iaticloud.search import get_solr
 from tests.api.sample import A1, A2, A10, B1, C1, VISIBLE, days_ago
 
 START = "activity-date.start-actual"
@@ -138,6 +139,8 @@ def test_a_query_ranks(api, query, expected):
         ("activity", "cursorMark=nonsense", "cursorMark"),
         ("activity", "duplicates=yes", "duplicates cannot be yes"),
         ("activity", "group=true&group.field=sector_code", "is a list"),
+        ("transaction", "group=true&group.field=iati_identifier&group.facet=true&facet.field=id", "unique("),
+        ("transaction", "group=on&group.field=iati_identifier&group.field=id&group.truncate=on", "only grouping"),
         ("activity", "json.facet={a:{type:terms", "not valid JSON"),
         ("activity", "json.facet={a:'sum(sector_code)'}", "needs a number"),
         ("activity", "wt=pdf", "csv"),
@@ -275,6 +278,19 @@ def test_json_facets_in_relaxed_json(api):
     assert [bucket["count"] for bucket in facets["sizes"]["buckets"]] == [1, 4]
 
 
+def test_ties_within_a_group_go_by_id_whatever_was_written_last(api):
+    query = "group=true&group.query=*:*&group.limit=-1&fl=id&group.sort=sum(0,1) asc"
+    solr = get_solr()
+    solr.update("transaction", b'[{"id": "0"}]')
+    solr.commit("transaction")
+    try:
+        found = [row["id"] for row in api.json(query, "transaction")["grouped"]["*:*"]["doclist"]["docs"]]
+    finally:
+        solr.delete("transaction", ["0"])
+        solr.commit("transaction")
+    assert found[0] == "0" and found == sorted(found)
+
+
 def test_groups_hold_completed_documents(api):
     query = "group=on&fl=transaction_value&sort=iati_identifier asc&rows=10000000009&group.limit=-1"
     grouped = api.json(
@@ -307,7 +323,6 @@ def test_highlights_are_keyed_by_id_and_hold_no_markup_of_publishers(api):
 
 
 def test_debug_explains_in_the_clients_names(api, solr_url):
-    from iaticloud.search import get_solr
 
     reply = api.json("q=title.narrative:water AND description.narrative:boreholes&debugQuery=true&fl=id", "transaction")
     debug = reply["debug"]

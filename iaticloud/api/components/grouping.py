@@ -4,7 +4,7 @@ import time
 from copy import deepcopy
 
 from iaticloud.api.components import sizes, sort_footprint
-from iaticloud.api.components.facets import bounded
+from iaticloud.api.components.facets import KINDS, bounded
 from iaticloud.api.components.footprint import Census, bucket_limit
 from iaticloud.api.protocol import limits
 from iaticloud.api.protocol.parameters import integer, not_negative, one_of, switch
@@ -12,7 +12,7 @@ from iaticloud.api.query import terms
 from iaticloud.api.query.translation import EVERYTHING
 from iaticloud.api.results import solr_memory
 from iaticloud.api.results.fetching import RANKED_ROW_BYTES, SORT_KEY_BYTES, ask
-from iaticloud.api.results.plan import Plan
+from iaticloud.api.results.plan import Plan, without_ties
 from iaticloud.errors import Refused
 from iaticloud.search import get_solr
 from solr.fields import Document, Field, Kind
@@ -47,6 +47,7 @@ def add(plan: Plan) -> None:
     if not asked:
         raise Refused("group=true needs group.field, group.query or group.func.")
     commands = list(dict.fromkeys((kind, sent) for kind, _, sent in asked))
+    _check_facets_by_group(plan, commands)
     plan.in_one_piece = "grouping"
     plan.summaries += [("group", "true"), *parameters.checked(_OPTIONS)]
     limit = _fitted_limit(plan, commands)
@@ -55,8 +56,8 @@ def add(plan: Plan) -> None:
     if parameters.is_on("group.facet"):
         plan.summary_bytes += _heap_for_grouped_facets(plan)
     _add_commands(plan, commands)
-    if order := parameters.get("group.sort"):
-        plan.summaries.append(("group.sort", ",".join(translator.sort(order))))
+    if own_order := _order_within_groups(plan):
+        plan.summaries.append(("group.sort", ",".join(own_order)))
 
     def restore(reply: Document) -> None:
         if found := reply.get("grouped"):
@@ -69,12 +70,37 @@ def add(plan: Plan) -> None:
     plan.restorers.append(restore)
 
 
+def _order_within_groups(plan: Plan) -> list[str]:
+    """The keys of group.sort. Without any, Solr uses the request's sort."""
+    keys = plan.translator.sort(plan.parameters.get("group.sort"))
+    return without_ties(keys) if keys else []
+
+
+def _is_on_reference(plan: Plan, kind: str, sent: str) -> bool:
+    """SolrCloud refuses to group on a field that it analyses, though it will on a function of one."""
+    field = plan.core.fields.get(sent)
+    return kind == "group.field" and field is not None and field.kind is Kind.REFERENCE
+
+
+def _check_facets_by_group(plan: Plan, commands: list[tuple[str, str]]) -> None:
+    """Facets follow the first grouping by a field. Solr gets a reference as a function, and would follow another."""
+    kind, sent = commands[0]
+    if not _is_on_reference(plan, kind, sent):
+        return
+    parameters = plan.parameters
+    if parameters.is_on("group.facet") and any(map(parameters.all, KINDS)):
+        raise Refused(
+            f"group.facet cannot count groups of {sent}, which is a reference. "
+            f"Use json.facet with unique({sent}) in each bucket."
+        )
+    if parameters.is_on("group.truncate") and len(commands) > 1:
+        raise Refused(f"With group.truncate, the reference {sent} must be the only grouping.")
+
+
 def _add_commands(plan: Plan, commands: list[tuple[str, str]]) -> None:
     parameters = plan.parameters
     for kind, sent in commands:
-        field = plan.core.fields.get(sent) if kind == "group.field" else None
-        # SolrCloud refuses to group on a field that it analyses, though it will on a function of one.
-        if not field or field.kind is not Kind.REFERENCE:
+        if not _is_on_reference(plan, kind, sent):
             plan.summaries.append((kind, sent))
         elif get_solr().shards == 1:
             plan.summaries.append(("group.func", sent))
@@ -158,7 +184,7 @@ def _heap_for_groups(plan: Plan, commands: list[tuple[str, str]], limit: int) ->
 def _heap_for_grouping(plan: Plan, groups: int, limit: int, rows_in_core: int) -> float:
     """The bytes for the groups that are shown, and for all of them where an option needs that."""
     parameters = plan.parameters
-    own_order = plan.translator.sort(parameters.get("group.sort"))
+    own_order = _order_within_groups(plan)
     keys = max(plan.sort_keys, len(own_order))
     readers = sort_footprint.bytes_for_each_group(plan.core, ",".join(own_order) or plan.sort, rows_in_core)
     places = min(max(1, limit) + parameters.count("group.offset", 0), rows_in_core)

@@ -85,8 +85,12 @@ class Plan:
         return [("NOW", str(int(time.time() * 1000))), *(("TZ", zone) for zone in self.parameters.all("TZ")[:1])]
 
     def _sort(self) -> str:
-        """It ends with the id, so that pages neither overlap nor skip, on any replica."""
         keys = self.translator.sort(self.parameters.get("sort"))
         if not keys and (("q", EVERYTHING) not in self.matching or ("defType", "edismax") in self.matching):
             keys = ["score desc"]
-        return ",".join(keys if {"id asc", "id desc"} & set(keys) else [*keys, "id asc"])
+        return ",".join(without_ties(keys))
+
+
+def without_ties(keys: list[str]) -> list[str]:
+    """Ends a sort with the id, so that pages neither overlap nor skip, on any replica and after any rebuild."""
+    return keys if {"id asc", "id desc"} & set(keys) else [*keys, "id asc"]

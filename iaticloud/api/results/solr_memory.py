@@ -47,7 +47,8 @@ def check(needed: float) -> None:
         raise Refused(
             f"This request could need {needed / 2**20:,.0f} MB of Solr's memory, and the limit is "
             f"{settings.API_SOLR_MB:,.0f} MB. Narrow it with a filter, or ask for fewer values, groups or figures. "
-            "unique(), hll() and percentile() need far less in a facet that has a limit and is sorted by count."
+            "unique(), hll() and percentile() need far less in a facet that has a limit and is sorted by count. "
+            "Groups need far less without group.truncate, or when they are sorted by numbers and dates."
         )
 
 
