@@ -4,6 +4,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 
 from direct_indexing.chains.building import Extent, chain_of
 from direct_indexing.chains.walking import DOWN, UP
+from direct_indexing.ledger.consistent_reads import current_state
 from direct_indexing.totals import currencies
 from iaticloud.api.interface import Parameters, json_response, parameters_of, public_endpoint
 from iaticloud.errors import Refused
@@ -25,4 +26,5 @@ def chain(request: HttpRequest) -> HttpResponse:
     found = chain_of(identifier, currency, Extent(_DIRECTIONS[direction], parameters.count("depth", Extent.depth)))
     if found is None:
         raise Http404(f"No activity here has the identifier {identifier[:300]}.")
-    return json_response(found, indent=parameters.is_on("indent"))
+    is_whole = current_state(["activity"]).is_whole()
+    return json_response(found | {"complete": is_whole}, indent=parameters.is_on("indent"))

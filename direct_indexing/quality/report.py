@@ -19,17 +19,17 @@ REPORTS_REMEMBERED = 32
 def report_on(publisher: Publisher) -> Document:
     """Returns the report, from one state of the index. It is shared between callers, who must not change it."""
     validated = ValidationReport.objects.filter(dataset__publisher=publisher).aggregate(Max("made"), Count("pk"))
-    return read_one_state(lambda state: _report(publisher, (state.version, state.is_whole(), *validated.values())))
+    return read_one_state(lambda state: _report(publisher, state.is_whole(), (state.version, *validated.values())))
 
 
 @remembered(latest=REPORTS_REMEMBERED)
-def _report(publisher: Publisher, versions: tuple[object, ...]) -> Document:
+def _report(publisher: Publisher, is_whole: bool, versions: tuple[object, ...]) -> Document:
     """`versions` serves only to tell the cache when the report is out of date."""
     activities = Activities(publisher.name)
     spending = priorities.spending_of(publisher)
     return {
         "publisher": {"name": publisher.name, "title": publisher.title, "iati_id": publisher.iati_id},
-        "complete": spending["complete"],
+        "complete": is_whole,
         "activities": len(activities.by_identity),
         "spending_usd": spending["total"],
         "priorities": priorities.priorities(publisher, activities, spending),

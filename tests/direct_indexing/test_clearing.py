@@ -112,3 +112,42 @@ def test_a_new_reader_reads_the_last_good_file_of_a_dataset_that_fails_to_downlo
         operations.catch_up(running)
     assert list(FundingLink.objects.values_list("entry__identifier", flat=True)) == ["PAYER"]
     assert values("dataset", "iati_cloud_status") == ["failed"]
+
+
+def clear_core(name):
+    with job() as running:
+        operations.clear_core(running, name)
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["/", "/ranking?by=funder", "/organisation/XM-R", "/activity/PAYER", "/publisher/p"],
+)
+def test_a_page_of_money_says_when_the_index_is_incomplete(filled, client, address):
+    def warns():
+        page = client.get(address)
+        assert page.status_code == 200
+        return "incomplete" in page.text.lower()
+
+    assert not warns()
+    clear_core("flow")
+    assert warns()
+
+
+def test_a_chain_says_when_its_neighbours_may_only_be_cleared(solr, tmp_path, client):
+    def chain():
+        reply = client.get("/api/v2/chain?id=PAYER").json()
+        return [node["kind"] for node in reply["nodes"]], reply["complete"]
+
+    payer, receiver = write(tmp_path, {"p/d": iati(PAYER), "q/e": iati(RECEIVER)})
+    index_paths(payer, receiver)
+    assert chain() == (["activity", "activity"], True)
+    clear()
+    index_paths(payer)
+    assert chain() == (["activity", "missing"], False)
+
+
+def test_a_publishers_report_is_incomplete_without_its_transactions(filled, client):
+    assert client.get("/publisher/p.json").json()["complete"]
+    clear_core("transaction")
+    assert not client.get("/publisher/p.json").json()["complete"]
