@@ -1,4 +1,4 @@
-"""How the explorer writes numbers, dates, links and warnings."""
+"""How the explorer writes numbers, dates and links."""
 
 import re
 from datetime import date
@@ -11,8 +11,6 @@ from django.template import Context
 from django.utils.html import format_html
 
 from direct_indexing.explorer.shared import addresses
-from direct_indexing.ledger.consistent_reads import current_state
-from direct_indexing.totals import reply as totals_reply
 
 register = template.Library()
 
@@ -112,12 +110,6 @@ def organisation_link(context: Context, key: str, name: str) -> str:
 def with_parameters(url: str, **parameters: Any) -> str:
     """The address with these parameters added."""
     return f"{url}{'&' if '?' in url else '?'}{urlencode(parameters, safe=',:')}"
-
-
-@register.inclusion_tag("explorer/shared/_incomplete.html")
-def incomplete_notice() -> dict[str, bool]:
-    """A warning while the index lacks data, for pages that do not list the caveats of a total."""
-    return {"is_whole": current_state(totals_reply.CORES_READ).is_whole()}
 
 
 register.filter("web_address", addresses.web_address)

@@ -44,6 +44,11 @@ def answer(question: Question) -> Document:
     return read_one_state(read, CORES_READ)
 
 
+def is_complete() -> bool:
+    """Whether the cores that totals read hold all that was indexed."""
+    return current_state(CORES_READ).is_whole()
+
+
 def without_rows(question: Question, summary: Summary) -> Document:
     """All of a reply but its rows."""
     unconverted = _unconverted(summary)
@@ -60,7 +65,7 @@ def without_rows(question: Question, summary: Summary) -> Document:
         "basis_note": BASIS[question.basis],
         "passed_on": summary.passed_on,
         "untraced": summary.untraced if question.net else None,
-        "complete": current_state(CORES_READ).is_whole(),
+        "complete": is_complete(),
         "unconverted": sum(each["values"] for each in unconverted),
         **summary.flagged,
         "doubtful_activities": _activities(summary.doubtful_activities),

@@ -21,6 +21,7 @@ LONGEST_NAMED_QUESTION = 100
 # Filters whose values need no label in a file's name.
 _SELF_EXPLAINING = ("country", "year", "quarter", "reporting_org", "finance_group", "activity")
 _ESTIMATED_PRICES = "Estimated, with another year's prices or another month's rate"
+INCOMPLETE = "The index lacks data, or an update of it stopped. The figures may change."
 METHOD = (
     (
         "Conversion",
@@ -62,7 +63,7 @@ def caveats(reply: Document, of_the_index: bool = True) -> list[tuple[str, str]]
     """A label and a text for each caveat that applies. `of_the_index` adds those that hold for every total."""
     found = []
     if not reply["complete"]:
-        found.append(("Incomplete", "The index lacks data, or an update of it stopped. The figures may change."))
+        found.append(("Incomplete", INCOMPLETE))
     found += _amounts(reply)
     left_out = reply["left_out"]
     if left_out["unconverted"]:

@@ -323,7 +323,6 @@ def test_highlights_are_keyed_by_id_and_hold_no_markup_of_publishers(api):
 
 
 def test_debug_explains_in_the_clients_names(api, solr_url):
-
     reply = api.json("q=title.narrative:water AND description.narrative:boreholes&debugQuery=true&fl=id", "transaction")
     debug = reply["debug"]
     assert debug["rawquerystring"] == "title.narrative:water AND description.narrative:boreholes"

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 from django.urls import reverse
 
 from direct_indexing.explorer.organisation_page import own_file
-from direct_indexing.explorer.shared import activity_summaries, charts, display_names
+from direct_indexing.explorer.shared import activity_summaries, charts, display_names, notes
 from direct_indexing.explorer.shared.addresses import in_currency, organisation_url
 from direct_indexing.explorer.shared.paging import Page, Pager
 from direct_indexing.explorer.shared.rankings import Ranking
@@ -90,6 +90,7 @@ def context(key: str, state: State, pager: Pager) -> Document:
             each for each in known.names_of(key) if each.casefold() != name.casefold() and not is_damaged(each)
         ],
         "may_be_several": not references and (is_common(name) or is_a_remark(name)),
+        "incomplete_note": notes.incomplete(),
         "views": accounts(key, state.currency),
         "ranking_url": in_currency(organisation_url(key), state.currency),
         "published": _activities("published", [publisher], pager),

@@ -1,9 +1,10 @@
-"""The sentences that say in which money and years a page's amounts are."""
+"""The sentences that say in which money and years a page's amounts are, and whether they can be trusted."""
 
 from calendar import month_name
 
 from direct_indexing.explorer.shared import display_names
 from direct_indexing.explorer.shared.state import State
+from direct_indexing.totals import reply, sheets
 from legacy_currency_convert.countries import defaults
 from legacy_currency_convert.prices import deflator
 
@@ -30,3 +31,8 @@ def year_start(state: State) -> str:
         return f"{note} {default.start_origin}"
     name = display_names.place_name(state.one_country)
     return f"{note} The default for {name} is 1 {month_name[default.year_start]}."
+
+
+def incomplete() -> str:
+    """A warning while the index lacks data, for pages that do not list the caveats of a total."""
+    return "" if reply.is_complete() else sheets.INCOMPLETE

@@ -7,7 +7,7 @@ from functools import cached_property
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from direct_indexing.explorer.shared import charts, display_names
+from direct_indexing.explorer.shared import charts, display_names, notes
 from direct_indexing.explorer.shared.addresses import in_currency, organisation_url
 from direct_indexing.explorer.shared.charts import Bar
 from direct_indexing.explorer.shared.paging import Pager
@@ -82,4 +82,5 @@ def full_page(request: HttpRequest, rankings: Iterable[Ranking], context: Docume
     asked = request.GET.get("by", "")
     if asked not in by_name:
         raise Refused(f"There is no ranking by {asked[:60]} here. Choose from {', '.join(by_name) or 'another page'}.")
-    return render(request, "explorer/shared/ranking.html", context | by_name[asked].in_full(Pager(request.GET)))
+    shown = by_name[asked].in_full(Pager(request.GET)) | {"incomplete_note": notes.incomplete()}
+    return render(request, "explorer/shared/ranking.html", context | shown)
